@@ -1,0 +1,81 @@
+// Package datasets holds small public data sets for learning and teaching.
+// They keep their own terms, which Credit gives and data/README.md lists.
+package datasets
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+//go:embed data/*.csv
+var files embed.FS
+
+type dataset struct{ name, about, source, terms string }
+
+var catalog = []dataset{
+	{"airline", "Monthly international airline passengers, in thousands, 1949 to 1960",
+		"Box and Jenkins (1976), series G, by way of R 4.2.2", "GPL-2 or GPL-3, as part of R"},
+	{"co2", "Carbon dioxide at Mauna Loa in ppm, 1958 to 2001, as monthly means of weekly values",
+		"Keeling and Whorf (2004), Scripps and CDIAC, by way of statsmodels 0.15.0", "public domain"},
+	{"coal", "British coal-mining disasters in each year, 1851 to part of 1962",
+		"Jarrett (1979) and Hand et al. (1994), by way of the R package boot 1.3-28.1", `"Unlimited", the licence of boot`},
+	{"crabs", "Five measurements in mm, the species and the sex of 200 crabs",
+		"Campbell and Mahon (1974), Australian Journal of Zoology 22, by way of the R package MASS 7.3-58.2", "GPL-2 or GPL-3, as part of MASS"},
+	{"diabetes", "Ten unscaled predictors and the progression of diabetes in 442 patients",
+		"Efron, Hastie, Johnstone and Tibshirani (2004), by way of scikit-learn 1.9.1", "none stated for the data; scikit-learn is BSD-3-Clause"},
+	{"iris", "Four lengths in cm and the species of 150 irises",
+		"Anderson (1935) and Fisher (1936), by way of R 4.2.2", "GPL-2 or GPL-3, as part of R"},
+	{"mcycle", "Head acceleration in g against time in ms in a simulated motorcycle crash",
+		"Silverman (1985), JRSS B 47, by way of the R package MASS 7.3-58.2", "GPL-2 or GPL-3, as part of MASS"},
+	{"sunspots", "Yearly sunspot numbers, 1700 to 2008",
+		"NOAA National Geophysical Data Center, by way of statsmodels 0.15.0", "public domain"},
+	{"toy", "Six points whose noise has a standard deviation of 0.3",
+		"Ebden, arXiv:1505.02965, with y from github.com/mebden/GPtutorial", "none stated"},
+	{"wine", "Thirteen chemical measurements and the cultivar (0, 1 or 2) of 178 wines",
+		"Forina et al., PARVUS, and the UCI repository, by way of scikit-learn 1.9.1", "none stated for the data; scikit-learn is BSD-3-Clause"},
+}
+
+// Names lists the data sets in alphabetical order.
+func Names() []string {
+	names := make([]string, len(catalog))
+	for i, d := range catalog {
+		names[i] = d.name
+	}
+	return names
+}
+
+// Load returns a data set by its name, in any letter case.
+func Load(name string) (*table.Table, error) {
+	d, err := find(name)
+	if err != nil {
+		return nil, err
+	}
+	f, err := files.Open("data/" + d.name + ".csv")
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return table.ReadFrom(context.Background(), f, d.name)
+}
+
+// Credit says what a data set holds, whose it is, and on what terms.
+func Credit(name string) (string, error) {
+	d, err := find(name)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s.\nSource: %s.\nTerms: %s.", d.about, d.source, d.terms), nil
+}
+
+func find(name string) (dataset, error) {
+	for _, d := range catalog {
+		if strings.EqualFold(d.name, strings.TrimSpace(name)) {
+			return d, nil
+		}
+	}
+	return dataset{}, fmt.Errorf("no data set %q; the data sets are %s", name, strings.Join(Names(), ", "))
+}
