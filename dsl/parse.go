@@ -1,0 +1,263 @@
+package dsl
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Parse reads a covariance string. A mistake is an [*Error].
+func Parse(source string) (expr Expr, err error) {
+	if len(source) > MaxLength {
+		return nil, &Error{Message: fmt.Sprintf("the covariance is %d bytes long; the limit is %d", len(source), MaxLength)}
+	}
+	p := &parser{source: source}
+	defer func() {
+		switch e := recover().(type) {
+		case nil:
+		case *Error:
+			expr, err = nil, e
+		default:
+			panic(e)
+		}
+	}()
+	if p.peek() == endOfText {
+		p.fail(0, `the covariance is empty; try "se+noise"`)
+	}
+	expr = p.sum()
+	if p.peek() == ')' {
+		p.fail(p.at, `this ")" closes nothing`)
+	}
+	if p.peek() != endOfText {
+		p.expected(`"+" or "*"`)
+	}
+	return expr, nil
+}
+
+// A parser descends through source, and panics with an *Error at the first mistake.
+type parser struct {
+	source string
+	at     int
+	depth  int
+}
+
+func (p *parser) sum() Expr {
+	var summands []Expr
+	for more := true; more; more = p.accept('+') {
+		e := p.product()
+		if inner, ok := e.(*Sum); ok {
+			summands = append(summands, inner.Summands...)
+		} else {
+			summands = append(summands, e)
+		}
+	}
+	if r := p.peek(); r == '-' || r == '/' {
+		p.fail(p.at, `covariances can be added and multiplied only: the result of "%c" is no covariance`, r)
+	}
+	if len(summands) == 1 {
+		return summands[0]
+	}
+	return &Sum{summands}
+}
+
+func (p *parser) product() Expr {
+	var factors []Expr
+	for more := true; more; more = p.accept('*') {
+		e := p.factor()
+		if inner, ok := e.(*Product); ok {
+			factors = append(factors, inner.Factors...)
+		} else {
+			factors = append(factors, e)
+		}
+	}
+	for _, f := range factors {
+		if _, isNumber := f.(*Scale); isNumber {
+			continue
+		}
+		if len(factors) == 1 {
+			return f
+		}
+		return &Product{factors}
+	}
+	p.fail(factors[0].Pos(), "a number is not a term; multiply a term by it, as in 4*se, or write const")
+	return nil
+}
+
+func (p *parser) factor() Expr {
+	switch r := p.peek(); {
+	case r == '(':
+		p.open('(')
+		e := p.sum()
+		p.close(')', `"+", "*" or ")"`)
+		return e
+	case startsNumber(r):
+		s := &Scale{Offset: p.at}
+		if s.Value = p.number(); s.Value <= 0 {
+			p.fail(s.Offset, "an amplitude must be above 0")
+		}
+		return s
+	}
+	return p.term()
+}
+
+func (p *parser) term() *Term {
+	t := &Term{Offset: p.pos()}
+	t.Name = strings.ToLower(p.name("a term, such as se"))
+	if p.peek() == '[' {
+		p.list('[', ']', func() { t.Columns = append(t.Columns, p.column()) })
+		if t.Columns == nil {
+			p.fail(p.at-1, "name a column between the brackets, or leave them out")
+		}
+	}
+	parts := 0
+	if t.Name == "changepoint" {
+		parts = 2
+	}
+	if p.peek() == '(' {
+		p.list('(', ')', func() {
+			if len(t.Parts) < parts && !p.atClause() {
+				t.Parts = append(t.Parts, p.sum())
+			} else {
+				t.Args = append(t.Args, p.arg())
+			}
+		})
+	}
+	if len(t.Parts) < parts {
+		p.fail(t.Offset, "changepoint takes two covariances first, as in changepoint(se, se, at=0)")
+	}
+	return t
+}
+
+// atClause reports whether a parameter with a value comes next.
+func (p *parser) atClause() bool {
+	ahead := *p
+	ahead.at += nameLength(ahead.rest())
+	return ahead.peek() == '=' || ahead.peek() == '~'
+}
+
+func (p *parser) column() Column {
+	c := Column{Offset: p.pos()}
+	switch r := p.peek(); {
+	case isQuote(r):
+		if c.Name = p.text(); c.Name == "" {
+			p.fail(c.Offset, "the column name is empty")
+		}
+	case startsNumber(r):
+		v := p.number()
+		if c.Index = int(v); v < 0 || v > 1e9 || float64(c.Index) != v {
+			p.fail(c.Offset, "columns are numbered 0, 1, 2, …")
+		}
+	default:
+		c.Name = p.name("a column's name or number")
+		if nameLength(p.rest()) > 0 {
+			p.fail(c.Offset, `put a column name with spaces in quotes, as in se["blood pressure"]`)
+		}
+	}
+	return c
+}
+
+func (p *parser) arg() Arg {
+	a := Arg{Offset: p.pos()}
+	if r := p.peek(); startsNumber(r) || r == '[' || isQuote(r) {
+		a.Fixed = p.value()
+		return a
+	}
+	a.Name = strings.ToLower(p.name("a parameter or a value"))
+	for p.clause(&a) {
+	}
+	if a.Fixed != nil && (a.Start != nil || a.Bounds != nil || a.Prior != nil || a.Tie != "") {
+		p.fail(a.Offset, `"=" fixes %s, so it takes no start, bounds, prior or tie; write %s~%s to fit it`, a.Name, a.Name, a.Fixed)
+	}
+	return a
+}
+
+// clause reads one clause into a, and reports whether there was one.
+func (p *parser) clause(a *Arg) bool {
+	at := p.pos()
+	once := func(seen bool, what string) {
+		if seen {
+			p.fail(at, "%s already has %s", a.Name, what)
+		}
+	}
+	switch {
+	case p.accept('='):
+		once(a.Fixed != nil || a.Tie != "", "a value")
+		if p.accept('@') {
+			a.Tie = strings.ToLower(p.name("a name for the tie, as in @a"))
+		} else {
+			a.Fixed = p.value()
+		}
+	case p.accept('~'):
+		once(a.Start != nil, "a start")
+		a.Start = p.value()
+	case p.acceptWord("in"):
+		once(a.Bounds != nil, "bounds")
+		p.list('[', ']', func() { a.Bounds = append(a.Bounds, p.literal()) })
+		if len(a.Bounds) != 2 {
+			p.fail(at, "bounds are two values, as in %s in [0.1,10]", a.Name)
+		}
+	case p.acceptWord("prior"):
+		once(a.Prior != nil, "a prior")
+		prior := &Prior{Offset: p.pos()}
+		prior.Name = strings.ToLower(p.name("a distribution, such as lognormal(0,1)"))
+		p.list('(', ')', func() { prior.Args = append(prior.Args, p.literal()) })
+		a.Prior = prior
+	default:
+		return false
+	}
+	return true
+}
+
+// value reads a literal or a list. Nested lists are read row by row into one.
+func (p *parser) value() *Value {
+	if p.peek() != '[' {
+		return &Value{Items: []Literal{p.literal()}}
+	}
+	v := &Value{List: true}
+	p.list('[', ']', func() { v.Items = append(v.Items, p.value().Items...) })
+	if v.Items == nil {
+		p.fail(p.at-1, "the list is empty")
+	}
+	return v
+}
+
+// list reads items between brackets, with commas between them.
+func (p *parser) list(opening, closing rune, item func()) {
+	p.open(opening)
+	for p.peek() != closing {
+		if item(); !p.accept(',') {
+			break
+		}
+	}
+	p.close(closing, fmt.Sprintf(`"," or "%c"`, closing))
+}
+
+func (p *parser) open(bracket rune) {
+	if !p.accept(bracket) {
+		p.expected(fmt.Sprintf(`"%c"`, bracket))
+	}
+	if p.depth++; p.depth > MaxDepth {
+		p.fail(p.at-1, "brackets are nested more than %d deep", MaxDepth)
+	}
+}
+
+func (p *parser) close(bracket rune, wanted string) {
+	if !p.accept(bracket) {
+		p.expected(wanted)
+	}
+	p.depth--
+}
+
+func (p *parser) expected(what string) {
+	if p.peek() == endOfText {
+		p.fail(p.at, "the covariance ends where it needs %s", what)
+	}
+	found := string(p.peek())
+	if n := nameLength(p.rest()); n > 0 {
+		found = p.rest()[:n]
+	}
+	p.fail(p.at, "expected %s, found %.40q", what, found)
+}
+
+func (p *parser) fail(offset int, format string, args ...any) {
+	panic(&Error{Source: p.source, Offset: offset, Message: fmt.Sprintf(format, args...)})
+}
