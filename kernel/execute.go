@@ -70,9 +70,8 @@ func (k *kernel) runCell(ctx context.Context, req request, content executeReques
 }
 
 func (k *kernel) call(ctx context.Context, code string, out *output) (*Display, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	out.ended = ctx.Done()
+	out.ended = make(chan struct{})
+	defer close(out.ended)
 	defer out.finish()
 	return guarded(func() (*Display, error) {
 		return k.eval.Execute(ctx, Cell{Code: code, Count: k.history.count()}, out)

@@ -10,7 +10,7 @@ import (
 const endOfInput = "\x04"
 
 func (o *output) Input(ctx context.Context, prompt string, password bool) (string, error) {
-	if !o.allowStdin {
+	if !o.allowStdin || isClosed(o.ended) {
 		return "", io.EOF
 	}
 	k := o.kernel
@@ -18,10 +18,9 @@ func (o *output) Input(ctx context.Context, prompt string, password bool) (strin
 	case k.inputTurn <- struct{}{}:
 		defer func() { <-k.inputTurn }()
 	case <-ctx.Done():
+		return "", ctx.Err()
 	case <-o.ended:
-	}
-	if err := o.inputEnded(ctx); err != nil {
-		return "", err
+		return "", io.EOF
 	}
 
 	// A client's stdin socket has the identity of its shell socket.
@@ -60,19 +59,16 @@ func (o *output) awaitInput(ctx context.Context, id string) (string, error) {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-o.ended:
-			return "", o.inputEnded(ctx)
+			return "", io.EOF
 		}
 	}
 }
 
-// inputEnded returns the reason why the user can no longer be asked, if any.
-func (o *output) inputEnded(ctx context.Context) error {
+func isClosed(c <-chan struct{}) bool {
 	select {
-	case <-o.ended:
-		if ctx.Err() == nil {
-			return io.EOF
-		}
+	case <-c:
+		return true
 	default:
+		return false
 	}
-	return ctx.Err()
 }

@@ -20,7 +20,7 @@ type output struct {
 	request    request
 	silent     bool
 	allowStdin bool
-	ended      <-chan struct{} // closed when the cell ends or is interrupted
+	ended      chan struct{} // closed when the cell ends
 
 	mu      sync.Mutex
 	stream  Stream            // of the pending text

@@ -79,13 +79,11 @@ func (s *socket) serve(conn net.Conn) {
 func (s *socket) add(p *peer) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	select {
-	case <-s.closed:
+	if isClosed(s.closed) {
 		return false
-	default:
-		s.peers = append(slices.Clip(s.peers), p)
-		return true
 	}
+	s.peers = append(slices.Clip(s.peers), p)
+	return true
 }
 
 func (s *socket) remove(p *peer) {
