@@ -1,0 +1,121 @@
+// Package install connects gpnb to Jupyter: it registers the kernel, and finds
+// or sets up a JupyterLab to use it in.
+package install
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// DefaultName is the name by which notebooks ask for the kernel.
+const DefaultName = "gpnb"
+
+//go:embed kernel.json logo-*
+var files embed.FS
+
+var validName = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
+
+// Kernel registers the running program as a kernel in a Jupyter data directory
+// (see [UserDir] and [PrefixDir]), and returns the directory that it wrote.
+// An empty displayName is derived from name.
+func Kernel(dataDir, name, displayName string) (string, error) {
+	name = strings.ToLower(name) // as Jupyter looks names up
+	if !validName.MatchString(name) {
+		return "", fmt.Errorf("%q cannot name a kernel; use ASCII letters and digits, with - . _ between them", name)
+	}
+	if displayName == "" {
+		displayName = "Go (" + name + ")"
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	dir, err := filepath.Abs(filepath.Join(dataDir, "kernels", name))
+	if err != nil {
+		return "", err
+	}
+	if err := register(dir, program, displayName); err != nil {
+		return "", fmt.Errorf("registering the kernel: %w", err)
+	}
+	return dir, nil
+}
+
+func register(dir, program, displayName string) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	if isTemporary(program) {
+		kept := filepath.Join(dir, "gpnb"+exeSuffix())
+		content, err := os.ReadFile(program)
+		if err != nil {
+			return err
+		}
+		if err := replaceFile(kept, content, 0o755); err != nil {
+			return err
+		}
+		program = kept
+	}
+	return fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := files.ReadFile(name)
+		if err == nil && name == "kernel.json" {
+			content, err = fillSpec(content, program, displayName)
+		}
+		if err != nil {
+			return err
+		}
+		return replaceFile(filepath.Join(dir, name), content, 0o644)
+	})
+}
+
+func fillSpec(template []byte, program, displayName string) ([]byte, error) {
+	var spec struct {
+		Argv          []string        `json:"argv"`
+		DisplayName   string          `json:"display_name"`
+		Language      string          `json:"language"`
+		InterruptMode string          `json:"interrupt_mode"`
+		Metadata      json.RawMessage `json:"metadata"`
+	}
+	if err := json.Unmarshal(template, &spec); err != nil {
+		return nil, err
+	}
+	spec.Argv[0], spec.DisplayName = program, displayName
+	content, err := json.MarshalIndent(spec, "", " ")
+	return append(content, '\n'), err
+}
+
+// goRunOutput matches where "go run" leaves a program: a work directory that is
+// removed on exit, or the build cache, which is trimmed.
+var goRunOutput = regexp.MustCompile(`/go-build\d+/|/[0-9a-f]{64}-d/`)
+
+// isTemporary reports whether a program may be gone when Jupyter asks for it.
+func isTemporary(program string) bool {
+	temp, err := filepath.EvalSymlinks(os.TempDir())
+	if err == nil && strings.HasPrefix(program, temp+string(filepath.Separator)) {
+		return true
+	}
+	return goRunOutput.MatchString(filepath.ToSlash(program))
+}
+
+// replaceFile swaps a file in whole, which also works on a running program.
+func replaceFile(path string, content []byte, mode fs.FileMode) error {
+	f, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(content)
+	if err := errors.Join(err, f.Chmod(mode), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,95 @@
+package install
+
+import (
+	"encoding/json"
+	"image/png"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func readArgv(t *testing.T, dir string) []string {
+	t.Helper()
+	var spec struct{ Argv []string }
+	content, err := os.ReadFile(filepath.Join(dir, "kernel.json"))
+	if err == nil {
+		err = json.Unmarshal(content, &spec)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return spec.Argv
+}
+
+func TestATemporaryProgramIsCopied(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "go-build123", "gpnb")
+	if err := os.Mkdir(filepath.Dir(program), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	for _, version := range []string{"old", "new"} {
+		if err := os.WriteFile(program, []byte(version), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := register(dir, program, "Go"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	os.Remove(program)
+	if kept, err := os.ReadFile(readArgv(t, dir)[0]); string(kept) != "new" {
+		t.Errorf("the registered program holds %q, %v", kept, err)
+	}
+}
+
+func TestAnInstalledProgramIsNamedWhereItIs(t *testing.T) {
+	dir := t.TempDir()
+	if err := register(dir, "/opt/go/bin/gpnb", "Go"); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := readArgv(t, dir), []string{"/opt/go/bin/gpnb", "kernel", "-f", "{connection_file}"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	for name, size := range map[string]int{"logo-32x32.png": 32, "logo-64x64.png": 64} {
+		f, err := os.Open(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if logo, err := png.DecodeConfig(f); err != nil || logo.Width != size || logo.Height != size {
+			t.Errorf("%s: %+v, %v", name, logo, err)
+		}
+		f.Close()
+	}
+}
+
+func TestTheBuildCacheIsTemporary(t *testing.T) {
+	if !isTemporary("/var/cache/ab/" + strings.Repeat("ab", 32) + "-d/gpnb") {
+		t.Error("a program in the build cache passes as lasting")
+	}
+}
+
+func TestNamesStayInsideTheKernelsDirectory(t *testing.T) {
+	for _, name := range []string{"", ".", "..", "../x", "a b", "ν"} {
+		if _, err := Kernel(t.TempDir(), name, ""); err == nil {
+			t.Errorf("accepted %q", name)
+		}
+	}
+}
+
+func TestPapermillIsExtendedOnlyWhereItIs(t *testing.T) {
+	prefix := t.TempDir()
+	if added, err := Papermill(prefix); added || err != nil {
+		t.Errorf("an empty environment gave %v, %v", added, err)
+	}
+	site := filepath.Join(prefix, "lib", "python3.12", "site-packages")
+	if err := os.MkdirAll(filepath.Join(site, "papermill"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if added, err := Papermill(prefix); !added || err != nil {
+		t.Errorf("got %v, %v", added, err)
+	}
+	if _, err := os.Stat(filepath.Join(site, "gpnb_papermill.py")); err != nil {
+		t.Error(err)
+	}
+}
