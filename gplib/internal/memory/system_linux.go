@@ -1,0 +1,5 @@
+package memory
+
+import "os"
+
+func systemRoom() room { return linuxRoom(os.DirFS("/")) }

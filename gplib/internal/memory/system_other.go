@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package memory
+
+func systemRoom() room { return room{unlimited, unlimited} }
