@@ -1,0 +1,111 @@
+package cov
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// scaled is sf² times a term's formula.
+type scaled struct {
+	formula
+	sf int
+	k  buffer
+}
+
+func (t *scaled) value(s *strip) []float64 {
+	k := s.buffer(t.k)
+	simd.Affine(k, s.theta[t.sf]*s.theta[t.sf], t.formula.value(s), 0)
+	return k
+}
+
+func (t *scaled) contract(s *strip, c float64, w []float64) {
+	s.grad[t.sf] += 2 * c * simd.Dot(w, s.buffer(t.k))
+	t.formula.contract(s, c*s.theta[t.sf]*s.theta[t.sf], w)
+}
+
+// amplitude returns the place of the term's sf or sn in theta.
+func (t *Term) amplitude() (index int, ok bool) {
+	for _, spec := range t.Kind.Params {
+		if spec.Role == Amplitude {
+			return t.params[spec.Name].first, true
+		}
+	}
+	return 0, false
+}
+
+// Power returns the k for which multiplying the parameter by sᵏ multiplies its
+// term's standard deviation by s, or 0 if it does not set the term's size.
+func (r Role) Power() float64 {
+	switch r {
+	case Amplitude, Weight:
+		return 1
+	case Variance:
+		return 2
+	}
+	return 0
+}
+
+// Sizers returns parameters that, scaled together (see [Role.Power]), scale the
+// whole of n. It uses only those that accept allows, and is nil if they do not suffice.
+func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
+	var sizers []int
+	for _, child := range n.Children {
+		s := c.Sizers(child, accept)
+		switch {
+		case n.IsProduct() && s != nil:
+			return s
+		case !n.IsProduct() && s == nil:
+			return nil
+		}
+		sizers = append(sizers, s...)
+	}
+	for i, p := range c.Params {
+		if p.Term == n.Term && p.Role.Power() != 0 {
+			if !accept(p) {
+				return nil
+			}
+			sizers = append(sizers, i)
+		}
+	}
+	return sizers
+}
+
+// Open reports whether the parameter is fitted with nothing said about it.
+func (p Param) Open() bool { return p.Unconstrained() && math.IsNaN(p.Value) }
+
+// Unconstrained reports whether the parameter is fitted with no bounds, prior or tie.
+func (p Param) Unconstrained() bool {
+	bounded := !math.IsInf(p.Hi, 1) || p.Lo != 0 && !math.IsInf(p.Lo, -1)
+	return !p.Fixed && !bounded && p.Prior == nil && p.tie == ""
+}
+
+// pin leaves each product one free overall amplitude. It goes to a number if
+// there is one; else to a factor whose amplitude cannot be pinned, because it
+// is a group's or the user said how to fit it; else to the first open factor.
+func (b *binder) pin(n *Node) {
+	for _, child := range n.Children {
+		b.pin(child)
+	}
+	if !n.IsProduct() {
+		return
+	}
+	var pinnable []int
+	taken := false
+	for _, factor := range n.Children {
+		sizers := b.c.Sizers(factor, func(p Param) bool { return !p.Fixed })
+		i := slices.IndexFunc(sizers, func(i int) bool { return b.c.Params[i].Open() && b.c.Params[i].Role == Amplitude })
+		if _, isNumber := factor.syntax.(*dsl.Scale); isNumber || sizers != nil && i < 0 {
+			taken = true
+		} else if i >= 0 {
+			pinnable = append(pinnable, sizers[i])
+		}
+	}
+	for k, i := range pinnable {
+		if p := &b.c.Params[i]; taken || k > 0 {
+			p.Fixed, p.Pinned, p.Value = true, true, 1
+		}
+	}
+}

@@ -1,0 +1,205 @@
+package cov
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/dsl"
+)
+
+// Limits on a bound covariance.
+const (
+	MaxTerms  = 100
+	MaxParams = 2000
+)
+
+// Bind parses source and resolves it against the data x, whose columns are
+// described by columns. The custom kinds extend the catalog. A mistake is a
+// [*dsl.Error].
+func Bind(source string, columns []Column, x Points, custom []*Kind) (*Covariance, error) {
+	b := &binder{c: &Covariance{Source: source, Columns: slices.Clone(columns)}, x: x, custom: custom}
+	err := b.run(func(tree dsl.Expr) {
+		b.findGroups(tree)
+		b.c.Root = b.node(tree)
+		b.tie()
+		b.pin(b.c.Root)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return b.c, nil
+}
+
+// Check reports the mistakes in source that show without data.
+func Check(source string, custom []*Kind) error {
+	b := &binder{c: &Covariance{Source: source}, custom: custom}
+	return b.run(func(tree dsl.Expr) {
+		walk(tree, func(t *dsl.Term) { b.arguments(b.kind(t), t) })
+	})
+}
+
+// A binder panics with a *dsl.Error at the first mistake.
+type binder struct {
+	c       *Covariance
+	x       Points
+	custom  []*Kind
+	grouped []int // the columns that group terms read
+}
+
+func (b *binder) run(work func(dsl.Expr)) (err error) {
+	tree, err := dsl.Parse(b.c.Source)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		switch e := recover().(type) {
+		case nil:
+		case *dsl.Error:
+			err = e
+		default:
+			panic(e)
+		}
+	}()
+	work(tree)
+	return nil
+}
+
+func (b *binder) fail(offset int, format string, args ...any) {
+	panic(&dsl.Error{Source: b.c.Source, Offset: offset, Message: fmt.Sprintf(format, args...)})
+}
+
+func operands(e dsl.Expr) []dsl.Expr {
+	switch e := e.(type) {
+	case *dsl.Sum:
+		return e.Summands
+	case *dsl.Product:
+		return e.Factors
+	case *dsl.Term:
+		return e.Parts
+	}
+	return nil
+}
+
+func walk(e dsl.Expr, visit func(*dsl.Term)) {
+	if t, ok := e.(*dsl.Term); ok {
+		visit(t)
+	}
+	for _, operand := range operands(e) {
+		walk(operand, visit)
+	}
+}
+
+func (b *binder) node(e dsl.Expr) *Node {
+	n := &Node{syntax: e}
+	if t, ok := e.(*dsl.Term); ok {
+		n.Term = b.term(t)
+	}
+	for _, operand := range operands(e) {
+		n.Children = append(n.Children, b.node(operand))
+	}
+	l := &b.c.layout
+	switch e := e.(type) {
+	case *dsl.Sum:
+		n.formula = newSum(l, n.Children)
+	case *dsl.Product:
+		b.checkNoiseProduct(n)
+		n.formula = newProduct(l, n.Children)
+	case *dsl.Scale:
+		n.formula = newConstant(l, e.Value)
+	case *dsl.Term:
+		n.Term.parts = n.Children
+		n.formula = n.Term.Kind.build(l, n.Term)
+		if sf, ok := n.Term.amplitude(); ok {
+			n.formula = &scaled{n.formula, sf, l.buffer()}
+		}
+	}
+	return n
+}
+
+func (b *binder) term(syntax *dsl.Term) *Term {
+	if len(b.c.Terms) == MaxTerms {
+		b.fail(syntax.Offset, "a covariance may have at most %d terms", MaxTerms)
+	}
+	t := &Term{Index: len(b.c.Terms), Kind: b.kind(syntax), syntax: syntax, params: map[string]vector{}}
+	b.c.Terms = append(b.c.Terms, t)
+	args := b.arguments(t.Kind, syntax)
+	t.Columns = b.columns(t)
+	if t.Kind.settle != nil {
+		t.Kind.settle(b, t, args)
+	}
+	for _, spec := range t.Kind.Params {
+		if spec.Role != Setting {
+			b.parameter(t, spec, args)
+		}
+	}
+	return t
+}
+
+func (b *binder) kind(t *dsl.Term) *Kind {
+	var names []string
+	for _, k := range slices.Concat(b.custom, Catalog) {
+		if k.Name == t.Name || slices.Contains(k.Aliases, t.Name) {
+			return k
+		}
+		names = append(names, k.Name)
+	}
+	if t.Name == "matern" {
+		b.fail(t.Offset, "write matern12, matern32 or matern52 for a smoothness of 0.5, 1.5 or 2.5; nu is always a frequency")
+	}
+	if near := nearest(t.Name, names); near != "" {
+		b.fail(t.Offset, "there is no term %.40q; did you mean %s?", t.Name, near)
+	}
+	b.fail(t.Offset, "there is no term %.40q; the terms are %s", t.Name, strings.Join(names, ", "))
+	return nil
+}
+
+// checkNoiseProduct refuses se*noise: noise erases all that se says.
+func (b *binder) checkNoiseProduct(n *Node) {
+	white := slices.IndexFunc(n.Children, (*Node).White)
+	for i, factor := range n.Children {
+		terms := factor.Terms()
+		varies := slices.ContainsFunc(terms, func(t *Term) bool { return !t.Kind.Stationary })
+		if white >= 0 && i != white && len(terms) > 0 && !varies {
+			b.fail(n.syntax.Pos(), "%s has no correlation between points, because noise is 0 for any two different rows; did you mean %s+%s?",
+				n.syntax, factor.syntax, n.Children[white].syntax)
+		}
+	}
+}
+
+// nearest returns the name that a typing slip could have turned into word, or "".
+func nearest(word string, names []string) string {
+	best, bestDistance := "", 1+max(1, len(word)/3)
+	for _, name := range names {
+		if len(word) > 2*len(name)+2 {
+			continue
+		}
+		d := editDistance([]rune(strings.ToLower(word)), []rune(strings.ToLower(name)))
+		if len(word) >= 3 && (strings.HasPrefix(name, word) || len(name) >= 3 && strings.HasPrefix(word, name)) {
+			d = 1
+		}
+		if d < bestDistance {
+			best, bestDistance = name, d
+		}
+	}
+	return best
+}
+
+// editDistance is Levenshtein's.
+func editDistance(a, b []rune) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range a {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range b {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

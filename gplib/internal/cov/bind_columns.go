@@ -1,0 +1,86 @@
+package cov
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/dsl"
+)
+
+// findGroups notes the columns that hold levels, which other terms leave alone by default.
+func (b *binder) findGroups(tree dsl.Expr) {
+	walk(tree, func(t *dsl.Term) {
+		if t.Name == groupKind.Name && len(t.Columns) == 1 {
+			b.grouped = append(b.grouped, b.column(t.Columns[0]))
+		}
+	})
+}
+
+// columns returns the inputs that t reads.
+func (b *binder) columns(t *Term) []int {
+	syntax, isGroup := t.syntax, t.Kind == &groupKind
+	var columns []int
+	for _, c := range syntax.Columns {
+		j := b.column(c)
+		if slices.Contains(columns, j) {
+			b.fail(c.Offset, "column %q is named twice", b.c.Columns[j].Name)
+		}
+		columns = append(columns, j)
+	}
+	if t.Kind.reads == noColumns {
+		return nil
+	}
+	if columns == nil {
+		for j := range b.c.Columns {
+			if !slices.Contains(b.grouped, j) {
+				columns = append(columns, j)
+			}
+		}
+	}
+	if len(columns) == 0 {
+		b.fail(syntax.Offset, "%s has no column to read: group takes them all", syntax.Name)
+	}
+	if t.Kind.reads == oneColumn && len(columns) > 1 {
+		example := dsl.Column{Name: b.c.Columns[columns[0]].Name}
+		b.fail(syntax.Offset, "%s reads one column, not %d; choose it, as in %s[%s]", syntax.Name, len(columns), syntax.Name, example)
+	}
+	for _, j := range columns {
+		if c := b.c.Columns[j]; c.Levels != nil && !isGroup {
+			b.fail(syntax.Offset, "%s needs numbers, but column %q holds text; leave it out of x, or write %s*group[%s]",
+				syntax.Name, c.Name, syntax.Name, dsl.Column{Name: c.Name})
+		}
+	}
+	return columns
+}
+
+func (b *binder) column(c dsl.Column) int {
+	if c.Name == "" {
+		if c.Index >= len(b.c.Columns) {
+			b.fail(c.Offset, "there is no column %d; x has %d, numbered from 0", c.Index, len(b.c.Columns))
+		}
+		return c.Index
+	}
+	names := make([]string, len(b.c.Columns))
+	for j, column := range b.c.Columns {
+		names[j] = column.Name
+	}
+	if j := FindColumn(names, c.Name); j >= 0 {
+		return j
+	}
+	if near := nearest(c.Name, names); near != "" {
+		b.fail(c.Offset, "x has no column %.40q; did you mean %q?", c.Name, near)
+	}
+	b.fail(c.Offset, "x has no column %.40q; it has %.200s", c.Name, strings.Join(names, ", "))
+	return 0
+}
+
+// FindColumn returns the place of name among names, or -1. Failing an exact
+// match, letter case and outer spaces do not count.
+func FindColumn(names []string, name string) int {
+	if j := slices.Index(names, name); j >= 0 {
+		return j
+	}
+	return slices.IndexFunc(names, func(s string) bool {
+		return strings.EqualFold(strings.TrimSpace(s), strings.TrimSpace(name))
+	})
+}

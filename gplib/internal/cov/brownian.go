@@ -1,0 +1,62 @@
+package cov
+
+import "slices"
+
+var brownianKind = Kind{
+	Name:    "brownian",
+	Doc:     "A random walk that leaves 0 at x = c.",
+	Formula: "sf² min(x − c, x′ − c)",
+	Params: []Spec{
+		{Name: "c", Role: Origin, Doc: "where the walk starts; the smallest x unless given"},
+		{Name: "sf", Role: Amplitude, Doc: "standard deviation of the step over one unit of x"},
+	},
+	Rough: true,
+	reads: oneColumn,
+	latex: `\min(@-c_{#},\,@'-c_{#})`,
+	build: func(l *layout, t *Term) formula {
+		return &brownian{t.Columns[0], t.params["c"].first, l.features(1), l.buffer()}
+	},
+}
+
+// placeOrigin keeps the start of a walk at or before the data.
+func (b *binder) placeOrigin(p *Param, given bool) {
+	first := slices.Min(b.x[p.Term.Columns[0]])
+	switch {
+	case !given:
+		p.Fixed, p.Pinned, p.Value = true, true, first
+	case p.Value > first:
+		b.fail(p.offset, "the walk starts at c = %g, after the first x, %g; lower c or leave it out", p.Value, first)
+	}
+	p.Hi = min(p.Hi, first)
+	b.reconcile(p)
+}
+
+// brownian is 0 before c.
+type brownian struct {
+	column, c int
+	z         feature // x − c
+	k         buffer
+}
+
+func (t *brownian) prepare(theta []float64, x inputs, f features) {
+	for i, v := range x.Points[t.column] {
+		f[t.z][i] = v - theta[t.c]
+	}
+}
+
+func (t *brownian) value(s *strip) []float64 {
+	k, z := s.buffer(t.k), s.row(t.z)
+	for j, other := range s.col(t.z) {
+		k[j] = max(0, min(z, other))
+	}
+	return k
+}
+
+func (t *brownian) contract(s *strip, c float64, w []float64) {
+	z := s.row(t.z)
+	for j, other := range s.col(t.z) {
+		if z >= 0 && other >= 0 {
+			s.grad[t.c] -= c * w[j]
+		}
+	}
+}

@@ -1,0 +1,201 @@
+package cov
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
+)
+
+// A Covariance is a string bound to the columns of some data. It is immutable.
+type Covariance struct {
+	Source   string
+	Columns  []Column
+	Terms    []*Term // left to right, a changepoint before its parts
+	Params   []Param
+	Root     *Node
+	Warnings []string
+
+	trend  *Node // the mean function's basis, if it has one
+	layout layout
+}
+
+// A Column describes one input.
+type Column struct {
+	Name   string
+	Time   bool     // its values are days since 1970
+	Levels []string // if set, its values index these texts
+	// Origin is subtracted before scaling, so that x near 1.7e9 keeps its digits.
+	Origin float64
+}
+
+// Points are inputs, held column by column.
+type Points [][]float64
+
+// Len returns the number of points.
+func (x Points) Len() int { return len(x[0]) }
+
+// Slice returns the points from lo up to hi, without copying.
+func (x Points) Slice(lo, hi int) Points {
+	part := make(Points, len(x))
+	for j, column := range x {
+		part[j] = column[lo:hi]
+	}
+	return part
+}
+
+// Pick returns a copy of the given rows.
+func (x Points) Pick(rows []int) Points {
+	part := make(Points, len(x))
+	for j, column := range x {
+		part[j] = Pick(column, rows)
+	}
+	return part
+}
+
+// Pick returns the given elements of v, or nil if v is nil.
+func Pick[T any](v []T, rows []int) []T {
+	if v == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = v[row]
+	}
+	return picked
+}
+
+// A Node is a term, a number, a sum or a product.
+type Node struct {
+	Term     *Term   // nil unless the node is a term
+	Children []*Node // summands, factors or a changepoint's parts
+
+	syntax  dsl.Expr
+	formula formula
+}
+
+// IsProduct reports whether the node multiplies its children.
+func (n *Node) IsProduct() bool {
+	_, ok := n.syntax.(*dsl.Product)
+	return ok
+}
+
+// Terms returns the terms at and below the node, left to right.
+func (n *Node) Terms() []*Term {
+	var terms []*Term
+	if n.Term != nil {
+		terms = append(terms, n.Term)
+	}
+	for _, child := range n.Children {
+		terms = append(terms, child.Terms()...)
+	}
+	return terms
+}
+
+// White reports whether the node is noise alone.
+func (n *Node) White() bool {
+	switch {
+	case len(n.Children) == 0:
+		return n.Term != nil && n.Term.Kind.White
+	case n.IsProduct():
+		return slices.ContainsFunc(n.Children, (*Node).White)
+	}
+	return !slices.ContainsFunc(n.Children, func(c *Node) bool { return !c.White() })
+}
+
+// A Term is one use of a [Kind].
+type Term struct {
+	Index   int
+	Kind    *Kind
+	Columns []int
+
+	syntax *dsl.Term
+	parts  []*Node
+	params map[string]vector
+	// What only some kinds have.
+	whole  int // the degree or the rank
+	levels []level
+}
+
+// A vector locates a parameter in theta: one number, or a list.
+type vector struct{ first, len int }
+
+// index returns the place of element j. One number serves for every j.
+func (v vector) index(j int) int { return v.first + min(j, v.len-1) }
+
+// A Param is one number in theta.
+type Param struct {
+	Term    *Term
+	Name    string
+	Role    Role
+	Element int    // its place in a list, or -1
+	Label   string // the column or level that an element belongs to
+
+	Fixed  bool
+	Pinned bool    // fixed by a rule of the language, not by the user
+	Value  float64 // fixed or starting; NaN if the string gives neither
+	Lo, Hi float64 // bounds from the string and the prior's support; may be infinite
+	Prior  *prior.Prior
+	Leader int // the first of the parameters tied to this one, or itself
+
+	tie    string
+	offset int
+}
+
+// Key names the parameter, as in "0.l"; the elements of a list share one.
+func (p Param) Key() string { return fmt.Sprintf("%d.%s", p.Term.Index, p.Name) }
+
+// String names one number, as in "0.sf" or "0.l[age]".
+func (p Param) String() string {
+	if p.Element < 0 {
+		return p.Key()
+	}
+	return p.Key() + "[" + p.Label + "]"
+}
+
+// Columns returns the inputs in whose units the parameter is measured.
+func (p Param) Columns() []int {
+	if p.Element >= 0 && (p.Role == Length || p.Role == Smoothness) {
+		return p.Term.Columns[p.Element : p.Element+1]
+	}
+	return p.Term.Columns
+}
+
+// Summands returns the nodes that the top level of the string adds up.
+func (c *Covariance) Summands() []*Node {
+	if _, ok := c.Root.syntax.(*dsl.Sum); ok {
+		return c.Root.Children
+	}
+	return []*Node{c.Root}
+}
+
+// Part returns the covariance of one node alone. It takes the same theta.
+func (c *Covariance) Part(n *Node) *Covariance {
+	part := *c
+	part.Root, part.trend = n, nil
+	return &part
+}
+
+// HasNoise reports whether any term is noise.
+func (c *Covariance) HasNoise() bool {
+	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.White })
+}
+
+// Dated reports whether the parameter is measured on date columns only.
+func (c *Covariance) Dated(p Param) bool {
+	columns := p.Columns()
+	return len(columns) > 0 && !slices.ContainsFunc(columns, func(j int) bool { return !c.Columns[j].Time })
+}
+
+// Released returns the covariance with the values that the user fixed turned into starts.
+func (c *Covariance) Released() *Covariance {
+	free := *c
+	free.Params = slices.Clone(c.Params)
+	for i, p := range free.Params {
+		if p.Fixed && !p.Pinned && (p.Value > 0 || !p.Role.Positive()) {
+			free.Params[i].Fixed = false
+		}
+	}
+	return &free
+}

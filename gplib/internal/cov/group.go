@@ -1,0 +1,157 @@
+package cov
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/gpnb/gpnb/dsl"
+)
+
+// MaxLevels is the most levels that a group may have.
+const MaxLevels = 500
+
+var groupKind = Kind{
+	Name:    "group",
+	Doc:     "Covariance between the levels of a column; se[t]*group[site] is a multi-output process.",
+	Formula: "WWᵀ + diag(kappa), at the levels of x and x′",
+	Params: []Spec{
+		{Name: "rank", Role: Setting, Doc: "columns of W, 1 unless given"},
+		{Name: "w", Role: Weight, Doc: "W, row by row: how each level follows the shared functions"},
+		{Name: "kappa", Role: Variance, Doc: "the variance that each level has alone"},
+		{Name: "levels", Role: Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
+	},
+	reads:  oneColumn,
+	latex:  `\left(W_{#}W_{#}^{T}+\mathrm{diag}\,\kappa_{#}\right)_{@,\,@'}`,
+	settle: settleGroup,
+	build: func(l *layout, t *Term) formula {
+		g := &group{t.Columns[0], t.whole, t.params["w"].first, t.params["kappa"].first, map[float64]int{}, l.features(1), l.features(t.whole), l.buffer()}
+		for i, level := range t.levels {
+			g.index[level.value] = i
+		}
+		return g
+	},
+}
+
+// A level is a value of a column, and its name.
+type level struct {
+	value float64
+	label string
+}
+
+func (c Column) level(value float64) level {
+	if c.Levels != nil {
+		return level{value, c.Levels[int(value)]}
+	}
+	return level{value, strconv.FormatFloat(value, 'f', -1, 64)}
+}
+
+func settleGroup(b *binder, t *Term, args arguments) {
+	column := &b.c.Columns[t.Columns[0]]
+	present := slices.Compact(slices.Sorted(slices.Values(b.x[t.Columns[0]])))
+	if len(present) > MaxLevels {
+		b.fail(t.syntax.Offset, "column %q has %d different values; a group may have %d levels", column.Name, len(present), MaxLevels)
+	}
+	values := present
+	if a, given := args["levels"]; given {
+		values = b.listedLevels(column, a)
+		for _, v := range present {
+			if !slices.Contains(values, v) {
+				b.fail(a.Offset, "column %q holds %q, which levels does not list", column.Name, column.level(v).label)
+			}
+		}
+	}
+	for _, v := range values {
+		t.levels = append(t.levels, column.level(v))
+	}
+	t.whole = b.setting(args, "rank", 1, len(values))
+}
+
+// listedLevels reads levels=[...], and adds to a text column those that its data lacks.
+func (b *binder) listedLevels(column *Column, a dsl.Arg) []float64 {
+	if a.Fixed == nil || !a.Fixed.List || len(a.Fixed.Items) > MaxLevels {
+		b.fail(a.Offset, `levels is a list of up to %d of the column's values, as in levels=["north","south"]`, MaxLevels)
+	}
+	var values []float64
+	for _, l := range a.Fixed.Items {
+		v := l.Float()
+		if (l.Kind == dsl.Text) != (column.Levels != nil) {
+			b.fail(l.Offset, "write the levels as column %q holds them: texts in quotes, numbers without", column.Name)
+		}
+		if l.Kind == dsl.Text {
+			if !slices.Contains(column.Levels, l.Text) {
+				column.Levels = append(slices.Clip(column.Levels), l.Text)
+			}
+			v = float64(slices.Index(column.Levels, l.Text))
+		}
+		if slices.Contains(values, v) {
+			b.fail(l.Offset, "this level is listed twice")
+		}
+		values = append(values, v)
+	}
+	return values
+}
+
+// CheckLevels reports a point whose level a group term does not know.
+func (c *Covariance) CheckLevels(x Points) error {
+	for _, t := range c.Terms {
+		if t.Kind != &groupKind {
+			continue
+		}
+		for i, v := range x[t.Columns[0]] {
+			if !slices.ContainsFunc(t.levels, func(l level) bool { return l.value == v }) {
+				column := c.Columns[t.Columns[0]]
+				return fmt.Errorf("x, row %d, column %q: the model has no level %s", i+1, column.Name, column.level(v).label)
+			}
+		}
+	}
+	return nil
+}
+
+// Grouped reports whether a group term reads column j.
+func (c *Covariance) Grouped(j int) bool {
+	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind == &groupKind && t.Columns[0] == j })
+}
+
+type group struct {
+	column, rank, w, kappa int
+	index                  map[float64]int
+	level, weights         feature // a point's level, and that row of W
+	k                      buffer
+}
+
+func (t *group) prepare(theta []float64, x inputs, f features) {
+	for i, v := range x.Points[t.column] {
+		level := t.index[v]
+		f[t.level][i] = float64(level)
+		for r := range t.rank {
+			f[t.weights+feature(r)][i] = theta[t.w+level*t.rank+r]
+		}
+	}
+}
+
+func (t *group) value(s *strip) []float64 {
+	k, level := s.buffer(t.k), s.row(t.level)
+	s.dot(k, t.weights, t.rank)
+	for j, other := range s.col(t.level) {
+		if other == level {
+			k[j] += s.theta[t.kappa+int(level)]
+		}
+	}
+	return k
+}
+
+func (t *group) contract(s *strip, c float64, w []float64) {
+	a := int(s.row(t.level))
+	for j, other := range s.col(t.level) {
+		b, weight := int(other), c*w[j]
+		for r := range t.rank {
+			wa, wb := t.w+a*t.rank+r, t.w+b*t.rank+r
+			s.grad[wa] += weight * s.theta[wb]
+			s.grad[wb] += weight * s.theta[wa]
+		}
+		if a == b {
+			s.grad[t.kappa+a] += weight * s.theta[t.kappa+a]
+		}
+	}
+}
