@@ -5,13 +5,14 @@ package install
 import (
 	"embed"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 // DefaultName is the name by which notebooks ask for the kernel.
@@ -57,7 +58,7 @@ func register(dir, program, displayName string) error {
 		if err != nil {
 			return err
 		}
-		if err := replaceFile(kept, content, 0o755); err != nil {
+		if err := atomicfile.Write(kept, content, 0o755); err != nil {
 			return err
 		}
 		program = kept
@@ -73,7 +74,7 @@ func register(dir, program, displayName string) error {
 		if err != nil {
 			return err
 		}
-		return replaceFile(filepath.Join(dir, name), content, 0o644)
+		return atomicfile.Write(filepath.Join(dir, name), content, 0o644)
 	})
 }
 
@@ -104,18 +105,4 @@ func isTemporary(program string) bool {
 		return true
 	}
 	return goRunOutput.MatchString(filepath.ToSlash(program))
-}
-
-// replaceFile swaps a file in whole, which also works on a running program.
-func replaceFile(path string, content []byte, mode fs.FileMode) error {
-	f, err := os.CreateTemp(filepath.Dir(path), ".new-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(content)
-	if err := errors.Join(err, f.Chmod(mode), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 //go:embed gpnb_papermill.py
@@ -39,7 +41,7 @@ func Papermill(prefix string) (bool, error) {
 		return false, err
 	}
 	for _, name := range slices.Backward(names) { // the module before its entry point
-		if err := replaceFile(filepath.Join(site, name), []byte(contents[name]), 0o644); err != nil {
+		if err := atomicfile.Write(filepath.Join(site, name), []byte(contents[name]), 0o644); err != nil {
 			return false, err
 		}
 	}

@@ -32,8 +32,8 @@ const pageHead = `<!DOCTYPE html>
 <main>
 `
 
-// HTML returns the notebook as one page that needs no other file, network or script.
-func (n *Notebook) HTML() []byte {
+// page returns the notebook as HTML that needs no other file, network or script.
+func (n *Notebook) page() []byte {
 	var page bytes.Buffer
 	fmt.Fprintf(&page, pageHead, html.EscapeString(n.title()), pageStyle)
 	for _, c := range n.Cells {

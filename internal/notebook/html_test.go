@@ -44,7 +44,7 @@ func TestPage(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page := string(n.HTML())
+	page := string(n.page())
 	for _, want := range []string{
 		"<title>A &lt;title&gt;</title>",
 		"<pre class=\"stdout\">\n99%&lt;script&gt;</pre>",

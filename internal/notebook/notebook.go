@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 // A Notebook is a list of cells. Metadata that gpnb has no use for is kept.
@@ -120,8 +122,17 @@ func encode(v any) ([]byte, error) {
 	return buf.Bytes(), err
 }
 
-// JSON returns the content of the notebook's .ipynb file.
-func (n *Notebook) JSON() ([]byte, error) { return encode(n) }
+// Save writes an .ipynb file, or any other as an HTML page.
+func (n *Notebook) Save(path string) error {
+	if !IsIPYNB(path) {
+		return atomicfile.Write(path, n.page(), 0o666)
+	}
+	content, err := encode(n)
+	if err != nil {
+		return err
+	}
+	return atomicfile.Write(path, content, 0o666)
+}
 
 // IsIPYNB reports whether a path names a notebook file rather than a script.
 func IsIPYNB(path string) bool { return strings.EqualFold(filepath.Ext(path), ".ipynb") }
