@@ -1,0 +1,50 @@
+#!/bin/sh
+# Makes the environment .tools/NAME with the first installer that is present and works.
+set -eu
+cd "$(dirname "$0")/.."
+
+# Packages are named as on both conda-forge and PyPI, unless in conda= or pip=.
+pip=''
+case ${1:-} in
+test)
+	packages='pytest psutil pexpect jupyter_client jupyter_kernel_test jupyter_console nbclient papermill'
+	conda='python=3.12'
+	;;
+lint) # pinned, since a new release brings new findings
+	packages='ruff==0.16.9 mypy==2.3.0'
+	conda='golangci-lint==2.12.2'
+	;;
+peers)
+	packages='scikit-learn gpytorch pandas ipykernel psutil threadpoolctl'
+	conda='python=3.12 matplotlib-base pytorch-cpu libblas=*=*openblas'
+	pip='matplotlib torch'
+	;;
+*)
+	echo "usage: $0 test|lint|peers" >&2
+	exit 2
+	;;
+esac
+env=$PWD/.tools/$1
+
+set -f # the package lists are split into words, but are not globs
+# shellcheck disable=SC2086
+create() {
+	case $1 in
+	uv) uv venv --quiet --no-project "$env" && uv pip install --quiet --python "$env/bin/python" $packages $pip ;;
+	python3) python3 -m venv "$env" && "$env/bin/python" -m pip install --quiet $packages $pip ;;
+	*) "$1" create --yes --quiet --prefix "$env" --override-channels --channel conda-forge $packages $conda ;;
+	esac
+}
+
+for tool in micromamba mamba conda uv python3; do
+	command -v $tool >/dev/null || continue
+	echo "Setting up .tools/$1 with $tool" >&2
+	rm -rf "$env"
+	if create $tool; then
+		touch "$env/ready"
+		exit 0
+	fi
+done
+rm -rf "$env"
+echo "Could not set up .tools/$1: it needs one of micromamba, mamba, conda, uv or python3, and a network." >&2
+exit 1
