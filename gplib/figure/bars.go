@@ -1,13 +1,18 @@
 package figure
 
 import (
+	"fmt"
 	"math"
 	"slices"
 )
 
-// Bars draws a horizontal bar for each name, the first at the top. Several Bars
-// layers with the same names stand side by side. See also [Layer.Intervals].
+// Bars draws a horizontal bar for each of up to 1,000 names, the first at the top.
+// Bars layers with the same names stand side by side. See also [Layer.Intervals].
 func Bars(names []string, values []float64) Layer {
+	const most = 1000
+	if len(names) > most {
+		return Layer{kind: "Bars", mark: bars{}, err: fmt.Errorf("%d bars are more than the limit of %d; use Histogram or Points", len(names), most)}
+	}
 	return Layer{
 		kind: "Bars",
 		mark: bars{names: slices.Clone(names), values: slices.Clone(values)},
@@ -36,13 +41,9 @@ func barRows(layers []Layer) (rows int) {
 func (m bars) extend(b *bounds) {
 	b.y.addFlush(0.6)
 	b.y.addFlush(0.4 - float64(len(m.names)))
-	if b.x.kind == linearAxis {
-		b.x.addFlush(0)
-	}
+	b.x.addBase()
 	for _, v := range slices.Concat(m.values, m.lower, m.upper) {
-		if v != 0 || b.x.kind != linearAxis {
-			b.x.addPadded(v)
-		}
+		b.x.addPadded(v)
 	}
 }
 
@@ -52,7 +53,7 @@ func (m bars) draw(p *pen, v *view, s style) {
 	for i, value := range m.values {
 		top := groupHeight/2 - float64(i) - height*float64(s.rank)
 		bar := rect{v.x.reach(0), v.y.at(top), v.x.at(value), v.y.at(top - height)}
-		if finite(bar.x1) {
+		if bar.centre().finite() {
 			p.fill(v.area.clipPolygon(bar.corners()), translucent(s.color, barOpacity))
 		}
 		if m.lower != nil {
@@ -62,7 +63,7 @@ func (m bars) draw(p *pen, v *view, s style) {
 }
 
 func drawWhisker(p *pen, area rect, x0, x1, y float64) {
-	if !finite(x0) || !finite(x1) {
+	if !finite(x0) || !finite(x1) || !finite(y) {
 		return
 	}
 	line := stroke{color: ink, width: 1.2}

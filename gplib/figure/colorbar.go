@@ -52,7 +52,7 @@ func newColorBar(layers []Layer) *colorBar {
 // measure returns the room that the bar needs beside a panel of the given height.
 func (b *colorBar) measure(z scale, height float64) float64 {
 	b.ticks = ruler{z, height, false}.rule()
-	b.caption = fold(b.ticks.caption(b.label), labelSize, height+2*edge)
+	b.caption = b.ticks.caption(b.label, height+2*edge)
 	return colorBarGap + colorBarWidth + tickGap + b.ticks.width() + captionRoom(b.caption)
 }
 

@@ -1,8 +1,6 @@
 package figure
 
-import (
-	"slices"
-)
+import "slices"
 
 // Contour draws the lines along which z, laid out as for [Heat], takes each of
 // the levels. With no levels it picks round ones. It is dark unless given a colour.

@@ -29,7 +29,7 @@ func dateRulings(lo, hi, length float64) []ruling {
 		minute, 2 * minute, 5 * minute, 10 * minute, 15 * minute, 30 * minute,
 		hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour,
 	} {
-		if !suits(float64(ms) / (24 * hour)) {
+		if hi-lo > 3 || !suits(float64(ms)/(24*hour)) { // three days read better as dates
 			continue
 		}
 		layout := "15:04"

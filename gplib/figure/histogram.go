@@ -24,7 +24,7 @@ func (m histogram) bins(kind axisKind) (edges, heights []float64) {
 	values := make([]float64, 0, len(m.values))
 	for _, v := range m.values {
 		if t := s.transform(v); finite(t) {
-			values = append(values, t)
+			values = append(values, clamp(t, -largest, largest))
 		}
 	}
 	if len(values) == 0 {
@@ -82,9 +82,7 @@ func (m histogram) extend(b *bounds) {
 	for _, x := range edges {
 		b.x.addPadded(x)
 	}
-	if b.y.kind != logAxis {
-		b.y.addFlush(0)
-	}
+	b.y.addBase()
 	for _, h := range heights {
 		if h > 0 {
 			b.y.addPadded(h)

@@ -1,12 +1,14 @@
 package figure
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
 
 // A Layer is one set of marks in a figure, such as a line or a cloud of points.
-// Layers are drawn in the order given, so later ones cover earlier ones.
+// Layers are drawn in the order given, so later ones cover earlier ones; but
+// thousands of points go under the lines and bands that they would hide.
 type Layer struct {
 	kind  string // the constructor's name
 	mark  mark
@@ -76,7 +78,7 @@ func (l Layer) Marker(i int) Layer {
 func (l Layer) ColorBy(values []float64) Layer {
 	m, ok := l.mark.(points)
 	if !ok {
-		return l.fail(fmt.Errorf("ColorBy applies only to Points"))
+		return l.fail(errors.New("only Points can take ColorBy"))
 	}
 	m.values, m.valued = slices.Clone(values), true
 	l.mark = m
@@ -87,7 +89,7 @@ func (l Layer) ColorBy(values []float64) Layer {
 func (l Layer) Intervals(lower, upper []float64) Layer {
 	m, ok := l.mark.(bars)
 	if !ok {
-		return l.fail(fmt.Errorf("Intervals applies only to Bars; use ErrorBars or Band")) //nolint:staticcheck // begins with a name
+		return l.fail(errors.New("only Bars can take Intervals; use ErrorBars or Band"))
 	}
 	m.lower, m.upper = slices.Clone(lower), slices.Clone(upper)
 	l.mark = m

@@ -154,16 +154,20 @@ func (t *tracer) draw(p *pen, s style, width float64) {
 		p.paint(t.area, func(img *image.RGBA) { t.scribble(img, line) })
 		return
 	}
-	if s.onHeat {
+	// A line that swings to and fro is thinned, to keep its swings apart.
+	if swings := length / (t.area.width() + t.area.height()); len(t.strokes) == 1 && swings > 6 {
+		line.width *= max(math.Sqrt(6/swings), 0.6)
+	}
+	if s.onHeat || s.onCrowd {
 		for _, points := range t.strokes {
-			p.stroke(stroke{color: translucent(white, 0.55), width: line.width + 1.5}, points...)
+			p.stroke(stroke{color: translucent(white, 0.6), width: line.width + 1.6}, points...)
 		}
 	}
 	for _, points := range t.strokes {
 		p.stroke(line, points...)
 	}
 	for _, a := range t.lone {
-		p.fill(markerShape(0, a, line.width), line.color)
+		p.marker(0, a, line.width, line.color)
 	}
 }
 

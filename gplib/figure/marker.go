@@ -6,11 +6,27 @@ import (
 	"math"
 
 	"golang.org/x/image/vector"
+	"gonum.org/v1/plot/vg"
 )
+
+const markerShapes = 7
+
+func (p *pen) marker(marker int, centre point, radius float64, c color.NRGBA) {
+	if p.bitmap != nil || wrap(marker, markerShapes) != 0 {
+		p.fill(markerShape(marker, centre, radius), c)
+		return
+	}
+	var circle vg.Path // true at any zoom, and shorter in the file than a polygon
+	circle.Move(p.place(point{centre.x + radius, centre.y}))
+	circle.Arc(p.place(centre), toLength(radius), 0, 2*math.Pi)
+	circle.Close()
+	p.canvas.SetColor(c)
+	p.canvas.Fill(circle)
+}
 
 // markerShape returns the outline of a marker, with about the area of a disc of the given radius.
 func markerShape(marker int, centre point, radius float64) []point {
-	switch wrap(marker, 7) {
+	switch wrap(marker, markerShapes) {
 	case 1:
 		return regularPolygon(centre, 1.45*radius, 3, -math.Pi/2)
 	case 2:

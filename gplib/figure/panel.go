@@ -92,11 +92,11 @@ func (pn *panel) measure(column, row *track) margins {
 	} else {
 		pn.yTicks = ruler{pn.view.y, height, false}.rule()
 	}
-	pn.yLabel = fold(pn.yTicks.caption(pn.fig.y.label), labelSize, height+2*edge)
+	pn.yLabel = pn.yTicks.caption(pn.fig.y.label, height+2*edge)
 	m.left += captionRoom(pn.yLabel) + pn.yTicks.width() + tickGap
 
 	pn.xTicks = ruler{pn.view.x, width, true}.rule()
-	pn.xLabel = fold(pn.xTicks.caption(pn.fig.x.label), labelSize, width+2*edge)
+	pn.xLabel = pn.xTicks.caption(pn.fig.x.label, width+2*edge)
 	pn.xTicksHeight = tickGap + tickSize
 	x := pn.view.x.span(0, width)
 	for _, t := range pn.xTicks.ticks {
@@ -110,7 +110,7 @@ func (pn *panel) measure(column, row *track) margins {
 	m.bottom += pn.xTicksHeight + captionRoom(pn.xLabel)
 
 	if pn.bar != nil {
-		m.right = max(m.right, pn.bar.measure(pn.view.z, height)+edge)
+		m.right = max(m.right, pn.bar.measure(pn.view.z, height)+2*edge)
 	}
 	return m
 }
@@ -145,8 +145,8 @@ func (pn *panel) draw(p *pen, cell, area rect) {
 	v.area, v.x, v.y, v.z = area, v.x.span(area.x0, area.x1), v.y.span(area.y1, area.y0), v.z.span(0, 1)
 
 	pn.drawGridLines(p, &v)
-	for i, l := range pn.fig.layers {
-		l.mark.draw(p, &v, pn.styles[i])
+	for _, i := range drawingOrder(pn.fig.layers) {
+		pn.fig.layers[i].mark.draw(p, &v, pn.styles[i])
 	}
 	p.frame(area, frameGrey)
 	pn.drawXAxis(p, &v)
@@ -159,6 +159,28 @@ func (pn *panel) draw(p *pen, cell, area rect) {
 		line = shorten(line, titleSize, cell.x1-area.x0)
 		p.text(line, titleSize, ink, point{area.x0, cell.y0 + edge + 7 + titleHeight*float64(i)}, flushLeft)
 	}
+}
+
+// drawingOrder is the order given, except that a crowd of points goes under the
+// lines and bands just before it, which it would hide.
+func drawingOrder(layers []Layer) []int {
+	var order []int
+	for i, l := range layers {
+		at := i
+		for isCrowd(l) && at > 0 && isCurve(layers[order[at-1]]) {
+			at--
+		}
+		order = slices.Insert(order, at, i)
+	}
+	return order
+}
+
+func isCurve(l Layer) bool {
+	switch l.mark.(type) {
+	case line, band, rule, contour:
+		return true
+	}
+	return false
 }
 
 func (pn *panel) drawGridLines(p *pen, v *view) {
@@ -185,7 +207,8 @@ func (t tick) length() float64 {
 func (pn *panel) drawXAxis(p *pen, v *view) {
 	base := v.area.y1
 	contextAt, contextHalf := math.Inf(-1), 0.0
-	for _, t := range pn.xTicks.ticks {
+	// Where two dates collide the later is kept, or the ticks after it would be misread.
+	for _, t := range slices.Backward(pn.xTicks.ticks) {
 		x := snap(v.x.locate(t.at))
 		p.stroke(stroke{color: frameGrey, width: 1}, point{x, base}, point{x, base + t.length()})
 		y := base + tickGap + tickSize/2
@@ -200,7 +223,8 @@ func (pn *panel) drawXAxis(p *pen, v *view) {
 	}
 }
 
-// drawYAxis sets the axis label at labelEdge, in line with the others of its column.
+// drawYAxis sets the axis label at labelEdge, in line with the others of its
+// column, unless that is far from the ticks.
 func (pn *panel) drawYAxis(p *pen, v *view, labelEdge float64) {
 	base := v.area.x0
 	for _, t := range pn.yTicks.ticks {
@@ -208,6 +232,8 @@ func (pn *panel) drawYAxis(p *pen, v *view, labelEdge float64) {
 		p.stroke(stroke{color: frameGrey, width: 1}, point{base, y}, point{base - t.length(), y})
 		p.text(t.upright(), tickSize, softInk, point{base - tickGap, y}, flushRight)
 	}
+	const maxStray = 30
+	labelEdge = max(labelEdge, base-tickGap-pn.yTicks.width()-captionRoom(pn.yLabel)-maxStray)
 	for i, line := range pn.yLabel {
 		p.text(line, labelSize, ink, point{labelEdge + lineHeight*(float64(i)+0.4), v.area.centre().y}, upwards)
 	}

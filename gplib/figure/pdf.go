@@ -161,17 +161,27 @@ func (c *pdfCanvas) drawPath(path vg.Path, operation string) {
 	})
 }
 
-// arc follows an arc in steps of at most five degrees.
+// arc follows an arc with a cubic curve for each quarter turn or less.
 func (c *pdfCanvas) arc(part vg.PathComp, startsPath bool) {
-	steps := max(int(math.Ceil(math.Abs(part.Angle)*36/math.Pi)), 1)
-	for i := range steps + 1 {
-		sin, cos := math.Sincos(part.Start + part.Angle*float64(i)/float64(steps))
-		x, y := c.place(part.Pos.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(part.Radius)))
-		if i == 0 && startsPath {
-			c.doc.MoveTo(x, y)
-		} else {
-			c.doc.LineTo(x, y)
-		}
+	// at returns the place reached from the circle by going some radii along its tangent.
+	at := func(angle, along float64) (x, y float64) {
+		sin, cos := math.Sincos(angle)
+		return c.place(part.Pos.Add(vg.Point{X: vg.Length(cos - along*sin), Y: vg.Length(sin + along*cos)}.Scale(part.Radius)))
+	}
+	if startsPath {
+		c.doc.MoveTo(at(part.Start, 0))
+	} else {
+		c.doc.LineTo(at(part.Start, 0))
+	}
+	pieces := math.Ceil(math.Abs(part.Angle) / (math.Pi / 2))
+	turn := part.Angle / pieces
+	handle := 4 * math.Tan(turn/4) / 3
+	for i := range int(pieces) {
+		from := part.Start + turn*float64(i)
+		x0, y0 := at(from, handle)
+		x1, y1 := at(from+turn, -handle)
+		x, y := at(from+turn, 0)
+		c.doc.CurveBezierCubicTo(x0, y0, x1, y1, x, y)
 	}
 }
 

@@ -27,6 +27,12 @@ const (
 	maxMarkers       = 30_000
 )
 
+// isCrowd reports whether a layer has enough points to hide what lies under it.
+func isCrowd(l Layer) bool {
+	m, ok := l.mark.(points)
+	return ok && len(m.x) > 3000
+}
+
 func (m points) extend(b *bounds) {
 	for i, x := range m.x {
 		if !b.x.usable(x) || !b.y.usable(m.y[i]) {
@@ -61,6 +67,9 @@ type coat struct {
 func (m points) draw(p *pen, v *view, s style) {
 	n := 0
 	m.visible(v, func(point, int) { n++ })
+	if n == 0 {
+		return
+	}
 	if n > maxMarkers && !m.valued {
 		p.paint(v.area, func(img *image.RGBA) { m.drawDensity(img, v, s) })
 		return
@@ -75,7 +84,7 @@ func (m points) draw(p *pen, v *view, s style) {
 	if n <= maxBitmapPaths || p.bitmap == nil && n <= maxVectorMarkers {
 		m.visible(v, func(a point, i int) {
 			for k, c := range coats {
-				p.fill(markerShape(s.marker, a, c.radius), colorOf(k, i))
+				p.marker(s.marker, a, c.radius, colorOf(k, i))
 			}
 		})
 		return
@@ -115,7 +124,7 @@ func (m points) coats(s style, crowding float64) []coat {
 // drawDensity inks each pixel by the logarithm of the number of points on it, so
 // that both a lone outlier and the shape of the crowd can be seen.
 func (m points) drawDensity(img *image.RGBA, v *view, s style) {
-	const faintest, darkest = 0.22, 0.8
+	const faintest, darkest = 0.2, 0.6
 	cover := newTally(img.Rect)
 	m.visible(v, func(a point, _ int) { cover.add(a) })
 	cover.spread(3)
@@ -138,6 +147,6 @@ func (m points) swatch(p *pen, r rect, s style) {
 		s.color = rgb(viridis[len(viridis)/2])
 	}
 	for _, c := range m.coats(s, 0) {
-		p.fill(markerShape(s.marker, r.centre(), c.radius), c.color)
+		p.marker(s.marker, r.centre(), c.radius, c.color)
 	}
 }

@@ -36,6 +36,7 @@ type extent struct {
 	padded interval // values that need room around them, like a marker
 	flush  interval // values that may touch the frame, like the end of a line
 	lost   bool     // a value could not be shown on a log axis
+	based  bool     // bars rise from zero, so no room is left beyond it
 }
 
 func newExtent(a axis) extent {
@@ -66,6 +67,14 @@ func (e *extent) addFlush(v float64) {
 	}
 }
 
+// addBase shows the zero from which bars rise, if the axis has one.
+func (e *extent) addBase() {
+	if e.kind == linearAxis {
+		e.based = true
+		e.flush.add(0)
+	}
+}
+
 // bounds gathers the extents of a panel; z is its colour scale.
 type bounds struct {
 	x, y, z extent
@@ -73,6 +82,9 @@ type bounds struct {
 }
 
 const padding = 0.045 // of the axis, at each end
+
+// largest bounds the ends of an axis, with room to move them apart without overflow.
+const largest = math.MaxFloat64 / 1.125
 
 // scale chooses the ends of the axis. name is "x", "y" or "colour".
 func (e *extent) scale(name string, pad float64) (scale, error) {
@@ -97,6 +109,11 @@ func (e *extent) scale(name string, pad float64) (scale, error) {
 			s.lo = min(s.lo, s.transform(e.padded.lo)-room)
 			s.hi = max(s.hi, s.transform(e.padded.hi)+room)
 		}
+		if e.based && all.lo == 0 {
+			s.lo = 0
+		} else if e.based && all.hi == 0 {
+			s.hi = 0
+		}
 	}
 	fixedLo, fixedHi := finite(e.lo), finite(e.hi)
 	if fixedLo {
@@ -105,6 +122,7 @@ func (e *extent) scale(name string, pad float64) (scale, error) {
 	if fixedHi {
 		s.hi = s.transform(e.hi)
 	}
+	s.lo, s.hi = clamp(s.lo, -largest, largest), clamp(s.hi, -largest, largest)
 	if indistinct(s.lo, s.hi) {
 		switch {
 		case fixedLo && !fixedHi:
@@ -115,7 +133,6 @@ func (e *extent) scale(name string, pad float64) (scale, error) {
 			s.lo, s.hi = s.lo-s.roomAround(s.lo), s.lo+s.roomAround(s.lo)
 		}
 	}
-	s.lo, s.hi = max(s.lo, -math.MaxFloat64), min(s.hi, math.MaxFloat64)
 	return s, nil
 }
 

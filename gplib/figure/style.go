@@ -3,6 +3,7 @@ package figure
 import (
 	"image/color"
 	"math"
+	"slices"
 )
 
 var (
@@ -61,6 +62,7 @@ type style struct {
 	dashed, thin bool
 	marker       int
 	onHeat       bool // the layer needs a light rim to stand out from any colour
+	onCrowd      bool // likewise if it is a line, to stand out from a mass of points
 	rank, peers  int  // the layer is number rank of peers of its kind
 }
 
@@ -68,9 +70,9 @@ type style struct {
 func styles(layers []Layer) []style {
 	out := make([]style, len(layers))
 	seen, turn := map[string]int{}, map[string]int{}
-	onHeat := false
+	onHeat, onCrowd := false, slices.ContainsFunc(layers, isCrowd)
 	for i, l := range layers {
-		s := style{dashed: l.dashed, thin: l.thin, marker: l.marker, onHeat: onHeat, rank: seen[l.kind]}
+		s := style{dashed: l.dashed, thin: l.thin, marker: l.marker, onHeat: onHeat, onCrowd: onCrowd, rank: seen[l.kind]}
 		seen[l.kind]++
 		_, isRule := l.mark.(rule)
 		_, isContour := l.mark.(contour)

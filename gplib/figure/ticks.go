@@ -19,24 +19,27 @@ type ruling struct {
 	offset float64 // has been subtracted from the labels
 }
 
-// caption returns the axis label, with the offset if there is one.
-func (r ruling) caption(label string) string {
+// caption returns the lines of the axis label, fitted to width. They end with the
+// offset if there is one, and that is never cut.
+func (r ruling) caption(label string, width float64) []string {
 	if r.offset == 0 {
-		return label
+		return fold(label, labelSize, width)
 	}
 	number := strconv.FormatFloat(math.Abs(r.offset), 'f', -1, 64)
 	if len(number) > 16 {
-		number = scientific(math.Abs(r.offset), -1)
+		number = scientific(math.Abs(r.offset))
 	}
-	switch {
-	case label == "" && r.offset < 0:
-		return "offset from −" + number
-	case label == "":
-		return "offset from " + number
-	case r.offset < 0:
-		return label + " + " + number
+	shift := "− " + number
+	if r.offset < 0 {
+		shift = "+ " + number
 	}
-	return label + " − " + number
+	if label == "" {
+		label = "value"
+	}
+	if whole := label + " " + shift; fits([]rune(whole), labelSize, width) {
+		return []string{whole}
+	}
+	return []string{shorten(label, labelSize, width), shift}
 }
 
 // A ruler chooses ticks for a scale drawn at some length.
@@ -177,7 +180,7 @@ func commonOffset(lo, hi float64) float64 {
 // formatTick writes v, a multiple of s, in the form that suits labels up to largest.
 func formatTick(v float64, s step, largest float64) string {
 	if largest >= 1e-3 && largest < 1e6 {
-		return minus(strconv.FormatFloat(v+0, 'f', max(-s.power, 0), 64))
+		return minus(strconv.FormatFloat(v, 'f', max(-s.power, 0), 64))
 	}
 	if v == 0 {
 		return "0"
@@ -187,9 +190,9 @@ func formatTick(v float64, s step, largest float64) string {
 	return minus(mantissa) + "×10" + superscript(power)
 }
 
-// scientific writes v like 1.5×10⁹, with so many decimals, or as many as it needs for -1.
-func scientific(v float64, decimals int) string {
-	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(v, 'e', decimals, 64), "e")
+// scientific writes v like 1.5×10⁹.
+func scientific(v float64) string {
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
 	power, _ := strconv.Atoi(exponent)
 	if mantissa == "1" {
 		return "10" + superscript(power)
