@@ -16,7 +16,7 @@ func TestMarkdown(t *testing.T) {
 		}
 	}
 	for source, want := range map[string]string{
-		"$a_*$ and $b_*$.":              `<math><msub><mi>a</mi><mo>∗</mo></msub></math> and <math><msub><mi>b</mi><mo>∗</mo></msub></math>.`,
+		"$a_*$ and $b_*$.":              `<math><msub><mi>a</mi><mo lspace="0" rspace="0">∗</mo></msub></math> and <math><msub><mi>b</mi><mo lspace="0" rspace="0">∗</mo></msub></math>.`,
 		"$$\na\n- b\n$$":                `<math display="block"><mrow><mi>a</mi><mo>−</mo><mi>b</mi></mrow></math>`,
 		`\begin{align}x\end{align}`:     `<math display="block"><mi>x</mi></math>`,
 		"$5 or $6, \\$x\\$":             "$5 or $6, $x$",

@@ -14,7 +14,8 @@ func (p *parser) command(name string) string {
 		return leaf("mtext", style, p.text())
 	}
 	if size, ok := sizes[strings.TrimRight(name, "lrm")]; ok {
-		return p.delimiter(`minsize="` + size + `" maxsize="` + size + `"`)
+		// An operator stretches only in a row with an operand.
+		return element("mrow", "", p.delimiter(`minsize="`+size+`" maxsize="`+size+`"`), "<mi></mi>")
 	}
 	switch name {
 	case `\frac`:

@@ -128,15 +128,15 @@ func (p *parser) scripted() string {
 		case p.accept("'"):
 			primes += "′"
 		case sub == "" && p.accept("_"):
-			sub = p.argument()
+			sub = p.script()
 		case sup == "" && p.accept("^"):
-			sup = p.argument()
+			sup = p.script()
 		default:
 			more = false
 		}
 	}
-	if primes != "" {
-		sup = element("mrow", "", leaf("mo", tight, primes), sup)
+	if primes != "" { // the character is raised already
+		base = element("mrow", "", base, leaf("mo", tight, primes))
 	}
 	switch {
 	case sub != "" && sup != "":
@@ -150,6 +150,11 @@ func (p *parser) scripted() string {
 		return spaceFunction(base, p.peek())
 	}
 	return base
+}
+
+// script parses a subscript or superscript, in which TeX sets operators close.
+func (p *parser) script() string {
+	return strings.ReplaceAll(p.argument(), "<mo>", "<mo "+tight+">")
 }
 
 // spaceFunction sets a name such as sin off from its neighbours, as TeX does.
@@ -185,6 +190,9 @@ func (p *parser) atom() string {
 	case "{":
 		group := p.row("")
 		p.expect("}")
+		if strings.HasPrefix(group, "<mrow><mo>") && strings.Count(group, "<") == 4 { // as in 1{,}000
+			return strings.Replace(group, "<mo>", "<mo "+tight+">", 1)
+		}
 		return group
 	}
 	if isDigit(token) {

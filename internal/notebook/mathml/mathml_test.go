@@ -13,7 +13,7 @@ func TestStructure(t *testing.T) {
 	for latex, want := range map[string]string{
 		`x_*^2`:                          `<msubsup><mi>x</mi><mo>∗</mo><mn>2</mn></msubsup>`,
 		`x^23.5`:                         `<mrow><msup><mi>x</mi><mn>2</mn></msup><mn>3.5</mn></mrow>`,
-		`x'`:                             `<msup><mi>x</mi><mrow><mo>′</mo></mrow></msup>`,
+		`x'`:                             `<mrow><mi>x</mi><mo>′</mo></mrow>`,
 		`\frac12`:                        `<mfrac><mn>1</mn><mn>2</mn></mfrac>`,
 		`\sqrt[3]{\nu}`:                  `<mroot><mi>ν</mi><mn>3</mn></mroot>`,
 		`a=-b`:                           `<mrow><mi>a</mi><mo>=</mo><mrow><mo>−</mo><mi>b</mi></mrow></mrow>`,
