@@ -23,6 +23,7 @@ func (w *Worker) Cholesky(ctx context.Context, a Matrix) error {
 	defer w.release()
 	mustMatch("Cholesky", a.Rows, a.Cols)
 	n, size := a.Rows, w.blockSize(a.Rows)
+	w.b.reshape(&w.kernel, min(size, n), n) // as large as an inversion will want it
 	good := w.factorBlock(a.View(0, 0, min(size, n), min(size, n)))
 	for at := size; at < n && good == at; at += size {
 		rest := n - at
@@ -72,35 +73,46 @@ func (w *Worker) factorBlock(a Matrix) int {
 	k := &w.kernel
 	w.corner.reshape(k, a.Rows, k.cols)
 	for top := 0; top < a.Rows; top += k.cols {
-		rows := min(k.cols, a.Rows-top)
-		band, panel := a.View(top, 0, rows, top+rows), w.corner.panel(0).View(0, 0, top+rows, k.cols)
+		end := min(top+k.cols, a.Rows)
+		band, panel := a.View(top, 0, end-top, end), w.corner.panel(0)
 		x := panel.Data
-
-		// The band is a rectangle, then steps of rectangles under the diagonal, then crumbs.
-		for i := 0; i < rows; i += transposeUnit {
-			height := min(transposeUnit, rows-i)
-			k.copy(panel.View(0, i, top+i, height), Trans, band.View(i, 0, height, top+i))
-			for r := i; r < i+height; r++ {
-				for j, v := range band.Row(r)[top+i : top+r+1] {
-					x[(top+i+j)*k.cols+r] = v
-				}
-			}
-		}
-		k.solve(a.Data, 0, a.Stride, 1, x, 0, k.cols, 0, top, rows, false)
-		k.solve(x, -top, 1, k.cols, x, 0, k.cols, top, top+rows, rows, true)
-		for i := 0; i < rows; i += transposeUnit {
-			height := min(transposeUnit, rows-i)
-			k.copy(band.View(i, 0, height, top+i), Trans, panel.View(0, i, top+i, height))
-			for r := i; r < i+height; r++ {
-				row := band.Row(r)[top+i : top+r+1]
-				for j := range row {
-					row[j] = x[(top+i+j)*k.cols+r]
-				}
-				if pivot := row[r-i]; !(pivot > 0 && pivot <= math.MaxFloat64) {
-					return top + r
-				}
+		k.packBand(panel, band)
+		k.solve(a.Data, 0, a.Stride, 1, x, 0, k.cols, 0, top, band.Rows, false)
+		k.solve(x, -top, 1, k.cols, x, 0, k.cols, top, end, band.Rows, true)
+		k.unpackBand(band, panel)
+		for i := top; i < end; i++ {
+			if pivot := a.At(i, i); !(pivot > 0 && pivot <= math.MaxFloat64) {
+				return i
 			}
 		}
 	}
 	return a.Rows
+}
+
+// packBand copies the last rows of a lower triangle to the columns of a panel. It takes
+// a few rows at a time: first the rectangle under the diagonal, then what is left.
+func (k *kernel) packBand(panel, band Matrix) {
+	for i := 0; i < band.Rows; i += transposeUnit {
+		rows, cols := min(transposeUnit, band.Rows-i), band.Cols-band.Rows+i
+		k.copy(panel.View(0, i, cols, rows), Trans, band.View(i, 0, rows, cols))
+		for r := range rows {
+			for j, v := range band.Row(i + r)[cols : cols+r+1] {
+				panel.Data[(cols+j)*panel.Stride+i+r] = v
+			}
+		}
+	}
+}
+
+// unpackBand is the reverse of packBand.
+func (k *kernel) unpackBand(band, panel Matrix) {
+	for i := 0; i < band.Rows; i += transposeUnit {
+		rows, cols := min(transposeUnit, band.Rows-i), band.Cols-band.Rows+i
+		k.copy(band.View(i, 0, rows, cols), Trans, panel.View(0, i, cols, rows))
+		for r := range rows {
+			row := band.Row(i + r)[cols : cols+r+1]
+			for j := range row {
+				row[j] = panel.Data[(cols+j)*panel.Stride+i+r]
+			}
+		}
+	}
 }

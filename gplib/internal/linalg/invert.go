@@ -22,6 +22,7 @@ func (w *Worker) InvertCholesky(ctx context.Context, l Matrix) error {
 func (w *Worker) invert(ctx context.Context, l Matrix, square bool) error {
 	defer w.release()
 	n, size := l.Rows, w.blockSize(l.Rows)
+	w.b.reshape(&w.kernel, min(size, n), n) // grow once, not at every step
 	for top := 0; top < n; top += size {
 		end := min(top+size, n)
 		rows, rest := end-top, n-end

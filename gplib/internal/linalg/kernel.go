@@ -26,7 +26,7 @@ var portable = kernel{
 
 // multiplyPortable sets a strip of C to alpha AᵀB + beta C, without reading C if beta is 0.
 // The strip has at most a tile's rows, and its row i has cols + i·slope columns. A is part
-// of one panel, and B is a run of panels that start bPanel apart; both have depth rows.
+// of one panel, and B is a run of panels that start bPanel apart; both have depth ≥ 1 rows.
 // The A of the next call probably starts at a[ahead].
 func multiplyPortable(c []float64, cRow, rows, cols, slope int, a, b []float64, bPanel, depth, _ int, alpha, beta float64) {
 	for i := range rows {

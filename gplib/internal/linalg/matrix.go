@@ -60,7 +60,8 @@ func (m Matrix) View(i, j, r, c int) Matrix {
 		return Matrix{Rows: r, Cols: c}
 	}
 	start := i*m.Stride + j
-	return Matrix{Rows: r, Cols: c, Stride: m.Stride, Data: m.Data[start : start+(r-1)*m.Stride+c]}
+	end := start + (r-1)*m.Stride + c
+	return Matrix{Rows: r, Cols: c, Stride: m.Stride, Data: m.Data[start:end:end]}
 }
 
 // Clone returns a copy of m that shares nothing with it.

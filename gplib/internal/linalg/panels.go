@@ -22,7 +22,7 @@ type panels struct {
 func (p *panels) reshape(k *kernel, rows, cols int) {
 	p.kernel, p.rows, p.cols, p.triangle = k, rows, cols, math.MaxInt
 	if size := p.count() * rows * k.cols; size > len(p.data) {
-		data := make([]float64, max(size, 2*len(p.data))+lineFloats)
+		data := make([]float64, max(size, len(p.data)*5/4)+lineFloats)
 		misalignment := int(uintptr(unsafe.Pointer(&data[0])) / 8 % lineFloats)
 		p.data = data[(lineFloats-misalignment)%lineFloats:]
 	}

@@ -10,6 +10,7 @@ func (w *Worker) SymUpdate(ctx context.Context, alpha float64, op Op, a Matrix, 
 	depth, n := src.shape()
 	mustMatch("SymUpdate", c.Rows, c.Cols)
 	mustMatch("SymUpdate", n, c.Rows)
+	c = c.View(0, 0, n, n) // checks the length of c.Data, which the kernel cannot
 	if depth == 0 {
 		for i := range n {
 			scaleRow(c.Row(i)[:i+1], beta)

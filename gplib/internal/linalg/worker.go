@@ -65,8 +65,12 @@ func (w *Worker) release() {
 }
 
 // blockSize returns the number of rows that a factorisation or inversion of order n takes
-// in one step. Small matrices take small steps, as the diagonal block has only one thread.
+// in one step. One thread is fastest with the largest blocks, but a middling matrix needs
+// several steps for threads to share it, and the result must not depend on their number.
 func (w *Worker) blockSize(n int) int {
 	const unit = 48 // a multiple of every kernel's panel width
-	return min(w.kernel.depth, max(2, n/(6*unit))*unit)
+	if n <= w.kernel.depth {
+		return w.kernel.depth
+	}
+	return min(w.kernel.depth, (2+n/400)*unit)
 }
