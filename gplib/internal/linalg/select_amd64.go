@@ -5,7 +5,7 @@ import "github.com/gpnb/gpnb/gplib/internal/simd"
 var kernels = map[simd.Level]kernel{
 	simd.Portable: portable,
 	simd.AVX2: {
-		rows: 4, cols: 12, depth: 240, span: 96,
+		rows: 4, cols: 12, depth: 240, span: 144,
 		multiply: multiplyAVX2, solve: solveAVX2, transpose: transposeAVX2,
 	},
 	simd.AVX512: {
