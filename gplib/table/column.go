@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/table/internal/read"
 )
 
 // A Kind says what a column holds.
@@ -46,13 +49,14 @@ type Column struct {
 	// texts holds all of a Text column, with "" where missing. In another
 	// kind it is nil, or holds the unread cells and "" elsewhere.
 	texts []string
-	fault string // completes a sentence that starts with an unread cell
+	fault func(cell string) string // completes a sentence that starts with an unread cell
 
+	role   read.Role
 	origin *origin // nil unless read from a file
 }
 
 const (
-	noTime       = math.MinInt64
+	noTime       = read.NoTime
 	microsPerDay = 24 * 60 * 60 * 1e6
 )
 
@@ -152,14 +156,25 @@ func (c *Column) Floats() ([]float64, error) {
 	if c.kind == Number {
 		return slices.Clone(c.numbers), nil
 	}
-	days := make([]float64, len(c.micros))
-	for i, t := range c.micros {
-		days[i] = math.NaN()
-		if t != noTime {
-			days[i] = float64(t) / microsPerDay
-		}
+	values := make([]float64, len(c.micros))
+	for i := range values {
+		values[i] = c.float(i)
 	}
-	return days, nil
+	return values, nil
+}
+
+func (c *Column) float(i int) float64 {
+	if c.kind == Number {
+		return c.numbers[i]
+	}
+	return days(c.micros[i])
+}
+
+func days(micros int64) float64 {
+	if micros == noTime {
+		return math.NaN()
+	}
+	return float64(micros) / microsPerDay
 }
 
 // Times returns the values of a Time column in UTC, with the zero time.Time
@@ -173,12 +188,17 @@ func (c *Column) Times() ([]time.Time, error) {
 		return nil, err
 	}
 	times := make([]time.Time, len(c.micros))
-	for i, t := range c.micros {
-		if t != noTime {
-			times[i] = time.UnixMicro(t).UTC()
-		}
+	for i := range times {
+		times[i] = c.time(i)
 	}
 	return times, nil
+}
+
+func (c *Column) time(i int) time.Time {
+	if c.micros[i] == noTime {
+		return time.Time{}
+	}
+	return time.UnixMicro(c.micros[i]).UTC()
 }
 
 // Strings returns the values as text, with "" where one is missing. Numbers
@@ -202,7 +222,7 @@ func (c *Column) speller() func(i int) string {
 		case c.Missing(i):
 			return ""
 		case c.kind == Time:
-			return time.UnixMicro(c.micros[i]).UTC().Format(layout)
+			return c.time(i).Format(layout)
 		}
 		return spellNumber(c.numbers[i])
 	}
@@ -215,10 +235,14 @@ func (c *Column) unread() error {
 	}
 	for i, text := range c.texts {
 		if text != "" {
-			return fmt.Errorf("%s: %q %s", c.Place(i), shorten(text), c.fault)
+			return c.unreadAt(i)
 		}
 	}
 	return nil
+}
+
+func (c *Column) unreadAt(i int) error {
+	return fmt.Errorf("%s: %s %s", c.Place(i), phrase.Quote(c.texts[i]), c.fault(c.texts[i]))
 }
 
 func (c *Column) wrongKind(wanted string) error {
@@ -229,7 +253,7 @@ func (c *Column) wrongKind(wanted string) error {
 	spell := c.speller()
 	for i := range c.Len() {
 		if !c.Missing(i) {
-			holds += fmt.Sprintf(" such as %q", shorten(spell(i)))
+			holds += fmt.Sprintf(" such as %q", phrase.Short(spell(i)))
 			break
 		}
 	}

@@ -13,7 +13,7 @@ func spellNumber(v float64) string {
 	if a := math.Abs(v); a == 0 || 1e-5 <= a && a < 1e16 {
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
-	return strings.TrimPrefix(strconv.FormatFloat(v, 'e', -1, 64), "+")
+	return strings.TrimPrefix(strconv.FormatFloat(v, 'e', -1, 64), "+") // of +Inf
 }
 
 // timeLayout returns the shortest ISO 8601 layout that keeps all the times whole.
@@ -110,33 +110,4 @@ func exactDecimals(v float64) int {
 	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', 14, 64), 64)
 	_, fraction, _ := strings.Cut(strconv.FormatFloat(v, 'f', -1, 64), ".")
 	return len(fraction)
-}
-
-// grouped spells n ≥ 0 with commas between thousands.
-func grouped(n int) string {
-	s := strconv.Itoa(n)
-	for i := len(s) - 3; i > 0; i -= 3 {
-		s = s[:i] + "," + s[i:]
-	}
-	return s
-}
-
-// count spells a number of things, as "1 row" or "1,200 rows".
-func count(n int, thing string) string {
-	if n != 1 {
-		thing += "s"
-	}
-	return grouped(n) + " " + thing
-}
-
-// shorten cuts a user's text to a length that suits a message or a cell.
-func shorten(s string) string {
-	const most = 60
-	runes := 0
-	for i := range s {
-		if runes++; runes > most {
-			return s[:i] + "…"
-		}
-	}
-	return s
 }

@@ -2,25 +2,34 @@ package table
 
 import (
 	"context"
-	"encoding/csv"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
-	"strconv"
+	"path/filepath"
+	"strings"
 	"time"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/table/internal/read"
 )
 
-// An Option settles something that a file leaves open.
-type Option func(*settings)
-
-type settings struct{}
-
 // Read reads the table in a file. The path "-" is standard input.
+//
+// The file may be text with commas, semicolons, tabs, pipes or spaces between
+// its fields, an xlsx workbook, Parquet, JSON or JSON Lines, and may be
+// gzipped. The format, encoding, header, and spelling of numbers and dates are
+// found from the content. Where that is ambiguous, an error or one of
+// [Table.Warnings] names the option that settles it.
 func Read(ctx context.Context, path string, opts ...Option) (*Table, error) {
 	if path == "-" {
 		return ReadFrom(ctx, os.Stdin, "standard input", opts...)
 	}
 	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w%s", path, fs.ErrNotExist, whereElse(path))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -28,40 +37,57 @@ func Read(ctx context.Context, path string, opts ...Option) (*Table, error) {
 	return ReadFrom(ctx, f, path, opts...)
 }
 
-// ReadFrom reads a table from r, which messages call name.
-func ReadFrom(_ context.Context, r io.Reader, name string, _ ...Option) (*Table, error) {
-	records, err := csv.NewReader(r).ReadAll()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+// whereElse helps to find a file that is not at path.
+func whereElse(path string) string {
+	if strings.Contains(path, "://") {
+		return "; download it first, and give the path of the copy"
 	}
-	if len(records) < 2 {
-		return nil, fmt.Errorf("%s has no rows of data", name)
+	entries, _ := os.ReadDir(filepath.Dir(path)) // without them there is just no hint
+	var names []string
+	for _, e := range entries {
+		names = append(names, e.Name())
 	}
-	from := &origin{file: name}
-	for i := range records[1:] {
-		from.rows = append(from.rows, int32(i+2))
+	if near, ok := lookup.Nearest(filepath.Base(path), names); ok {
+		return fmt.Sprintf("; did you mean %q?", filepath.Join(filepath.Dir(path), near))
 	}
-	var cols []*Column
-	for j, name := range records[0] {
-		var texts []string
-		var numbers []float64
-		for _, record := range records[1:] {
-			texts = append(texts, record[j])
-			if v, err := strconv.ParseFloat(record[j], 64); err == nil {
-				numbers = append(numbers, v)
-			}
-		}
-		c := Texts(name, texts)
-		if len(numbers) == len(texts) {
-			c = Numbers(name, numbers)
-		}
-		c.origin = from
-		cols = append(cols, c)
+	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		return "; the current folder is " + dir
 	}
-	return New(cols...)
+	return ""
 }
 
-// ParseTime reads one date or time.
-func ParseTime(s string, _ ...Option) (time.Time, error) {
-	return time.Parse(time.DateOnly, s)
+// ReadFrom is [Read] for a stream, which messages call name.
+func ReadFrom(ctx context.Context, r io.Reader, name string, opts ...Option) (*Table, error) {
+	settled, err := settle(opts)
+	if err != nil {
+		return nil, err
+	}
+	frame, err := read.From(ctx, r, name, settled)
+	if err != nil {
+		return nil, err
+	}
+	t, from := &Table{notes: frame.Notes}, &origin{file: frame.Source, rows: frame.Rows}
+	for _, c := range frame.Columns {
+		kind := Text
+		if c.Numbers != nil {
+			kind = Number
+		} else if c.Micros != nil {
+			kind = Time
+		}
+		t.cols = append(t.cols, &Column{
+			name: c.Name, kind: kind, role: c.Role, origin: from,
+			numbers: c.Numbers, micros: c.Micros, texts: c.Texts, fault: c.Fault,
+		})
+	}
+	return t, nil
+}
+
+// ParseTime reads one date or time in any spelling that [Read] knows, and
+// returns it in UTC. Of the options it heeds [Dates].
+func ParseTime(s string, opts ...Option) (time.Time, error) {
+	settled, err := settle(opts)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return read.Time(s, settled)
 }

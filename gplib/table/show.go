@@ -5,10 +5,11 @@ import (
 	"html"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
 )
 
 // A table with more rows or columns than these is shown by its two ends.
@@ -45,7 +46,7 @@ func (t *Table) view() view {
 		v.cols = append(v.cols, t.cols[j].view(rows))
 	}
 	if t.Len() == 0 || t.Len() > mostRows || len(t.cols) > mostCols {
-		v.size = count(t.Len(), "row") + " × " + count(len(t.cols), "column")
+		v.size = phrase.Count(t.Len(), "row") + " × " + phrase.Count(len(t.cols), "column")
 	}
 	return v
 }
@@ -72,9 +73,9 @@ func (c *Column) view(rows []int) viewColumn {
 		case i == gap:
 			cells = append(cells, gapMark)
 		case c.hasText(i):
-			cells = append(cells, printable(shorten(c.texts[i])))
+			cells = append(cells, printable(phrase.Short(c.texts[i])))
 		case !c.Missing(i) && c.kind == Time:
-			cells = append(cells, time.UnixMicro(c.micros[i]).UTC().Format(layout))
+			cells = append(cells, c.time(i).Format(layout))
 		case !c.Missing(i):
 			cells = append(cells, number(c.numbers[i]))
 		case c.kind == Text:
@@ -84,18 +85,6 @@ func (c *Column) view(rows []int) viewColumn {
 		}
 	}
 	return viewColumn{cells: cells, left: c.kind != Number}
-}
-
-// pick returns the values at the rows, or nil if there are no values.
-func pick[T any](values []T, rows []int) []T {
-	if values == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for k, i := range rows {
-		picked[k] = values[i]
-	}
-	return picked
 }
 
 // printable keeps a file's text from steering a terminal or reordering a line.

@@ -7,13 +7,16 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/table/internal/read"
 )
 
 // A Table is a list of columns of one length, each with its own name.
 type Table struct {
-	cols     []*Column
-	rowNames *Column  // the one of cols that only names the rows, if any
-	notes    []string // what reading did on the user's behalf
+	cols  []*Column
+	notes []string // what reading did on the user's behalf
 }
 
 // New returns a table of the columns, which must have one length and
@@ -26,7 +29,7 @@ func New(cols ...*Column) (*Table, error) {
 	for _, c := range cols {
 		if first := cols[0]; c.Len() != first.Len() {
 			return nil, fmt.Errorf("column %q has %s but column %q has %s",
-				first.name, count(first.Len(), "row"), c.name, grouped(c.Len()))
+				first.name, phrase.Count(first.Len(), "row"), c.name, phrase.Int(c.Len()))
 		}
 		if seen[c.name] {
 			return nil, fmt.Errorf("two columns are named %q; give each its own name", c.name)
@@ -66,20 +69,21 @@ func (t *Table) Names() []string {
 	return names
 }
 
-// DataNames returns the names of the columns that hold data: all but a column
-// of row names, such as R and pandas write. They are what a command takes by
-// default.
+// DataNames returns the names of the columns that a command takes by default:
+// all but a file's row names, such as R and pandas write, and its empty columns.
 func (t *Table) DataNames() []string {
-	names := t.Names()
-	if j := slices.Index(t.cols, t.rowNames); j >= 0 {
-		return slices.Delete(names, j, j+1)
+	var names []string
+	for _, c := range t.cols {
+		if c.role == read.Data {
+			names = append(names, c.name)
+		}
 	}
 	return names
 }
 
 // Col returns the column of that name, regardless of letter case and spacing.
 func (t *Table) Col(name string) (*Column, error) {
-	j, err := find("column", name, t.Names())
+	j, err := lookup.Find("column", name, t.Names())
 	if err != nil {
 		return nil, err
 	}

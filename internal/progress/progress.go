@@ -30,3 +30,9 @@ func Report(ctx context.Context, u Update) {
 		r(u)
 	}
 }
+
+// Wanted reports whether anyone listens, so that a caller can skip making an update.
+func Wanted(ctx context.Context) bool {
+	r, _ := ctx.Value(key{}).(Reporter)
+	return r != nil
+}

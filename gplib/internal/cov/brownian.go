@@ -10,7 +10,7 @@ var brownianKind = Kind{
 		{Name: "c", Role: Origin, Doc: "where the walk starts; the smallest x unless given"},
 		{Name: "sf", Role: Amplitude, Doc: "standard deviation of the step over one unit of x"},
 	},
-	Rough: true,
+	Rough: true, Opaque: true,
 	reads: oneColumn,
 	latex: `\min(@-c_{#},\,@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {

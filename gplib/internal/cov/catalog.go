@@ -33,9 +33,12 @@ type Kind struct {
 	Doc     string
 	Formula string // with d = x − x′ and r² = Σⱼ (dⱼ/lⱼ)²
 	Params  []Spec // in positional order
+	// Signature is set for a term that a user wrote in Go.
+	Signature string
 
 	Stationary bool // its variance is the same at every x
 	Rough      bool // its functions have no derivative
+	Opaque     bool // it gives no gradient in x
 	White      bool // it joins an observation only to itself
 
 	reads reading
@@ -98,6 +101,17 @@ func (r Role) Place() bool { return r == Centre || r == Origin || r == Change }
 
 // Span reports whether the parameter is a distance on the x axis.
 func (r Role) Span() bool { return r == Length || r == Period || r == Width }
+
+// CycleSign returns the power that turns the parameter into a frequency: 1, −1, or 0 if none does.
+func (r Role) CycleSign() float64 {
+	switch r {
+	case Frequency:
+		return 1
+	case Period:
+		return -1
+	}
+	return 0
+}
 
 var (
 	amplitudeSpec = Spec{Name: "sf", Role: Amplitude, Doc: "standard deviation of the function"}

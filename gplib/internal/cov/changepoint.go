@@ -68,5 +68,8 @@ func (t *changepoint) contract(s *strip, c float64, w []float64) {
 		for p, slope := range t.slope {
 			s.grad[t.params[p]] += c * sign * (s.row(slope)*simd.Dot(weighted, part) + s.row(share)*simd.Dot3(w, part, s.col(slope)))
 		}
+		if s.dx != nil { // ∂s/∂x = −∂s/∂at
+			s.dx[t.column] -= c * sign * s.row(t.slope[0]) * simd.Dot(weighted, part)
+		}
 	}
 }

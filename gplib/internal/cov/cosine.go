@@ -48,4 +48,9 @@ func (t *cosine) contract(s *strip, c float64, w []float64) {
 	t.phase.sin(s, sin)
 	t.phase.difference(s, angle)
 	s.grad[t.nu.index] -= c * t.nu.sign * simd.Dot3(w, sin, angle)
+	if s.dx != nil {
+		for _, column := range t.columns {
+			s.dx[column] -= c * 2 * math.Pi * t.nu.at(s.theta) * simd.Dot(w, sin)
+		}
+	}
 }

@@ -30,7 +30,7 @@ func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x
 	if slices.ContainsFunc(Catalog, func(k *Kind) bool { return k.Name == t.Name || slices.Contains(k.Aliases, t.Name) }) {
 		return mistake(t.Offset, "%s is a built-in term; choose another name", t.Name)
 	}
-	kind := &Kind{Name: t.Name, latex: `k_{#}(@,\,@')`, defaults: arguments{}}
+	kind := &Kind{Name: t.Name, Signature: t.String(), Opaque: true, latex: `k_{#}(@,\,@')`, defaults: arguments{}}
 	for _, a := range t.Args {
 		if _, seen := kind.defaults[a.Name]; seen || a.Name == "" {
 			return mistake(a.Offset, "each parameter needs a name of its own")

@@ -29,7 +29,7 @@ type job struct {
 	kind      jobKind
 	rows      features
 	n, height int // rows in all, and in one task
-	m         linalg.Matrix
+	m, dx     linalg.Matrix
 	v         []float64
 }
 
@@ -39,6 +39,7 @@ const (
 	fillLower jobKind = iota
 	fillCross
 	contractLower
+	contractCross
 	applyRows
 )
 
@@ -80,19 +81,33 @@ func (e *Evaluator) Fill(ctx context.Context, k linalg.Matrix) error {
 // Cross writes K(z, x), one row for each point of z. It has no noise, even
 // where points coincide.
 func (e *Evaluator) Cross(ctx context.Context, z Points, k linalg.Matrix) error {
+	return e.sweep(ctx, job{kind: fillCross, rows: e.featuresAt(z), n: z.Len(), m: k})
+}
+
+func (e *Evaluator) featuresAt(z Points) features {
 	f := e.newFeatures(z.Len())
 	e.formula.prepare(e.theta, inputs{z, e.columns}, f)
-	return e.sweep(ctx, job{kind: fillCross, rows: f, n: z.Len(), m: k})
+	return f
 }
 
 // Contract sets grad to Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ, for a symmetric W held in its lower triangle.
 func (e *Evaluator) Contract(ctx context.Context, w linalg.Matrix, grad []float64) error {
-	n := e.x.Len()
-	if e.partial.Data == nil {
-		e.partial = linalg.New(e.tasks(n), len(e.theta))
+	return e.contract(ctx, job{kind: contractLower, rows: e.f, n: e.x.Len(), m: w}, grad)
+}
+
+// ContractCross sets grad to Σᵢⱼ Wᵢⱼ ∂k(zᵢ, xⱼ)/∂θ, without noise. Unless dz is
+// empty, it sets its row i to Σⱼ Wᵢⱼ ∂k(zᵢ, xⱼ)/∂zᵢ, leaving out opaque terms and the trend.
+func (e *Evaluator) ContractCross(ctx context.Context, z Points, w linalg.Matrix, grad []float64, dz linalg.Matrix) error {
+	dz.Zero()
+	return e.contract(ctx, job{kind: contractCross, rows: e.featuresAt(z), n: z.Len(), m: w, dx: dz}, grad)
+}
+
+func (e *Evaluator) contract(ctx context.Context, j job, grad []float64) error {
+	if e.partial.Rows < e.tasks(j.n) {
+		e.partial = linalg.New(e.tasks(j.n), len(e.theta))
 	}
 	e.partial.Zero()
-	err := e.sweep(ctx, job{kind: contractLower, rows: e.f, n: n, m: w})
+	err := e.sweep(ctx, j)
 	clear(grad)
 	for task := range e.partial.Rows {
 		simd.Axpy(grad, 1, e.partial.Row(task))
@@ -107,11 +122,7 @@ func (e *Evaluator) Apply(ctx context.Context, v []float64, out linalg.Matrix) e
 }
 
 // Paired returns k(xᵢ, zᵢ) for each i, without noise.
-func (e *Evaluator) Paired(z Points) []float64 {
-	f := e.newFeatures(z.Len())
-	e.formula.prepare(e.theta, inputs{z, e.columns}, f)
-	return e.diagonal(f, false)
-}
+func (e *Evaluator) Paired(z Points) []float64 { return e.diagonal(e.featuresAt(z), false) }
 
 // Variances returns the prior variance at each point of the function, and of an observation.
 func (e *Evaluator) Variances() (latent, observed []float64) {
@@ -151,7 +162,7 @@ func (e *Evaluator) task(thread, task int) {
 	if lower {
 		width = end
 	}
-	s.rows, s.same = j.rows, j.kind != fillCross
+	s.rows, s.same, s.dx = j.rows, j.kind != fillCross && j.kind != contractCross, nil
 	for s.lo = 0; s.lo < width; s.lo += stripWidth {
 		for s.i = first; s.i < end; s.i++ {
 			if s.hi = min(s.lo+stripWidth, width); lower {
@@ -179,6 +190,11 @@ func (e *Evaluator) strip(s *strip, task int) {
 		}
 		s.grad = e.partial.Row(task)
 		e.formula.contract(s, 2, w)
+	case contractCross:
+		if s.grad = e.partial.Row(task); j.dx.Rows > 0 {
+			s.dx = j.dx.Row(s.i)
+		}
+		e.formula.contract(s, 1, j.m.Row(s.i)[s.lo:s.hi])
 	case applyRows:
 		s.grad = j.m.Row(s.i)
 		e.formula.contract(s, 1, j.v[s.lo:s.hi])

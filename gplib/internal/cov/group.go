@@ -21,6 +21,7 @@ var groupKind = Kind{
 		{Name: "kappa", Role: Variance, Doc: "the variance that each level has alone"},
 		{Name: "levels", Role: Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
 	},
+	Opaque: true,
 	reads:  oneColumn,
 	latex:  `\left(W_{#}W_{#}^{T}+\mathrm{diag}\,\kappa_{#}\right)_{@,\,@'}`,
 	settle: settleGroup,

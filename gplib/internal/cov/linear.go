@@ -38,7 +38,11 @@ func (t *linear) value(s *strip) []float64 {
 // contract uses ∂k/∂c = −Σⱼ (zⱼ + z′ⱼ).
 func (t *linear) contract(s *strip, c float64, w []float64) {
 	total := simd.Sum(w)
-	for z := t.z; z < t.z+feature(len(t.columns)); z++ {
-		s.grad[t.c] -= c * (total*s.row(z) + simd.Dot(w, s.col(z)))
+	for j, column := range t.columns {
+		z := t.z + feature(j)
+		weighted := simd.Dot(w, s.col(z))
+		if s.grad[t.c] -= c * (total*s.row(z) + weighted); s.dx != nil {
+			s.dx[column] += c * weighted
+		}
 	}
 }

@@ -71,5 +71,8 @@ func (t *periodic) contract(s *strip, c float64, w []float64) {
 		simd.Mul(g, g, sin)
 		s.grad[t.l.index(j)] += 4 * c / (l * l) * simd.Dot(g, sin)
 		s.grad[t.nu.index] -= 4 * c / (l * l) * t.nu.sign * simd.Dot3(g, cos, angle)
+		if s.dx != nil {
+			s.dx[t.columns[j]] -= 4 * c / (l * l) * math.Pi * t.nu.at(s.theta) * simd.Dot(g, cos)
+		}
 	}
 }

@@ -47,4 +47,9 @@ func (t *poly) value(s *strip) []float64 {
 
 func (t *poly) contract(s *strip, c float64, w []float64) {
 	s.grad[t.c] += c * float64(t.degree) * s.theta[t.c] * simd.Dot(w, s.buffer(t.lower))
+	if s.dx != nil {
+		for j, column := range t.columns {
+			s.dx[column] += c * float64(t.degree) * simd.Dot3(w, s.buffer(t.lower), s.col(t.x+feature(j)))
+		}
+	}
 }

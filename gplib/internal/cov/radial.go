@@ -7,11 +7,11 @@ type radial struct {
 	columns []int
 	l       vector
 	z       feature // xⱼ/lⱼ
-	r2      buffer
+	r2, d   buffer
 }
 
 func newRadial(l *layout, t *Term) radial {
-	return radial{t.Columns, t.params["l"], l.features(len(t.Columns)), l.buffer()}
+	return radial{t.Columns, t.params["l"], l.features(len(t.Columns)), l.buffer(), l.buffer()}
 }
 
 func (t *radial) prepare(theta []float64, x inputs, f features) {
@@ -32,8 +32,16 @@ func (t *radial) squaredDistance(s *strip) []float64 {
 }
 
 // contractLengths takes g = −2 ∂k/∂r² times the weights, as
-// ∂k/∂log lⱼ = g (dⱼ/lⱼ)².
+// ∂k/∂log lⱼ = g (dⱼ/lⱼ)² and ∂k/∂xⱼ = −g dⱼ/lⱼ².
 func (t *radial) contractLengths(s *strip, c float64, g []float64) {
+	if s.dx != nil {
+		d := s.buffer(t.d)
+		for j, column := range t.columns {
+			z := t.z + feature(j)
+			simd.Affine(d, -1, s.col(z), s.row(z))
+			s.dx[column] -= c / s.theta[t.l.index(j)] * simd.Dot(g, d)
+		}
+	}
 	if t.l.len == 1 {
 		s.grad[t.l.first] += c * simd.Dot(g, s.buffer(t.r2))
 		return

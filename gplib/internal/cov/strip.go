@@ -13,7 +13,8 @@ type formula interface {
 	// value returns k over the strip. The result stays valid, and the caller
 	// leaves it unchanged, until value is called again.
 	value(s *strip) []float64
-	// contract adds c Σⱼ wⱼ ∂kⱼ/∂θ to s.grad. It follows value on the same strip.
+	// contract adds c Σⱼ wⱼ ∂kⱼ/∂θ to s.grad and, if s.dx is set, c Σⱼ wⱼ ∂kⱼ/∂xᵢ
+	// to it. It follows value on the same strip.
 	contract(s *strip, c float64, w []float64)
 }
 
@@ -49,6 +50,7 @@ func (l *layout) buffer() buffer {
 // A strip is the pairs of point i of one set with points lo to hi of another.
 type strip struct {
 	theta, grad []float64
+	dx          []float64 // by column; nil unless wanted
 	rows, cols  features
 	i, lo, hi   int
 	same        bool // the two sets are the same observations, so noise counts at j = i

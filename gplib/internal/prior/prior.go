@@ -73,7 +73,8 @@ func inverseGamma(shape, scale float64) *Prior {
 	return &Prior{0, math.Inf(1), distuv.InverseGamma{Alpha: shape, Beta: scale}, slope}
 }
 
-func uniform(lo, hi float64) *Prior {
+// Uniform is the flat prior between lo and hi.
+func Uniform(lo, hi float64) *Prior {
 	return &Prior{lo, hi, distuv.Uniform{Min: lo, Max: hi}, func(float64) float64 { return 0 }}
 }
 
@@ -89,7 +90,7 @@ var families = []family{
 	{"invgamma", "shape, scale", "both > 0", func(a []float64) *Prior { return when(min(a[0], a[1]) > 0, inverseGamma(a[0], a[1])) }},
 	{"halfnormal", "sigma", "sigma > 0", func(a []float64) *Prior { return when(a[0] > 0, Normal(0, a[0]).Within(0, math.Inf(1))) }},
 	{"normal", "mean, sd", "sd > 0", func(a []float64) *Prior { return when(a[1] > 0, Normal(a[0], a[1])) }},
-	{"uniform", "low, high", "low < high", func(a []float64) *Prior { return when(a[0] < a[1], uniform(a[0], a[1])) }},
+	{"uniform", "low, high", "low < high", func(a []float64) *Prior { return when(a[0] < a[1], Uniform(a[0], a[1])) }},
 }
 
 func when(valid bool, p *Prior) *Prior {

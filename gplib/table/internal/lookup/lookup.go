@@ -1,12 +1,14 @@
-package table
+// Package lookup finds a name as a user typed it among those of a file.
+package lookup
 
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
 )
 
 // fold returns the form in which names are compared: one letter case, one
@@ -16,9 +18,9 @@ func fold(name string) string {
 	return strings.ToLower(strings.ToUpper(name)) // by way of upper case, ς meets σ
 }
 
-// find returns the index of name among the names of some things, such as
+// Find returns the index of name among the names of some things, such as
 // columns or sheets. An exact match wins over one that differs in case.
-func find(thing, name string, names []string) (int, error) {
+func Find(thing, name string, names []string) (int, error) {
 	if j := slices.Index(names, name); j >= 0 {
 		return j, nil
 	}
@@ -36,22 +38,23 @@ func find(thing, name string, names []string) (int, error) {
 		return found, nil
 	}
 	if len(names) == 0 {
-		return 0, fmt.Errorf("no %s %q: there are no %ss", thing, shorten(name), thing)
+		return 0, fmt.Errorf("no %s %q: there are no %ss", thing, phrase.Short(name), thing)
 	}
 	hint := ""
-	if near, ok := nearest(want, names); ok {
-		hint = fmt.Sprintf(" (did you mean %q?)", shorten(near))
+	if near, ok := Nearest(name, names); ok {
+		hint = fmt.Sprintf(" (did you mean %q?)", phrase.Short(near))
 	}
-	return 0, fmt.Errorf("no %s %q%s; the %ss are %s", thing, shorten(name), hint, thing, list(names))
+	return 0, fmt.Errorf("no %s %q%s; the %ss are %s", thing, phrase.Short(name), hint, thing, phrase.List(names))
 }
 
-// nearest returns the name that the folded name want is most likely a slip
-// for: one that starts with it, or is a few edits away.
-func nearest(want string, names []string) (string, bool) {
-	a := []rune(shorten(want))
+// Nearest returns the name that want is most likely a slip for: one that
+// starts with it, or is a few edits away.
+func Nearest(want string, names []string) (string, bool) {
+	want = fold(want)
+	a := []rune(phrase.Short(want))
 	best, least := "", len(a)/3+1
 	for _, name := range names {
-		other := shorten(fold(name))
+		other := phrase.Short(fold(name))
 		d := edits(a, []rune(other))
 		if len(a) >= 3 && strings.HasPrefix(other, want) {
 			d = min(d, 1)
@@ -84,17 +87,4 @@ func edits(a, b []rune) int {
 		}
 	}
 	return d[len(a)][len(b)]
-}
-
-// list quotes the first names for a message.
-func list(names []string) string {
-	const most = 15
-	var quoted []string
-	for _, name := range names[:min(len(names), most)] {
-		quoted = append(quoted, strconv.Quote(shorten(name)))
-	}
-	if len(names) > most {
-		quoted = append(quoted, fmt.Sprintf("and %s more", grouped(len(names)-most)))
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -1,0 +1,68 @@
+package gplib
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+// Add returns the model with more rows and the same parameters. It costs O(n²)
+// for each row, where a new fit costs O(n³) many times over.
+//
+// Options: [Errors] (those of the new rows).
+func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {
+	s, err := newSettings("Add", opts, "Errors")
+	if err != nil {
+		return nil, err
+	}
+	more, dropped, err := newObservations(m.cov, x, y, s.errors)
+	if err != nil {
+		return nil, err
+	}
+	grown := *m
+	var repeats []string
+	if grown.data, repeats, err = m.data.joined(more).withoutRepeats(m.cov); err != nil {
+		return nil, err
+	}
+	grown.warnings = slices.Concat(m.warnings, dropped, repeats)
+	if m.data.errors != nil && more.errors == nil {
+		grown.warn("%s added with no error bar, and so taken as exact apart from any noise; give gp.Errors", count(more.len(), "row"))
+	}
+	if grown.Len() == m.Len() {
+		return &grown, nil
+	}
+	if grown.mean.name == "centre" {
+		grown.mean.level = average(grown.data.y)
+	}
+	if err := grown.assemble(grown.mean); err != nil {
+		return nil, err
+	}
+	if grown.posterior, err = grown.engine.extend(ctx, linalg.NewWorker(0), m.posterior, m.theta); err != nil {
+		return nil, err
+	}
+	if m.chains != nil {
+		chains := *m.chains
+		chains.LogEvidence += grown.posterior.LogEvidence() - m.posterior.LogEvidence()
+		grown.chains = &chains
+		if stale := "the draws of the parameters have not seen the added rows; fit again to renew them"; !slices.Contains(grown.warnings, stale) {
+			grown.warn("%s", stale)
+		}
+	}
+	return &grown, nil
+}
+
+// joined returns o's rows followed by more, which are numbered on from o's last.
+func (o observations) joined(more observations) observations {
+	next := slices.Max(o.rows) + 1
+	all := observations{y: slices.Concat(o.y, more.y), rows: slices.Concat(o.rows, apply(more.rows, func(i int) int { return next + i }))}
+	for j := range o.x {
+		all.x = append(all.x, slices.Concat(o.x[j], more.x[j]))
+	}
+	if o.errors != nil || more.errors != nil {
+		all.errors = make([]float64, all.len())
+		copy(all.errors, o.errors)
+		copy(all.errors[o.len():], more.errors)
+	}
+	return all
+}

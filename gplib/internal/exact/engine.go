@@ -1,0 +1,158 @@
+// Package exact is exact inference for regression with Gaussian noise, after
+// Rasmussen and Williams (2006), algorithm 2.1 and equation 5.9.
+package exact
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// A Problem is data under a covariance.
+type Problem struct {
+	Cov   *cov.Covariance
+	X     cov.Points
+	Y     []float64 // less its prior mean
+	Known []float64 // the variance of each row's known error, or nil
+}
+
+// Pick returns the problem on some of its rows.
+func (p Problem) Pick(rows []int) Problem {
+	return Problem{p.Cov, p.X.Pick(rows), cov.Pick(p.Y, rows), cov.Pick(p.Known, rows)}
+}
+
+// Bytes is the memory that an engine or a posterior for n rows holds.
+func Bytes(n int) float64 { return 8 * float64(n) * float64(n) }
+
+// minJitter is the share of the mean prior variance that outweighs the rounding
+// errors of factorising n rows.
+func minJitter(n int) float64 { return max(1e-12, 4e-15*float64(n)) }
+
+// An Engine evaluates the evidence and its derivatives again and again in one
+// n×n matrix, without allocating.
+type Engine struct {
+	Problem
+	worker *linalg.Worker
+	eval   *cov.Evaluator
+	jitter float64 // added to the diagonal, as a share of the mean prior variance
+
+	m        linalg.Matrix // K, then its factor L, then K⁻¹, then the weights W
+	alpha    []float64     // K⁻¹y
+	misfit   float64       // yᵀK⁻¹y
+	variance float64       // the mean prior variance
+	scale2   float64       // K is this many times what m was made from
+	pulls    linalg.Matrix // (∂K/∂θ) α
+}
+
+// New returns an engine that works on w's threads. It always adds the smallest
+// jitter, so that the evidence stays smooth where K is nearly singular.
+func New(p Problem, w *linalg.Worker) *Engine {
+	n := len(p.Y)
+	return &Engine{
+		Problem: p, worker: w, eval: p.Cov.Evaluator(w, p.X), jitter: minJitter(n),
+		m: linalg.New(n, n), alpha: make([]float64, n),
+	}
+}
+
+// Evidence returns log p(y) = −½ yᵀK⁻¹y − ½ log|K| − (n/2) log 2π, or −Inf if K
+// cannot be factorised.
+func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error) {
+	e.eval.Set(theta)
+	if err := e.eval.Fill(ctx, e.m); err != nil {
+		return 0, err
+	}
+	e.addDiagonal()
+	if err := e.worker.Cholesky(ctx, e.m); err != nil {
+		if _, singular := errors.AsType[*linalg.NotPositiveError](err); singular {
+			return math.Inf(-1), nil
+		}
+		return 0, err
+	}
+	e.scale2 = 1
+	copy(e.alpha, e.Y)
+	e.misfit = solve(e.m, e.alpha)
+	return logEvidence(e.m, e.misfit), nil
+}
+
+func (e *Engine) addDiagonal() {
+	n := e.m.Rows
+	e.variance = 0
+	for i := range n {
+		e.variance += e.m.At(i, i) / float64(n)
+	}
+	for i := range n {
+		e.m.Row(i)[i] += e.jitter * e.variance
+		if e.Known != nil {
+			e.m.Row(i)[i] += e.Known[i]
+		}
+	}
+}
+
+// solve replaces y by K⁻¹y and returns yᵀK⁻¹y.
+func solve(l linalg.Matrix, y []float64) float64 {
+	linalg.SolveVec(linalg.NoTrans, l, y)
+	misfit := simd.Dot(y, y)
+	linalg.SolveVec(linalg.Trans, l, y)
+	return misfit
+}
+
+func logEvidence(l linalg.Matrix, misfit float64) float64 {
+	v := -(misfit + linalg.LogDet(l) + float64(l.Rows)*math.Log(2*math.Pi)) / 2
+	if math.IsNaN(v) {
+		return math.Inf(-1)
+	}
+	return v
+}
+
+// Misfit returns yᵀK⁻¹y and n. Of all multiples s²K, the one with the best
+// evidence has s² = yᵀK⁻¹y / n.
+func (e *Engine) Misfit() (misfit, n float64) { return e.misfit, float64(len(e.Y)) }
+
+// Rescale moves to a theta whose K is s² times the last one, without factorising.
+func (e *Engine) Rescale(theta []float64, s float64) {
+	e.eval.Set(theta)
+	e.scale2 *= s * s
+	e.misfit /= s * s
+	simd.Affine(e.alpha, 1/(s*s), e.alpha, 0)
+}
+
+// Residuals writes K⁻¹y: what the model leaves unexplained, up to a factor.
+func (e *Engine) Residuals(r []float64) { copy(r, e.alpha) }
+
+// Gradient writes Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ with W = ½(ααᵀ − K⁻¹), at the theta of the last
+// Evidence. It uses up the factor.
+func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
+	if err := e.worker.InvertCholesky(ctx, e.m); err != nil {
+		return err
+	}
+	trace := 0.0
+	for i, a := range e.alpha {
+		w := e.m.Row(i)[:i+1]
+		simd.Axpby(w, a/2, e.alpha[:i+1], -0.5/e.scale2, w)
+		trace += w[i]
+	}
+	for i := range e.alpha { // the jitter follows the mean of K's diagonal
+		e.m.Row(i)[i] += e.jitter * trace / float64(len(e.alpha))
+	}
+	return e.eval.Contract(ctx, e.m, grad)
+}
+
+// Curvature adds weight times the average information ½ αᵀ ∂ᵢK K⁻¹ ∂ⱼK α to the
+// lower triangle of h (Gilmour, Thompson and Cullis 1995). It stands in for
+// minus the Hessian at O(n²) for each parameter. Call it before Gradient.
+func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
+	if e.pulls.Data == nil {
+		e.pulls = linalg.New(len(e.Y), h.Rows)
+	}
+	if err := e.eval.Apply(ctx, e.alpha, e.pulls); err != nil {
+		return err
+	}
+	if err := e.worker.SolveLeft(ctx, linalg.NoTrans, e.m, e.pulls); err != nil {
+		return err
+	}
+	return e.worker.SymUpdate(ctx, weight/2/e.scale2, linalg.Trans, e.pulls, 1, h)
+}

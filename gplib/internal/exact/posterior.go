@@ -1,0 +1,134 @@
+package exact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// ErrNotPositive reports a K that no reasonable jitter makes positive definite.
+var ErrNotPositive = errors.New("the covariance matrix is not positive definite")
+
+// maxJitter is the largest share of the prior variance that may be added to the diagonal.
+const maxJitter = 1e-6
+
+// A Posterior is a problem solved at one theta. It is immutable.
+type Posterior struct {
+	Problem
+	theta    []float64
+	evidence float64
+	jitter   float64 // the variance added to each diagonal element; usually 0
+	l        linalg.Matrix
+	alpha    []float64
+}
+
+// LogEvidence returns log p(y).
+func (p *Posterior) LogEvidence() float64 { return p.evidence }
+
+// Warnings tells of any jitter.
+func (p *Posterior) Warnings() []string {
+	if p.jitter == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g was added to its diagonal, as if the noise had sd %.2g",
+		p.jitter, math.Sqrt(p.jitter))}
+}
+
+// Solve conditions on the data. It adds jitter only if K is singular to working precision.
+func Solve(ctx context.Context, w *linalg.Worker, p Problem, theta []float64) (*Posterior, error) {
+	e := New(p, w)
+	least := e.jitter
+	for e.jitter = 0; e.jitter <= maxJitter; e.jitter = max(least, 10*e.jitter) {
+		evidence, err := e.Evidence(ctx, theta)
+		if err != nil {
+			return nil, err
+		}
+		if !math.IsInf(evidence, -1) && (e.jitter > 0 || soundPivots(e.m, least*e.variance)) {
+			return &Posterior{p, slices.Clone(theta), evidence, e.jitter * e.variance, e.m, e.alpha}, nil
+		}
+	}
+	return nil, ErrNotPositive
+}
+
+// soundPivots reports whether every squared pivot of l is above the floor that rounding sets.
+func soundPivots(l linalg.Matrix, floor float64) bool {
+	for i := range l.Rows {
+		if l.At(i, i)*l.At(i, i) < floor {
+			return false
+		}
+	}
+	return true
+}
+
+// Extend returns the posterior for a problem whose first rows are p's, in O(n²)
+// for each new row:
+//
+//	⎡K  Cᵀ⎤   ⎡L 0⎤⎡Lᵀ Bᵀ⎤
+//	⎣C  D ⎦ = ⎣B M⎦⎣0  Mᵀ⎦,  B = C L⁻ᵀ,  M Mᵀ = D − B Bᵀ.
+func (p *Posterior) Extend(ctx context.Context, w *linalg.Worker, all Problem) (*Posterior, error) {
+	n, total := len(p.Y), len(all.Y)
+	l, added := linalg.New(total, total), all.X.Slice(n, total)
+	for i := range n {
+		copy(l.Row(i), p.l.Row(i)[:i+1])
+	}
+	b, m := l.View(n, 0, total-n, n), l.View(n, n, total-n, total-n)
+	if err := p.evaluator(w, p.Cov, p.X).Cross(ctx, added, b); err != nil {
+		return nil, err
+	}
+	if err := p.evaluator(w, p.Cov, added).Fill(ctx, m); err != nil {
+		return nil, err
+	}
+	largest := 0.0
+	for i := range m.Rows {
+		largest = max(largest, m.At(i, i))
+		if m.Row(i)[i] += p.jitter; all.Known != nil {
+			m.Row(i)[i] += all.Known[n+i]
+		}
+	}
+	if err := errors.Join(w.SolveRight(ctx, linalg.Trans, p.l, b), w.SymUpdate(ctx, -1, linalg.NoTrans, b, 1, m)); err != nil {
+		return nil, ctx.Err()
+	}
+	if w.Cholesky(ctx, m) != nil || p.jitter == 0 && !soundPivots(m, minJitter(total)*largest) {
+		return Solve(ctx, w, all, p.theta)
+	}
+	alpha := slices.Clone(all.Y)
+	return &Posterior{all, p.theta, logEvidence(l, solve(l, alpha)), p.jitter, l, alpha}, nil
+}
+
+func (p *Posterior) evaluator(w *linalg.Worker, c *cov.Covariance, x cov.Points) *cov.Evaluator {
+	e := c.Evaluator(w, x)
+	e.Set(p.theta)
+	return e
+}
+
+// Whitened returns L⁻¹y: each row's standardised error when predicted from the
+// rows before it. Under the model they are independent standard normals.
+func (p *Posterior) Whitened() []float64 {
+	z := slices.Clone(p.Y)
+	linalg.SolveVec(linalg.NoTrans, p.l, z)
+	return z
+}
+
+// LeaveOneOut predicts each observation from all the others, with mean
+// yᵢ − αᵢ/K⁻¹ᵢᵢ and variance 1/K⁻¹ᵢᵢ.
+func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error) {
+	inverse := p.l.Clone()
+	if err := w.InvertLower(ctx, inverse); err != nil {
+		return nil, nil, err
+	}
+	mean, variance = make([]float64, len(p.Y)), make([]float64, len(p.Y))
+	for i := range p.Y {
+		row := inverse.Row(i)[:i+1]
+		simd.MulAdd(variance[:i+1], row, row)
+	}
+	for i, precision := range variance {
+		mean[i], variance[i] = p.Y[i]-p.alpha[i]/precision, 1/precision
+	}
+	return mean, variance, nil
+}

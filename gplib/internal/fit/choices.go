@@ -1,0 +1,186 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+)
+
+// A choice is a parameter, or one term's list of lengths, in which the evidence
+// often has several peaks, with the values worth trying.
+type choice struct {
+	role    cov.Role
+	params  []int
+	summand int
+	options [][]float64 // for each, a value for each parameter
+}
+
+func (c *choice) cyclic() bool { return c.role == cov.Frequency || c.role == cov.Period }
+
+func (c *choice) set(theta, values []float64) {
+	for k, i := range c.params {
+		theta[i] = values[k]
+	}
+}
+
+// frequency turns a value of a cyclic choice into a frequency, and back.
+func (c *choice) frequency(v float64) float64 {
+	if c.role == cov.Period {
+		return 1 / v
+	}
+	return v
+}
+
+func (g *guesser) findChoices() {
+	params := g.cov.Params
+	for summand, n := range g.cov.Summands() {
+		for _, t := range n.Terms() {
+			for i, p := range params {
+				if p.Term != t || p.Element > 0 || !unset(p) || p.Leader != i {
+					continue
+				}
+				c := &choice{role: p.Role, summand: summand}
+				for j := i; j < len(params) && params[j].Term == t && params[j].Name == p.Name; j++ {
+					c.params = append(c.params, j)
+				}
+				if c.options = g.options(c, n); len(c.options) > 0 {
+					g.choices = append(g.choices, c)
+				}
+			}
+		}
+	}
+}
+
+func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
+	p := g.cov.Params[c.params[0]]
+	var values []float64
+	switch p.Role {
+	case cov.Length:
+		return g.lengths(c)
+	case cov.Frequency, cov.Period:
+		return g.cycles(c)
+	case cov.Smoothness:
+		values = []float64{1.2, 0.5}
+	case cov.Shape:
+		if p.Term.Kind.Stationary {
+			return nil
+		}
+		values = []float64{1, 0.1, 10} // a user's term, of which nothing is known
+	case cov.Centre:
+		if len(summand.Children) == 0 {
+			return nil
+		}
+		a := g.axis(p)
+		values = []float64{a.mean, a.quantile(0) - a.span/4, a.quantile(1) + a.span/4}
+	case cov.Change:
+		const places = 12
+		for k := range places {
+			values = append(values, g.axis(p).quantile((float64(k)+0.5)/places))
+		}
+	}
+	options := make([][]float64, len(values))
+	for k, v := range values {
+		options[k] = slices.Repeat([]float64{v}, len(c.params))
+	}
+	return options
+}
+
+// lengths returns a ladder from the longest length to the shortest and, for a
+// list, each column alone.
+func (g *guesser) lengths(c *choice) [][]float64 {
+	short, long := make([]float64, len(c.params)), make([]float64, len(c.params))
+	for k, i := range c.params {
+		p := g.cov.Params[i]
+		short[k], long[k] = g.reach(p)
+		short[k], long[k] = max(p.Lo, min(p.Hi/2, short[k])), min(p.Hi, max(2*p.Lo, long[k]))
+	}
+	rungs := 2 + int(min(10, max(0, math.Log(long[0]/short[0])/math.Log(K.Ratio))))
+	var options [][]float64
+	for rung := range rungs {
+		values := make([]float64, len(c.params))
+		for k := range values {
+			values[k] = long[k] * math.Pow(short[k]/long[k], float64(rung)/float64(rungs-1))
+		}
+		options = append(options, values)
+	}
+	if len(c.params) > 1 && len(c.params) <= 20 {
+		for k, i := range c.params {
+			values := slices.Clone(long)
+			values[k] = g.axis(g.cov.Params[i]).sd / 4
+			options = append(options, values)
+		}
+	}
+	return options
+}
+
+// cycles returns the periodograms' candidates, and fractions of the first: the
+// strongest peak may be a harmonic.
+func (g *guesser) cycles(c *choice) [][]float64 {
+	p := g.cov.Params[c.params[0]]
+	var lists [][]float64
+	for _, j := range p.Columns()[:min(8, len(p.Columns()))] {
+		lists = append(lists, g.candidates(j))
+	}
+	var frequencies []float64
+	for rank := range 12 {
+		for _, list := range lists {
+			if rank < len(list) {
+				frequencies = append(frequencies, list[rank])
+			}
+		}
+	}
+	if len(frequencies) > 0 {
+		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
+		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
+	}
+	frequencies = append(frequencies, 0.7/g.axis(p).span)
+	if !p.Unconstrained() {
+		frequencies = slices.Concat(frequencies, g.cyclesWithin(c))
+	}
+	return g.allowed(c, frequencies)
+}
+
+// cyclesWithin returns the best frequencies inside the user's bounds or near
+// their prior, which may lie far from the strongest peaks.
+func (g *guesser) cyclesWithin(c *choice) []float64 {
+	p, k := g.cov.Params[c.params[0]], g.space.of[c.params[0]]
+	s := g.spectrum(p.Columns()[0])
+	rest := s.detrend(cov.Pick(g.y, s.order), 0.15)
+	var frequencies []float64
+	for _, cycles := range s.peaks(rest, 1000) {
+		if v := c.frequency(cycles / s.span); v >= p.Lo && v <= p.Hi && len(frequencies) < 4 {
+			frequencies = append(frequencies, cycles/s.span)
+		}
+	}
+	if p.Prior != nil {
+		return append(frequencies, c.frequency(p.Prior.Median()))
+	}
+	return append(frequencies, c.frequency(math.Exp((g.space.Lo[k]+g.space.Hi[k])/2)))
+}
+
+// allowed returns as options the frequencies that lie in the box.
+func (g *guesser) allowed(c *choice, frequencies []float64) [][]float64 {
+	var options [][]float64
+	k := g.space.of[c.params[0]]
+	for _, f := range frequencies {
+		if v := c.frequency(f); math.Log(v) >= g.space.Lo[k]-0.01 && math.Log(v) <= g.space.Hi[k]+0.01 {
+			options = append(options, []float64{v})
+		}
+	}
+	return options
+}
+
+func (g *guesser) spectrum(column int) *spectrum {
+	if g.spectra[column] == nil {
+		g.spectra[column] = newSpectrum(g.x[column], g.axes[column])
+	}
+	return g.spectra[column]
+}
+
+func (g *guesser) candidates(column int) []float64 {
+	if g.peaks[column] == nil {
+		g.peaks[column] = g.spectrum(column).candidates(g.y)
+	}
+	return g.peaks[column]
+}

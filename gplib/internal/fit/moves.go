@@ -1,0 +1,130 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+)
+
+func (g *guesser) wantsResiduals() bool { return slices.ContainsFunc(g.choices, (*choice).cyclic) }
+
+// moves returns guesses that differ from an optimum in one choice, or in which
+// two summands have exchanged their parts.
+func (g *guesser) moves(best, residuals []float64) []guess {
+	var guesses []guess
+	add := func(theta []float64, family ...any) {
+		g.spread(theta)
+		guesses = append(guesses, guess{x: g.space.Point(theta), family: fmt.Sprint(family...)})
+	}
+	for k, c := range g.choices {
+		for i, values := range g.alternatives(c, best, residuals) {
+			for variant := range 2 {
+				theta := g.revived(best, c.summand)
+				c.set(theta, values)
+				if variant == 1 {
+					g.restart(c, theta)
+				}
+				add(theta, k, " ", i)
+			}
+		}
+		for m, other := range g.choices[:k] {
+			if c.role == other.role && len(c.params) == len(other.params) && (c.role == cov.Length || c.cyclic()) {
+				add(g.exchanged(best, c, other), k, "↔", m)
+			}
+		}
+	}
+	return guesses
+}
+
+// alternatives returns the options of a choice that are far from its value at an optimum.
+func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64 {
+	p, now := g.cov.Params[c.params[0]], cov.Pick(best, c.params)
+	options := slices.Clone(c.options)
+	near := func(values []float64) bool {
+		for k, v := range values {
+			if math.Abs(math.Log(v/now[k])) > 0.5 {
+				return false
+			}
+		}
+		return true
+	}
+	switch {
+	case c.cyclic():
+		f, span := c.frequency(now[0]), g.axis(p).span
+		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + 0.7/span, f - 0.7/span}
+		if residuals != nil {
+			frequencies = append(frequencies, g.spectrum(p.Columns()[0]).residualCandidates(residuals, 5)...)
+		}
+		options = append(g.allowed(c, frequencies), options...)
+		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < 0.3 }
+	case c.role.Place():
+		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(p).span }
+	case c.role == cov.Length && len(now) > 1 && len(now) <= 20:
+		// Switch one column on or off.
+		for k := range now {
+			values, long := slices.Clone(now), c.options[0][k]
+			if values[k] = 3 * long; now[k] > long {
+				values[k] = long / 4
+			}
+			options = append(options, values)
+		}
+	}
+	return slices.DeleteFunc(options, near)
+}
+
+// revived returns theta with a summand large enough to feel a gradient.
+func (g *guesser) revived(best []float64, summand int) []float64 {
+	theta, n := slices.Clone(best), g.cov.Summands()[summand]
+	if floor := g.noiseAt(best) / 2; g.sd(n, theta) < floor {
+		g.scale(n, theta, floor)
+	}
+	return theta
+}
+
+func (g *guesser) noiseAt(theta []float64) float64 {
+	for _, n := range g.cov.Summands() {
+		if n.White() {
+			return max(g.sd(n, theta), g.noise/4)
+		}
+	}
+	return g.noise
+}
+
+// restart forgets the shape and the size that the summand of a choice had, as
+// they suited the old value. It also lifts a noise that had died away.
+func (g *guesser) restart(c *choice, theta []float64) {
+	n := g.cov.Summands()[c.summand]
+	terms := n.Terms()
+	for i, p := range g.cov.Params {
+		shape := p.Role == cov.Smoothness || p.Role == cov.Shape || p.Role == cov.Width
+		if shape && unset(p) && slices.Contains(terms, p.Term) && !slices.Contains(c.params, i) {
+			theta[i] = g.base[i]
+		}
+	}
+	g.resize(n, theta, g.sizeAt(max(0, g.slowness(n, theta))))
+	for _, n := range g.cov.Summands() {
+		if n.White() {
+			g.scale(n, theta, g.noiseAt(theta))
+		}
+	}
+}
+
+// exchanged returns theta with the values of two choices, and the sizes of their summands, swapped.
+func (g *guesser) exchanged(best []float64, a, b *choice) []float64 {
+	theta, summands := slices.Clone(best), g.cov.Summands()
+	for _, pair := range [][2]*choice{{a, b}, {b, a}} {
+		to, from := pair[0], pair[1]
+		for k, i := range to.params {
+			// The same column may be read by both, or not; keep the share of its span.
+			ratio := g.axis(g.cov.Params[i]).span / g.axis(g.cov.Params[from.params[k]]).span
+			if to.role == cov.Frequency {
+				ratio = 1 / ratio
+			}
+			theta[i] = best[from.params[k]] * ratio
+		}
+		g.scale(summands[to.summand], theta, max(g.noiseAt(best)/2, g.sd(summands[from.summand], best)))
+	}
+	return theta
+}

@@ -1,0 +1,110 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/optim"
+)
+
+// screen evaluates the guesses and returns the best of each of the best families.
+func (t *team) screen(ctx context.Context, guesses []guess, count int) ([][]float64, error) {
+	if len(guesses) > 1 {
+		err := t.each(ctx, len(guesses), func(f *Objective, i int) (err error) {
+			guesses[i].value, err = f.Value(ctx, guesses[i].x)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.SortStableFunc(guesses, func(a, b guess) int { return cmp.Compare(b.value, a.value) })
+	var starts [][]float64
+	taken := map[string]bool{}
+	for _, g := range guesses {
+		if len(starts) < count && !taken[g.family] {
+			starts, taken[g.family] = append(starts, g.x), true
+		}
+	}
+	return starts, nil
+}
+
+// rules say how a race is run.
+type rules struct {
+	tolerance float64
+	keep      int  // the field is halved now and then, but not below this
+	patient   bool // drop climbs later
+}
+
+// race climbs from all the starts in step with each other, and drops those that
+// fall behind or meet another. As it decides only between rounds, the number of
+// threads does not matter. It returns the ends, with the earlier ones, best first.
+func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []*optim.State) ([]*optim.State, error) {
+	ends := slices.Clone(earlier)
+	live := make([]optim.Climber, len(starts))
+	for i, x := range starts {
+		live[i] = t.method(slices.Clone(x), t.space.Box)
+	}
+	step := func(f *Objective, i int) error { return live[i].Step(ctx, f, r.tolerance) }
+	interval, margin := int(K.Halve), K.Margin
+	if r.patient {
+		interval, margin = 3*interval, 5*margin
+	}
+	for round := 1; len(live) > 0; round++ {
+		if err := t.each(ctx, len(live), step); err != nil {
+			return nil, err
+		}
+		slices.SortStableFunc(live, func(a, b optim.Climber) int { return cmp.Compare(hope(b.State(), 1), hope(a.State(), 1)) })
+		lead := math.Inf(-1)
+		for _, st := range ends {
+			lead = max(lead, st.Value)
+		}
+		for _, c := range live {
+			lead = max(lead, c.State().Value)
+		}
+		t.meter.report(round, lead)
+		field := len(live)
+		if round%interval == 0 {
+			field = max(r.keep, (field+1)/2)
+		}
+		next := live[:0]
+		for _, c := range live {
+			st := c.State()
+			met := func(other *optim.State) bool {
+				return other.Value >= st.Value-r.tolerance && distance(other.X, st.X) < 0.15 && sameCycles(t.space, other.X, st.X)
+			}
+			switch {
+			case math.IsInf(st.Value, -1):
+			case slices.ContainsFunc(ends, met), slices.ContainsFunc(next, func(c optim.Climber) bool { return met(c.State()) }):
+			case st.Done, len(next) >= field, round > 1 && hope(st, K.Optimism)+margin < lead:
+				ends = append(ends, st)
+			default:
+				next = append(next, c)
+			}
+		}
+		live = next
+	}
+	slices.SortStableFunc(ends, func(a, b *optim.State) int { return cmp.Compare(b.Value, a.Value) })
+	return ends, nil
+}
+
+// hope is where a climb would stand after so many steps as good as its next.
+func hope(st *optim.State, steps float64) float64 { return st.Value + steps*st.Promise }
+
+func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)) }
+
+// sameCycles reports whether two points have their frequencies on the same peaks,
+// which are narrow where the data span many cycles.
+func sameCycles(s *Space, a, b []float64) bool {
+	for k, c := range s.Coordinates {
+		p := s.cov.Params[c.Param]
+		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(p).span > 0.1 {
+			return false
+		}
+	}
+	return true
+}

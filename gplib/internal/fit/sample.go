@@ -1,0 +1,213 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distmv"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/mcmc"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
+	"github.com/gpnb/gpnb/internal/progress"
+)
+
+// Chains are draws from the posterior of the parameters.
+type Chains struct {
+	Draws       [][][]float64 // theta, by chain and draw
+	Divergences int
+	LogEvidence float64 // with the parameters integrated out
+	Evaluations int
+}
+
+// Sample runs NUTS from an optimum. It serves every engine that has a gradient.
+func Sample(ctx context.Context, p Problem, optimum []float64, draws int) (*Chains, error) {
+	s := NewSpace(p)
+	s.usePriors(optimum)
+	side := max(1, min(p.Copies, runtime.GOMAXPROCS(0)))
+	newDensity := func() mcmc.Density {
+		return newUnbounded(s.Objective(p.Engine(linalg.NewWorker(runtime.GOMAXPROCS(0)/side)), false)).density
+	}
+	start, scale, err := s.samplerStart(ctx, p, optimum)
+	if err != nil {
+		return nil, err
+	}
+	defer progress.Report(ctx, progress.Update{Task: "sampling", Fraction: 1, Done: true})
+	run, err := mcmc.Sample(ctx, newDensity, start, mcmc.Config{
+		Draws: draws, Parallel: side, Seed: p.Seed, Scale: scale, Acceptance: 0.9,
+		Progress: func(fraction float64) { progress.Report(ctx, progress.Update{Task: "sampling", Fraction: fraction}) },
+	})
+	if err != nil {
+		return nil, err
+	}
+	c := &Chains{Divergences: run.Divergences, Evaluations: run.Evaluations + draws}
+	u := newUnbounded(s.Objective(p.Engine(linalg.NewWorker(0)), false))
+	for _, chain := range run.Draws {
+		thetas := make([][]float64, len(chain))
+		for i, v := range chain {
+			u.move(v)
+			thetas[i] = s.Theta(u.x)
+		}
+		c.Draws = append(c.Draws, thetas)
+	}
+	c.LogEvidence, err = u.integrate(ctx, slices.Concat(run.Draws...), draws, p.Seed)
+	return c, err
+}
+
+// usePriors gives each coordinate a prior, and keeps only the bounds that priors have.
+func (s *Space) usePriors(optimum []float64) {
+	for k := range s.Coordinates {
+		c := &s.Coordinates[k]
+		p := s.cov.Params[c.Param]
+		if c.Prior == nil {
+			c.Prior = s.defaultPrior(k, optimum[c.Param])
+		}
+		s.Lo[k], s.Hi[k] = c.at(max(p.Lo, c.Prior.Lo)), c.at(min(p.Hi, c.Prior.Hi))
+	}
+}
+
+// defaultPrior is weak and in the units of the data: two standard deviations
+// span a factor of 20 each way about the typical value. A cycle's is centred on
+// the optimum instead, as no sampler crosses between its narrow peaks.
+func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
+	c := s.Coordinates[k]
+	p := s.cov.Params[c.Param]
+	about := func(centre float64) *prior.Prior {
+		switch {
+		case p.Role == cov.Change:
+			return prior.Uniform(c.Value(s.Lo[k]), c.Value(s.Hi[k]))
+		case c.Unit != 0:
+			return prior.Normal(centre, 2*c.Unit).Within(p.Lo, p.Hi)
+		}
+		return prior.LogNormal(math.Log(centre), 1.5*max(1, p.Role.Power())).Within(p.Lo, p.Hi)
+	}
+	centre := c.Typical
+	switch {
+	case p.Role.CycleSign() != 0:
+		centre = optimum
+	case p.Term.Kind.White && math.IsNaN(p.Value):
+		centre /= 5
+	}
+	return about(max(p.Lo, min(p.Hi, centre)))
+}
+
+// samplerStart climbs from the optimum to the mode under the priors, and
+// measures the posterior's width there.
+func (s *Space) samplerStart(ctx context.Context, p Problem, optimum []float64) (v, scale []float64, err error) {
+	f := s.Objective(p.Engine(linalg.NewWorker(0)), false)
+	c := optim.LBFGS(s.Point(optimum), s.Box)
+	for !c.State().Done {
+		if err := c.Step(ctx, f, 0.01); err != nil {
+			return nil, nil, err
+		}
+	}
+	x := c.State().X
+	if _, err := f.Value(ctx, x); err != nil {
+		return nil, nil, err
+	}
+	if scale, err = optim.Units(ctx, f, len(x)); err != nil {
+		return nil, nil, err
+	}
+	u := newUnbounded(f)
+	v = u.locate(x, scale)
+	u.move(v)
+	for k := range scale {
+		scale[k] = min(1, scale[k]/math.Abs(u.slope[k]))
+	}
+	return v, scale, nil
+}
+
+// unbounded is an objective in coordinates v that have no walls for a sampler
+// to hit: x is a sigmoid of v between two bounds, and an exponential beyond one.
+type unbounded struct {
+	f              *Objective
+	x, slope, bend []float64 // x, dx/dv and d log|dx/dv| / dv
+}
+
+func newUnbounded(f *Objective) *unbounded {
+	n := f.space.Len()
+	return &unbounded{f, make([]float64, n), make([]float64, n), make([]float64, n)}
+}
+
+// move goes to v and returns log|dx/dv|.
+func (u *unbounded) move(v []float64) (logJacobian float64) {
+	for k, t := range v {
+		switch lo, hi := u.f.space.Lo[k], u.f.space.Hi[k]; {
+		case !math.IsInf(hi-lo, 0):
+			s := 1 / (1 + math.Exp(-t))
+			u.x[k], u.slope[k], u.bend[k] = lo+(hi-lo)*s, (hi-lo)*s*(1-s), 1-2*s
+		case !math.IsInf(lo, 0):
+			u.x[k], u.slope[k], u.bend[k] = lo+math.Exp(t), math.Exp(t), 1
+		case !math.IsInf(hi, 0):
+			u.x[k], u.slope[k], u.bend[k] = hi-math.Exp(t), -math.Exp(t), 1
+		default:
+			u.x[k], u.slope[k], u.bend[k] = t, 1, 0
+		}
+		logJacobian += math.Log(math.Abs(u.slope[k]))
+	}
+	return logJacobian
+}
+
+// locate returns the v of a point near x, kept a margin inside the bounds.
+func (u *unbounded) locate(x, margin []float64) []float64 {
+	v := slices.Clone(x)
+	for k := range v {
+		lo, hi := u.f.space.Lo[k], u.f.space.Hi[k]
+		least := min(margin[k]/2, (hi-lo)/10)
+		above, below := max(least, x[k]-lo), max(least, hi-x[k])
+		switch {
+		case !math.IsInf(hi-lo, 0):
+			v[k] = math.Log(above / below)
+		case !math.IsInf(min(above, below), 0):
+			v[k] = math.Log(min(above, below))
+		}
+	}
+	return v
+}
+
+// density is an mcmc.Density. A nil grad is not computed.
+func (u *unbounded) density(ctx context.Context, v, grad []float64) (float64, error) {
+	logJacobian := u.move(v)
+	value, err := u.f.Value(ctx, u.x)
+	if err != nil || math.IsInf(value, -1) || grad == nil {
+		return value + logJacobian, err
+	}
+	err = u.f.Gradient(ctx, grad)
+	floats.Mul(grad, u.slope)
+	floats.Add(grad, u.bend)
+	return value + logJacobian, err
+}
+
+// integrate estimates the logarithm of the density's integral by importance
+// sampling from a Student's t that is fitted to the draws.
+func (u *unbounded) integrate(ctx context.Context, draws [][]float64, count int, seed uint64) (float64, error) {
+	n := len(u.x)
+	sample, mean := mat.NewDense(len(draws), n, slices.Concat(draws...)), make([]float64, n)
+	var spread mat.SymDense
+	stat.CovarianceMatrix(&spread, sample, nil)
+	for k := range mean {
+		mean[k] = stat.Mean(mat.Col(nil, k, sample), nil)
+		spread.SetSym(k, k, spread.At(k, k)*(1+1e-6)+1e-20)
+	}
+	proposal, ok := distmv.NewStudentsT(mean, &spread, 8, rand.NewPCG(seed, 2))
+	if !ok {
+		return 0, ErrNoStart
+	}
+	logWeights, v := make([]float64, count), make([]float64, n)
+	for i := range logWeights {
+		value, err := u.density(ctx, proposal.Rand(v), nil)
+		if err != nil {
+			return 0, err
+		}
+		logWeights[i] = value - proposal.LogProb(v)
+	}
+	return floats.LogSumExp(logWeights) - math.Log(float64(count)), nil
+}

@@ -1,0 +1,128 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
+)
+
+// A Space maps the coordinates that are climbed or sampled to theta. There is
+// one for each free parameter or tie: its logarithm, or its value in a unit taken
+// from the data. A change in the units of x or y only shifts the space.
+type Space struct {
+	optim.Box
+	Coordinates []Coordinate
+
+	cov    *cov.Covariance
+	survey *survey
+	fixed  []float64
+	of     []int // the coordinate of each parameter, or -1
+	sizers []int // parameters that together scale the whole covariance
+}
+
+// A Coordinate is a free parameter.
+type Coordinate struct {
+	Param   int // its place in theta; the first, of a tie
+	Typical float64
+	Unit    float64 // 0 for a logarithm
+	Prior   *prior.Prior
+}
+
+// Value returns the parameter at coordinate u.
+func (c Coordinate) Value(u float64) float64 {
+	if c.Unit == 0 {
+		return math.Exp(u)
+	}
+	return c.Typical + c.Unit*u
+}
+
+func (c Coordinate) at(value float64) float64 {
+	if c.Unit == 0 {
+		return math.Log(value)
+	}
+	return (value - c.Typical) / c.Unit
+}
+
+// NewSpace lays out the free parameters of a problem.
+func NewSpace(p Problem) *Space {
+	s := &Space{cov: p.Cov, survey: newSurvey(p), fixed: make([]float64, len(p.Cov.Params)), of: make([]int, len(p.Cov.Params))}
+	typical := s.survey.typical()
+	for i, param := range p.Cov.Params {
+		switch {
+		case param.Fixed:
+			s.fixed[i], s.of[i] = param.Value, -1
+		case param.Leader != i:
+			s.of[i] = s.of[param.Leader]
+		default:
+			s.of[i] = len(s.Coordinates)
+			s.add(i, typical[i])
+		}
+	}
+	s.sizers = p.Cov.Sizers(p.Cov.Root, cov.Param.Unconstrained)
+	return s
+}
+
+// add gives a parameter the user's bounds or, failing those, ones so wide that
+// the evidence is flat beyond them.
+func (s *Space) add(i int, typical float64) {
+	p := s.cov.Params[i]
+	lo, hi, unit := s.survey.limits(p, typical)
+	c := Coordinate{Param: i, Typical: typical, Unit: unit, Prior: p.Prior}
+	lo, hi = c.at(lo), c.at(hi)
+	hints := []float64{c.at(p.Value), c.at(p.Lo), c.at(p.Hi)}
+	if p.Prior != nil {
+		hints = append(hints, c.at(p.Prior.Median()))
+	}
+	for k, u := range hints {
+		// Reach past whatever the user said, but a bound alone opens nothing on its far side.
+		if finite := !math.IsNaN(u - u); finite && u < lo && k != 1 {
+			lo = u - 5
+		} else if finite && u > hi && k != 2 {
+			hi = u + 5
+		}
+	}
+	if !math.IsInf(hints[1], 0) {
+		lo = hints[1]
+	}
+	if !math.IsInf(hints[2], 0) {
+		hi = hints[2]
+	}
+	s.Coordinates, s.Lo, s.Hi = append(s.Coordinates, c), append(s.Lo, lo), append(s.Hi, hi)
+}
+
+// Len returns the number of coordinates.
+func (s *Space) Len() int { return len(s.Coordinates) }
+
+// Of returns the coordinate of parameter i, or -1 if it is fixed.
+func (s *Space) Of(i int) int { return s.of[i] }
+
+// Theta returns all the parameters at the point x.
+func (s *Space) Theta(x []float64) []float64 {
+	theta := slices.Clone(s.fixed)
+	s.setTheta(theta, x)
+	return theta
+}
+
+func (s *Space) setTheta(theta, x []float64) {
+	for i, k := range s.of {
+		if k >= 0 {
+			p := &s.cov.Params[i]
+			theta[i] = max(p.Lo, min(p.Hi, s.Coordinates[k].Value(x[k])))
+		}
+	}
+}
+
+// Point returns the point of the box that is nearest to theta.
+func (s *Space) Point(theta []float64) []float64 {
+	x := make([]float64, s.Len())
+	for k, c := range s.Coordinates {
+		x[k] = c.at(theta[c.Param])
+	}
+	s.Clamp(x)
+	return x
+}
+
+func (s *Space) optimum(st *optim.State) Optimum { return Optimum{s.Theta(st.X), st.Value} }

@@ -1,0 +1,181 @@
+package fit
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+)
+
+// K is temporary.
+var K = struct {
+	Ratio, Pool, Climbs, Moves, Keep, Margin, Optimism, Halve, Rounds, Small float64
+}{3, 12, 3, 3, 2, 3, 4, 3, 4, 1}
+
+// A guess is a point to climb from. Guesses of one family are so alike that
+// only the best of them is worth a climb.
+type guess struct {
+	x      []float64
+	family string
+	value  float64
+}
+
+// A guesser proposes starts.
+type guesser struct {
+	*survey
+	space   *Space
+	choices []*choice
+	base    []float64
+	random  *rand.Rand
+	spectra map[int]*spectrum
+	peaks   map[int][]float64
+}
+
+func newGuesser(s *Space, p Problem) *guesser {
+	g := &guesser{
+		survey: s.survey, space: s, base: s.survey.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
+		spectra: map[int]*spectrum{}, peaks: map[int][]float64{},
+	}
+	g.findChoices()
+	return g
+}
+
+// An effort says how hard to search.
+type effort struct {
+	pool, climbs  int // guesses screened at first, and climbed from
+	rounds, moves int // of leaving the best optimum, and climbs in each
+	keep          int // climbs of a race that may run to their end
+}
+
+// effort grows with the number of choices, and is greater where rows are few:
+// the evidence then has more peaks, and each costs less.
+func (g *guesser) effort(p Problem) effort {
+	size := 0.0
+	for _, c := range g.choices {
+		switch {
+		case c.role == cov.Smoothness:
+		case c.cyclic() || c.role == cov.Change || len(c.params) > 1:
+			size += 1.5
+		default:
+			size++
+		}
+	}
+	simple := size <= 1
+	size *= max(1, min(3, K.Small*200/float64(len(p.Y))))
+	if p.Thorough {
+		size *= 5
+	}
+	e := effort{
+		pool: max(24, int(K.Pool*size)), climbs: max(1, int(K.Climbs*size)),
+		rounds: int(K.Rounds), moves: int(K.Moves * size), keep: max(int(K.Keep), int(size/2)),
+	}
+	if simple {
+		e.rounds = 0
+	}
+	return e
+}
+
+// pool returns about count guesses: every combination of the choices if there
+// are few, else a sample that uses each option about equally, but the likeliest
+// frequencies most.
+func (g *guesser) pool(count int) []guess {
+	const noiseLevels = 2
+	combinations := noiseLevels
+	for _, c := range g.choices {
+		combinations = min(combinations*len(c.options), math.MaxInt32)
+	}
+	count = min(count, combinations)
+	picks := make([][]int, len(g.choices))
+	stride := noiseLevels
+	for k, c := range g.choices {
+		picks[k] = make([]int, count)
+		for i := range count {
+			u := (float64(i) + 0.5) / float64(count)
+			if c.cyclic() {
+				u *= u * math.Sqrt(u)
+			}
+			if picks[k][i] = int(u * float64(len(c.options))); count == combinations {
+				picks[k][i] = i / stride % len(c.options)
+			}
+		}
+		if count == combinations {
+			stride *= len(c.options)
+		} else {
+			g.random.Shuffle(count, func(i, j int) { picks[k][i], picks[k][j] = picks[k][j], picks[k][i] })
+		}
+	}
+	guesses := make([]guess, count)
+	for i := range guesses {
+		theta, family := slices.Clone(g.base), []byte{}
+		for k, c := range g.choices {
+			c.set(theta, c.options[picks[k][i]])
+			if c.role != cov.Smoothness {
+				family = append(family, byte(picks[k][i]))
+			}
+		}
+		g.spread(theta)
+		g.share(theta, g.noise*math.Pow(0.25, float64(i%noiseLevels)))
+		guesses[i] = guess{x: g.space.Point(theta), family: string(family)}
+	}
+	return guesses
+}
+
+// spread gives all the parameters of a tie their leader's value.
+func (g *guesser) spread(theta []float64) {
+	for i, p := range g.cov.Params {
+		theta[i] = theta[p.Leader]
+	}
+}
+
+// share divides the variance of y: the slowest summand carries the trend, and
+// the faster another is, the closer it comes to the noise.
+func (g *guesser) share(theta []float64, noise float64) {
+	summands := g.cov.Summands()
+	slowness, slowest := make([]float64, len(summands)), 0
+	for i, n := range summands {
+		if slowness[i] = g.slowness(n, theta); slowness[i] > slowness[slowest] {
+			slowest = i
+		}
+	}
+	for i, n := range summands {
+		switch {
+		case n.White():
+			g.resize(n, theta, noise)
+		case i == slowest:
+			g.resize(n, theta, g.size)
+		default:
+			g.resize(n, theta, g.sizeAt(slowness[i]))
+		}
+	}
+}
+
+func (g *guesser) sizeAt(slowness float64) float64 {
+	return g.noise * math.Pow(g.size/g.noise, 0.1+0.8*slowness)
+}
+
+// slowness places a node between the spacing of the data, 0, and their span, 1. Noise is −1.
+func (g *guesser) slowness(n *cov.Node, theta []float64) float64 {
+	if n.White() {
+		return -1
+	}
+	slowness, terms := -1.0, n.Terms()
+	for i, p := range g.cov.Params {
+		if !slices.Contains(terms, p.Term) || p.Role != cov.Length && p.Role != cov.Period && p.Role != cov.Frequency {
+			continue
+		}
+		length := theta[i]
+		if p.Role == cov.Frequency {
+			length = 1 / length
+		}
+		if p.Role != cov.Length {
+			length /= 2
+		}
+		short, long := g.reach(p)
+		slowness = max(slowness, 0, min(1, math.Log(length/short)/math.Log(1.01*long/short)))
+	}
+	if slowness < 0 {
+		return 0.9
+	}
+	return slowness
+}

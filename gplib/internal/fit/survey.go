@@ -1,0 +1,232 @@
+package fit
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+// A survey holds the scales of the data, from which all starts and limits follow.
+type survey struct {
+	cov    *cov.Covariance
+	x      cov.Points
+	y      []float64
+	axes   []axis
+	size   float64 // of y about its prior mean
+	noise  float64 // of y between neighbours
+	probes map[*cov.Node]*cov.Evaluator
+}
+
+// An axis summarises one column. A constant column is given a span of 1.
+type axis struct {
+	sorted         []float64
+	mean, sd, span float64
+	gap, smallGap  float64 // the median and the tenth percentile, between different values
+}
+
+func newAxis(values []float64) axis {
+	a := axis{sorted: slices.Sorted(slices.Values(values)), sd: 1, span: 1, gap: 1, smallGap: 1}
+	a.mean = stat.Mean(values, nil)
+	var gaps []float64
+	for i, v := range a.sorted[1:] {
+		if v > a.sorted[i] {
+			gaps = append(gaps, v-a.sorted[i])
+		}
+	}
+	if len(gaps) > 0 {
+		slices.Sort(gaps)
+		a.sd, a.span = stat.PopStdDev(values, nil), a.sorted[len(values)-1]-a.sorted[0]
+		a.gap, a.smallGap = gaps[len(gaps)/2], gaps[len(gaps)/10]
+	}
+	return a
+}
+
+func (a axis) quantile(p float64) float64 { return stat.Quantile(p, stat.LinInterp, a.sorted, nil) }
+
+// topFrequency is the Nyquist frequency of a grid, and goes further for uneven
+// spacing, which has no aliases.
+func (a axis) topFrequency() float64 {
+	return min(0.5/a.smallGap, 2.5/a.gap, maxCycles/a.span)
+}
+
+func newSurvey(p Problem) *survey {
+	s := &survey{cov: p.Cov, x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
+	for _, column := range p.X {
+		s.axes = append(s.axes, newAxis(column))
+	}
+	s.size = cmp.Or(floats.Norm(p.Y, 2)/math.Sqrt(float64(len(p.Y))), 1)
+	s.noise = max(1e-3*s.size, min(0.7*s.size, s.neighbourNoise()))
+	return s
+}
+
+// neighbourNoise estimates the noise from the differences in y between a sample
+// of points and their nearest neighbours. A slope between them makes it too large.
+func (s *survey) neighbourNoise() float64 {
+	n := len(s.y)
+	count := min(n, max(16, min(100, 2e6/(n*len(s.x)))))
+	distance, total := make([]float64, n), 0.0
+	for k := range count {
+		i := k * n / count
+		clear(distance)
+		for c, column := range s.x {
+			for j, v := range column {
+				// The margin keeps rounding from choosing between the two sides on a grid.
+				d := (v - column[i]) / s.axes[c].sd
+				distance[j] += d * d * (1 + math.Copysign(1e-3, d))
+			}
+		}
+		distance[i] = math.Inf(1)
+		d := s.y[i] - s.y[floats.MinIdx(distance)]
+		total += d * d / 2
+	}
+	return math.Sqrt(total / float64(count))
+}
+
+// reach returns the shortest and the longest length that the data can tell
+// apart, for a term that reads d columns and a parameter measured on some.
+func (s *survey) reach(p cov.Param) (short, long float64) {
+	d, columns := float64(len(p.Term.Columns)), p.Columns()
+	if d == 1 {
+		a := s.axes[columns[0]]
+		return min(a.span, 1.5*a.gap), a.span
+	}
+	short = math.Inf(1)
+	for _, j := range columns {
+		a := s.axes[j]
+		short, long = min(short, a.sd), max(long, a.sd)
+	}
+	return short * min(1, 3*math.Pow(float64(len(s.y)), -1/d)), 3 * math.Sqrt(d) * long
+}
+
+// typical returns a theta of the right order of size: the user's values where
+// there are any, and each summand as large as y.
+func (s *survey) typical() []float64 {
+	theta := make([]float64, len(s.cov.Params))
+	for i, p := range s.cov.Params {
+		theta[i] = p.Value
+		if math.IsNaN(p.Value) {
+			theta[i] = s.typicalValue(p)
+		}
+	}
+	for _, n := range s.cov.Summands() {
+		s.resize(n, theta, s.size)
+	}
+	return theta
+}
+
+func (s *survey) typicalValue(p cov.Param) float64 {
+	var mean, square float64
+	for _, j := range p.Columns() {
+		a := s.axes[j]
+		mean, square = mean+a.mean/float64(len(p.Columns())), square+a.mean*a.mean+a.sd*a.sd
+	}
+	switch p.Role {
+	case cov.Length:
+		_, long := s.reach(p)
+		return long / 4
+	case cov.Frequency:
+		return 4 / s.axis(p).span
+	case cov.Period:
+		return s.axis(p).span / 4
+	case cov.Width:
+		return s.axis(p).span / 50
+	case cov.Offset:
+		return square
+	case cov.Centre, cov.Change:
+		return mean
+	case cov.Origin:
+		return s.axis(p).sorted[0] - s.axis(p).span/10
+	case cov.Weight: // unequal, or the columns of W would never part
+		return 1 + 0.3*math.Sin(float64(1+p.Element*p.Element))
+	case cov.Variance:
+		return 0.5
+	}
+	return 1
+}
+
+// axis returns the widest column that p is measured on.
+func (s *survey) axis(p cov.Param) axis {
+	return s.axes[slices.MaxFunc(p.Columns(), func(i, j int) int { return cmp.Compare(s.axes[i].span, s.axes[j].span) })]
+}
+
+// limits returns the range of a parameter that has no bounds, and its unit if it is not positive.
+func (s *survey) limits(p cov.Param, typical float64) (lo, hi, unit float64) {
+	top := 0.0
+	for _, j := range p.Columns() {
+		top = max(top, s.axes[j].topFrequency())
+	}
+	switch p.Role {
+	case cov.Amplitude:
+		return 1e-7 * typical, 1e5 * typical, 0
+	case cov.Variance:
+		return 1e-14 * typical, 1e10 * typical, 0
+	case cov.Length:
+		return 0.02 / top, 1e5 * s.axis(p).span, 0
+	case cov.Frequency:
+		return 0.01 / s.axis(p).span, top, 0
+	case cov.Period:
+		return 1 / top, 100 * s.axis(p).span, 0
+	case cov.Smoothness:
+		return 0.02, 1e4, 0
+	case cov.Width:
+		return 0.01 / top, 10 * s.axis(p).span, 0
+	case cov.Change:
+		return s.axis(p).sorted[0], s.axis(p).sorted[0] + s.axis(p).span, s.axis(p).span / 20
+	case cov.Centre, cov.Origin:
+		unit = s.axis(p).span / 2
+	case cov.Weight, cov.Real:
+		unit = cmp.Or(math.Abs(typical), 1)
+	default:
+		return 1e-7 * typical, 1e7 * typical, 0
+	}
+	return typical - 1e4*unit, typical + 1e4*unit, unit
+}
+
+// sd returns the root mean prior variance of a node over a sample of the points.
+func (s *survey) sd(n *cov.Node, theta []float64) float64 {
+	if s.probes[n] == nil {
+		rows := make([]int, min(len(s.y), 16))
+		for i := range rows {
+			rows[i] = (2*i + 1) * len(s.y) / (2 * len(rows))
+		}
+		s.probes[n] = s.cov.Part(n).Evaluator(linalg.NewWorker(1), s.x.Pick(rows))
+	}
+	s.probes[n].Set(theta)
+	_, variance := s.probes[n].Variances()
+	return math.Sqrt(stat.Mean(variance, nil))
+}
+
+// unset reports whether a parameter's start is for the fit to choose.
+func unset(p cov.Param) bool { return math.IsNaN(p.Value) }
+
+// resize sets the amplitudes under n that have no start, so that n has the given
+// sd and the summands of each sum within it weigh alike.
+func (s *survey) resize(n *cov.Node, theta []float64, sd float64) {
+	share := 1.0
+	if i := slices.IndexFunc(n.Children, func(c *cov.Node) bool { return s.cov.Sizers(c, unset) == nil }); i >= 0 && !n.IsProduct() {
+		share = cmp.Or(s.sd(n.Children[i], theta), 1)
+	}
+	for _, child := range n.Children {
+		s.resize(child, theta, share)
+	}
+	s.scale(n, theta, sd)
+}
+
+// scale gives n the sd by its overall amplitude alone.
+func (s *survey) scale(n *cov.Node, theta []float64, sd float64) {
+	sizers := s.cov.Sizers(n, unset)
+	if sizers == nil {
+		return
+	}
+	if factor := sd / s.sd(n, theta); factor > 0 && !math.IsInf(factor, 0) {
+		for _, i := range sizers {
+			theta[i] *= math.Pow(factor, s.cov.Params[i].Role.Power())
+		}
+	}
+}

@@ -1,0 +1,189 @@
+package optim
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+const (
+	memory      = 12
+	maxSteps    = 300
+	firstRadius = 1.5
+	maxRadius   = 3
+	minRadius   = 1e-9
+)
+
+// LongStep is the step after which the curvature is asked for afresh.
+var LongStep = 0.3
+var KeepPairs = 0
+
+// lbfgs is limited-memory BFGS in a trust region (Nocedal and Wright 2006,
+// chapters 4 and 7). Its updates start from the objective's own curvature, which
+// makes it indifferent to the scale of the coordinates, and it takes a gradient
+// only at points that it accepts.
+type lbfgs struct {
+	state  State
+	grad   []float64
+	radius float64
+
+	base    linalg.Matrix // the curvature that the pairs correct
+	hasBase bool
+	s, y    [memory][]float64 // recent steps, and the fall in gradient over each
+	pairs   int
+
+	model       *quadratic
+	trial, work []float64
+}
+
+// LBFGS is the default [Method]. It allocates nothing after it starts.
+func LBFGS(x []float64, box Box) Climber {
+	n := len(x)
+	vector := func() []float64 { return make([]float64, n) }
+	o := &lbfgs{
+		state: State{X: x}, grad: vector(), radius: firstRadius,
+		base: linalg.New(n, n), model: newQuadratic(box), trial: vector(), work: vector(),
+	}
+	for i := range memory {
+		o.s[i], o.y[i] = vector(), vector()
+	}
+	return o
+}
+
+func (o *lbfgs) State() *State { return &o.state }
+
+func (o *lbfgs) Step(ctx context.Context, f Objective, tolerance float64) (err error) {
+	st := &o.state
+	if st.Steps++; st.Steps == 1 {
+		if st.Value, err = f.Value(ctx, st.X); err != nil || math.IsInf(st.Value, -1) {
+			st.Done = true
+			return err
+		}
+		return o.differentiate(ctx, f, math.Inf(1))
+	}
+	for {
+		value, err := f.Value(ctx, o.trial)
+		if err != nil {
+			return err
+		}
+		gain, last := value-st.Value, st.Promise < tolerance
+		o.resize(gain/st.Promise, o.model.length)
+		if gain > 0 {
+			floats.SubTo(o.work, o.trial, st.X)
+			copy(st.X, o.trial)
+			st.Value = value
+		}
+		if st.Stuck = st.Steps >= maxSteps; last && gain < 2*tolerance || o.radius < minRadius || st.Stuck {
+			st.Done, st.Promise = true, 0
+			return nil
+		}
+		if gain > 0 {
+			return o.differentiate(ctx, f, o.model.length)
+		}
+		o.propose()
+	}
+}
+
+// resize adapts the trust region to how much of its promise a step kept.
+func (o *lbfgs) resize(kept, length float64) {
+	switch {
+	case !(kept > 0):
+		o.radius = length / 3
+	case kept < 0.25:
+		o.radius = length / 2
+	case kept > 0.7:
+		o.radius = min(maxRadius, max(o.radius, 2*length))
+	}
+}
+
+// differentiate updates the model after the step in o.work, and proposes the next.
+func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) (err error) {
+	fresh := false
+	if length > LongStep || o.pairs == memory {
+		if fresh, err = f.Curvature(ctx, o.base); err != nil {
+			return err
+		}
+		o.hasBase = fresh
+	}
+	keep := memory - 1
+	if fresh {
+		keep = KeepPairs
+		if length <= LongStep {
+			keep = memory / 2
+		}
+	}
+	for o.pairs > max(0, keep-1) && fresh || o.pairs > keep {
+		o.forgetOldest()
+	}
+	s, y := o.s[o.pairs], o.y[o.pairs]
+	copy(s, o.work)
+	copy(y, o.grad)
+	if err := f.Gradient(ctx, o.grad); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(o.grad, func(g float64) bool { return math.IsNaN(g - g) }) {
+		o.state.Done, o.state.Stuck, o.state.Promise = true, true, 0
+		return nil
+	}
+	if floats.Sub(y, o.grad); keep > 0 && o.state.Steps > 1 {
+		o.pairs++
+	}
+	o.rebuild()
+	o.propose()
+	return nil
+}
+
+func (o *lbfgs) forgetOldest() {
+	s, y := o.s[0], o.y[0]
+	copy(o.s[:], o.s[1:])
+	copy(o.y[:], o.y[1:])
+	o.s[memory-1], o.y[memory-1] = s, y
+	o.pairs--
+}
+
+// rebuild applies the remembered pairs to the base: B ← B − Bs sᵀB/sᵀBs + y yᵀ/sᵀy.
+func (o *lbfgs) rebuild() {
+	b, bs, y := o.model.b, o.work, o.trial
+	if o.hasBase {
+		b.CopyFrom(o.base)
+	} else {
+		b.Zero()
+		for i := range b.Rows {
+			b.Set(i, i, o.typicalCurvature())
+		}
+	}
+	for k, s := range o.s[:o.pairs] {
+		linalg.MulVec(linalg.NoTrans, b, s, bs)
+		sbs, sy := simd.Dot(s, bs), simd.Dot(s, o.y[k])
+		if !(sbs > 0) {
+			continue
+		}
+		share := 1.0 // Powell's damping keeps B positive where the function is not concave
+		if sy < 0.2*sbs {
+			share = 0.8 * sbs / (sbs - sy)
+		}
+		simd.Axpby(y, share, o.y[k], 1-share, bs)
+		sy = simd.Dot(s, y)
+		for i := range b.Rows {
+			simd.Axpy(b.Row(i), -bs[i]/sbs, bs)
+			simd.Axpy(b.Row(i), y[i]/sy, y)
+		}
+	}
+}
+
+// typicalCurvature is sᵀy/sᵀs along the last step.
+func (o *lbfgs) typicalCurvature() float64 {
+	if k := o.pairs - 1; k >= 0 && simd.Dot(o.s[k], o.y[k]) > 0 {
+		return simd.Dot(o.s[k], o.y[k]) / simd.Dot(o.s[k], o.s[k])
+	}
+	return 1
+}
+
+func (o *lbfgs) propose() {
+	o.state.Promise = o.model.maximise(o.state.X, o.grad, o.radius, o.trial)
+}

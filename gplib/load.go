@@ -1,0 +1,175 @@
+package gplib
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+)
+
+// Load opens a model that [Model.Save] wrote. It is not fitted again. A model
+// that was made with Go functions needs the same ones.
+//
+// Options: [Term], [MeanFunc].
+func Load(path string, opts ...Option) (*Model, error) {
+	s, err := newSettings("Load", opts, "Term", "MeanFunc")
+	if err != nil {
+		return nil, err
+	}
+	text, err := readArchive(path)
+	if err != nil {
+		return nil, err
+	}
+	m, err := decodeModel(context.Background(), text, s.fitSettings)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return m, nil
+}
+
+func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, error) {
+	var s savedModel
+	err := json.Unmarshal(text, &s)
+	switch {
+	case s.Kind != "" && s.Kind != modelKind:
+		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.Load does not open", s.Kind)
+	case err != nil:
+		return nil, damaged("a field has the wrong type")
+	}
+	if problem := s.problem(); problem != "" {
+		return nil, damaged(problem)
+	}
+	if err := s.checkFunctions(given); err != nil {
+		return nil, err
+	}
+	m := &Model{
+		output: s.Output, warnings: s.Warnings, notes: s.Notes, search: &fit.Result{Evaluations: s.Fit.Evaluations},
+		data: observations{y: s.Y, errors: s.Errors, rows: sequence(len(s.Y))},
+		settings: fitSettings{
+			mean: s.Mean.Name, meanFunc: given.meanFunc, terms: given.terms, method: s.Method,
+			optimizer: s.Fit.Optimizer, thorough: s.Fit.Thorough, bayes: s.Fit.Bayes, draws: s.Fit.Draws, seed: s.Fit.Seed,
+		},
+	}
+	var columns []cov.Column
+	for _, in := range s.Inputs {
+		columns, m.data.x = append(columns, cov.Column{Name: in.Name, Time: in.Time, Levels: in.Levels, Origin: in.Origin}), append(m.data.x, in.Values)
+	}
+	if m.cov, err = cov.Bind(s.Cov, columns, m.data.x, given.terms); err != nil {
+		return nil, err
+	}
+	theta, err := byParam(m.cov, s.Parameters, nil)
+	if err != nil || !validTheta(m.cov, theta) {
+		return nil, damaged("its parameters do not suit its covariance")
+	}
+	if s.Chains != nil {
+		if m.chains, err = s.Chains.decode(m.cov, theta); err != nil {
+			return nil, err
+		}
+	}
+	// The engine is the one that was used; fitting again chooses as the user asked.
+	if err := m.assemble(meanFunction{s.Mean.Name, s.Mean.Level, given.meanFunc, (*cov.Trend)(s.Mean.Trend)}); err != nil {
+		return nil, err
+	}
+	m.settings.method = s.Fit.Method
+	return m, m.condition(ctx, theta)
+}
+
+// problem returns what makes the file impossible, or "".
+func (s *savedModel) problem() string {
+	n := len(s.Y)
+	usable := func(v []float64) bool {
+		return len(v) == n && !slices.ContainsFunc(v, func(x float64) bool { return math.Abs(x) > maxMagnitude })
+	}
+	badInput := func(in savedInput) bool {
+		notLevel := func(v float64) bool { return v < 0 || v >= float64(len(in.Levels)) || v != math.Trunc(v) }
+		return !usable(in.Values) || in.Levels != nil && slices.ContainsFunc(in.Values, notLevel)
+	}
+	badTrend := func(t *savedTrend) bool {
+		return t.Degree < 0 || t.Degree > 2 || len(t.Centres) != len(t.Columns) || len(t.Scales) != len(t.Columns) ||
+			slices.ContainsFunc(t.Columns, func(j int) bool { return j < 0 || j >= len(s.Inputs) })
+	}
+	switch {
+	case n == 0 || len(s.Inputs) == 0 || len(s.Inputs) > maxColumns:
+		return "it holds no data, or too many columns"
+	case !usable(s.Y) || s.Errors != nil && !usable(s.Errors) || slices.ContainsFunc(s.Inputs, badInput):
+		return "its columns do not agree"
+	case s.Mean.Name != meanByFunction && !slices.Contains(meanNames, s.Mean.Name), s.Mean.Trend != nil && badTrend(s.Mean.Trend):
+		return "its mean function is not valid"
+	case !slices.Contains(methodNames, s.Method) || !slices.Contains(methodNames, s.Fit.Method) || s.Fit.Draws < 0 || s.Fit.Draws > maxDraws:
+		return "its method is not valid"
+	}
+	return ""
+}
+
+// checkFunctions says which Go functions the model needs and was not given.
+func (s *savedModel) checkFunctions(given fitSettings) error {
+	var missing []string
+	for _, signature := range s.UserTerms {
+		name, _, _ := strings.Cut(signature, "(")
+		if !slices.ContainsFunc(given.terms, func(k *cov.Kind) bool { return k.Name == name }) {
+			missing = append(missing, fmt.Sprintf("gp.Term(%.200q, k)", signature))
+		}
+	}
+	if s.Mean.Name == meanByFunction && given.meanFunc == nil {
+		missing = append(missing, "gp.MeanFunc(f)")
+	}
+	if missing != nil {
+		return fmt.Errorf("the model uses Go functions, which a file cannot hold; load it with gp.Load(path, %s)", strings.Join(slices.Compact(missing), ", "))
+	}
+	if s.Mean.Name != meanByFunction && given.meanFunc != nil {
+		return fmt.Errorf("the model's mean is %s, not a Go function; leave out gp.MeanFunc", s.Mean.Name)
+	}
+	return nil
+}
+
+// byParam orders values that are saved by key as theta is, leaving a zero for those that skip allows.
+func byParam[T any](c *cov.Covariance, saved map[string][]T, skip func(cov.Param) bool) ([]T, error) {
+	values := make([]T, len(c.Params))
+	for i, p := range c.Params {
+		if list, k := saved[p.Key()], max(0, p.Element); k < len(list) {
+			values[i] = list[k]
+		} else if skip == nil || !skip(p) {
+			return nil, damaged("it lacks the parameter " + p.String())
+		}
+	}
+	return values, nil
+}
+
+func validTheta(c *cov.Covariance, theta []float64) bool {
+	return !slices.ContainsFunc(sequence(len(theta)), func(i int) bool { return theta[i] < 0 && c.Params[i].Role.Positive() })
+}
+
+func (s *savedChains) decode(c *cov.Covariance, theta []float64) (*fit.Chains, error) {
+	draws, err := byParam(c, s.Draws, func(p cov.Param) bool { return p.Fixed })
+	if err != nil {
+		return nil, err
+	}
+	first := slices.IndexFunc(c.Params, func(p cov.Param) bool { return !p.Fixed })
+	if first < 0 || len(draws[first]) == 0 || len(draws[first][0]) == 0 {
+		return nil, damaged("its chains are empty")
+	}
+	chains, length := len(draws[first]), len(draws[first][0])
+	for i, p := range c.Params {
+		if !p.Fixed && (len(draws[i]) != chains || slices.ContainsFunc(draws[i], func(chain []float64) bool { return len(chain) != length })) {
+			return nil, damaged("its chains differ in length")
+		}
+	}
+	out := &fit.Chains{LogEvidence: s.LogEvidence, Divergences: s.Divergences}
+	for chain := range chains {
+		out.Draws = append(out.Draws, apply(sequence(length), func(draw int) []float64 {
+			at := slices.Clone(theta)
+			for i, p := range c.Params {
+				if !p.Fixed {
+					at[i] = draws[i][chain][draw]
+				}
+			}
+			return at
+		}))
+	}
+	return out, nil
+}

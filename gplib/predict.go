@@ -1,0 +1,185 @@
+package gplib
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+// A Prediction describes, at each point, a new observation y* and the function f* beneath it.
+type Prediction struct {
+	Mean             []float64 // of both
+	SD, Lower, Upper []float64 // of y*, noise included
+
+	LatentSD, LatentLower, LatentUpper []float64 // of f*
+
+	// Cov and LatentCov are the covariances between the points, of y* and of f*.
+	// They are nil unless [Joint] asks for them.
+	Cov, LatentCov [][]float64
+
+	model    *Model
+	x        cov.Points
+	level    float64
+	warnings []string
+}
+
+// Predict returns the posterior at the points x. With several inputs, a flat
+// slice is one point, and a table's columns are matched by name.
+//
+// Options: [Level], [Joint], [Errors] (those of the new observations).
+func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
+	s, err := newSettings("Predict", opts, "Level", "Joint", "Errors")
+	if err != nil {
+		return nil, err
+	}
+	points, err := toPoints(m.cov, x)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.errors) == 1 {
+		s.errors = slices.Repeat(s.errors, points.Len())
+	}
+	if s.errors != nil && (len(s.errors) != points.Len() || slices.ContainsFunc(s.errors, math.IsNaN)) {
+		return nil, fmt.Errorf("x has %s; errors needs one number for all of them, or one for each", count(points.Len(), "row"))
+	}
+	p, e, err := m.predict(ctx, points, question{level: s.level, known: observations{errors: s.errors}.variances()})
+	if err != nil {
+		return nil, err
+	}
+	p.warnings = append(p.warnings, m.farFromData(points, e)...)
+	if s.joint {
+		err = p.addJoint(ctx)
+	}
+	return p, err
+}
+
+// predict asks q of the whole function at x.
+func (m *Model) predict(ctx context.Context, x cov.Points, q question) (p *Prediction, e *estimate, err error) {
+	q.target = cov.Target{Cov: m.cov, X: x}
+	if q.offset, err = m.mean.at(x); err != nil {
+		return nil, nil, err
+	}
+	if e, err = m.estimate(ctx, q); err != nil {
+		return nil, nil, err
+	}
+	p = &Prediction{
+		Mean: e.mean, SD: e.observed.sd, Lower: e.observed.lower, Upper: e.observed.upper,
+		LatentSD: e.latent.sd, LatentLower: e.latent.lower, LatentUpper: e.latent.upper,
+		model: m, x: x, level: q.level,
+	}
+	if e.negative < 0 {
+		p.warnings = []string{fmt.Sprintf(`variances as low as %.2g were taken as 0: the covariance matrix is nearly singular; add "+noise"`, e.negative)}
+	}
+	return p, e, nil
+}
+
+// addJoint adds the covariances. Those of a mixture are the mean covariance plus the covariance of the means.
+func (p *Prediction) addJoint(ctx context.Context) error {
+	m, n := p.model, len(p.Mean)
+	if err := m.reserveJoint(n); err != nil {
+		return err
+	}
+	centre, err := m.mean.at(p.x)
+	if err != nil {
+		return err
+	}
+	simd.Axpby(centre, 1, p.Mean, -1, centre)
+	total, thetas := linalg.New(n, n), m.mixture(0)
+	err = m.eachPosterior(ctx, thetas, func(_ int, w *linalg.Worker, post posterior) error {
+		mean, joint, err := post.Joint(ctx, w, p.x)
+		if err != nil {
+			return err
+		}
+		for i := range n {
+			for j, v := range joint.Row(i) {
+				if len(thetas) > 1 {
+					v += (mean[i] - centre[i]) * (mean[j] - centre[j])
+				}
+				total.Row(i)[j] += v / float64(len(thetas))
+			}
+		}
+		return nil
+	})
+	for i := range n {
+		latent, observed := total.Row(i), slices.Clone(total.Row(i))
+		latent[i], observed[i] = p.LatentSD[i]*p.LatentSD[i], p.SD[i]*p.SD[i]
+		p.LatentCov, p.Cov = append(p.LatentCov, slices.Clip(latent)), append(p.Cov, observed)
+	}
+	return err
+}
+
+func (m *Model) reserveJoint(n int) error {
+	return reserve(8*float64(n)*float64(3*n+m.Len()), "the joint covariance of "+count(n, "point"), "ask for fewer points")
+}
+
+// farFromData warns of the first point at which the data explain almost none of the prior variance.
+func (m *Model) farFromData(x cov.Points, e *estimate) []string {
+	far := slices.DeleteFunc(sequence(x.Len()), func(i int) bool { return !(e.unexplained[i] > 0.9) })
+	if len(far) == 0 {
+		return nil
+	}
+	lengths := m.lengthsFromData(x, far[0])
+	if lengths < 1.5 || math.IsInf(lengths, 1) {
+		return nil
+	}
+	others := ""
+	if len(far) > 1 {
+		others = fmt.Sprintf(" (and at %s)", count(len(far)-1, "other point"))
+	}
+	return []string{fmt.Sprintf(`%s is about %.0f length scales from any data, so the prediction there%s is only the prior; to carry a trend on, try "+linear" or gp.Mean("linear")`,
+		pointText(m.cov.Columns, x, far[0]), lengths, others)}
+}
+
+// lengthsFromData returns the distance from a point to the nearest row, under
+// the term that makes it shortest; +Inf if no term has a length.
+func (m *Model) lengthsFromData(x cov.Points, row int) float64 {
+	squares := map[*cov.Term][]float64{}
+	for i, p := range m.cov.Params {
+		if p.Role != cov.Length {
+			continue
+		}
+		if squares[p.Term] == nil {
+			squares[p.Term] = make([]float64, m.Len())
+		}
+		for _, j := range p.Columns() {
+			for k, v := range m.data.x[j] {
+				d := (v - x[j][row]) / m.theta[i]
+				squares[p.Term][k] += d * d
+			}
+		}
+	}
+	nearest := math.Inf(1)
+	for _, s := range squares {
+		nearest = min(nearest, slices.Min(s))
+	}
+	return math.Sqrt(nearest)
+}
+
+// Warnings returns the reasons to doubt the prediction, apart from the model's own.
+func (p *Prediction) Warnings() []string { return slices.Clone(p.warnings) }
+
+// Table returns the points with their mean, sd, latent sd, lower and upper.
+func (p *Prediction) Table() *table.Table {
+	return tabulate(inputColumns(p.model.cov.Columns, p.x), p.columns()...)
+}
+
+func (p *Prediction) columns() []*table.Column {
+	return []*table.Column{
+		table.Numbers("mean", p.Mean), table.Numbers("sd", p.SD), table.Numbers("latent sd", p.LatentSD),
+		table.Numbers("lower", p.Lower), table.Numbers("upper", p.Upper),
+	}
+}
+
+func (p *Prediction) report() report { return report{table: p.Table(), warnings: p.warnings} }
+
+// String returns the table as text, with any warnings.
+func (p *Prediction) String() string { return p.report().text() }
+
+// HTML returns the table as a notebook shows it.
+func (p *Prediction) HTML() string { return p.report().html() }

@@ -1,0 +1,220 @@
+package gplib
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/exact"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+// What is worth a warning.
+const (
+	closeRival    = 2   // nats
+	costlyValue   = 5   // nats
+	unevenSpread  = 20  // between the sds of columns under one length
+	highCorrelate = 0.2 // between neighbouring residuals
+	clearSigmas   = 3.5
+)
+
+func (m *Model) warn(format string, args ...any) {
+	m.warnings = append(m.warnings, fmt.Sprintf(format, args...))
+}
+
+func (m *Model) note(format string, args ...any) {
+	m.notes = append(m.notes, fmt.Sprintf(format, args...))
+}
+
+// review looks for reasons to doubt a new fit, and for findings.
+func (m *Model) review(ctx context.Context) error {
+	free := len(m.freeParams())
+	if constant(m.data.y) {
+		if free > 0 {
+			m.warn("%s is %g in every row, so the data cannot determine the hyperparameters", m.output, m.data.y[0])
+		}
+		return nil
+	}
+	if m.Len() <= free {
+		m.warn("%s cannot determine %s; fix some, or give them priors", count(m.Len(), "row"), count(free, "hyperparameter"))
+	}
+	if !m.search.Converged {
+		m.warn("the optimiser stopped before it converged; try gp.Thorough() or a simpler covariance")
+	}
+	if r := m.search.Rival; r != nil && m.search.Value-r.Value < closeRival {
+		m.warn("a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s",
+			m.search.Value-r.Value, m.cov.Format(r.Theta, 4))
+	}
+	m.reviewParams()
+	m.reviewSummands()
+	if err := m.reviewResiduals(ctx); err != nil {
+		return err
+	}
+	return m.reviewFixedValues(ctx)
+}
+
+func (m *Model) reviewParams() {
+	var irrelevant []string
+	for i, p := range m.cov.Params {
+		v := m.theta[i]
+		for _, bound := range []float64{p.Lo, p.Hi} {
+			near := math.Abs(v-bound) <= 1e-6*min(math.Abs(bound), p.Hi-p.Lo)
+			if !p.Fixed && p.Leader == i && !math.IsInf(bound, 0) && near && p.Role != cov.Origin {
+				m.warn("%s is at its bound, %s; the data may prefer a value beyond it", p, m.valueText(i, bound))
+			}
+		}
+		if p.Role != cov.Length {
+			continue
+		}
+		spreads := slices.DeleteFunc(apply(p.Columns(), func(j int) float64 { return spread(m.data.x[j]) }), func(sd float64) bool { return sd == 0 })
+		if len(spreads) > 1 && slices.Max(spreads) > unevenSpread*slices.Min(spreads) {
+			m.warn("%s is one length for columns whose spreads differ %.0f-fold, so the narrow ones hardly count; try %s(ard)",
+				p, slices.Max(spreads)/slices.Min(spreads), p.Term.Kind.Name)
+		}
+		if p.Element >= 0 && !p.Fixed && m.irrelevant(p.Columns()[0]) && !slices.Contains(irrelevant, p.Label) {
+			irrelevant = append(irrelevant, p.Label)
+		}
+	}
+	if irrelevant != nil {
+		m.note("no effect on %s was found for %s", m.output, strings.Join(irrelevant, ", "))
+	}
+}
+
+// irrelevant reports whether every term that reads a column has a length there
+// so long that the function moves by under 1% of y's spread along it.
+func (m *Model) irrelevant(column int) bool {
+	if m.mean.function != nil || m.mean.trend != nil && m.mean.trend.Degree > 0 {
+		return false
+	}
+	for _, n := range m.cov.Summands() {
+		for _, t := range n.Terms() {
+			i := slices.IndexFunc(m.cov.Params, func(p cov.Param) bool {
+				return p.Term == t && p.Role == cov.Length && slices.Contains(p.Columns(), column)
+			})
+			if slices.Contains(t.Columns, column) && (i < 0 || m.priorSD(n)*spread(m.data.x[column])/m.theta[i] > 0.01*spread(m.data.y)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// priorSD returns the root mean prior variance of a node over a sample of the data.
+func (m *Model) priorSD(n *cov.Node) float64 {
+	e := m.cov.Part(n).Evaluator(linalg.NewWorker(1), m.data.x.Pick(evenSample(m.Len(), 64)))
+	e.Set(m.theta)
+	_, variance := e.Variances()
+	return math.Sqrt(stat.Mean(variance, nil))
+}
+
+// evenSample returns at most count of n rows, evenly spread.
+func evenSample(n, count int) []int {
+	count = min(n, count)
+	return apply(sequence(count), func(i int) int { return i * n / count })
+}
+
+func (m *Model) reviewSummands() {
+	summands := m.cov.Summands()
+	sds := apply(summands, m.priorSD)
+	noise := 0.0
+	for i, n := range summands {
+		if n.White() {
+			noise = max(noise, sds[i])
+		}
+	}
+	for i, n := range summands {
+		fitted := m.cov.Sizers(n, func(p cov.Param) bool { return !p.Fixed }) != nil
+		if fitted && !n.White() && sds[i] < 0.02*noise {
+			m.note("%s (term %d) contributes nothing; the model is as good without it", n, n.Terms()[0].Index)
+		}
+	}
+}
+
+// reviewResiduals tests a series for structure that the model missed.
+func (m *Model) reviewResiduals(ctx context.Context) error {
+	if len(m.numericColumns()) != 1 || len(m.posterior.Warnings()) > 0 {
+		return nil
+	}
+	z, err := m.whitened(ctx)
+	if err != nil || len(z) < 20 {
+		return err
+	}
+	if r := autocorrelation(z, 1); r > highCorrelate && r*math.Sqrt(float64(len(z))) > clearSigmas {
+		m.warn("the residuals are correlated (%.2f between neighbours): the model misses some structure, so its bands are too narrow and its forecasts doubtful; try adding a term, such as rq or matern32", r)
+	}
+	return nil
+}
+
+// whitened returns the standardised errors of predicting each row from those
+// before it in x. Unless the posterior has them already, it takes the middle rows only.
+func (m *Model) whitened(ctx context.Context) ([]float64, error) {
+	const most = 500
+	grouped := slices.DeleteFunc(sequence(len(m.data.x)), func(j int) bool { return !m.cov.Grouped(j) })
+	order := m.data.order(slices.Concat(grouped, m.numericColumns())...)
+	if p, ok := m.posterior.(*exact.Posterior); ok && slices.IsSorted(order) {
+		return p.Whitened(), nil
+	}
+	skip := max(0, len(order)-most) / 2
+	part := m.data.pick(order[skip:min(len(order), skip+most)])
+	y, err := m.mean.residuals(part)
+	if err != nil {
+		return nil, err
+	}
+	p, err := exact.Solve(ctx, linalg.NewWorker(0), exact.Problem{Cov: m.cov, X: part.x, Y: y, Known: part.variances()}, m.theta)
+	if err != nil {
+		return nil, err
+	}
+	return p.Whitened(), nil
+}
+
+func autocorrelation(z []float64, lag int) float64 {
+	var product, square float64
+	for i, v := range z {
+		if square += v * v; i >= lag {
+			product += v * z[i-lag]
+		}
+	}
+	return product / square
+}
+
+// reviewFixedValues climbs a few steps with the fixed values set free, to see what they cost.
+func (m *Model) reviewFixedValues(ctx context.Context) error {
+	released := m.cov.Released()
+	fixed := slices.DeleteFunc(sequence(len(m.theta)), func(i int) bool { return released.Params[i].Fixed == m.cov.Params[i].Fixed })
+	if len(fixed) == 0 || len(m.posterior.Warnings()) > 0 {
+		return nil
+	}
+	p, err := m.problem()
+	if err != nil {
+		return err
+	}
+	p.Cov = released
+	const steps = 8
+	better, began, err := fit.Polish(ctx, p, m.theta, steps)
+	if gain := better.Value - began; err != nil || !(gain > costlyValue+float64(len(fixed))/2) {
+		return err
+	}
+	moved := func(i int) float64 {
+		if m.cov.Params[i].Role.Positive() {
+			return math.Abs(math.Log(better.Theta[i] / m.theta[i]))
+		}
+		return math.Abs(better.Theta[i]-m.theta[i]) / (math.Abs(better.Theta[i]) + math.Abs(m.theta[i]) + 1e-300)
+	}
+	worst := slices.MaxFunc(fixed, func(i, j int) int { return int(math.Copysign(1, moved(i)-moved(j))) })
+	param, value := m.cov.Params[worst], m.cov.Literal(m.cov.Params[worst], m.theta[worst], shownDigits)
+	arg := dsl.Arg{Name: param.Name, Fixed: &dsl.Value{Items: []dsl.Literal{value}}}
+	subject := fmt.Sprintf("fixing %s in term %d (%s) costs", arg, param.Term.Index, param.Term)
+	if len(fixed) > 1 {
+		subject = fmt.Sprintf("the fixed values, above all %s in term %d (%s), cost", arg, param.Term.Index, param.Term)
+	}
+	arg.Fixed, arg.Start = nil, arg.Fixed
+	m.warn("%s about %.0f nats of evidence; try %s to fit it", subject, better.Value-began, arg)
+	return nil
+}

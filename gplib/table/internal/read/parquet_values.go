@@ -1,0 +1,129 @@
+package read
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/big"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/parquet-go/parquet-go/format"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+)
+
+func logicalType(t parquet.Type) format.LogicalTypeValue {
+	if logical := t.LogicalType(); logical != nil {
+		return logical.Value
+	}
+	return nil
+}
+
+// parquetTime returns the conversion to microseconds, or nil if t is no time.
+func parquetTime(t parquet.Type) func(parquet.Value) int64 {
+	const microsPerDay = 24 * 60 * 60 * 1e6
+	switch logical := logicalType(t).(type) {
+	case *format.DateType:
+		return func(v parquet.Value) int64 { return int64(v.Int32()) * microsPerDay }
+	case *format.TimestampType:
+		switch logical.Unit.Value.(type) {
+		case *format.MilliSeconds:
+			return func(v parquet.Value) int64 { return v.Int64() * 1000 }
+		case *format.NanoSeconds:
+			return func(v parquet.Value) int64 { return v.Int64() / 1000 }
+		}
+		return parquet.Value.Int64
+	}
+	if t.Kind() != parquet.Int96 {
+		return nil
+	}
+	return func(v parquet.Value) int64 { // Spark's nanoseconds into a Julian day
+		const julian1970 = 2_440_588
+		words := v.Int96()
+		return (int64(words[2])-julian1970)*microsPerDay + (int64(words[1])<<32|int64(words[0]))/1000
+	}
+}
+
+// parquetNumber returns the conversion to a number, or nil if t is none.
+func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
+	switch logical := logicalType(t).(type) {
+	case *format.DecimalType:
+		return func(v parquet.Value) float64 {
+			number, _ := strconv.ParseFloat(fmt.Sprintf("%ve%d", unscaled(v), -logical.Scale), 64) // ±Inf on overflow
+			return number
+		}
+	case *format.Float16Type:
+		return func(v parquet.Value) float64 { return halfFloat(binary.LittleEndian.Uint16(v.ByteArray())) }
+	case *format.IntType:
+		if !logical.IsSigned && t.Kind() == parquet.Int32 {
+			return func(v parquet.Value) float64 { return float64(v.Uint32()) }
+		} else if !logical.IsSigned {
+			return func(v parquet.Value) float64 { return float64(v.Uint64()) }
+		}
+	}
+	switch t.Kind() {
+	case parquet.Int32:
+		return func(v parquet.Value) float64 { return float64(v.Int32()) }
+	case parquet.Int64:
+		return func(v parquet.Value) float64 { return float64(v.Int64()) }
+	case parquet.Float:
+		return func(v parquet.Value) float64 { return float64(v.Float()) }
+	case parquet.Double:
+		return parquet.Value.Double
+	}
+	return nil
+}
+
+// unscaled returns the digits of a decimal, whose bytes are big-endian two's complement.
+func unscaled(v parquet.Value) *big.Int {
+	switch v.Kind() {
+	case parquet.Int32:
+		return big.NewInt(int64(v.Int32()))
+	case parquet.Int64:
+		return big.NewInt(v.Int64())
+	}
+	b := v.ByteArray()
+	n := new(big.Int).SetBytes(b)
+	if len(b) > 0 && b[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(b))))
+	}
+	return n
+}
+
+// halfFloat decodes IEEE 754 binary16: a sign, 5 bits of exponent, 10 of fraction.
+func halfFloat(bits uint16) float64 {
+	sign, exponent, fraction := 1-2*int(bits>>15), int(bits>>10&31), int(bits&1023)
+	switch {
+	case exponent == 0:
+		return math.Ldexp(float64(sign*fraction), -24)
+	case exponent < 31:
+		return math.Ldexp(float64(sign*(1024+fraction)), exponent-25)
+	case fraction == 0:
+		return math.Inf(sign)
+	}
+	return math.NaN()
+}
+
+func parquetText(toTime func(parquet.Value) int64, toNumber func(parquet.Value) float64) func(parquet.Value) string {
+	known := map[string]string{} // so that a dictionary's entry is not copied for each row
+	return func(v parquet.Value) string {
+		switch {
+		case toTime != nil:
+			return strings.TrimSuffix(time.UnixMicro(toTime(v)).UTC().Format(time.DateTime+".999999"), " 00:00:00")
+		case toNumber != nil:
+			return strconv.FormatFloat(toNumber(v), 'f', -1, 64)
+		case v.Kind() == parquet.Boolean:
+			return strconv.FormatBool(v.Boolean())
+		}
+		text, ok := known[string(v.ByteArray())]
+		if !ok {
+			stored := string(v.ByteArray())
+			text = spelling.Trim(strings.ToValidUTF8(stored, "\uFFFD"))
+			known[stored] = text
+		}
+		return text
+	}
+}

@@ -1,0 +1,81 @@
+package table
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib/table/internal/read"
+	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+)
+
+// WriteCSV writes the table as UTF-8 with commas, in a form that [Read] gives
+// back: numbers in full precision, times in ISO 8601 and UTC, and a missing
+// value as NA among numbers and times and as an empty cell among texts.
+//
+// Text that a spreadsheet would run as a formula gets an apostrophe before it,
+// which Read removes. Labels that look like numbers, dates or NA need [AsText]
+// to be read back as labels.
+func (t *Table) WriteCSV(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	fields := make([]string, len(t.cols))
+	writeRow := func() error {
+		_, err := out.WriteString(strings.Join(fields, ",") + "\n")
+		return err
+	}
+	spell := make([]func(int) string, len(t.cols))
+	for j, c := range t.cols {
+		spell[j] = c.speller()
+		if fields[j] = csvText(c.name); j == 0 && c.role == read.RowNames {
+			fields[j] = ""
+		}
+	}
+	err := writeRow()
+	for i := 0; i < t.Len() && err == nil; i++ {
+		for j, c := range t.cols {
+			switch fields[j] = spell[j](i); {
+			case c.hasText(i):
+				fields[j] = csvText(fields[j])
+			case fields[j] == "" && c.kind != Text:
+				fields[j] = "NA"
+			}
+		}
+		if len(fields) > 0 && slices.Max(fields) == "" { // an empty row would be skipped
+			fields[0] = "NA"
+		}
+		err = writeRow()
+	}
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// csvText spells text as a field. It quotes more than encoding/csv does, as a
+// reader that takes semicolons, tabs or spaces for separators could otherwise
+// find a formula in the middle of the text.
+func csvText(s string) string {
+	s = spelling.Defuse(s)
+	if !strings.ContainsAny(s, "\",;|\t\r\n #%/[{`") {
+		return s
+	}
+	return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
+}
+
+// Save writes the table to a file as [Table.WriteCSV] does, replacing any
+// that is there. The path must end in .csv or .txt.
+func (t *Table) Save(path string) error {
+	if ext := strings.ToLower(filepath.Ext(path)); ext != ".csv" && ext != ".txt" {
+		return fmt.Errorf("%s: a table is saved as CSV; end the name with .csv", path)
+	}
+	f, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.WriteCSV(f), f.Close())
+}
