@@ -17,7 +17,7 @@ func multiply() {
 	zeroSums()
 	emit("MOVD %s, R7; MOVD R5, R8; MOVD %s, R9", arg["a"], arg["depth"])
 	emit("step:; FLDPQ (R7), (F0, F1)")
-	loadRow("R8", firstOperand)
+	loadOperands("R8")
 	emit("ADD $%d, R7; ADD $%[1]d, R8", panelBytes)
 	for row := range tileRows {
 		accumulate(row, row/2, row%2)
@@ -31,13 +31,13 @@ func multiply() {
 	emit("CMP $%d, R3; BLT ragged; CMP $%d, R4; BLT ragged", tileRows, 2*tileVectors)
 	emit("CBZ R6, write; MOVD R1, R7")
 	for row := range tileRows {
-		loadRow("R7", firstOperand)
+		loadOperands("R7")
 		accumulate(row, 1, 0)
 		emit("ADD R2, R7")
 	}
 	emit("write:; MOVD R1, R7")
 	for row := range tileRows {
-		storeRow(sum(row, 0), "R7")
+		storeRow(sum(row, 0))
 		emit("ADD R2, R7")
 	}
 	emit("B next")
@@ -45,7 +45,7 @@ func multiply() {
 	// A tile that the edge or the diagonal of C cuts through is finished from the stack.
 	emit("ragged:; MOVD $spill-%d(SP), R8; MOVD R8, R7", spillBytes)
 	for row := range tileRows {
-		storeRow(sum(row, 0), "R7")
+		storeRow(sum(row, 0))
 		emit("ADD $%d, R7", panelBytes)
 	}
 	emit("MOVD R1, R7; MOVD R3, R9; MOVD R4, R10; MOVD %s, R11", arg["slope"])
@@ -89,23 +89,23 @@ func solve() {
 	}
 	zeroSums()
 	emit("CBZ R8, finish; earlier:")
-	loadRow("R7", firstOperand)
+	loadOperands("R7")
 	advance(0)
 	emit("SUBS $1, R8; BGT earlier; finish:")
 
 	for row := range tileRows {
-		loadRow("R7", firstOperand)
+		loadOperands("R7")
 		for v := range tileVectors {
 			fsub(firstOperand+v, firstOperand+v, sum(row, v))
 		}
 		emit("FMOVD (R6)(R%d), F1; CBZ R5, divide%d", offsets+row, row)
-		storeRow(firstOperand, "R7")
+		storeRow(firstOperand)
 		emit("FMOVD (R6)(R%d), F1; FSQRTD F1, F1", offsets+row)
 		emit("divide%d:; FMOVD $1.0, F0; FDIVD F1, F0, F0", row)
 		for v := range tileVectors {
 			fmulLane(firstOperand+v, firstOperand+v, 0)
 		}
-		storeRow(firstOperand, "R7")
+		storeRow(firstOperand)
 		emit("CBZ R5, solved%d; FMOVD F1, (R6)(R%d)", row, offsets+row)
 		emit("solved%d:; SUBS $1, R4; BEQ done", row)
 		advance(row + 1)

@@ -87,15 +87,17 @@ func fsub(d, n, m int) {
 	emit("WORD $%#x // FSUB V%d.2D, V%d.2D, V%d.2D", 0x4ee0d400|m<<16|n<<5|d, d, n, m)
 }
 
-func loadRow(base string, first int) {
+// loadOperands reads the row of a panel, or of C, at the address in base.
+func loadOperands(base string) {
 	for v := 0; v < tileVectors; v += 2 {
-		emit("FLDPQ %d(%s), (F%d, F%d)", 16*v, base, first+v, first+v+1)
+		emit("FLDPQ %d(%s), (F%d, F%d)", 16*v, base, firstOperand+v, firstOperand+v+1)
 	}
 }
 
-func storeRow(first int, base string) {
+// storeRow writes the registers from first on to the address in R7.
+func storeRow(first int) {
 	for v := 0; v < tileVectors; v += 2 {
-		emit("FSTPQ (F%d, F%d), %d(%s)", first+v, first+v+1, 16*v, base)
+		emit("FSTPQ (F%d, F%d), %d(R7)", first+v, first+v+1, 16*v)
 	}
 }
 
