@@ -70,6 +70,7 @@ type Display struct {
 	Data     map[string][]byte          // by MIME type; binary forms are not yet base64-encoded
 	Metadata map[string]json.RawMessage // by MIME type, such as an image's width
 	ID       string                     // names the display for Update; may be empty
+	Page     bool                       // as a cell's result, it is for the front end's pager
 }
 
 // An Error is a cell's failure.

@@ -26,12 +26,13 @@ type executeRequest struct {
 func (k *kernel) execute(ctx context.Context, req request) (object, error) {
 	content := executeRequest{StoreHistory: true, StopOnError: true}
 	var reply object
+	var result *Display
 	err := req.parse(&content)
 	if err == nil {
-		err = k.runCell(ctx, req, content)
+		result, err = k.runCell(ctx, req, content)
 	}
 	if err == nil {
-		reply = object{"status": "ok", "payload": []object{}, "user_expressions": k.evaluate(ctx, req, content.UserExpressions)}
+		reply = object{"status": "ok", "payload": payload(result), "user_expressions": k.evaluate(ctx, req, content.UserExpressions)}
 	} else {
 		reply = errorReply(err)
 		if content.StopOnError && !content.Silent {
@@ -42,7 +43,7 @@ func (k *kernel) execute(ctx context.Context, req request) (object, error) {
 	return reply, nil
 }
 
-func (k *kernel) runCell(ctx context.Context, req request, content executeRequest) error {
+func (k *kernel) runCell(ctx context.Context, req request, content executeRequest) (*Display, error) {
 	stored := content.StoreHistory && !content.Silent
 	if stored {
 		k.history.add(content.Code)
@@ -55,7 +56,7 @@ func (k *kernel) runCell(ctx context.Context, req request, content executeReques
 	switch {
 	case err != nil:
 		out.publish("error", errorContent(err))
-	case result != nil:
+	case result != nil && !result.Page:
 		shown := result.content()
 		shown["execution_count"] = count
 		if result.ID != "" {
@@ -66,7 +67,16 @@ func (k *kernel) runCell(ctx context.Context, req request, content executeReques
 			k.history.setOutput(string(result.Data["text/plain"]))
 		}
 	}
-	return err
+	return result, err
+}
+
+// payload hands a result that is for the pager to the client that asked for it.
+func payload(result *Display) []object {
+	if result == nil || !result.Page {
+		return []object{}
+	}
+	data, _ := result.Bundle()
+	return []object{{"source": "page", "data": data, "start": 0}}
 }
 
 func (k *kernel) call(ctx context.Context, code string, out *output) (*Display, error) {

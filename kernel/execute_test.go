@@ -141,3 +141,10 @@ func TestInputAsksTheClientThatRanTheCell(t *testing.T) {
 		t.Errorf("without allow_stdin got %s", got)
 	}
 }
+
+func TestAPagedResultGoesInTheReply(t *testing.T) {
+	reply, published := newClient(t).ask("execute_request", object{"code": "page help"})
+	if got := reply.field("payload"); got != `[{"data":{"text/plain":"help"},"source":"page","start":0}]` || len(published) != 1 {
+		t.Errorf("got %s and %v", got, published)
+	}
+}

@@ -103,12 +103,12 @@ func listen(conn connection, eval Evaluator, log *log.Logger) (*kernel, error) {
 	return k, nil
 }
 
+// serve publishes no "starting" status, as nobody can have subscribed to it yet.
 func (k *kernel) serve(ctx context.Context) {
 	ctx, k.stop = context.WithCancel(ctx)
 	for _, s := range k.sockets {
 		go s.accept()
 	}
-	k.publishStatus(nil, "starting")
 
 	shellDone := make(chan struct{})
 	go func() {

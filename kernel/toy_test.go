@@ -61,8 +61,8 @@ func (toy) Execute(ctx context.Context, cell Cell, out Output) (*Display, error)
 				Data:     map[string][]byte{"image/png": {0x89, 'P'}, "application/json": []byte(`{"a":1}`)},
 				Metadata: map[string]json.RawMessage{"image/png": json.RawMessage(`{"width":3}`)},
 			}, nil
-		case "return":
-			return &Display{Data: text(arg).Data}, nil
+		case "return", "page":
+			return &Display{Data: text(arg).Data, Page: command == "page"}, nil
 		}
 	}
 	return nil, nil
