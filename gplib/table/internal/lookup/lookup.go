@@ -11,10 +11,10 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
 )
 
-// fold returns the form in which names are compared: one letter case, one
-// spelling of each accent, and single spaces between words only.
-func fold(name string) string {
-	name = strings.Join(strings.Fields(norm.NFKC.String(name)), " ")
+// Fold returns the form in which names are compared: one letter case, one
+// spelling of each accent, and one space, for any spaces or underscores, between words.
+func Fold(name string) string {
+	name = strings.Join(strings.Fields(strings.ReplaceAll(norm.NFKC.String(name), "_", " ")), " ")
 	return strings.ToLower(strings.ToUpper(name)) // by way of upper case, ς meets σ
 }
 
@@ -24,9 +24,9 @@ func Find(thing, name string, names []string) (int, error) {
 	if j := slices.Index(names, name); j >= 0 {
 		return j, nil
 	}
-	want, found := fold(name), -1
+	want, found := Fold(name), -1
 	for j, other := range names {
-		if fold(other) != want {
+		if Fold(other) != want {
 			continue
 		}
 		if found >= 0 {
@@ -50,11 +50,11 @@ func Find(thing, name string, names []string) (int, error) {
 // Nearest returns the name that want is most likely a slip for: one that
 // starts with it, or is a few edits away.
 func Nearest(want string, names []string) (string, bool) {
-	want = fold(want)
+	want = Fold(want)
 	a := []rune(phrase.Short(want))
 	best, least := "", len(a)/3+1
 	for _, name := range names {
-		other := phrase.Short(fold(name))
+		other := phrase.Short(Fold(name))
 		d := edits(a, []rune(other))
 		if len(a) >= 3 && strings.HasPrefix(other, want) {
 			d = min(d, 1)

@@ -119,33 +119,59 @@ func (r *reader) convertDates(c *Column, fields []string, t tally) (note string)
 	return note
 }
 
-// convertCompactDates turns numbers such as 20240131 into dates, if all are
-// dates and the column's name agrees. As numbers they would jump at each month.
-func convertCompactDates(c *Column) {
+// convertDateNumbers turns numbers into dates where the column's name and all
+// its values agree that they are, and may return a note on it.
+func convertDateNumbers(c *Column) (note string) {
 	words := strings.FieldsFunc(strings.ToLower(c.Name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if !slices.ContainsFunc(words, func(w string) bool {
-		return strings.HasSuffix(w, "date") || slices.Contains([]string{"day", "time", "datum", "fecha", "yyyymmdd", "日期", "日付"}, w)
-	}) || c.isEmpty() {
-		return
+	named := func(names ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(names, w) }) && !c.isEmpty()
 	}
+	dated := named("date", "datetime", "datum", "fecha", "日期", "日付")
+	if (dated || named("day", "time", "yyyymmdd")) && c.convertToDates(compactDate) {
+		return ""
+	}
+	if dated && c.convertToDates(serialDate) {
+		return "holds numbers that were read as a spreadsheet's dates (days since 1899-12-30); rename it to keep them as numbers"
+	}
+	return ""
+}
+
+// convertToDates converts all of c's numbers, or none.
+func (c *Column) convertToDates(convert func(float64) (time.Time, bool)) bool {
 	var micros []int64
 	for _, v := range c.Numbers {
 		if math.IsNaN(v) {
 			micros = append(micros, NoTime)
 			continue
 		}
-		t, ok := compactDate(strconv.FormatFloat(v, 'f', -1, 64))
+		t, ok := convert(v)
 		if !ok {
-			return
+			return false
 		}
 		micros = append(micros, t.UnixMicro())
 	}
 	c.Numbers, c.Micros = nil, micros
+	return true
 }
 
-func compactDate(s string) (time.Time, bool) {
-	t, err := time.Parse("20060102", s)
+// compactDate reads 20240131, which as a number would jump at each month.
+func compactDate(v float64) (time.Time, bool) {
+	t, err := time.Parse("20060102", strconv.FormatFloat(v, 'f', -1, 64))
 	return t, err == nil && 1700 <= t.Year() && t.Year() < 2200
+}
+
+// serialDate reads a spreadsheet's day numbers from 1982 to 2036. Below that
+// range lie R's and SAS's day numbers, and above it Modified Julian Dates.
+func serialDate(v float64) (time.Time, bool) {
+	return afterDays(excelEpoch(), v), 30_000 <= v && v < 50_000
+}
+
+func excelEpoch() time.Time { return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC) }
+
+// afterDays rounds to the millisecond, the finest that a spreadsheet keeps.
+func afterDays(epoch time.Time, days float64) time.Time {
+	const millisPerDay = 24 * 60 * 60 * 1000
+	return time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*millisPerDay))).UTC()
 }
 
 // Time reads one date or time, as a cell of a date column is read.

@@ -43,7 +43,11 @@ func (l layout) isNote(fields []string, above string) bool {
 	if filled(fields) == 1 {
 		return apart || l.sorts[0] >= number || strings.ContainsAny(fields[0], ":*©")
 	}
-	return !fits(fields, l.width) && (apart || strings.Contains(fields[0], ":"))
+	keyed := strings.Contains(fields[0], ": ")
+	if fits(fields, l.width) {
+		return keyed && l.sorts[0] >= number
+	}
+	return keyed || apart
 }
 
 // isSummary reports whether a last row is labelled as a total or an average.

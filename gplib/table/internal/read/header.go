@@ -175,7 +175,7 @@ func (l layout) countsColumns(first *record, rows []record) bool {
 		others := 0
 		for _, row := range rows {
 			if fits(row.fields, l.width) && row.row > first.row {
-				if _, m := steps(row.fields); m == n {
+				if from, m := steps(row.fields); m == n && (start < 100 || from >= 100) {
 					others++
 				}
 			}
@@ -195,5 +195,5 @@ func isUnits(fields []string) bool {
 			others++
 		}
 	}
-	return units > others
+	return units > others && (len(fields) > 1 || len(fields[0]) > 1) // a lone letter is likelier a label
 }

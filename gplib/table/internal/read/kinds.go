@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
@@ -42,15 +43,12 @@ func (r *reader) typeColumns(g grid, names []string, forced []bool, cols []cells
 			notes[j] = r.convertDates(c, fields, t)
 		case s == word:
 			c.Texts = labels(fields, spelling.IsMissing)
-			if t.numbers > 0 {
-				notes[j] = fmt.Sprintf("was read as labels, with %s among them; gp.AsText(%[2]q) or --text %[2]q confirms that",
-					phrase.Count(t.numbers, "number"), phrase.Short(c.Name))
-			}
+			notes[j] = doubtLabels(c, t)
 		default:
 			notes[j] = r.convertNumbers(c, fields, t, file)
 		}
 		if c.Texts == nil && c.Numbers != nil {
-			convertCompactDates(c)
+			notes[j] += convertDateNumbers(c)
 		}
 	})
 	for j, note := range notes {
@@ -141,6 +139,29 @@ func labels(fields []string, missing func(string) bool) []string {
 		fields[i] = label
 	}
 	return fields
+}
+
+// doubtLabels returns a note if a column of labels looks like a mistake.
+func doubtLabels(c *Column, t tally) string {
+	confirm := fmt.Sprintf("gp.AsText(%[1]q) or --text %[1]q says that this is meant", phrase.Short(c.Name))
+	if t.numbers > 0 {
+		return fmt.Sprintf("was read as labels, with %s among them; %s", phrase.Count(t.numbers, "number"), confirm)
+	}
+	if t.distinctWords == manyDistinct {
+		return ""
+	}
+	seen, spellings := map[string]bool{"": true}, map[string]string{}
+	for _, label := range c.Texts {
+		if seen[label] {
+			continue
+		}
+		key := lookup.Fold(strings.TrimRight(label, "."))
+		if other, ok := spellings[key]; ok && len(key) > 2 { // Aa and AA are genotypes
+			return fmt.Sprintf("has both %s and %s, which count as two labels; %s", phrase.Quote(other), phrase.Quote(label), confirm)
+		}
+		seen[label], spellings[key] = true, label
+	}
+	return ""
 }
 
 // leaveUnread keeps row i of n as it was written.

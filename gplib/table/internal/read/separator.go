@@ -159,6 +159,9 @@ func allDates(rows []record) bool {
 // commasAreInNumbers reports whether splitting at spaces accounts for every
 // comma in the rows that commas would make a table of, as in "1,5 2,5".
 func commasAreInNumbers(blanks, commas trial) bool {
+	if len(commas.rows[0].fields) > 1 && blanks.values < 2*len(blanks.rows) {
+		return false // "Site 1,5" with no header to say otherwise
+	}
 	used := map[int]bool{}
 	for _, row := range commas.rows {
 		used[row.row] = fits(row.fields, commas.width)

@@ -116,7 +116,7 @@ func (r *reader) openWorkbook(data []byte) (workbook, error) {
 	if err != nil {
 		return workbook{}, r.damaged("workbook", err)
 	}
-	book := workbook{File: f, epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
+	book := workbook{File: f, epoch: excelEpoch()}
 	if props, err := f.GetWorkbookProps(); err == nil && props.Date1904 != nil && *props.Date1904 {
 		book.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
@@ -238,7 +238,5 @@ func (book workbook) spell(stored, shown string) string {
 	if book.epoch.Year() == 1899 && 0 < days && days < 60 {
 		days++ // Excel counts a 29 February 1900
 	}
-	const millisPerDay = 24 * 60 * 60 * 1000
-	t := time.UnixMilli(book.epoch.UnixMilli() + int64(math.Round(days*millisPerDay)))
-	return strings.TrimSuffix(t.UTC().Format(time.DateTime+".999"), " 00:00:00")
+	return strings.TrimSuffix(afterDays(book.epoch, days).Format(time.DateTime+".999"), " 00:00:00")
 }

@@ -1,0 +1,140 @@
+package table_test
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/parquet-go/parquet-go"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+func day(year, month, day int) time.Time {
+	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+}
+
+func workbook(fill func(f *excelize.File)) string {
+	f := excelize.NewFile()
+	defer f.Close()
+	fill(f)
+	return must(f.WriteToBuffer()).String()
+}
+
+func setRows(f *excelize.File, sheet string, rows ...[]any) {
+	for i, row := range rows {
+		must(0, f.SetSheetRow(sheet, must(excelize.CoordinatesToCellName(1, i+1)), &row))
+	}
+}
+
+func setFormat(f *excelize.File, from, to, code string) {
+	must(0, f.SetCellStyle("Sheet1", from, to, must(f.NewStyle(&excelize.Style{CustomNumFmt: &code}))))
+}
+
+// cleanWorkbook shows its values rounded, and its dates in an ambiguous order.
+func cleanWorkbook() string {
+	return workbook(func(f *excelize.File) {
+		setRows(f, "Sheet1",
+			[]any{"day", "depth", "load", "site"},
+			[]any{day(2024, 1, 31), -1.5, 1200.25, "Zürich"},
+			[]any{day(2024, 2, 1), 0.25, "980", "São Paulo"},
+			[]any{day(2024, 2, 13), 12.125, -15300.5, "Zürich"})
+		setFormat(f, "A3", "A3", "mm/dd/yy")
+		setFormat(f, "B2", "B4", "0%")
+		setFormat(f, "C2", "C4", `#,##0 "days";[Red]-#,##0`)
+	})
+}
+
+func TestWorkbookCells(t *testing.T) {
+	for _, date1904 := range []bool{false, true} {
+		book := workbook(func(f *excelize.File) {
+			must(0, f.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &date1904}))
+			setRows(f, "Sheet1",
+				[]any{"Log"}, nil,
+				[]any{nil, nil, "at", "v", "ok", "took"},
+				[]any{nil, nil, day(2024, 2, 29).Add(90*time.Minute + time.Second), nil, true, 1.5},
+				[]any{nil, nil, nil, 1.234, false})
+			must(0, f.SetCellDefault("Sheet1", "D4", "0.30000000000000004"))
+			setFormat(f, "F4", "F4", "[h]:mm")
+		})
+		tab := mustParse(t, book)
+		checkValues(t, tab, "at time [2024-02-29 01:30:01|]; v number [0.30000000000000004|1.234]; ok text [TRUE|FALSE]; took number [1.5|]")
+		if got, want := must(tab.Col("v")).Place(1), `f.csv, row 5, column "v"`; got != want {
+			t.Errorf("the place is %s, want %s", got, want)
+		}
+	}
+}
+
+func TestWorkbookSheets(t *testing.T) {
+	book := workbook(func(f *excelize.File) {
+		setRows(f, "Sheet1", []any{"Read me"}, []any{"The data is on the next sheets."})
+		for i, name := range []string{"Hidden", "North", "South"} {
+			must(f.NewSheet(name))
+			setRows(f, name, []any{"y"}, []any{i})
+		}
+		must(0, f.SetSheetVisible("Hidden", false))
+	})
+	tab := mustParse(t, book)
+	checkValues(t, tab, "y number [1]")
+	checkWarning(t, tab, `sheet "North": the workbook has the sheets "Sheet1", "North", "South"; choose another with gp.Sheet or --sheet`)
+	for _, sheet := range []string{"south", "4"} {
+		tab = mustParse(t, book, table.Sheet(sheet))
+		checkValues(t, tab, "y number [2]")
+		checkWarning(t, tab, "")
+	}
+	_, err := parse(book, table.Sheet("Suoth"))
+	checkError(t, err, `did you mean "South"`)
+	_, err = parse(book[:len(book)/2])
+	checkError(t, err, "damaged or cut short")
+
+	_, err = parse(workbook(func(f *excelize.File) {
+		must(0, f.SetCellValue("Sheet1", "XFD1", 1))
+		must(0, f.SetCellValue("Sheet1", "A5000", 1))
+	}))
+	checkError(t, err, "unpacks to more than")
+}
+
+func parquetFile[Row any](rows ...Row) string {
+	var b bytes.Buffer
+	must(0, parquet.Write(&b, rows, parquet.MaxRowsPerRowGroup(2)))
+	return b.String()
+}
+
+func cleanParquet() string {
+	type row struct {
+		Day   time.Time `parquet:"day,timestamp(millisecond)"`
+		Depth float32   `parquet:"depth,snappy"`
+		Load  int64     `parquet:"load,decimal(2:12)"`
+		Site  string    `parquet:"site,dict"`
+		Index int64     `parquet:"__index_level_0__"`
+	}
+	return parquetFile(
+		row{day(2024, 1, 31), -1.5, 120025, "Zürich", 7},
+		row{day(2024, 2, 1), 0.25, 98000, "São Paulo", 8},
+		row{day(2024, 2, 13), 12.125, -1530050, "Zürich", 9})
+}
+
+func TestParquetTypes(t *testing.T) {
+	type place struct{ Lat float64 }
+	type row struct {
+		Day   int32 `parquet:"day,date"`
+		Count uint32
+		Y     *float64
+		OK    bool
+		At    place
+		Tags  []string
+	}
+	y := 2.5
+	file := parquetFile(row{19753, 4e9, nil, true, place{51.5}, []string{"a", "b"}}, row{-1, 0, &y, false, place{}, nil})
+	tab := mustParse(t, file)
+	checkValues(t, tab, "day time [2024-01-31|1969-12-31]; Count number [4000000000|0]; Y number [|2.5]; OK text [true|false]; At.Lat number [51.5|0]")
+	checkWarning(t, tab, `skipped "Tags"`)
+	checkValues(t, must(mustParse(t, file, table.AsText("count")).Select("count")), "Count text [4000000000|0]")
+
+	_, err := parse(file[:len(file)-20])
+	checkError(t, err, "damaged or cut short")
+	// A footer whose list of columns claims two billion entries.
+	_, err = parse("PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x00\x0a\x00\x00\x00PAR1")
+	checkError(t, err, "damaged or cut short")
+}
