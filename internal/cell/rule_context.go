@@ -1,0 +1,49 @@
+package cell
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+)
+
+// supplyContext applies the rule that a leading context.Context which a call
+// leaves out is the running cell's.
+func supplyContext(site callSite) bool {
+	call, params := site.call, site.sig.Params()
+	if params.Len() == 0 || !isContext(params.At(0).Type()) || !site.lacksContext() {
+		return false
+	}
+	call.Args = slices.Insert(call.Args, 0, ast.Expr(&ast.Ident{NamePos: call.Lparen, Name: hiddenContext}))
+	return true
+}
+
+func isContext(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Name() == "Context" && named.Obj().Pkg() != nil && named.Obj().Pkg().Path() == "context"
+}
+
+func (site callSite) lacksContext() bool {
+	args, params := site.call.Args, site.sig.Params()
+	if len(args) == 0 {
+		return true
+	}
+	if id, ok := args[0].(*ast.Ident); ok && id.Name == hiddenContext {
+		return false
+	}
+	first := site.info.TypeOf(args[0])
+	if tuple, ok := first.(*types.Tuple); ok && tuple.Len() > 0 {
+		first = tuple.At(0).Type()
+	}
+	least := params.Len()
+	open := site.sig.Variadic() && !site.call.Ellipsis.IsValid()
+	if open {
+		least--
+	}
+	if first == nil || first == types.Typ[types.Invalid] {
+		return false // the next pass may know
+	}
+	if first == types.Typ[types.UntypedNil] {
+		return len(args) < least
+	}
+	return (len(args) < least || open) && !types.AssignableTo(first, params.At(0).Type())
+}

@@ -1,0 +1,10 @@
+package generic
+
+import "math/rand/v2"
+
+func RandN[Int ~int | ~int8 | ~int16 | ~int32 | ~int64 | ~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr](n Int) Int {
+	if n > 0 {
+		return Int(rand.Uint64N(uint64(n)))
+	}
+	panic("invalid argument to N")
+}

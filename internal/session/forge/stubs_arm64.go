@@ -1,0 +1,3 @@
+package forge
+
+const stubSize = 16 // bytes: four instructions

@@ -1,0 +1,184 @@
+package machine
+
+import (
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// A Failure is why a running cell stopped.
+type Failure struct {
+	Kind    Kind
+	Message string
+	Trace   []Frame // innermost first; may be empty
+}
+
+// A Kind of failure.
+type Kind string
+
+// The kinds of failure.
+const (
+	Error     Kind = "error"          // an error that the cell did not take
+	Panic     Kind = "panic"          // in the cell, a goroutine or a callback
+	Exit      Kind = "exit"           // os.Exit, log.Fatal or runtime.Goexit
+	Interrupt Kind = "interrupt"      // by the user
+	Exhausted Kind = "out of memory"  // for the stack or the heap
+	Internal  Kind = "internal error" // in gpnb
+)
+
+func (f *Failure) Error() string {
+	text := f.Message
+	if f.Kind == Panic {
+		text = "panic: " + text
+	}
+	if len(f.Trace) > 0 && f.Trace[0].Line > 0 {
+		text = f.Trace[0].Place.String() + ": " + text
+	}
+	return text
+}
+
+// A Frame is a function and the place that it had reached.
+type Frame struct {
+	Function string // empty for a cell's statements
+	Place
+}
+
+// A Place is a line of a cell.
+type Place struct {
+	Cell string
+	Line int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Cell, p.Line) }
+
+// A placeID is a Place in one word, so that goroutines can share a cursor without a lock.
+type placeID struct{ Bits uint64 }
+
+// cellNames numbers the names of cells.
+var cellNames struct {
+	sync.Mutex
+	list    []string
+	numbers map[string]uint64
+}
+
+func (p Place) id() placeID {
+	c := &cellNames
+	c.Lock()
+	defer c.Unlock()
+	if _, ok := c.numbers[p.Cell]; !ok {
+		if c.numbers == nil {
+			c.numbers = map[string]uint64{}
+		}
+		c.numbers[p.Cell] = uint64(len(c.list))
+		c.list = append(c.list, p.Cell)
+	}
+	return placeID{c.numbers[p.Cell]<<32 | uint64(p.Line)}
+}
+
+func (id placeID) place() Place {
+	cellNames.Lock()
+	defer cellNames.Unlock()
+	return Place{cellNames.list[id.Bits>>32], int(uint32(id.Bits))}
+}
+
+// A cursor is where a function notes the line that it has reached.
+type cursor struct {
+	title string
+	at    *placeID
+}
+
+// A tracer holds a program's cursors, by function. It is the standard error of
+// the program's interpreter, which names each function as a panic leaves it.
+type tracer map[string]cursor
+
+var panicReport = regexp.MustCompile(`panic: main\.(\w+)`)
+
+const maxTrace = 12
+
+func (t tracer) Write(report []byte) (int, error) {
+	g, match := knownGoroutine(), panicReport.FindSubmatch(report)
+	if g == nil || match == nil || len(g.trail) == maxTrace {
+		return len(report), nil
+	}
+	if c, ok := t[string(match[1])]; ok {
+		frame := Frame{c.title, c.at.place()}
+		if n := len(g.trail); frame.Line > 0 && (n == 0 || g.trail[n-1] != frame) {
+			g.trail = append(g.trail, frame)
+		}
+	}
+	return len(report), nil
+}
+
+// A stop is a panic that a cell cannot recover.
+type stop struct {
+	Kind    Kind
+	Message string
+}
+
+// Fail, called by a cell's code, stops the cell with an error.
+func Fail(err error) { panic(&stop{Error, fmt.Sprint(err)}) }
+
+// thrown carries a cell's own error through yaegi, which would call its Error method in every frame.
+type thrown struct{ value error }
+
+func (t thrown) String() string { return t.value.Error() }
+
+// throw is the Panic operation.
+func (m *Machine) throw(value any) {
+	m.self().trail = nil
+	if err, ok := value.(error); ok && m.types.forged(reflect.TypeOf(value)) != nil {
+		panic(thrown{err})
+	}
+	panic(value)
+}
+
+// failure describes a panic that has reached the top of the goroutine.
+func (g *goroutine) failure(r any) *Failure {
+	trace := g.trail
+	if s, ok := r.(*stop); ok {
+		return &Failure{s.Kind, s.Message, trace}
+	}
+	return &Failure{Panic, fmt.Sprint(panicValue(r)), trace}
+}
+
+// A runtimeError, or a plainError, is a runtime.Error raised on Go's behalf.
+type (
+	runtimeError string
+	plainError   string
+)
+
+func (e runtimeError) Error() string { return "runtime error: " + string(e) }
+func (e plainError) Error() string   { return string(e) }
+func (runtimeError) RuntimeError()   {}
+func (plainError) RuntimeError()     {}
+
+const errNil = runtimeError("invalid memory address or nil pointer dereference")
+
+// panicValue returns what compiled Go would have panicked with. Yaegi works
+// through package reflect, which has its own words for Go's run-time errors.
+func panicValue(r any) any {
+	switch r := r.(type) {
+	case thrown:
+		return r.value
+	case *reflect.ValueError:
+		if r.Kind == reflect.Invalid {
+			return errNil
+		}
+	case string:
+		switch has := func(words string) bool { return strings.Contains(r, words) }; {
+		case !strings.HasPrefix(r, "reflect"):
+		case has("index out of range"):
+			return runtimeError("index out of range")
+		case has("index out of bounds"):
+			return runtimeError("slice bounds out of range")
+		case has("using zero Value"), has("call of nil function"), has("through nil pointer"):
+			return errNil
+		case has("cannot convert slice"):
+			fix := strings.NewReplacer("reflect: ", "", "to pointer to array", "to array or pointer to array", "to array", "to array or pointer to array")
+			return runtimeError(fix.Replace(r))
+		}
+	}
+	return r
+}

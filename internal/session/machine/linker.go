@@ -1,0 +1,152 @@
+package machine
+
+import (
+	"fmt"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"reflect"
+	"strings"
+	"testing/fstest"
+
+	"github.com/traefik/yaegi/interp"
+
+	"github.com/gpnb/gpnb/internal/cell"
+)
+
+// A linker gathers the symbols of one program, and loads it. It implements [cell.Linker].
+type linker struct {
+	*Machine
+	symbols map[string]reflect.Value
+	names   map[any]string // of the symbols, by what they stand for
+	cursors tracer
+}
+
+func newLinker(m *Machine) *linker {
+	return &linker{Machine: m, symbols: map[string]reflect.Value{}, names: map[any]string{}, cursors: tracer{}}
+}
+
+// symbol returns the name for key, making its value if it is new.
+func (l *linker) symbol(prefix string, key any, value func() reflect.Value) string {
+	type prefixed struct {
+		prefix string
+		key    any
+	}
+	k := prefixed{prefix, key}
+	if l.names[k] == "" {
+		v := value()
+		l.names[k] = fmt.Sprint(prefix, len(l.symbols))
+		l.symbols[l.names[k]] = v
+	}
+	return l.names[k]
+}
+
+func (l *linker) Type(t types.Type) string {
+	erased := l.types.erase(t)
+	if erased.PkgPath() == "" && erased.Name() == erased.Kind().String() {
+		return erased.Name()
+	}
+	return l.symbol("T", erased, func() reflect.Value { return reflect.Zero(reflect.PointerTo(erased)) })
+}
+
+func (l *linker) Const(c constant.Value, t types.Type) string {
+	v := reflect.New(l.types.erase(t)).Elem()
+	float := func(c constant.Value) float64 {
+		if v.Kind() == reflect.Float32 || v.Kind() == reflect.Complex64 {
+			f, _ := constant.Float32Val(constant.ToFloat(c))
+			return float64(f) + 0 // a constant is never -0
+		}
+		f, _ := constant.Float64Val(constant.ToFloat(c))
+		return f + 0
+	}
+	switch {
+	case v.CanInt():
+		n, _ := constant.Int64Val(constant.ToInt(c))
+		v.SetInt(n)
+	case v.CanUint():
+		n, _ := constant.Uint64Val(constant.ToInt(c))
+		v.SetUint(n)
+	case v.CanFloat():
+		v.SetFloat(float(c))
+	case v.CanComplex():
+		v.SetComplex(complex(float(constant.Real(c)), float(constant.Imag(c))))
+	case v.Kind() == reflect.Bool:
+		v.SetBool(constant.BoolVal(c))
+	default:
+		v.SetString(constant.StringVal(c))
+	}
+	return l.value("K", v.Interface())
+}
+
+// value names a comparable value.
+func (l *linker) value(prefix string, x any) string {
+	return l.symbol(prefix, x, func() reflect.Value { return reflect.ValueOf(x) })
+}
+
+func (l *linker) Zero(t types.Type) string {
+	erased := l.types.erase(t)
+	return l.symbol("Zero", erased, func() reflect.Value { return reflect.New(erased) })
+}
+
+func (l *linker) Global(g *cell.Global) string {
+	return l.symbol("G", g, func() reflect.Value { return l.types.address(g) })
+}
+
+func (l *linker) Object(obj types.Object) string {
+	return l.symbol("O"+obj.Name(), obj, func() reflect.Value {
+		name := obj.Pkg().Path() + "." + obj.Name()
+		if override, ok := l.config.Overrides[name]; ok {
+			return l.types.observe(obj, reflect.ValueOf(override))
+		}
+		if v, ok := l.config.Library.Symbol(obj); ok {
+			return l.types.observe(obj, v)
+		}
+		panic(cell.Refusal(name + " is not built into gpnb"))
+	})
+}
+
+func (l *linker) Method(recv types.Type, m *types.Func) string {
+	return l.symbol("M"+m.Name(), [2]any{types.TypeString(recv, nil), [2]any{l.types.erase(recv), m}}, func() reflect.Value {
+		if !types.IsInterface(recv) && cell.Compiled(pointee(recv)) {
+			return l.types.compiledMethod(recv, m)
+		}
+		return reflect.MakeFunc(l.types.erase(cell.WithReceiver(recv, m.Signature())), l.types.invoker(recv, m))
+	})
+}
+
+func (l *linker) Place(pos token.Position) string {
+	return l.value("At", Place{pos.Filename, pos.Line}.id())
+}
+
+func (l *linker) Cursor(function, title string) string {
+	return l.symbol("Cursor", function, func() reflect.Value {
+		l.cursors[function] = cursor{title, newCursor()}
+		return reflect.ValueOf(l.cursors[function].at).Elem()
+	})
+}
+
+func (l *linker) Refresh(changed []*types.Named) { l.types.refresh(changed) }
+
+// load compiles a program in a new interpreter and stores its functions in their variables.
+func (l *linker) load(p *cell.Program) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = fmt.Errorf("%v", r)
+		}
+		if err != nil {
+			err = &Failure{Kind: Internal, Message: fmt.Sprintf("gpnb cannot run this cell, through a fault of its own (%v); try writing it another way", err)}
+		}
+	}()
+	in := interp.New(interp.Options{Stderr: l.cursors, Stdin: strings.NewReader(""), SourcecodeFilesystem: fstest.MapFS{}})
+	if err := in.Use(interp.Exports{"symbols/symbols": l.symbols}); err != nil {
+		return err
+	}
+	if _, err := in.Eval("package main\nimport . \"symbols\"\n" + p.Source); err != nil {
+		return err
+	}
+	funcs := in.Symbols("main")["main"]
+	for _, f := range p.Funcs {
+		f.Global.Addr.Elem().Set(funcs[f.Name])
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+// Package machine links and runs the programs that package cell compiles.
+//
+// Each program gets a yaegi interpreter of its own, which knows only the symbols
+// that the program uses. All that outlives a cell (variables, functions, types)
+// is held here, so a failed cell leaves no trace and replaced code is collected.
+package machine
+
+import (
+	"context"
+	"go/types"
+	"io"
+	"maps"
+	"os"
+	"reflect"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gpnb/gpnb/internal/cell"
+	"github.com/gpnb/gpnb/internal/session/forge"
+)
+
+// A Library is the compiled packages that cells can use.
+type Library interface {
+	cell.Library
+	// Symbol returns a function, a pointer to a variable, or a nil pointer to a type.
+	Symbol(obj types.Object) (reflect.Value, bool)
+}
+
+// Config is what a machine needs of its surroundings.
+type Config struct {
+	Library Library
+	// Overrides replace compiled functions ("fmt.Println"), methods
+	// ("(*os.File).Read") and, by a pointer, variables ("os.Stdout").
+	Overrides map[string]any
+	// Stdin stands in for StdinFile wherever that is used as an interface.
+	Stdin     io.Reader
+	StdinFile *os.File
+	// Stderr takes println's text and reports of goroutines that fail.
+	Stderr io.Writer
+	// Result receives the values of a cell's last expression, on the cell's goroutine.
+	Result func(values []any)
+	// FreeMemory returns how many more bytes can be allocated.
+	FreeMemory func() uint64
+}
+
+// A Machine holds one notebook's state. One cell runs at a time.
+type Machine struct {
+	config Config
+	scope  *cell.Scope
+	types  *typeTable
+	watch  *watch
+
+	current    atomic.Pointer[run] // the latest
+	goroutines atomic.Int64        // how many are running cells' code
+	closed     context.Context
+	close      context.CancelFunc
+}
+
+// prepare readies the process.
+var prepare = sync.OnceValue(func() error {
+	debug.SetMaxStack(maxStack)
+	return forge.Check()
+})
+
+// New returns a machine with nothing declared.
+func New(config Config) (*Machine, error) {
+	if err := prepare(); err != nil {
+		return nil, err
+	}
+	m := &Machine{config: config, scope: cell.NewScope(config.Library), watch: newWatch(config.FreeMemory)}
+	m.closed, m.close = context.WithCancel(context.Background())
+	m.config.Overrides = m.overrides()
+	maps.Copy(m.config.Overrides, config.Overrides)
+	m.types = newTypeTable(m)
+	return m, nil
+}
+
+// Scope returns what cells have declared.
+func (m *Machine) Scope() *cell.Scope { return m.scope }
+
+// Execute compiles and runs a cell, whose name will start its positions. It
+// returns [cell.Errors] or a [*Failure], and then the cell has declared nothing.
+// Cancelling ctx interrupts it.
+func (m *Machine) Execute(ctx context.Context, name, code string) error {
+	link := newLinker(m)
+	program, err := m.scope.Compile(name, code, link)
+	m.types.settle(err == nil)
+	if err != nil {
+		return err
+	}
+	restore := save(program.Redeclared)
+	if err = link.load(program); err == nil {
+		err = m.Do(ctx, program.Main.Addr.Elem().Interface().(func()))
+	}
+	if err != nil {
+		restore()
+		program.Abort()
+		return err
+	}
+	program.Commit()
+	for _, warning := range program.Warnings {
+		io.WriteString(m.config.Stderr, "warning: "+warning+"\n")
+	}
+	return nil
+}
+
+// save returns a function that gives variables the values that they have now.
+func save(globals []*cell.Global) (restore func()) {
+	var variables, values []reflect.Value
+	for _, g := range globals {
+		if g.Addr.IsValid() {
+			variables, values = append(variables, g.Addr.Elem()), append(values, clone(g.Addr.Elem()))
+		}
+	}
+	return func() {
+		for i, v := range variables {
+			v.Set(values[i])
+		}
+	}
+}
+
+func clone(v reflect.Value) reflect.Value {
+	c := reflect.New(v.Type()).Elem()
+	c.Set(v)
+	return c
+}
+
+// Value returns the value of a top-level variable. Its methods are a cell's code,
+// and so should be called only inside [Machine.Do].
+func (m *Machine) Value(name string) (value any, ok bool) {
+	g := m.scope.Variable(name)
+	if g == nil || !g.Addr.IsValid() {
+		return nil, false
+	}
+	value = g.Addr.Elem().Interface()
+	if types.IsInterface(g.Type) {
+		return value, true
+	}
+	d := m.types.described(g.Type)
+	if d == nil {
+		return value, true // in its erased form, as no cell has shown a value of this type
+	}
+	return forge.Retype(value, d.realType()), true
+}
+
+// Close stops the goroutines that cells have left running.
+func (m *Machine) Close() {
+	m.close()
+	if m.awaitExit(&m.goroutines) {
+		m.types.lease.Release()
+	}
+}

@@ -1,0 +1,106 @@
+package machine
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// tick is how often running code is made to poll.
+	tick = 5 * time.Millisecond
+
+	// A stack doubles as it grows. A goroutine is stopped once stacks take
+	// deepStack, which leaves it two more doublings before the runtime's limit.
+	deepStack  = 512 << 20
+	deepFrames = 200_000 // of compiled code: the sign that it is this goroutine's stack
+	maxStack   = 2e9
+
+	// largeAllocation is the size above which free memory is looked up.
+	largeAllocation = 64 << 20
+)
+
+// A watch makes running code stop by now and then, to be checked for interrupts
+// and for using too much memory. While nothing runs, it does nothing.
+type watch struct {
+	alert   bool // read by programs, without a lock: they see a change soon enough
+	timer   *time.Timer
+	holders atomic.Int32
+	free    func() uint64
+
+	mu       sync.Mutex
+	samples  []metrics.Sample
+	nextLook uint64 // the size of the heap at which to look at free memory again
+}
+
+func newWatch(free func() uint64) *watch {
+	w := &watch{free: free, samples: []metrics.Sample{
+		{Name: "/memory/classes/heap/stacks:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
+	}}
+	w.timer = time.AfterFunc(tick, func() { w.setAlert(true) })
+	return w
+}
+
+//go:norace
+func (w *watch) setAlert(on bool) { w.alert = on }
+
+// hold keeps the alert on, so that every goroutine sees it, until release is called.
+func (w *watch) hold() (release func()) {
+	w.holders.Add(1)
+	w.setAlert(true)
+	return func() { w.holders.Add(-1) }
+}
+
+// inspect answers an alert. It returns why the calling goroutine must stop, or "".
+func (w *watch) inspect() string {
+	if w.holders.Load() > 0 || !w.mu.TryLock() {
+		return ""
+	}
+	defer w.mu.Unlock()
+	w.setAlert(false)
+	defer w.timer.Reset(tick)
+
+	metrics.Read(w.samples)
+	stacks, heap := w.samples[0].Value.Uint64(), w.samples[1].Value.Uint64()
+	if stacks >= deepStack && runtime.Callers(deepFrames, make([]uintptr, 1)) > 0 {
+		return "stack overflow: the recursion is too deep; check that it ends, or use a loop"
+	}
+	if heap >= w.nextLook || heap < w.nextLook/2 {
+		w.nextLook = heap + largeAllocation
+		// Growing a slice or map can take as much again as it holds.
+		if heap > largeAllocation && !w.available(heap) {
+			if metrics.Read(w.samples); !w.available(w.samples[1].Value.Uint64()) {
+				w.nextLook = heap + heap/2 // leave room for the cell that frees some
+				return fmt.Sprintf("out of memory: the notebook holds %s and %s is free; set large variables to nil", size(float64(heap)), size(float64(w.free())))
+			}
+		}
+	}
+	return ""
+}
+
+// available reports whether so many bytes are free, once garbage has been given back.
+func (w *watch) available(bytes uint64) bool {
+	if bytes <= w.free() {
+		return true
+	}
+	debug.FreeOSMemory()
+	return bytes <= w.free()
+}
+
+// reserve panics if an allocation would not fit, as the runtime would end the process.
+func (w *watch) reserve(who string, bytes float64) {
+	if bytes > largeAllocation && !w.available(uint64(min(bytes, 1<<62))) {
+		panic(plainError(fmt.Sprintf("out of memory: %s needs %s and %s is free", who, size(bytes), size(float64(w.free())))))
+	}
+}
+
+func size(bytes float64) string {
+	if bytes < 1e9 {
+		return fmt.Sprintf("%.0f MB", bytes/1e6)
+	}
+	return fmt.Sprintf("%.1f GB", bytes/1e9)
+}

@@ -1,0 +1,113 @@
+// Package session is a notebook's state: it runs Go cells and shows what they make.
+package session
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+
+	"github.com/gpnb/gpnb/internal/cell"
+	"github.com/gpnb/gpnb/internal/prelude"
+	"github.com/gpnb/gpnb/internal/session/machine"
+	"github.com/gpnb/gpnb/kernel"
+)
+
+// Options configure a session.
+type Options struct {
+	// CaptureStdio points the process's os.Stdout, os.Stderr and standard logger
+	// at the running cell until Close, so that what compiled code prints is shown
+	// too. The files that they were before stay usable, and a fatal error still
+	// reaches the real standard error. Only one session at a time may set it.
+	CaptureStdio bool
+}
+
+// A Session runs the cells of one notebook, one at a time.
+type Session struct {
+	library *prelude.Library
+	machine *machine.Machine
+	console *console
+	screen  *screen
+	sources sources
+}
+
+// New returns a session in which nothing has been declared.
+func New(opts Options) (*Session, error) {
+	console, err := newConsole(opts.CaptureStdio)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{library: prelude.New(), console: console, sources: sources{}}
+	if err := s.Reset(); err != nil {
+		console.close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Reset forgets every declaration and stops the goroutines that cells have left running.
+func (s *Session) Reset() error {
+	screen := newScreen(s.console)
+	var m *machine.Machine
+	stdin := &stdin{console: s.console, context: func() context.Context { return m.Context() }}
+	m, err := machine.New(machine.Config{
+		Library:    s.library,
+		Overrides:  overrides(func() *machine.Machine { return m }, s.console, stdin, screen),
+		Stdin:      stdin,
+		StdinFile:  s.console.stdin,
+		Stderr:     s.console.orderedStderr(),
+		Result:     screen.setResult,
+		FreeMemory: freeMemory,
+	})
+	if err != nil {
+		return err
+	}
+	if s.machine != nil {
+		s.machine.Close()
+	}
+	s.machine, s.screen = m, screen
+	return nil
+}
+
+// Close stops the goroutines that cells have left running and releases the session's files.
+func (s *Session) Close() error {
+	s.machine.Close()
+	return s.console.close()
+}
+
+// Scope returns what cells have declared, for looking up names and probing expressions.
+func (s *Session) Scope() *cell.Scope { return s.machine.Scope() }
+
+// Info describes the language.
+func (s *Session) Info() kernel.Info {
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		version = info.Main.Version
+	}
+	goVersion := strings.TrimPrefix(runtime.Version(), "go")
+	return kernel.Info{
+		Implementation: "gpnb", Version: version,
+		Language: "go", LanguageVersion: goVersion,
+		MIMEType: "text/x-go", FileExtension: ".go",
+		Banner: fmt.Sprintf("gpnb: Gaussian processes in Go %s. Type %%help for help.", goVersion),
+	}
+}
+
+// Execute runs a cell and returns its result, or nil. A failure is a *kernel.Error,
+// and then the cell has declared nothing. Cancelling ctx interrupts the cell.
+func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output) (*kernel.Display, error) {
+	defer s.console.attach(out)()
+	return s.run(ctx, c)
+}
+
+// run runs a cell's Go code, with the console attached.
+func (s *Session) run(ctx context.Context, c kernel.Cell) (*kernel.Display, error) {
+	name := s.sources.add(c)
+	err := s.machine.Execute(ctx, name, c.Code)
+	result := s.screen.takeResult()
+	if err != nil {
+		return nil, s.sources.explain(err)
+	}
+	return result, nil
+}
