@@ -4,6 +4,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"go/types"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -30,6 +31,7 @@ type Session struct {
 	console *console
 	screen  *screen
 	sources sources
+	docs    map[types.Object]string // the doc comments of what cells have declared
 }
 
 // New returns a session in which nothing has been declared.
@@ -38,7 +40,7 @@ func New(opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{library: prelude.New(), console: console, sources: sources{}}
+	s := &Session{library: prelude.New(), console: console, sources: sources{}, docs: map[types.Object]string{}}
 	if err := s.Reset(); err != nil {
 		console.close()
 		return nil, err
@@ -98,13 +100,14 @@ func (s *Session) Info() kernel.Info {
 // and then the cell has declared nothing. Cancelling ctx interrupts the cell.
 func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output) (*kernel.Display, error) {
 	defer s.console.attach(out)()
-	return s.run(ctx, c)
+	ctx, endProgress := withProgress(ctx, out)
+	defer endProgress()
+	return s.runWithMagics(ctx, c, out)
 }
 
 // run runs a cell's Go code, with the console attached.
-func (s *Session) run(ctx context.Context, c kernel.Cell) (*kernel.Display, error) {
-	name := s.sources.add(c)
-	err := s.machine.Execute(ctx, name, c.Code)
+func (s *Session) run(ctx context.Context, name, code string) (*kernel.Display, error) {
+	err := s.machine.Execute(ctx, name, code)
 	result := s.screen.takeResult()
 	if err != nil {
 		return nil, s.sources.explain(err)

@@ -1,0 +1,204 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"go/types"
+	"regexp"
+	"strings"
+
+	"github.com/gpnb/gpnb/internal/session/machine"
+	"github.com/gpnb/gpnb/kernel"
+)
+
+// A magic is a line that is not Go. It can stand only where a top-level
+// statement could begin, so no valid Go is ever taken for one.
+type magic struct {
+	name, arg  string // the name is "!", "?", "??" or begins with %
+	start, end int    // of the line
+}
+
+var magicLine = regexp.MustCompile(`(?m)^[ \t]*(?:(%%?\w*|!|\?\??)(.*)|([\pL\pN_.]+)(\?\??)[ \t\r]*)$`)
+
+// nextMagic returns the first line of code, from an offset on, that may be a magic.
+func nextMagic(code string, from int) (magic, bool) {
+	if !strings.ContainsAny(code[from:], "%!?") {
+		return magic{}, false
+	}
+	for _, at := range magicLine.FindAllStringSubmatchIndex(code[from:], -1) {
+		if _, open := unfinished(code[from : from+at[0]]); open {
+			continue
+		}
+		name, arg := at[2:4], at[4:6]
+		if name[0] < 0 { // as in gp.Fit?
+			name, arg = at[8:10], at[6:8]
+		}
+		text := code[from:]
+		return magic{text[name[0]:name[1]], strings.TrimSpace(text[arg[0]:arg[1]]), from + at[0], from + at[1]}, true
+	}
+	return magic{}, false
+}
+
+// takesGo reports whether Go follows the magic's name, on its line.
+func (m magic) takesGo() bool { return m.name == "%time" || m.name == "%%time" }
+
+// goStart returns where Go resumes after the magic.
+func (m magic) goStart(code string) int {
+	if m.takesGo() {
+		return m.start + strings.Index(code[m.start:], m.name) + len(m.name)
+	}
+	return m.end
+}
+
+// blankMagics leaves the Go of a cell, with every offset kept. On a last line of
+// help that is the name asked about.
+func blankMagics(code string) string {
+	for m, ok := nextMagic(code, 0); ok; {
+		end := m.goStart(code)
+		if m.end == len(code) && (m.name[0] == '?' || m.name == "%help") && strings.HasSuffix(code, m.arg) {
+			end = m.end - len(m.arg)
+		}
+		code = code[:m.start] + strings.Repeat(" ", end-m.start) + code[end:]
+		m, ok = nextMagic(code, end)
+	}
+	return code
+}
+
+// runWithMagics runs a cell's magics, and the Go between them, in order.
+func (s *Session) runWithMagics(ctx context.Context, c kernel.Cell, out kernel.Output) (*kernel.Display, error) {
+	r := &magicRun{Session: s, name: s.sources.add(c), code: c.Code, out: out}
+	err := r.rest(ctx)
+	return r.result, err
+}
+
+// A magicRun is a cell that is being run a piece at a time.
+type magicRun struct {
+	*Session
+	name, code string
+	out        kernel.Output
+	done       int             // bytes of the cell
+	result     *kernel.Display // of the latest piece
+}
+
+func (r *magicRun) rest(ctx context.Context) error {
+	code := r.code
+	for from := r.done; ; {
+		m, ok := nextMagic(code, from)
+		if !ok {
+			return r.goUpTo(ctx, len(code))
+		}
+		if m.name == "!" && r.isNegation(m) {
+			from = m.start + strings.IndexByte(code[m.start:], '!') + 1
+			continue
+		}
+		if err := r.goUpTo(ctx, m.start); err != nil {
+			return err
+		}
+		r.done = m.goStart(code)
+		if err := r.magic(ctx, m); err != nil {
+			return err
+		}
+		from = r.done
+	}
+}
+
+var startsWithCall = regexp.MustCompile(`^[\pL\pN_.]+\(`)
+
+// isNegation reports whether a line that begins with ! is Go. No shell command
+// begins like a call, so a mistake in one is for the compiler to report.
+func (r *magicRun) isNegation(m magic) bool {
+	if startsWithCall.MatchString(m.arg) {
+		return true
+	}
+	t := r.Scope().Probe(r.code[r.done:m.start], "!"+m.arg).Type
+	if t == nil {
+		return false
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsBoolean != 0
+}
+
+// goUpTo runs the Go before an offset, placed so that errors name the cell's
+// own lines and columns.
+func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
+	before, code := r.code[:r.done], r.code[r.done:end]
+	if r.done = end; strings.TrimSpace(code) == "" {
+		return nil
+	}
+	r.showResult()
+	column := len(before) - strings.LastIndexByte(before, '\n') - 1
+	code = strings.Repeat("\n", strings.Count(before, "\n")) + strings.Repeat(" ", column) + code
+	if r.result, err = r.run(ctx, r.name, code); err == nil {
+		r.keepDocs(code)
+	}
+	return err
+}
+
+// showResult displays the result of a piece that has turned out not to be the last.
+func (r *magicRun) showResult() {
+	if r.result != nil {
+		r.console.flush()
+		r.out.Display(*r.result)
+		r.result = nil
+	}
+}
+
+func (r *magicRun) magic(ctx context.Context, m magic) error {
+	r.console.flush()
+	r.showResult()
+	err := ctx.Err()
+	if err == nil {
+		err = r.dispatch(ctx, m)
+	}
+	switch err.(type) { //nolint:errorlint // an error of the cell's Go has its place already
+	case nil, *kernel.Error:
+		return err
+	}
+	if ctx.Err() != nil {
+		return &kernel.Error{Name: string(machine.Interrupt), Value: "interrupted"}
+	}
+	line := 1 + strings.Count(r.code[:m.start], "\n")
+	return &kernel.Error{Name: "magic error", Value: fmt.Sprintf("%s:%d: %v", r.name, line, err)}
+}
+
+func (r *magicRun) dispatch(ctx context.Context, m magic) error {
+	switch m.name {
+	case "!":
+		return runShell(ctx, m.arg, r.out)
+	case "?", "??", "%help":
+		return r.help(m)
+	case "%time", "%%time":
+		return r.time(ctx, m)
+	case "%cd":
+		return r.cd(m.arg)
+	case "%who":
+		return r.who(m.arg)
+	case "%reset":
+		if m.arg != "" && m.arg != "-f" { // IPython's way to skip a question
+			return fmt.Errorf("%%reset takes no argument: it forgets every declaration")
+		}
+		clear(r.docs)
+		return r.Reset()
+	}
+	return fmt.Errorf("there is no magic %s; there are %s", m.name, strings.Join(magicNames, ", "))
+}
+
+var magicNames = []string{"%cd", "%help", "%reset", "%time", "%who"}
+
+// completeMagic completes the last line of code, if it is a magic's name or path.
+func completeMagic(code string) (kernel.Completions, bool) {
+	line := strings.LastIndexByte(code, '\n') + 1
+	m, ok := nextMagic(blankMagics(code[:line] + " ")[:line]+code[line:], 0)
+	switch {
+	case !ok || m.start != line:
+	case m.name[0] == '%' && strings.HasSuffix(code, m.name):
+		return choose(code, len(code)-len(m.name), matchesOf("magic", magicNames)), true
+	case m.name == "%cd":
+		return completePath(code, strings.LastIndex(code, m.arg)), true
+	case m.name == "!" && strings.ContainsAny(code[line:], " \t"):
+		return completePath(code, strings.LastIndexAny(code, " \t")+1), true
+	case m.name == "!":
+		return kernel.Completions{}, true
+	}
+	return kernel.Completions{}, false
+}
