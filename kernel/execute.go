@@ -44,6 +44,7 @@ func (k *kernel) execute(ctx context.Context, req request) (object, error) {
 }
 
 func (k *kernel) runCell(ctx context.Context, req request, content executeRequest) (*Display, error) {
+	cell := k.nextCell(content.Code)
 	stored := content.StoreHistory && !content.Silent
 	if stored {
 		k.history.add(content.Code)
@@ -52,7 +53,7 @@ func (k *kernel) runCell(ctx context.Context, req request, content executeReques
 	out := &output{kernel: k, request: req, silent: content.Silent, allowStdin: content.AllowStdin}
 	out.publish("execute_input", object{"code": content.Code, "execution_count": count})
 
-	result, err := k.call(ctx, content.Code, out)
+	result, err := k.call(ctx, cell, out)
 	switch {
 	case err != nil:
 		out.publish("error", errorContent(err))
@@ -79,12 +80,16 @@ func payload(result *Display) []object {
 	return []object{{"source": "page", "data": data, "start": 0}}
 }
 
-func (k *kernel) call(ctx context.Context, code string, out *output) (*Display, error) {
+// nextCell gives code that is not stored the next number too, rather than that
+// of an earlier cell, whose lines a later traceback may quote.
+func (k *kernel) nextCell(code string) Cell { return Cell{Code: code, Count: k.history.count() + 1} }
+
+func (k *kernel) call(ctx context.Context, cell Cell, out *output) (*Display, error) {
 	out.ended = make(chan struct{})
 	defer close(out.ended)
 	defer out.finish()
 	return guarded(func() (*Display, error) {
-		return k.eval.Execute(ctx, Cell{Code: code, Count: k.history.count()}, out)
+		return k.eval.Execute(ctx, cell, out)
 	})
 }
 
@@ -92,7 +97,7 @@ func (k *kernel) call(ctx context.Context, code string, out *output) (*Display, 
 func (k *kernel) evaluate(ctx context.Context, req request, expressions map[string]string) object {
 	values := object{}
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
-		result, err := k.call(ctx, expressions[name], &output{kernel: k, request: req, silent: true})
+		result, err := k.call(ctx, k.nextCell(expressions[name]), &output{kernel: k, request: req, silent: true})
 		if err != nil {
 			values[name] = errorReply(err)
 			continue

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gpnb/gpnb/install"
+)
+
+func labCommand(flags *pflag.FlagSet) action {
+	noBrowser := flags.Bool("no-browser", false, "print the address instead of opening a browser")
+
+	return func(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+		own := args
+		if dash := flags.ArgsLenAtDash(); dash >= 0 {
+			own = args[:dash]
+		}
+		if len(own) > 1 {
+			return wantArgs(own, "DIR")
+		}
+		if len(own) == 1 {
+			if _, err := os.Stat(own[0]); err != nil {
+				return err
+			}
+		}
+		dataDir, err := install.UserDir()
+		if err != nil {
+			return err
+		}
+		dir, err := install.Kernel(dataDir, install.DefaultName, "")
+		if err != nil {
+			return err
+		}
+		fmt.Fprintf(stderr, "Installed the kernel %s in %s\n", install.DefaultName, dir)
+		lab, err := install.Lab(ctx, stderr)
+		if err != nil {
+			return err
+		}
+		lab = append(lab, "--MappingKernelManager.default_kernel_name="+install.DefaultName)
+		if *noBrowser {
+			lab = append(lab, "--no-browser")
+		}
+		return become(slices.Concat(lab, args), stdout, stderr)
+	}
+}
+
+// become hands the terminal over to a program. Ctrl-C is then Jupyter's, which
+// asks before it discards every kernel's state.
+func become(argv []string, stdout, stderr io.Writer) error {
+	if runtime.GOOS != "windows" {
+		return fmt.Errorf("starting %s: %w", argv[0], syscall.Exec(argv[0], argv, os.Environ()))
+	}
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, stdout, stderr
+	return cmd.Run()
+}

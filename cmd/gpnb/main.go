@@ -1,0 +1,129 @@
+// Gpnb is a Jupyter kernel for Go with a Gaussian-process library built in, and
+// a command line for the same library. Run "gpnb help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/pflag"
+)
+
+// commands is in the order of the help.
+var commands = []command{
+	{"lab", "[DIR] [-- JUPYTER_FLAGS]", "register the kernel and open JupyterLab", labCommand},
+	{"run", "FILE", "run a notebook, or a Go script with // %% cell marks, without Jupyter", runCommand},
+	{"fit", "DATA", "fit a Gaussian process to a data file", fitCommand},
+	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", predictCommand},
+	{"install", "", "register the kernel with Jupyter", installCommand},
+	{"kernel", "-f CONNECTION_FILE", "be the kernel; Jupyter starts this", kernelCommand},
+}
+
+type command struct {
+	name, synopsis, summary string
+	define                  func(*pflag.FlagSet) action // declares the flags
+}
+
+// An action carries out a command once its flags are parsed. Results go to
+// stdout, and all else to stderr.
+type action func(ctx context.Context, args []string, stdout, stderr io.Writer) error
+
+// A usageError is a mistake in the command line itself.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// wantArgs checks that there is one argument for each name.
+func wantArgs(args []string, names ...string) error {
+	if len(args) < len(names) {
+		return usagef("missing %s", names[len(args)])
+	}
+	if len(args) > len(names) {
+		return usagef("unexpected argument %q", args[len(names)])
+	}
+	return nil
+}
+
+const (
+	exitOK = iota
+	exitFailure
+	exitUsage
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
+	os.Exit(dispatch(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exitCode int) {
+	if len(args) == 0 {
+		printOverview(stderr)
+		return exitUsage
+	}
+	if slices.Contains([]string{"help", "-h", "--help"}, args[0]) {
+		if len(args) == 1 {
+			printOverview(stdout)
+			return exitOK
+		}
+		args = []string{args[1], "--help"}
+	}
+	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
+	if i < 0 {
+		fmt.Fprintf(stderr, "gpnb: unknown command %q\n\n", args[0])
+		printOverview(stderr)
+		return exitUsage
+	}
+	c := commands[i]
+	err := c.execute(ctx, args[1:], stdout, stderr)
+	if err == nil {
+		return exitOK
+	}
+	message := err.Error()
+	if errors.Is(err, context.Canceled) {
+		message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
+	}
+	fmt.Fprintf(stderr, "gpnb %s: %s\n", c.name, message)
+	if errors.As(err, new(usageError)) {
+		fmt.Fprintf(stderr, "Usage: %s\nRun \"gpnb help %s\" for the flags.\n", c.usage(), c.name)
+		return exitUsage
+	}
+	return exitFailure
+}
+
+func (c command) execute(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	flags := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
+	flags.SortFlags = false
+	flags.SetOutput(io.Discard)
+	act := c.define(flags)
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		fmt.Fprintf(stdout, "Usage: %s\n\n%s%s.\n", c.usage(), strings.ToUpper(c.summary[:1]), c.summary[1:])
+		if flags.HasFlags() {
+			fmt.Fprintf(stdout, "\nFlags:\n%s", flags.FlagUsagesWrapped(100))
+		}
+		return nil
+	case err != nil:
+		return usageError{err}
+	}
+	return act(ctx, flags.Args(), stdout, stderr)
+}
+
+func (c command) usage() string {
+	return strings.TrimSpace("gpnb " + c.name + " [FLAGS] " + c.synopsis)
+}
+
+func printOverview(w io.Writer) {
+	fmt.Fprint(w, "gpnb runs Go notebooks with a Gaussian-process library built in.\n\nUsage: gpnb COMMAND [ARGUMENTS]\n\n")
+	for _, c := range commands {
+		fmt.Fprintf(w, "  %-9s%s\n", c.name, c.summary)
+	}
+	fmt.Fprint(w, "\nRun \"gpnb help COMMAND\" for its flags.\n")
+}

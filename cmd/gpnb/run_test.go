@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"runtime"
+	"strings"
+	"testing"
+)
+
+const failingScript = "a := 6\nfmt.Println(a)\n// %%\na * 7\n// %%\nb\n// %%\na + 1\n"
+
+func TestRunPrintsUpToTheFailingCell(t *testing.T) {
+	dir := withFiles(t, map[string]string{"s.go": failingScript})
+	got := gpnb(t, dir, "run", "s.go")
+	if got.exit != exitFailure || got.stdout != "6\n42\n" || !strings.Contains(got.stderr, "s.go: cell 3, from line 6,") || !strings.Contains(got.stderr, "undefined: b") {
+		t.Errorf("got %+v", got)
+	}
+	got = gpnb(t, dir, "run", "s.go", "--allow-errors")
+	if got.exit != exitOK || got.stdout != "6\n42\n7\n" || !strings.Contains(got.stderr, "undefined: b") {
+		t.Errorf("with --allow-errors got %+v", got)
+	}
+}
+
+func TestAFailedRunIsWrittenButNeverOverItsInput(t *testing.T) {
+	dir := withFiles(t, map[string]string{"s.go": failingScript})
+	gpnb(t, dir, "run", "s.go", "-o", "s.ipynb", "--allow-errors")
+	before := readFile(t, dir, "s.ipynb")
+	for _, args := range []string{"run s.ipynb", "run s.ipynb -o ./s.ipynb", "run s.ipynb -o s.html"} {
+		if got := gpnb(t, dir, strings.Fields(args)...); got.exit != exitFailure || readFile(t, dir, "s.ipynb") != before {
+			t.Errorf("gpnb %s changed its input, or gave %+v", args, got)
+		}
+	}
+	if page := readFile(t, dir, "s.html"); !strings.Contains(page, "42") || !strings.Contains(page, "undefined: b") {
+		t.Errorf("the page lacks the outputs:\n%s", page)
+	}
+}
+
+func TestANotebookRunsInItsOwnDirectory(t *testing.T) {
+	dir := withFiles(t, map[string]string{
+		"sub/data.txt": "beside",
+		"sub/n.ipynb":  `{"nbformat":4,"cells":[{"cell_type":"code","source":"import \"os\"\nb := os.ReadFile(\"data.txt\")\nfmt.Print(string(b))"}]}`,
+	})
+	if got := gpnb(t, dir, "run", "sub/n.ipynb", "-o", "out.html"); got.exit != exitOK || !strings.Contains(readFile(t, dir, "out.html"), "beside") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestCtrlCStopsARun(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send an interrupt to one process")
+	}
+	cmd := gpnbCommand(t, withFiles(t, map[string]string{"s.go": "fmt.Println()\nfor {}"}), "run", "s.go", "--allow-errors")
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	bufio.NewScanner(stdout).Scan()
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitFailure || !strings.Contains(stderr.String(), "cell 1: interrupted") {
+		t.Errorf("got %v and %q", err, &stderr)
+	}
+}
