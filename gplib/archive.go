@@ -8,7 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 const (
@@ -94,26 +95,5 @@ func writeArchive(path string, model []byte) error {
 	if err != nil {
 		return err
 	}
-	mode := os.FileMode(0o644)
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if info, err := os.Stat(path); err == nil {
-		if mode = info.Mode().Perm(); !info.Mode().IsRegular() {
-			return fmt.Errorf("cannot save to %s: it is not an ordinary file", path)
-		}
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".gpnb-*")
-	if err != nil {
-		return fmt.Errorf("cannot save to %s: %w", path, errors.Unwrap(err))
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(file)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot save to %s: %w", path, err)
-	}
-	return nil
+	return atomicfile.Write(path, file, 0o644)
 }

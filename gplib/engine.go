@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
@@ -104,7 +105,12 @@ func reserve(bytes float64, work, alternative string) error {
 		return nil
 	}
 	const headroom = 1.1
-	if free, known := memory.Available(); known && headroom*bytes > float64(free) {
+	free, known := memory.Available()
+	if known && headroom*bytes > float64(free) {
+		runtime.GC() // garbage counts as used until it is collected
+		free, known = memory.Available()
+	}
+	if known && headroom*bytes > float64(free) {
 		return fmt.Errorf("%s needs %s and %s are free; %s", work, byteCount(bytes), byteCount(float64(free)), alternative)
 	}
 	return nil

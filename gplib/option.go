@@ -19,6 +19,14 @@ type Option struct {
 // String returns the option's name.
 func (o Option) String() string { return "gp." + o.name }
 
+// Err returns the mistake in the option's arguments, if any. A call that takes the option returns it too.
+func (o Option) Err() error {
+	if o.apply == nil {
+		return nil
+	}
+	return o.apply(new(settings))
+}
+
 type settings struct {
 	fitSettings
 	errors []float64

@@ -156,3 +156,6 @@ func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix)
 	}
 	return e.worker.SymUpdate(ctx, weight/2/e.scale2, linalg.Trans, e.pulls, 1, h)
 }
+
+// WithoutJitter makes the engine work on K as it is.
+func (e *Engine) WithoutJitter() { e.jitter = 0 }

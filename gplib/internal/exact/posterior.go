@@ -44,7 +44,7 @@ func (p *Posterior) Warnings() []string {
 func Solve(ctx context.Context, w *linalg.Worker, p Problem, theta []float64) (*Posterior, error) {
 	e := New(p, w)
 	least := e.jitter
-	for e.jitter = 0; e.jitter <= maxJitter; e.jitter = max(least, 10*e.jitter) {
+	for e.WithoutJitter(); e.jitter <= maxJitter; e.jitter = max(least, 10*e.jitter) {
 		evidence, err := e.Evidence(ctx, theta)
 		if err != nil {
 			return nil, err

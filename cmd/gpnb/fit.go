@@ -1,0 +1,158 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+type fitFlags struct {
+	x                       []string
+	y, errors, cov          string
+	mean, method, optimizer string
+	thorough, bayes, json   bool
+	seed                    int
+	at, plot, save          string
+	read                    *reader
+}
+
+func fitCommand(flags *pflag.FlagSet) action {
+	f := &fitFlags{}
+	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
+	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
+	flags.StringVarP(&f.cov, "cov", "c", "se(ard)+noise", "the `COVARIANCE`")
+	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
+	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: auto or exact")
+	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
+	flags.BoolVar(&f.bayes, "bayes", false, "integrate over the parameters")
+	flags.StringVar(&f.optimizer, "optimizer", "lbfgs", "the `OPTIMIZER`: lbfgs, cg or neldermead")
+	flags.BoolVar(&f.thorough, "thorough", false, "try about five times as many starts")
+	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts and chains")
+	flags.StringVar(&f.at, "at", "", "predict at the rows of a file, or at values: `FILE|V,V,...`")
+	flags.StringVar(&f.plot, "plot", "", "draw the fit in a .png, .svg or .pdf `FILE`")
+	flags.StringVar(&f.save, "save", "", "save the model in `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	f.read = newReader(flags)
+	return f.run
+}
+
+func (f *fitFlags) options() []gp.Option {
+	opts := []gp.Option{gp.Mean(f.mean), gp.Method(f.method), gp.Optimizer(f.optimizer), gp.Seed(f.seed)}
+	if f.thorough {
+		opts = append(opts, gp.Thorough())
+	}
+	if f.bayes {
+		opts = append(opts, gp.Bayes())
+	}
+	return opts
+}
+
+func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	if err := wantArgs(args, "DATA"); err != nil {
+		return err
+	}
+	opts := f.options()
+	if err := checkOptions(opts); err != nil {
+		return err
+	}
+	for _, input := range []string{args[0], f.at} {
+		if err := checkOutputs(input, f.plot, f.save); err != nil {
+			return err
+		}
+	}
+	ctx = withProgress(ctx, stderr)
+	data, err := table.Read(ctx, args[0], f.read.options()...)
+	if err != nil {
+		return err
+	}
+	x, y, errors, err := f.columns(data)
+	if err != nil {
+		return err
+	}
+	if errors != nil {
+		opts = append(opts, gp.Errors(errors))
+	}
+	out := &output{warnings: data.Warnings()}
+	var points any
+	if f.at != "" { // before the fit, so that a slip here does not cost it
+		var warnings []string
+		if points, warnings, err = f.read.points(ctx, f.at, len(x), f.read.options("dates", "decimal", "encoding")); err != nil {
+			return err
+		}
+		out.warnings = slices.Concat(out.warnings, warnings)
+	}
+	began := time.Now()
+	if out.model, err = gp.Fit(ctx, f.cov, x, y, opts...); err != nil {
+		return err
+	}
+	out.seconds = time.Since(began).Seconds()
+	if err := f.write(ctx, out.model); err != nil {
+		return err
+	}
+	if points != nil {
+		if out.prediction, err = out.model.Predict(ctx, points); err != nil {
+			return fmt.Errorf("--at: %w", err)
+		}
+	}
+	return out.print(stdout, stderr, f.json)
+}
+
+// columns returns those that the flags name or leave to the defaults.
+func (f *fitFlags) columns(data *table.Table) (x []*table.Column, y, errors *table.Column, err error) {
+	if f.errors != "" {
+		if errors, err = data.Col(f.errors); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	var named []*table.Column
+	if len(f.x) > 0 {
+		if named, err = pick(data, f.x); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	if f.y != "" {
+		y, err = data.Col(f.y)
+	} else if left, _ := pick(data, nil, append(named, errors)...); len(left) > 0 {
+		y = left[len(left)-1]
+	}
+	if err == nil {
+		x, err = pick(data, f.x, y, errors)
+	}
+	if err == nil && (y == nil || len(x) == 0) {
+		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())
+	}
+	return x, y, errors, err
+}
+
+func (f *fitFlags) write(ctx context.Context, m *gp.Model) error {
+	if f.save != "" {
+		if err := m.Save(f.save); err != nil {
+			return err
+		}
+	}
+	if f.plot == "" {
+		return nil
+	}
+	figure, err := m.Plot(ctx)
+	if err != nil {
+		return err
+	}
+	return figure.Save(f.plot)
+}
+
+// checkOptions reports a wrong word in a flag as wrong usage.
+func checkOptions(opts []gp.Option) error {
+	for _, o := range opts {
+		if err := o.Err(); err != nil {
+			return usageError{err}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	gp "github.com/gpnb/gpnb/gplib"
+)
+
+// An output is what fit or predict has to print. The model or the prediction may be nil.
+type output struct {
+	model      *gp.Model
+	seconds    float64
+	prediction *gp.Prediction
+	warnings   []string // from reading
+}
+
+// The JSON of the commands may gain fields, and never loses one.
+type (
+	outputJSON struct {
+		*modelJSON
+		Warnings    []string         `json:"warnings"`
+		Predictions []predictionJSON `json:"predictions"`
+	}
+	modelJSON struct {
+		Cov          string          `json:"cov"`
+		Method       string          `json:"method"`
+		N            int             `json:"n"`
+		LogEvidence  float64         `json:"log_evidence"`
+		EvidenceKind gp.EvidenceKind `json:"evidence_kind"`
+		Parameters   map[string]any  `json:"parameters"` // a number or a list
+		Evaluations  int             `json:"evaluations"`
+		Seconds      float64         `json:"seconds"`
+		Notes        []string        `json:"notes"`
+		Chains       *chainsJSON     `json:"chains,omitempty"`
+	}
+	chainsJSON struct {
+		RHat        map[string]float64 `json:"r_hat"`
+		ESS         map[string]float64 `json:"ess"`
+		Divergences int                `json:"divergences"`
+	}
+	predictionJSON struct {
+		Mean     float64 `json:"mean"`
+		SD       float64 `json:"sd"`
+		LatentSD float64 `json:"latent_sd"`
+		Lower    float64 `json:"lower"`
+		Upper    float64 `json:"upper"`
+	}
+)
+
+func (o *output) print(stdout, stderr io.Writer, asJSON bool) error {
+	warnings := append([]string{}, o.warnings...)
+	if o.model != nil {
+		warnings = append(warnings, o.model.Warnings()...)
+	}
+	if o.prediction != nil {
+		warnings = append(warnings, o.prediction.Warnings()...)
+	}
+	for _, w := range warnings {
+		fmt.Fprintln(stderr, "warning:", w)
+	}
+	if asJSON {
+		encoder := json.NewEncoder(stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(outputJSON{o.modelJSON(), warnings, o.predictionJSON()})
+	}
+	var parts []string
+	if o.model != nil {
+		summary := o.model.String()
+		for _, w := range o.model.Warnings() {
+			summary = strings.Replace(summary, "\nwarning: "+w, "", 1)
+		}
+		parts = append(parts, summary)
+	}
+	if o.prediction != nil {
+		parts = append(parts, o.prediction.Table().String())
+	}
+	_, err := fmt.Fprintln(stdout, strings.TrimRight(strings.Join(parts, "\n\n"), "\n"))
+	return err
+}
+
+func (o *output) modelJSON() *modelJSON {
+	m := o.model
+	if m == nil {
+		return nil
+	}
+	j := &modelJSON{
+		Cov: m.Cov(), Method: m.Method(), N: m.Len(), LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(),
+		Parameters: map[string]any{}, Evaluations: m.Evaluations(), Seconds: o.seconds, Notes: append([]string{}, m.Notes()...),
+	}
+	for _, p := range m.Params() {
+		if j.Parameters[p.Key] = p.Values; p.Labels == nil {
+			j.Parameters[p.Key] = p.Values[0]
+		}
+	}
+	if c, err := m.Chains(); err == nil {
+		j.Chains = &chainsJSON{map[string]float64{}, map[string]float64{}, c.Divergences}
+		for k, key := range c.Keys {
+			if c.ESS[k] > 0 && c.RHat[k] < 1e300 { // a chain that never moved has neither
+				j.Chains.RHat[key], j.Chains.ESS[key] = c.RHat[k], c.ESS[k]
+			}
+		}
+	}
+	return j
+}
+
+func (o *output) predictionJSON() []predictionJSON {
+	rows := []predictionJSON{}
+	if p := o.prediction; p != nil {
+		for i := range p.Mean {
+			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i]})
+		}
+	}
+	return rows
+}
