@@ -24,3 +24,11 @@ func (m *Model) Gradient(ctx context.Context) (map[string][]float64, error) {
 	}
 	return byKey, err
 }
+
+// Unseal returns the model inside a saved file.
+var Unseal = unseal
+
+// DecodeModel opens what Unseal returns.
+func DecodeModel(ctx context.Context, text []byte) (*Model, error) {
+	return decodeModel(ctx, text, fitSettings{})
+}

@@ -76,7 +76,14 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 		return nil, err
 	}
 	m.settings.method = s.Fit.Method
-	return m, m.condition(ctx, theta)
+	if err := m.condition(ctx, theta); err != nil {
+		return nil, err
+	}
+	// The checksum vouches for all but the Go functions. Rounding may differ between machines.
+	if now := m.posterior.LogEvidence(); (s.UserTerms != nil || given.meanFunc != nil) && m.posterior.Warnings() == nil && math.Abs(now-s.Evidence) > 1e-4*max(1, math.Abs(now)) {
+		return nil, fmt.Errorf("the model's Go functions are not those that it was saved with: they give a log evidence of %.6g, not %.6g", now, s.Evidence)
+	}
+	return m, nil
 }
 
 // problem returns what makes the file impossible, or "".

@@ -14,6 +14,7 @@ type savedModel struct {
 	UserTerms  []string             `json:"user_terms,omitempty"`
 	Mean       savedMean            `json:"mean"`
 	Method     string               `json:"method"`
+	Evidence   float64              `json:"log_evidence"` // at the parameters
 	Fit        savedFit             `json:"fit"`
 	Warnings   []string             `json:"warnings,omitempty"`
 	Notes      []string             `json:"notes,omitempty"`
@@ -78,7 +79,7 @@ func (m *Model) Save(path string) error {
 func (m *Model) saved() savedModel {
 	set := m.settings
 	s := savedModel{
-		Kind: modelKind, Cov: m.cov.Source, Parameters: map[string][]float64{}, Method: m.Method(),
+		Kind: modelKind, Cov: m.cov.Source, Parameters: map[string][]float64{}, Method: m.Method(), Evidence: m.posterior.LogEvidence(),
 		Mean:     savedMean{m.mean.name, m.mean.level, (*savedTrend)(m.mean.trend)},
 		Fit:      savedFit{set.method, set.optimizer, set.thorough, set.bayes, set.draws, set.seed, m.Evaluations()},
 		Warnings: m.warnings, Notes: m.notes, Output: m.output, Y: m.data.y, Errors: m.data.errors,
