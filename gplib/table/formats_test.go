@@ -115,6 +115,12 @@ func cleanParquet() string {
 		row{day(2024, 2, 13), 12.125, -1530050, "Zürich", 9})
 }
 
+// The file was written by pyarrow, with zstd, version 2 pages and Spark's times.
+func TestParquetFromArrow(t *testing.T) {
+	checkValues(t, must(table.Read(t.Context(), "testdata/arrow.parquet")),
+		"half number [1.5|-0.000030517578125|]; at time [2020-01-01 12:00:00||1960-06-01 00:00:00]; price number [-12.34|0.5|]")
+}
+
 func TestParquetTypes(t *testing.T) {
 	type place struct{ Lat float64 }
 	type row struct {

@@ -242,6 +242,11 @@ var readings = []struct {
 	{",0,1\n0,1.5,2\n1,2.5,3", nil, "0 number [1.5|2.5]; 1 number [2|3]", "taken as the header"},
 	{"land,2019,2020\nA,1.5,2\nB,3,4", nil, "land text [A|B]; 2019 number [1.5|3]; 2020 number [2|4]", "taken as the header"},
 	{"Device,XR\nUser,Bob\nGain,5\nt,volts\n1,2\n3,4\n5,6", nil, "t number [1|3|5]; volts number [2|4|6]", "starts at row 4"},
+	{"   x  blood pressure      city\n9  1             2.5  New York\n10 2                      Rome\n", nil,
+		"x number [1|2]; blood pressure number [2.5|]; city text [New York|Rome]", ""},
+	{"Title\nx   y\n1   2\n3   4", nil, "x number [1|3]; y number [2|4]", "starts at row 2"},
+	{"My data\nx  y\n1  2\n3  4", nil, "x number [1|3]; y number [2|4]", "starts at row 2"},
+	{`[{"date":1706659200000}]`, nil, "date time [2024-01-31]", ""},
 	{"x,x,,y\n1,2,3,4", nil, "x number [1]; x_2 number [2]; V3 number [3]; y number [4]", `named "x_2"`},
 	{"t\n2021-01-03 12:00\n2021-01-04 13:00", nil, "t time [2021-01-03 12:00:00|2021-01-04 13:00:00]", ""},
 	{"id,y\n#1,2\n#2,3\n#3,4", nil, "id text [#1|#2|#3]; y number [2|3|4]", ""},
@@ -287,6 +292,7 @@ var refusals = []struct {
 	want string
 }{
 	{"", nil, "f.csv: there is no data"},
+	{"\n#\n1,2,3", options{table.Header(2)}, "row 3: 3 values"},
 	{"x,y\n", nil, "no rows of data"},
 	{"x,y\n1,2\n3\n4,5", nil, "row 3: 1 value where the table has 2 columns"},
 	{"x,y\n1,2\n3,4,5", nil, "row 3: 3 values"},

@@ -43,6 +43,23 @@ func (m marks) decimal() (mark byte, ok bool) {
 	return 0, m == 0
 }
 
+// shareProof spares columns of numbers such as 1.234 a second look when the
+// file has one mark throughout, and something shows it to be the decimal mark.
+func shareProof(cols []cells, sep byte) {
+	var all marks
+	for _, c := range cols {
+		all |= c.marks
+	}
+	if _, proven := all.decimal(); !proven && (all != sawPoint || sep != ',') {
+		return
+	}
+	for j, c := range cols {
+		if c.marks != 0 {
+			cols[j].marks |= sawProof
+		}
+	}
+}
+
 func (r *reader) readGrid(g grid) error {
 	l, err := r.findLayout(g)
 	if err != nil {
@@ -65,6 +82,7 @@ func (r *reader) readGrid(g grid) error {
 	if err := r.scanBody(l, plan, cols); err != nil {
 		return err
 	}
+	shareProof(cols, g.sep)
 	for j, c := range cols {
 		mark, ok := c.marks.decimal()
 		if plan[j] = skip; !ok || mark != 0 && r.Decimal != 0 && mark != r.Decimal {

@@ -127,7 +127,7 @@ func convertDateNumbers(c *Column) (note string) {
 		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(names, w) }) && !c.isEmpty()
 	}
 	dated := named("date", "datetime", "datum", "fecha", "日期", "日付")
-	if (dated || named("day", "time", "yyyymmdd")) && c.convertToDates(compactDate) {
+	if (dated || named("day", "time", "yyyymmdd")) && (c.convertToDates(compactDate) || dated && c.convertToDates(unixMillis)) {
 		return ""
 	}
 	if dated && c.convertToDates(serialDate) {
@@ -158,6 +158,11 @@ func (c *Column) convertToDates(convert func(float64) (time.Time, bool)) bool {
 func compactDate(v float64) (time.Time, bool) {
 	t, err := time.Parse("20060102", strconv.FormatFloat(v, 'f', -1, 64))
 	return t, err == nil && 1700 <= t.Year() && t.Year() < 2200
+}
+
+// unixMillis reads the dates, from 1973 to 2128, that pandas writes in JSON.
+func unixMillis(v float64) (time.Time, bool) {
+	return time.UnixMilli(int64(v)), 1e11 <= v && v < 5e12
 }
 
 // serialDate reads a spreadsheet's day numbers from 1982 to 2036. Below that

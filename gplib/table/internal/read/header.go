@@ -143,7 +143,7 @@ func (l layout) uncomment(row record) []string {
 	if s := g.scan(); s.next() {
 		return s.fields
 	}
-	return nil
+	return []string{""}
 }
 
 // countsColumns reports whether a row of numbers names the columns, as years,

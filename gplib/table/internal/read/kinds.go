@@ -81,15 +81,14 @@ func count(fields []string) tally {
 	for _, f := range fields {
 		if words[f] {
 			t.words++
-		} else if spelling.IsMissing(f) {
+		} else if spelling.IsMissing(f) || t.dates > t.numbers && t.countDate(f) { // the likelier sort first
 			continue
 		} else if n, ok := spelling.ParseNumber(f); ok {
 			t.numbers++
 			t.addNumber(f, n)
 			add(numbers, f)
-		} else if d, ok := spelling.ParseDate(f); ok {
-			t.dates++
-			t.addDate(d)
+		} else if t.countDate(f) {
+			continue
 		} else if spelling.IsMeasurement(f) {
 			t.measurements++
 			add(measurements, f)
@@ -100,6 +99,15 @@ func count(fields []string) tally {
 	}
 	t.distinctNumbers, t.distinctWords, t.distinctMeasurements = len(numbers), len(words), len(measurements)
 	return t
+}
+
+func (t *tally) countDate(field string) bool {
+	d, ok := spelling.ParseDate(field)
+	if ok {
+		t.dates++
+		t.addDate(d)
+	}
+	return ok
 }
 
 // sort decides what the column holds. In doubt it chooses numbers: labels

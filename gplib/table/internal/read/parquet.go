@@ -51,9 +51,10 @@ func (r *reader) readParquet(data []byte) (err error) {
 	if err != nil {
 		return err
 	}
+	types := parquetTypes(f)
 	cols, times := make([]cells, len(leaves)), make([][]int64, len(leaves))
 	for j, leaf := range leaves {
-		if cols[j], times[j], err = r.parquetColumn(leaf, n, forced[j]); err != nil {
+		if cols[j], times[j], err = r.parquetColumn(leaf, types[leaf.Index()], n, forced[j]); err != nil {
 			return r.damaged("Parquet file", fmt.Errorf("column %s: %w", phrase.Quote(names[j]), err))
 		}
 	}
@@ -71,8 +72,8 @@ func (r *reader) readParquet(data []byte) (err error) {
 }
 
 // parquetColumn reads a column of n rows as cells or as times.
-func (r *reader) parquetColumn(leaf *parquet.Column, n int, asText bool) (c cells, micros []int64, err error) {
-	toTime, toNumber := parquetTime(leaf.Type()), parquetNumber(leaf.Type())
+func (r *reader) parquetColumn(leaf *parquet.Column, t parquetType, n int, asText bool) (c cells, micros []int64, err error) {
+	toTime, toNumber := t.toTime(), t.toNumber()
 	var add func(v parquet.Value)
 	switch {
 	case toTime != nil && !asText:

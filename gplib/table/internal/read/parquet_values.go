@@ -15,17 +15,35 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
-func logicalType(t parquet.Type) format.LogicalTypeValue {
-	if logical := t.LogicalType(); logical != nil {
-		return logical.Value
-	}
-	return nil
+// A parquetType is how a column is stored, and what that stands for.
+type parquetType struct {
+	stored  parquet.Kind
+	logical format.LogicalTypeValue // may be nil
 }
 
-// parquetTime returns the conversion to microseconds, or nil if t is no time.
-func parquetTime(t parquet.Type) func(parquet.Value) int64 {
+// parquetTypes returns the type of each leaf column. It prefers the file's own
+// word to that of parquet-go, which drops the types it has no Go value for but
+// does translate the annotations of old files.
+func parquetTypes(f *parquet.File) []parquetType {
+	var types []parquetType
+	paths := f.Schema().Columns()
+	for _, element := range f.Metadata().Schema[1:] {
+		if element.NumChildren.V > 0 || !element.Type.Valid {
+			continue
+		}
+		t := parquetType{stored: parquet.Kind(element.Type.V), logical: element.LogicalType.Value}
+		if leaf, ok := f.Schema().Lookup(paths[len(types)]...); ok && t.logical == nil && leaf.Node.Type().LogicalType() != nil {
+			t.logical = leaf.Node.Type().LogicalType().Value
+		}
+		types = append(types, t)
+	}
+	return types
+}
+
+// toTime returns the conversion to microseconds, or nil if t is no time.
+func (t parquetType) toTime() func(parquet.Value) int64 {
 	const microsPerDay = 24 * 60 * 60 * 1e6
-	switch logical := logicalType(t).(type) {
+	switch logical := t.logical.(type) {
 	case *format.DateType:
 		return func(v parquet.Value) int64 { return int64(v.Int32()) * microsPerDay }
 	case *format.TimestampType:
@@ -37,7 +55,7 @@ func parquetTime(t parquet.Type) func(parquet.Value) int64 {
 		}
 		return parquet.Value.Int64
 	}
-	if t.Kind() != parquet.Int96 {
+	if t.stored != parquet.Int96 {
 		return nil
 	}
 	return func(v parquet.Value) int64 { // Spark's nanoseconds into a Julian day
@@ -47,9 +65,9 @@ func parquetTime(t parquet.Type) func(parquet.Value) int64 {
 	}
 }
 
-// parquetNumber returns the conversion to a number, or nil if t is none.
-func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
-	switch logical := logicalType(t).(type) {
+// toNumber returns the conversion to a number, or nil if t is none.
+func (t parquetType) toNumber() func(parquet.Value) float64 {
+	switch logical := t.logical.(type) {
 	case *format.DecimalType:
 		return func(v parquet.Value) float64 {
 			number, _ := strconv.ParseFloat(fmt.Sprintf("%ve%d", unscaled(v), -logical.Scale), 64) // ±Inf on overflow
@@ -58,13 +76,13 @@ func parquetNumber(t parquet.Type) func(parquet.Value) float64 {
 	case *format.Float16Type:
 		return func(v parquet.Value) float64 { return halfFloat(binary.LittleEndian.Uint16(v.ByteArray())) }
 	case *format.IntType:
-		if !logical.IsSigned && t.Kind() == parquet.Int32 {
+		if !logical.IsSigned && t.stored == parquet.Int32 {
 			return func(v parquet.Value) float64 { return float64(v.Uint32()) }
 		} else if !logical.IsSigned {
 			return func(v parquet.Value) float64 { return float64(v.Uint64()) }
 		}
 	}
-	switch t.Kind() {
+	switch t.stored {
 	case parquet.Int32:
 		return func(v parquet.Value) float64 { return float64(v.Int32()) }
 	case parquet.Int64:

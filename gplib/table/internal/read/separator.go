@@ -39,7 +39,7 @@ func (r *reader) chooseSeparator(text string) (grid, error) {
 	}
 	if best.score == 0 || best.sep == ',' {
 		blanks := try(body, wideSpaces)
-		if t := try(body, spaces); t.score > blanks.score {
+		if t := try(body, spaces); t.score > blanks.score || blanks.values == 0 {
 			blanks = t
 		}
 		if blanks.values > 0 && (best.score == 0 && !allDates(blanks.rows) || best.score > 0 && commasAreInNumbers(blanks, best)) {
@@ -50,6 +50,11 @@ func (r *reader) chooseSeparator(text string) (grid, error) {
 		best.sep = spaces
 	}
 	g.sep = best.sep
+	if g.byBlanks() && slices.ContainsFunc(best.rows, func(row record) bool { return len(row.fields) != best.width }) {
+		if cut, ok := r.cutAligned(g); ok {
+			return cut, nil
+		}
+	}
 	switch {
 	case best.score == 0:
 		g.sep = noSeparator

@@ -54,6 +54,9 @@ func ParseDate(s string) (Date, bool) {
 	if len(s) < shortest || len(s) > longest {
 		return Date{}, false
 	}
+	if d, ok := parseISO(s); ok {
+		return d, true
+	}
 	s, clock, ok := cutClock(expandCompact(toASCII(s)))
 	if !ok {
 		return Date{}, false
@@ -65,6 +68,26 @@ func ParseDate(s string) (Date, bool) {
 	d, ok := w.date()
 	d.clock = clock
 	return d, ok
+}
+
+// parseISO is a short cut for 2024-01-31 and 2024-01-31 12:05:00, the forms of most large files.
+func parseISO(s string) (Date, bool) {
+	if len(s) != len(time.DateOnly) && len(s) != len(time.DateTime) {
+		return Date{}, false
+	}
+	var n [6]int
+	for i, k := 0, 0; i < len(s); i++ {
+		switch want := time.DateTime[i]; {
+		case isDigit(want) && isDigit(s[i]):
+			n[k] = 10*n[k] + int(s[i]-'0')
+		case s[i] == want, want == ' ' && s[i] == 'T':
+			k++
+		default:
+			return Date{}, false
+		}
+	}
+	clock := time.Duration(3600*n[3]+60*n[4]+n[5]) * time.Second
+	return Date{parts: [3]int(n[:3]), clock: clock}, n[3] < 24 && n[4] < 60 && n[5] < 60
 }
 
 // expandCompact puts the separators into 20240131T1205 and 20240131T120500Z.

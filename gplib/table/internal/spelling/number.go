@@ -2,6 +2,7 @@ package spelling
 
 import (
 	"math"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -33,8 +34,7 @@ func Plain(s string) (v float64, mark byte, ok bool) {
 		return 0, 0, false
 	}
 	if i == len(s) && digits < len(powersOfTen) {
-		// Both operands are exact, so the quotient is correctly rounded (Clinger 1990).
-		v = float64(mantissa) / powersOfTen[decimals]
+		v = quotient(mantissa, powersOfTen[decimals])
 		if s[0] == '-' {
 			v = -v
 		}
@@ -47,7 +47,27 @@ func Plain(s string) (v float64, mark byte, ok bool) {
 	return v, mark, (err == nil || math.IsInf(v, 0)) && !strings.Contains(s[i:], "_")
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]uint64{
+	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+}
+
+// quotient returns m/p correctly rounded, for a power of ten p. It spares
+// strconv a second scan of the digits, which would double the time to read a file.
+func quotient(m, p uint64) float64 {
+	if m < 1<<53 { // both operands are exact
+		return float64(m) / float64(p)
+	}
+	// Take 63 or 64 bits of the quotient. The last, far below those that a
+	// float64 keeps, records any remainder, so that no false tie is rounded.
+	mShift, pShift := bits.LeadingZeros64(m), bits.LeadingZeros64(p)
+	m, p = m<<mShift, p<<pShift
+	q, remainder := bits.Div64(m>>1, m<<63, p)
+	if remainder != 0 {
+		q |= 1
+	}
+	const bias = 1023
+	return float64(q) * math.Float64frombits(uint64(bias+pShift-mShift-63)<<52)
+}
 
 // MayBeThousands reports whether the mark in a plain number could as well
 // separate thousands, as in 1.234 and 12,500.
@@ -75,15 +95,17 @@ func (n Number) Under(mark byte) float64 {
 // thousands, a percent or currency sign, or an accountant's minus. A
 // percentage becomes a fraction, as it is in a spreadsheet.
 func ParseNumber(s string) (Number, bool) {
-	if v, mark, ok := Plain(s); ok && (mark == 0 || !MayBeThousands(s)) {
-		n := Number{Point: v, Comma: v}
-		switch mark {
-		case '.':
-			n.Comma = math.NaN()
-		case ',':
-			n.Point = math.NaN()
+	if v, mark, ok := Plain(s); ok {
+		other := math.NaN()
+		if mark == 0 {
+			other = v
+		} else if MayBeThousands(s) {
+			other = math.Round(1000 * v)
 		}
-		return n, true
+		if mark == ',' {
+			return Number{Point: other, Comma: v}, true
+		}
+		return Number{Point: v, Comma: other}, true
 	}
 	const longest = 100
 	if len(s) > longest {

@@ -11,8 +11,15 @@ import (
 
 func TestPlainAgreesWithStrconv(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	for range 50_000 {
-		s := strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(24)-8), "fe"[rng.IntN(2)], rng.IntN(20)-1, 64)
+	// At, and just either side of, the midpoint of two neighbouring floats.
+	cases := []string{"9007199254740993", "9007199254740993.001", "9007199254740992.999", "9007199254740995", "9999999999999999999"}
+	for range 25_000 {
+		digits := strconv.FormatUint(rng.Uint64N(1e19), 10)
+		point := rng.IntN(len(digits))
+		cases = append(cases, digits[:point]+"."+digits[point:],
+			strconv.FormatFloat(rng.NormFloat64()*math.Pow10(rng.IntN(24)-8), "fe"[rng.IntN(2)], rng.IntN(20)-1, 64))
+	}
+	for _, s := range cases {
 		want, _ := strconv.ParseFloat(s, 64)
 		if got, _, ok := Plain(s); !ok || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("Plain(%q) = %v, %v", s, got, ok)
