@@ -129,6 +129,21 @@ func (e *Evaluator) Variances() (latent, observed []float64) {
 	return e.diagonal(e.f, false), e.diagonal(e.f, true)
 }
 
+// ContractVariances adds to grad the derivatives of each point's prior variance
+// and of its noise variance, times their weights.
+func (e *Evaluator) ContractVariances(ofPrior, ofNoise, grad []float64) {
+	s, one := &e.strips[0], []float64{1}
+	s.rows, s.grad, s.dx = e.f, grad, nil
+	for i, weight := range ofNoise {
+		s.i, s.lo, s.hi, s.same = i, i, i+1, true
+		e.formula.value(s)
+		e.formula.contract(s, weight, one)
+		s.same = false
+		e.formula.value(s)
+		e.formula.contract(s, ofPrior[i]-weight, one)
+	}
+}
+
 func (e *Evaluator) diagonal(rows features, same bool) []float64 {
 	k := make([]float64, e.x.Len())
 	s := &e.strips[0]

@@ -1,0 +1,208 @@
+// Package sparse is regression through m inducing points Z, by the collapsed
+// variational bound of Titsias (2009). The rows stream past in blocks, so time
+// is O(n m²) and memory O(m²).
+//
+// With K(Z, Z) = L Lᵀ, V = K(X, Z) L⁻ᵀ and the noise variances on the diagonal of Λ,
+//
+//	log p(y) ≥ log N(y; 0, V Vᵀ + Λ) − ½ Σ (Kᵢᵢ − ‖Vᵢ‖²)/Λᵢ,
+//
+// which needs only A = I + VᵀΛ⁻¹V and b = VᵀΛ⁻¹y.
+package sparse
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/exact"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+const (
+	blockRows = 960
+	// minNoise is the least noise variance of a row, as a share of its prior
+	// variance. Without noise the bound would be −∞.
+	minNoise  = 1e-9
+	maxJitter = 1e-4
+)
+
+// blocks yields the first row of each block, and the row after its last.
+func blocks(n int) iter.Seq2[int, int] {
+	return func(yield func(lo, hi int) bool) {
+		for lo := 0; lo < n && yield(lo, min(n, lo+blockRows)); lo += blockRows {
+		}
+	}
+}
+
+func evaluator(w *linalg.Worker, c *cov.Covariance, theta []float64, x cov.Points) *cov.Evaluator {
+	e := c.Evaluator(w, x)
+	e.Set(theta)
+	return e
+}
+
+// Bytes is about the most memory that m inducing points take to choose and to use.
+func Bytes(m int) float64 { return 8 * float64(m) * (10*float64(m) + 3*blockRows) }
+
+// A summary is all that the bound keeps of the data.
+type summary struct {
+	l, la linalg.Matrix // the factors of K(Z, Z) and A
+	b     []float64
+	gamma []float64 // A⁻¹b
+
+	square  float64 // yᵀΛ⁻¹y
+	misfit  float64 // yᵀ(V Vᵀ + Λ)⁻¹y
+	logDet  float64 // of V Vᵀ + Λ
+	trace   float64 // Σ (Kᵢᵢ − ‖Vᵢ‖²)/Λᵢ
+	floored bool    // some row has less noise than minNoise
+}
+
+// An Engine evaluates the bound and its gradient.
+type Engine struct {
+	exact.Problem
+	summary
+	z      cov.Points
+	worker *linalg.Worker
+	eval   *cov.Evaluator // at z
+	theta  []float64
+	jitter float64 // on K(Z, Z), as a share of its mean diagonal. With any, the bound still holds.
+	scale2 float64 // K is this many times what the summary was made from
+
+	a    linalg.Matrix
+	v, w linalg.Matrix // a block of rows each
+}
+
+// New returns an engine with the inducing points z that works on w's threads.
+func New(p exact.Problem, z cov.Points, w *linalg.Worker) *Engine {
+	m, rows := z.Len(), min(blockRows, len(p.Y))
+	return &Engine{
+		Problem: p, z: z, worker: w, eval: p.Cov.Evaluator(w, z), theta: make([]float64, len(p.Cov.Params)),
+		summary: summary{l: linalg.New(m, m), la: linalg.New(m, m), b: make([]float64, m), gamma: make([]float64, m)},
+		a:       linalg.New(m, m), v: linalg.New(rows, m), w: linalg.New(rows, m),
+	}
+}
+
+// A block is some rows at one theta.
+type block struct {
+	x            cov.Points
+	y            []float64
+	eval         *cov.Evaluator
+	prior, noise []float64 // Kᵢᵢ and Λᵢ
+	floored      []bool
+}
+
+func newBlock(w *linalg.Worker, p exact.Problem, theta []float64, lo, hi int) block {
+	b := block{x: p.X.Slice(lo, hi), y: p.Y[lo:hi], floored: make([]bool, hi-lo)}
+	b.eval = evaluator(w, p.Cov, theta, b.x)
+	b.prior, b.noise = b.eval.Variances()
+	for i, prior := range b.prior {
+		if b.noise[i] -= prior; p.Known != nil {
+			b.noise[i] += p.Known[lo+i]
+		}
+		if b.noise[i] < minNoise*prior {
+			b.noise[i], b.floored[i] = minNoise*prior, true
+		}
+	}
+	return b
+}
+
+// Evidence returns the bound, or −Inf if it cannot be computed.
+func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error) {
+	copy(e.theta, theta)
+	e.eval.Set(theta)
+	e.scale2 = 1
+	err := e.summarise(ctx)
+	if _, singular := errors.AsType[*linalg.NotPositiveError](err); singular {
+		return math.Inf(-1), nil
+	}
+	bound := -(e.misfit + e.logDet + e.trace + float64(len(e.Y))*math.Log(2*math.Pi)) / 2
+	if math.IsNaN(bound - bound) {
+		bound = math.Inf(-1)
+	}
+	return bound, err
+}
+
+// factorInducing sets L, with the least jitter that serves.
+func (e *Engine) factorInducing(ctx context.Context) (err error) {
+	m := e.l.Rows
+	for e.jitter = max(1e-13, 4e-15*float64(m)); ; e.jitter *= 100 {
+		if err := e.eval.Cross(ctx, e.z, e.l); err != nil {
+			return err
+		}
+		mean := max(trace(e.l)/float64(m), 1e-200)
+		addDiagonal(e.l, e.jitter*mean)
+		if err = e.worker.Cholesky(ctx, e.l); err == nil || ctx.Err() != nil || e.jitter > maxJitter {
+			return err
+		}
+	}
+}
+
+func (e *Engine) summarise(ctx context.Context) error {
+	if err := e.factorInducing(ctx); err != nil {
+		return err
+	}
+	e.a.Zero()
+	clear(e.b)
+	e.square, e.logDet, e.trace, e.floored = 0, 0, 0, false
+	for lo, hi := range blocks(len(e.Y)) {
+		b, v := newBlock(e.worker, e.Problem, e.theta, lo, hi), e.v.View(0, 0, hi-lo, e.v.Cols)
+		if err := e.eval.Cross(ctx, b.x, v); err != nil {
+			return err
+		}
+		if err := e.worker.SolveRight(ctx, linalg.Trans, e.l, v); err != nil {
+			return err
+		}
+		for i, noise := range b.noise {
+			row := v.Row(i)
+			e.trace += (b.prior[i] - simd.Dot(row, row)) / noise
+			e.square += b.y[i] * b.y[i] / noise
+			e.logDet += math.Log(noise)
+			e.floored = e.floored || b.floored[i]
+			simd.Axpy(e.b, b.y[i]/noise, row)
+			simd.Affine(row, 1/math.Sqrt(noise), row, 0)
+		}
+		if err := e.worker.SymUpdate(ctx, 1, linalg.Trans, v, 1, e.a); err != nil {
+			return err
+		}
+	}
+	addDiagonal(e.a, 1)
+	e.la.CopyFrom(e.a)
+	if err := e.worker.Cholesky(ctx, e.la); err != nil {
+		return err
+	}
+	copy(e.gamma, e.b)
+	linalg.SolveVec(linalg.NoTrans, e.la, e.gamma)
+	e.misfit = e.square - simd.Dot(e.gamma, e.gamma)
+	linalg.SolveVec(linalg.Trans, e.la, e.gamma)
+	e.logDet += linalg.LogDet(e.la)
+	return nil
+}
+
+func trace(a linalg.Matrix) (sum float64) {
+	for i := range a.Rows {
+		sum += a.At(i, i)
+	}
+	return sum
+}
+
+func addDiagonal(a linalg.Matrix, v float64) {
+	for i := range a.Rows {
+		a.Row(i)[i] += v
+	}
+}
+
+// Misfit is as for [exact.Engine]. The trace does not change with the overall amplitude.
+func (e *Engine) Misfit() (misfit, n float64) { return e.misfit / e.scale2, float64(len(e.Y)) }
+
+// Rescale is as for [exact.Engine].
+func (e *Engine) Rescale(theta []float64, s float64) {
+	copy(e.theta, theta)
+	e.eval.Set(theta)
+	e.scale2 *= s * s
+	for i := range e.l.Rows {
+		simd.Affine(e.l.Row(i), s, e.l.Row(i), 0)
+	}
+	simd.Affine(e.gamma, 1/s, e.gamma, 0)
+}

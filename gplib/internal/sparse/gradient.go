@@ -1,0 +1,74 @@
+package sparse
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// Gradient writes the gradient of the bound F at the theta of the last Evidence,
+// in a second pass over the rows. With β = L⁻ᵀγ and α = Λ⁻¹(y − Vγ),
+//
+//	∂F/∂K(X, Z) = α βᵀ + Λ⁻¹ V (I − A⁻¹) L⁻¹
+//	∂F/∂K(Z, Z) = −½ β βᵀ + ½ L⁻ᵀ (2I − A − A⁻¹) L⁻¹
+//	∂F/∂Kᵢᵢ     = −1 / 2Λᵢ
+//	∂F/∂Λᵢ      = ½ (αᵢ² − 1/Λᵢ + (Kᵢᵢ − Vᵢ (I − A⁻¹) Vᵢᵀ)/Λᵢ²).
+//
+// It uses up A and its factor.
+func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
+	w, m := e.worker, e.l.Rows
+	beta, part := append([]float64(nil), e.gamma...), make([]float64, len(grad))
+	linalg.SolveVec(linalg.Trans, e.l, beta)
+	g := e.la
+	if err := w.InvertCholesky(ctx, g); err != nil {
+		return err
+	}
+	g.MirrorLower()
+	e.a.MirrorLower()
+	for i := range m {
+		simd.Axpby(e.a.Row(i), -0.5, e.a.Row(i), -0.5, g.Row(i))
+		simd.Axpy(e.a.Row(i), -e.gamma[i]/2, e.gamma)
+		simd.Affine(g.Row(i), -1, g.Row(i), 0)
+	}
+	addDiagonal(e.a, 1)
+	addDiagonal(g, 1)
+	if err := cmp.Or(w.SolveRight(ctx, linalg.NoTrans, e.l, g), w.SolveRight(ctx, linalg.NoTrans, e.l, e.a), w.SolveLeft(ctx, linalg.Trans, e.l, e.a)); err != nil {
+		return err
+	}
+	addDiagonal(e.a, e.jitter*trace(e.a)/float64(m))
+	if err := e.eval.ContractCross(ctx, e.z, e.a, grad, linalg.Matrix{}); err != nil {
+		return err
+	}
+	cross := linalg.New(e.v.Rows, m)
+	for lo, hi := range blocks(len(e.Y)) {
+		b := newBlock(w, e.Problem, e.theta, lo, hi)
+		k, v, weights := cross.View(0, 0, hi-lo, m), e.v.View(0, 0, hi-lo, m), e.w.View(0, 0, hi-lo, m)
+		if err := e.eval.Cross(ctx, b.x, k); err != nil {
+			return err
+		}
+		// Folding this solve into g would square the condition number.
+		v.CopyFrom(k)
+		if err := cmp.Or(w.SolveRight(ctx, linalg.Trans, e.l, v), w.Mul(ctx, 1, linalg.NoTrans, v, linalg.NoTrans, g, 0, weights)); err != nil {
+			return err
+		}
+		ofPrior, ofNoise := make([]float64, hi-lo), make([]float64, hi-lo)
+		for i, noise := range b.noise {
+			row := weights.Row(i)
+			alpha := (b.y[i] - simd.Dot(v.Row(i), e.gamma)) / noise
+			ofPrior[i] = -0.5 / noise
+			ofNoise[i] = (alpha*alpha - 1/noise + (b.prior[i]-simd.Dot(row, k.Row(i)))/(noise*noise)) / 2
+			if b.floored[i] {
+				ofPrior[i], ofNoise[i] = ofPrior[i]+minNoise*ofNoise[i], 0
+			}
+			simd.Axpby(row, 1/noise, row, alpha, beta)
+		}
+		if err := e.eval.ContractCross(ctx, b.x, weights, part, linalg.Matrix{}); err != nil {
+			return err
+		}
+		simd.Axpy(grad, 1, part)
+		b.eval.ContractVariances(ofPrior, ofNoise, grad)
+	}
+	return nil
+}
