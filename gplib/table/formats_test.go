@@ -11,8 +11,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-func day(year, month, day int) time.Time {
-	return time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+func in2024(month, day int) time.Time {
+	return time.Date(2024, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 }
 
 func workbook(fill func(f *excelize.File)) string {
@@ -37,9 +37,9 @@ func cleanWorkbook() string {
 	return workbook(func(f *excelize.File) {
 		setRows(f, "Sheet1",
 			[]any{"day", "depth", "load", "site"},
-			[]any{day(2024, 1, 31), -1.5, 1200.25, "Zürich"},
-			[]any{day(2024, 2, 1), 0.25, "980", "São Paulo"},
-			[]any{day(2024, 2, 13), 12.125, -15300.5, "Zürich"})
+			[]any{in2024(1, 31), -1.5, 1200.25, "Zürich"},
+			[]any{in2024(2, 1), 0.25, "980", "São Paulo"},
+			[]any{in2024(2, 13), 12.125, -15300.5, "Zürich"})
 		setFormat(f, "A3", "A3", "mm/dd/yy")
 		setFormat(f, "B2", "B4", "0%")
 		setFormat(f, "C2", "C4", `#,##0 "days";[Red]-#,##0`)
@@ -53,7 +53,7 @@ func TestWorkbookCells(t *testing.T) {
 			setRows(f, "Sheet1",
 				[]any{"Log"}, nil,
 				[]any{nil, nil, "at", "v", "ok", "took"},
-				[]any{nil, nil, day(2024, 2, 29).Add(90*time.Minute + time.Second), nil, true, 1.5},
+				[]any{nil, nil, in2024(2, 29).Add(90*time.Minute + time.Second), nil, true, 1.5},
 				[]any{nil, nil, nil, 1.234, false})
 			must(0, f.SetCellDefault("Sheet1", "D4", "0.30000000000000004"))
 			setFormat(f, "F4", "F4", "[h]:mm")
@@ -110,9 +110,9 @@ func cleanParquet() string {
 		Index int64     `parquet:"__index_level_0__"`
 	}
 	return parquetFile(
-		row{day(2024, 1, 31), -1.5, 120025, "Zürich", 7},
-		row{day(2024, 2, 1), 0.25, 98000, "São Paulo", 8},
-		row{day(2024, 2, 13), 12.125, -1530050, "Zürich", 9})
+		row{in2024(1, 31), -1.5, 120025, "Zürich", 7},
+		row{in2024(2, 1), 0.25, 98000, "São Paulo", 8},
+		row{in2024(2, 13), 12.125, -1530050, "Zürich", 9})
 }
 
 // The file was written by pyarrow, with zstd, version 2 pages and Spark's times.

@@ -157,7 +157,7 @@ func (t *Table) HTML() string {
 	// MathJax 2 and 3 each have a class that stops them from typesetting.
 	b.WriteString(`<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">`)
 	if len(v.cols) > 0 {
-		b.WriteString(`<table style="border-collapse:collapse;margin:0;font-variant-numeric:tabular-nums">` + "\n<thead>")
+		b.WriteString(`<table style="border-collapse:collapse;margin:0;color:inherit;font-variant-numeric:tabular-nums">` + "\n<thead>")
 		v.writeRow(&b, 0, "th", ";border-bottom:1px solid #888")
 		b.WriteString("</thead>\n<tbody>\n")
 		for i := 1; i < len(v.cols[0].cells); i++ {

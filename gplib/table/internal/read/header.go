@@ -71,7 +71,7 @@ func (r *reader) findHeader(l layout, all, rows []record) *record {
 			continue
 		}
 		c, whole := l.census(fields), fits(row.fields, l.width)
-		if 2*c.filled <= c.used || l.width > 1 && len(row.fields) == 1 && l.sorts[0] != word {
+		if 0 < c.used && 2*c.filled <= c.used || l.width > 1 && len(row.fields) == 1 && l.sorts[0] != word {
 			continue // a title
 		}
 		if !whole {

@@ -139,13 +139,26 @@ func (r *reader) startBelow(l *layout, header *record, rows []record) error {
 	last := header
 	if below := &rows[at]; at+1 < len(rows) && fits(below.fields, l.width) {
 		c := l.census(below.fields)
-		if c.values == 0 && c.valued > 0 && (isUnits(below.fields) || c.words > 1 && c.words == c.valued) {
+		if c.values == 0 && c.valued > 0 && (isUnits(below.fields) || c.words > 1 && c.words == c.valued) && !recurs(below.fields, rows[at+1:]) {
 			r.notef("row %d (%s) was skipped as a second row of the header; %s", below.row, quoteRow(*below), headerHint)
 			last = below
 		}
 	}
 	l.body.text, l.body.above = l.body.text[last.end:], last.row
 	return r.checkShape(1, l.width)
+}
+
+// recurs reports whether a word in a row is found again in its column, as
+// labels are and units are not.
+func recurs(fields []string, below []record) bool {
+	for _, row := range below {
+		for j, f := range row.fields[:min(len(row.fields), len(fields))] {
+			if f == fields[j] && sortOf(f) == word {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // hasRowNames reports whether the first fields could be row names. If they

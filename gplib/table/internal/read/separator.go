@@ -98,7 +98,9 @@ func try(g grid, sep byte) trial {
 				t.values++
 			}
 		}
-		t.score += 1 + float64(inValues)/float64(all)
+		if t.score++; filled(row.fields) > 1 {
+			t.score += float64(inValues) / float64(all)
+		}
 	}
 	t.score /= float64(len(t.rows))
 	return t
