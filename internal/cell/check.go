@@ -212,7 +212,7 @@ func (c *checker) run(decls []ast.Decl, conf types.Config) (*types.Info, []types
 		}
 	}
 	pkg := c.scope.pkg
-	*pkg = *types.NewPackage("main", "main")
+	*pkg.Scope() = *types.NewPackage("main", "main").Scope() // emptied in place, as earlier types point to it
 	for name := range mentioned {
 		if b := c.lookup(name); b != nil {
 			pkg.Scope().Insert(b.obj)

@@ -12,6 +12,6 @@
 // The lowered program declares only functions. Every type, constant, global
 // variable and compiled function in it is a symbol that a [Linker] supplies, so
 // it shares nothing with other cells through the interpreter. Its functions use
-// assignment, operators, calls, if, for, goto and return; they have no methods,
+// assignment, operators, calls, if, range, goto and return; they have no methods,
 // generics, defer, go, select, switch, type assertions or untyped constants.
 package cell

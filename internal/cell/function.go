@@ -42,10 +42,11 @@ type function struct {
 	jump labels     // where a break or continue without a label goes
 
 	stmtPos token.Pos
-	noted   int  // the line that the cursor is known to hold
-	ordered bool // the statement has calls, so the order of its operands matters
-	depth   int  // of loops
-	work    int  // how many calls and loops have been lowered
+	noted   int      // the line that the cursor is known to hold
+	notes   []string // the statements that have set the cursor
+	ordered bool     // the statement has calls, so the order of its operands matters
+	depth   int      // of loops
+	work    int      // how many calls and loops have been lowered
 }
 
 func (l *lowerer) newFunction(r *routine, parent *function) *function {
@@ -70,16 +71,19 @@ type value struct {
 	kind    valueKind
 	prec    int      // of its outermost operator
 	pointer string   // p, if the expression is *p
+	global  *Global  // if the expression is one
 	risky   bool     // evaluating it may panic
 	foreign bool     // it is a field of a compiled struct
 	checks  []string // statements that must run just before it is evaluated
+
+	respell func() value // if yaegi cannot take its address, gives a form of which it can
 }
 
 type valueKind int
 
 const (
 	compound  valueKind = iota
-	local               // a variable in the frame
+	variable            // one of the frame, or a global
 	temporary           // one that the statement will not change
 	symbol              // a constant or compiled function, from the linker
 	untypedNil
@@ -201,7 +205,7 @@ func (f *function) snapshot(v value) value {
 
 // freeze returns v as a value that later statements cannot change.
 func (f *function) freeze(v value) value {
-	if v.kind == compound || v.kind == local {
+	if v.kind == compound || v.kind == variable {
 		return f.snapshot(v)
 	}
 	return v

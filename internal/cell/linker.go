@@ -19,11 +19,13 @@ type Linker interface {
 	Type(t types.Type) string
 	// Const names a value of a basic type.
 	Const(v constant.Value, t types.Type) string
-	// Zero names a pointer to the zero value of t.
+	// Zero names a variable that holds the zero value of t.
 	Zero(t types.Type) string
-	// Global names a pointer to g.
+	// Global names a variable.
 	Global(g *Global) string
-	// Object names a compiled function, or a pointer to a compiled variable.
+	// Replaced names a bool variable: whether g has lost the function that this program gives it.
+	Replaced(g *Global) string
+	// Object names a compiled function or variable.
 	Object(obj types.Object) string
 	// Method names a function that calls recv's method m on its first argument.
 	Method(recv types.Type, m *types.Func) string
@@ -58,7 +60,7 @@ const (
 
 // These take no types. An operand is a pointer to a value that is copied or set.
 const (
-	Alert      Op = "Alert"      // *bool: whether to call Poll
+	Calm       Op = "Calm"       // a bool variable: false when Poll is due
 	Poll       Op = "Poll"       // func(Place): stops a goroutine that is interrupted or too deep
 	Resume     Op = "Resume"     // func(): stops a goroutine that was interrupted during a call
 	Fail       Op = "Fail"       // func(error): stops the cell

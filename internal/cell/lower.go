@@ -14,15 +14,16 @@ type lowerer struct {
 	link    Linker
 	program *Program
 	source  strings.Builder
-	queue   []func() // functions that are yet to be lowered
-	undo    []func() // forgets the instances of generics that this program was to hold
+	queue   []func()           // functions that are yet to be lowered
+	undo    []func()           // forgets the instances of generics that this program was to hold
+	defines map[*Global]string // the declared functions of this program
 	names   int
 	pos     token.Pos // the last place reached in the user's code
 }
 
 func lower(c *checker, link Linker, p *Program) (err error) {
 	s := c.scope
-	l := &lowerer{scope: s, link: link, program: p, pos: c.src.start()}
+	l := &lowerer{scope: s, link: link, program: p, defines: map[*Global]string{}, pos: c.src.start()}
 	s.lowering = l
 	defer func() {
 		s.lowering = nil
@@ -66,8 +67,9 @@ func (l *lowerer) name(prefix string) string {
 
 // enqueue arranges for a declared function to be lowered into a global.
 func (l *lowerer) enqueue(r *routine, decl *ast.FuncDecl, into *Global) {
+	f := l.newFunction(r, nil)
+	l.defines[into] = f.name
 	l.queue = append(l.queue, func() {
-		f := l.newFunction(r, nil)
 		f.at(decl)
 		f.findEscapes(decl.Body)
 		f.define(r.info.Defs[decl.Name].(*types.Func).Signature(), decl.Body)

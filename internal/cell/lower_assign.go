@@ -26,8 +26,9 @@ func (f *function) assignStmt(s *ast.AssignStmt) {
 		f.assign(s.Lhs, func() []value { return f.valuesFor(len(s.Lhs), s.Rhs) })
 		return
 	}
-	t := f.target(s.Lhs[0])(false)
-	f.update(t, s.Tok-token.ADD_ASSIGN+token.ADD, f.expr(s.Rhs[0]))
+	op := s.Tok - token.ADD_ASSIGN + token.ADD
+	target, v := f.target(s.Lhs[0]), f.operandOf(op, s.Rhs[0])
+	f.update(target(false), op, v)
 }
 
 func (f *function) incDecStmt(s *ast.IncDecStmt) {
@@ -41,10 +42,7 @@ func (f *function) incDecStmt(s *ast.IncDecStmt) {
 // update lowers t op= v.
 func (f *function) update(t target, op token.Token, v value) {
 	if t.key != nil {
-		key := f.atom(*t.key)
-		t.place, t.key = f.atom(t.place), &key
-		f.put(t, f.arithmetic(op, f.index(t.place, key), v))
-		return
+		t.place = f.entry(f.atom(t.place), f.atom(*t.key))
 	}
 	f.emit("%s %s= %s", t.place, op, f.rightOperand(op, t.place.typ, v))
 }

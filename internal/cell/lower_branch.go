@@ -9,7 +9,7 @@ import (
 // Fault: yaegi's labelled continue restarts the body, a for with only an init
 // statement runs it each time round, and all iterations share their variables.
 //
-// So there are two loops, for {} and for cond {}, and every other jump is a goto.
+// So a loop is an if statement with a label, and every jump is a goto.
 
 // A label is a place in a function of the lowered program.
 type label struct {
@@ -139,29 +139,23 @@ func (f *function) forStmt(s *ast.ForStmt) {
 
 // repeat emits a loop, whose cond may be nil.
 func (f *function) repeat(cond func() value, body, post func()) {
-	pos := f.stmtPos
-	f.work++
-	f.depth++
-	var test value
-	setup := f.aside(func() {
-		if cond != nil {
-			test = cond()
-			f.prepare(test)
+	pos, top := f.stmtPos, f.lowerer.name("L")
+	f.loopOf(func() {
+		test := f.boolean(true)
+		setup := f.aside(func() {
+			if cond != nil {
+				test = cond()
+				f.prepare(test)
+			}
+		})
+		if setup != "" || test.kind == symbol {
+			setup = ";\n" + setup
 		}
+		f.emit("%s: %sif %s {", top, setup, test.text)
+		body()
+		f.place(f.jump.next)
+		post()
+		f.stmtPos = pos
+		f.emit("if %s { goto %s }\n%s\ngoto %[2]s\n}", f.link.Op(Calm), top, f.pollCall())
 	})
-	if setup == "" {
-		f.emit("for %s {", test.text)
-	} else {
-		f.emit("for {\n%sif %s {} else {", setup, test.text)
-		f.jumpTo(f.jump.end)
-		f.emit("}")
-	}
-	body()
-	f.place(f.jump.next)
-	post()
-	f.stmtPos = pos
-	f.poll()
-	f.emit("}")
-	f.depth--
-	f.noted = 0
 }

@@ -19,14 +19,16 @@ import (
 func (f *function) call(e *ast.CallExpr) []value {
 	switch tv, fn := f.info.Types[e.Fun], callee(f.info, e); {
 	case tv.IsType():
-		return []value{f.convert(f.expr(e.Args[0]), f.typeOf(e.Fun))}
+		return []value{f.conversion(e.Args[0], f.typeOf(e.Fun))}
 	case tv.IsBuiltin():
 		return f.builtin(e)
 	case packageOf(fn) == NotebookPath && strings.HasPrefix(fn.Name(), hiddenMust):
 		return f.must(e)
 	}
 	fn, args := f.callOperands(e)
-	f.notePlace(e.Lparen)
+	if packageOf(callee(f.info, e)) != "math" { // which never panics
+		f.notePlace(e.Lparen)
+	}
 	return f.invoke(fn, args...)
 }
 
@@ -78,16 +80,17 @@ func (f *function) invoke(fn value, args ...value) []value {
 	if sig.Variadic() {
 		dots = "..."
 	}
-	call := compose(nil, token.HighestPrec, "%s(%s%s)", fn.operand(token.HighestPrec), list(args), dots)
 	var results []value
 	for r := range sig.Results().Variables() {
 		results = append(results, f.temp(r.Type()))
 	}
-	f.collect(results, call)
+	f.shortcut(fn, args, func(fn value) {
+		f.collect(results, compose(nil, token.HighestPrec, "%s(%s%s)", fn.operand(token.HighestPrec), list(args), dots))
+	})
 
 	f.work++
 	if fn.kind != symbol {
-		f.noted = 0 // the function may have called itself
+		f.forgetPlace()
 	}
 	if f.topLevel && f.parent == nil && f.depth == 0 {
 		f.emit("%s()", f.link.Op(Resume))

@@ -3,19 +3,17 @@ package cell
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 )
 
 // Fault: a closure in yaegi shares the slots of the frame that made it, so it
-// sees later iterations' variables and keeps every temporary alive. A direct
-// call does not zero named results, lets them alias the caller's variables, and
-// drops the sign of a -0 argument; return b, a gives one value twice.
+// sees later iterations' variables and keeps every temporary alive. Named results
+// are not zeroed and alias the caller's variables; return b, a gives one value twice.
 //
-// So every function stands at the top level, has no named results, and is called
-// through a variable. A closure is made by a function whose parameters are
-// pointers to the variables that it captures, and which has nothing else.
+// So every function stands at the top level and has no named results. A closure
+// is made by a function whose parameters are pointers to the variables that it
+// captures, and which has nothing else.
 
 // An exit says how a Go function returns.
 type exit struct {
@@ -82,7 +80,7 @@ func (f *function) survey(body *ast.BlockStmt) (defers, loops bool) {
 func (f *function) parameter(spelling string, t types.Type) value {
 	name := f.lowerer.name("p")
 	f.params = append(f.params, name+" "+spelling)
-	return value{text: name, typ: t, kind: local}
+	return value{text: name, typ: t, kind: variable}
 }
 
 func (f *function) funcLit(e *ast.FuncLit) value {
@@ -109,7 +107,7 @@ func (f *function) closure(inner *function, t types.Type) value {
 	}
 	maker := &Global{Type: signature(pointers, []types.Type{t})}
 	inner.add(fmt.Sprintf("func %s(%s) %s {\nreturn %s\n}", inner.name, list(params), f.link.Type(t), inner.text("")), maker)
-	return f.operation(t, f.global(maker).operand(token.HighestPrec).text, args...)
+	return f.operation(t, f.global(maker).text, args...)
 }
 
 func (f *function) returnStmt(s *ast.ReturnStmt) {

@@ -33,8 +33,7 @@ func (f *function) zero(t types.Type) value {
 	case hasInfo(t, types.IsBoolean):
 		return f.constant(constant.MakeBool(false), t)
 	}
-	// Yaegi takes a symbol that is a nil pointer for a type, hence the indirection.
-	return through(f.link.Zero(t), t)
+	return value{text: f.link.Zero(t), typ: t, kind: temporary}
 }
 
 // hasInfo reports whether t is a basic type with any of the given properties.

@@ -48,6 +48,9 @@ func (f *function) postponed(e *ast.CallExpr) value {
 	} else {
 		fn, args = f.callOperands(e)
 	}
+	if sel, ok := ast.Unparen(e.Fun).(*ast.SelectorExpr); ok && f.selects(sel, types.MethodVal) && types.IsInterface(args[0].typ) {
+		f.checkNotNil(args[0]) // an interface's method is looked up now
+	}
 	operands := []value{f.atom(fn)}
 	for _, arg := range args {
 		operands = append(operands, f.address(f.snapshot(arg)))

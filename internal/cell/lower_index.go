@@ -41,7 +41,7 @@ func (f *function) index(x, i value) value {
 		elem, length = t.Elem(), f.integer(int(t.Len())).text
 		if x.pointer != "" {
 			// Yaegi indexes through a pointer only if it has spelt the type itself.
-			p := value{text: f.newLocal("a", "*"+f.link.Type(x.typ)), kind: temporary}
+			p := value{text: f.newLocal("a", "*"+f.link.Type(x.typ)), typ: types.NewPointer(x.typ), kind: temporary}
 			f.emit("%s = %s", p, f.address(x))
 			x = p
 		}
@@ -49,6 +49,9 @@ func (f *function) index(x, i value) value {
 	i = f.convert(i, intType)
 	v := compose(elem, token.HighestPrec, "%s[%s]", x.operand(token.HighestPrec), i)
 	v.risky = true
+	if is[*types.Pointer](x.typ) {
+		v.respell = func() value { return f.index(f.sliceOf(x), i) }
+	}
 	if f.checksBounds() {
 		outside := fmt.Sprintf("%s >= %s", i, length)
 		if i.kind != symbol {
@@ -61,7 +64,7 @@ func (f *function) index(x, i value) value {
 
 // entry returns m[key].
 func (f *function) entry(m, key value) value {
-	v := compose(m.typ.Underlying().(*types.Map).Elem(), token.HighestPrec, "%s[%s]", m.operand(token.HighestPrec), key)
+	v := compose(elementType(m.typ), token.HighestPrec, "%s[%s]", m.operand(token.HighestPrec), key)
 	v.risky = true
 	return v
 }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 )
@@ -12,6 +13,14 @@ import (
 // So yaegi declares no types. Every conversion is explicit: one to an interface
 // gives the value its real type, which compiled code cannot tell from its own,
 // and an assertion erases it again.
+
+// conversion lowers t(x).
+func (f *function) conversion(x ast.Expr, t types.Type) value {
+	if tv := f.info.Types[x]; tv.Value != nil && hasInfo(t, types.IsNumeric) && hasInfo(tv.Type, types.IsUntyped) {
+		return f.constant(tv.Value, t) // t was a type parameter, or the checker would have done this
+	}
+	return f.convert(f.expr(x), t)
+}
 
 // convert returns v as a value of type t, to which it is assignable or convertible.
 func (f *function) convert(v value, t types.Type) value {

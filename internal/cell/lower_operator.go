@@ -10,8 +10,8 @@ import (
 // count, and takes a negative count for a huge one. Its && and || can read a
 // stale operand. It compares an interface with a concrete value by that value's kind.
 //
-// So a count is a checked variable, && and || are if statements, and the two
-// sides of a comparison have one type.
+// So a count is a checked variable, && and || are if statements unless they join
+// plain comparisons, and the two sides of a comparison have one type.
 
 func (f *function) unary(e *ast.UnaryExpr) value {
 	if lit, ok := ast.Unparen(e.X).(*ast.CompositeLit); ok && e.Op == token.AND {
@@ -36,7 +36,16 @@ func (f *function) binary(e *ast.BinaryExpr) value {
 	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
 		return f.convert(f.compare(e.Op, f.expr(e.X), f.expr(e.Y)), types.Default(f.typeOf(e)))
 	}
-	return f.arithmetic(e.Op, f.expr(e.X), f.expr(e.Y))
+	return f.arithmetic(e.Op, f.operandOf(e.Op, e.X), f.operandOf(e.Op, e.Y))
+}
+
+// operandOf lowers an operand of op. In a shift's count a constant can stay
+// untyped, and be written 2.0 or be too large for an int.
+func (f *function) operandOf(op token.Token, e ast.Expr) value {
+	if tv := f.info.Types[e]; (op == token.SHL || op == token.SHR) && tv.Value != nil && hasInfo(tv.Type, types.IsUntyped) {
+		return f.constant(tv.Value, types.Typ[types.Uint])
+	}
+	return f.expr(e)
 }
 
 func infix(t types.Type, op token.Token, x, y value) value {
@@ -55,10 +64,7 @@ func (f *function) arithmetic(op token.Token, x, y value) value {
 func (f *function) rightOperand(op token.Token, t types.Type, y value) value {
 	switch op {
 	case token.SHL, token.SHR:
-		if y = f.atom(y); y.kind == symbol {
-			return y
-		}
-		if !hasInfo(y.typ, types.IsUnsigned) {
+		if y = f.atom(y); y.kind != symbol && !hasInfo(y.typ, types.IsUnsigned) {
 			y.risky = true
 			y.checks = []string{compose(nil, 0, "if %s < %s { %s }", y, f.zero(y.typ), f.fault("negative shift amount")).text}
 		}
@@ -91,11 +97,27 @@ func (f *function) compare(op token.Token, x, y value) value {
 }
 
 func (f *function) shortCircuit(e *ast.BinaryExpr) value {
-	result := f.snapshot(f.convert(f.expr(e.X), types.Default(f.typeOf(e))))
+	t := types.Default(f.typeOf(e))
+	x := f.expr(e.X)
+	var y value
+	setup := f.aside(func() { y = f.expr(e.Y) })
+	if !f.ordered && setup == "" && y.checks == nil && isTest(x, e.Op.Precedence()) && isTest(y, e.Op.Precedence()+1) {
+		return f.convert(infix(boolType, e.Op, x, y), t)
+	}
+	result := f.snapshot(f.convert(x, t))
 	undecided := result
 	if e.Op == token.LOR {
 		undecided = compose(boolType, token.UnaryPrec, "!%s", result)
 	}
-	f.when(undecided, func() { f.store(result, f.expr(e.Y)) })
+	f.when(undecided, func() {
+		f.body.WriteString(setup)
+		f.noted = 0
+		f.store(result, y)
+	})
 	return result
+}
+
+// isTest reports whether v is a comparison, or several joined at least as tightly as prec.
+func isTest(v value, prec int) bool {
+	return v.kind == compound && prec <= v.prec && v.prec <= token.EQL.Precedence()
 }

@@ -90,26 +90,23 @@ func (f *function) rangeChannel(s *ast.RangeStmt, ch value) {
 
 // rangeContainer lowers a range over a slice, array or map.
 func (f *function) rangeContainer(s *ast.RangeStmt, x value) {
-	slots := []value{{text: f.lowerer.name("k"), typ: intType, kind: local}}
+	slots := []value{{text: f.lowerer.name("k"), typ: intType, kind: variable}}
 	m, isMap := x.typ.Underlying().(*types.Map)
 	if isMap {
 		slots[0].typ = m.Key()
 	}
 	if !isBlank(s.Value) {
-		slots = append(slots, value{text: f.lowerer.name("e"), typ: elementType(x.typ), kind: local})
+		slots = append(slots, value{text: f.lowerer.name("e"), typ: elementType(x.typ), kind: variable})
 	}
-	f.emit("for %s := range %s {", list(slots), x)
-	f.work++
-	f.depth++
-	f.noted = 0
-	before := f.work
-	f.iterate(s, slots...)
-	f.place(f.jump.next)
-	// Memory bounds a loop with a plain body, unless a map grows as it goes.
-	if f.at(s); f.work > before || isMap || is[*types.Struct](elementType(x.typ)) {
-		f.poll()
-	}
-	f.emit("}")
-	f.depth--
-	f.noted = 0
+	f.loopOf(func() {
+		f.emit("for %s := range %s {", list(slots), x)
+		before := f.work
+		f.iterate(s, slots...)
+		f.place(f.jump.next)
+		// Memory bounds a loop with a plain body, unless a map grows or the elements are empty.
+		if f.at(s); f.work > before || isMap || is[*types.Struct](elementType(x.typ)) {
+			f.poll()
+		}
+		f.emit("}")
+	})
 }

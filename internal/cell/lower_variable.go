@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // Fault: yaegi keeps one slot for each variable of a function, and replaces or
@@ -12,7 +13,7 @@ import (
 //
 // So every local gets a name of its own and is only ever assigned. One that a
 // pointer or closure can reach is allocated each time it is declared, and used
-// through a pointer. Globals are the linker's, and used through pointers too.
+// through a pointer. Globals are the linker's.
 
 // findEscapes notes the variables under root that must live outside the frame.
 func (f *function) findEscapes(root ast.Node) {
@@ -120,7 +121,7 @@ func (f *function) declareZero(v *types.Var) {
 
 // adopt declares v to be a slot of the frame that already holds its value.
 func (f *function) adopt(v *types.Var, slot value) {
-	if slot.kind = local; f.escapes[v] {
+	if slot.kind = variable; f.escapes[v] {
 		f.declare(v, slot)
 	} else {
 		f.vars[v] = slot.as(f.subst(v.Type()))
@@ -167,7 +168,7 @@ func (f *function) variable(v *types.Var) value {
 		return f.operation(v.Type(), f.link.Op(Context))
 	}
 	if v.Pkg() != nil && !Declared(v) {
-		return through(f.link.Object(v), v.Type())
+		return value{text: f.link.Object(v), typ: v.Type(), kind: variable}
 	}
 	if _, ok := f.vars[v]; !ok {
 		t := f.subst(v.Type())
@@ -175,7 +176,7 @@ func (f *function) variable(v *types.Var) value {
 			f.captures = append(f.captures, v)
 			f.vars[v] = through(f.lowerer.name(localPrefix(v)), t)
 		} else {
-			f.vars[v] = value{text: f.newLocal(localPrefix(v), f.link.Type(t)), typ: t, kind: local}
+			f.vars[v] = value{text: f.newLocal(localPrefix(v), f.link.Type(t)), typ: t, kind: variable}
 		}
 	}
 	return f.vars[v]
@@ -189,11 +190,16 @@ func (f *function) named(b *binding) value {
 	return f.global(b.global)
 }
 
-func (f *function) global(g *Global) value { return through(f.link.Global(g), g.Type) }
+func (f *function) global(g *Global) value {
+	return value{text: f.link.Global(g), typ: g.Type, kind: variable, global: g}
+}
 
 // address returns &v.
 func (f *function) address(v value) value {
 	t := types.NewPointer(v.typ)
+	if v.respell != nil {
+		v = v.respell()
+	}
 	if v.pointer == "" {
 		p := f.temp(t)
 		f.emit("%s = &%s", p, v)
@@ -202,9 +208,15 @@ func (f *function) address(v value) value {
 	p := value{text: v.pointer, typ: t, prec: token.UnaryPrec, risky: v.risky, checks: v.checks}
 	if v.risky {
 		p = f.snapshot(p)
-		f.emit("if %s == nil { %s }", p, f.fault(nilDereference))
+		f.checkNotNil(p)
 	}
 	return p
+}
+
+func (f *function) checkNotNil(v value) { f.emit("%s", f.nilCheck(v)) }
+
+func (f *function) nilCheck(v value) value {
+	return compose(nil, token.LowestPrec, "if %s == nil { %s }", v, f.fault(nilDereference))
 }
 
 // deref returns *p.
@@ -212,5 +224,8 @@ func (f *function) deref(p value) value {
 	p = p.operand(token.UnaryPrec)
 	v := compose(pointee(p.typ), token.UnaryPrec, "*%s", p)
 	v.pointer, v.risky = p.text, true
+	if hasInfo(v.typ, types.IsString) { // reflect would give a text that says it is invalid
+		v.checks = append(slices.Clip(v.checks), f.nilCheck(p).text)
+	}
 	return v
 }

@@ -57,7 +57,10 @@ func NewScope(lib Library) *Scope {
 // are held in Globals too, so that a later cell can replace them.
 type Global struct {
 	Type types.Type
-	Addr reflect.Value // a pointer to the variable, for the linker to set
+
+	// These are for the linker to set.
+	Addr     reflect.Value // a pointer to the variable
+	Replaced *bool         // see [Linker.Replaced]; may be nil
 
 	usedBy string // a function that mentions it, if any does
 }

@@ -19,6 +19,7 @@ import (
 	encoding_base64 "encoding/base64"
 	encoding_binary "encoding/binary"
 	encoding_csv "encoding/csv"
+	encoding_gob "encoding/gob"
 	encoding_hex "encoding/hex"
 	encoding_json "encoding/json"
 	encoding_xml "encoding/xml"
@@ -58,6 +59,7 @@ import (
 	image_png "image/png"
 	io "io"
 	io_fs "io/fs"
+	io_ioutil "io/ioutil"
 	log "log"
 	log_slog "log/slog"
 	math "math"
@@ -78,6 +80,7 @@ import (
 	strings "strings"
 	sync "sync"
 	sync_atomic "sync/atomic"
+	text_scanner "text/scanner"
 	text_tabwriter "text/tabwriter"
 	text_template "text/template"
 	time "time"
@@ -331,6 +334,18 @@ func symbolsOf(importPath string) []symbol {
 			{"ParseError", (*encoding_csv.ParseError)(nil)},
 			{"Reader", (*encoding_csv.Reader)(nil)},
 			{"Writer", (*encoding_csv.Writer)(nil)},
+		}
+	case "encoding/gob":
+		return []symbol{
+			{"CommonType", (*encoding_gob.CommonType)(nil)},
+			{"Decoder", (*encoding_gob.Decoder)(nil)},
+			{"Encoder", (*encoding_gob.Encoder)(nil)},
+			{"GobDecoder", (*encoding_gob.GobDecoder)(nil)},
+			{"GobEncoder", (*encoding_gob.GobEncoder)(nil)},
+			{"NewDecoder", encoding_gob.NewDecoder},
+			{"NewEncoder", encoding_gob.NewEncoder},
+			{"Register", encoding_gob.Register},
+			{"RegisterName", encoding_gob.RegisterName},
 		}
 	case "encoding/hex":
 		return []symbol{
@@ -1470,6 +1485,17 @@ func symbolsOf(importPath string) []symbol {
 			{"WalkDir", io_fs.WalkDir},
 			{"WalkDirFunc", (*io_fs.WalkDirFunc)(nil)},
 		}
+	case "io/ioutil":
+		return []symbol{
+			{"Discard", &io_ioutil.Discard},
+			{"NopCloser", io_ioutil.NopCloser},
+			{"ReadAll", io_ioutil.ReadAll},
+			{"ReadDir", io_ioutil.ReadDir},
+			{"ReadFile", io_ioutil.ReadFile},
+			{"TempDir", io_ioutil.TempDir},
+			{"TempFile", io_ioutil.TempFile},
+			{"WriteFile", io_ioutil.WriteFile},
+		}
 	case "log":
 		return []symbol{
 			{"Default", log.Default},
@@ -2255,6 +2281,12 @@ func symbolsOf(importPath string) []symbol {
 			{"Uint64", (*sync_atomic.Uint64)(nil)},
 			{"Uintptr", (*sync_atomic.Uintptr)(nil)},
 			{"Value", (*sync_atomic.Value)(nil)},
+		}
+	case "text/scanner":
+		return []symbol{
+			{"Position", (*text_scanner.Position)(nil)},
+			{"Scanner", (*text_scanner.Scanner)(nil)},
+			{"TokenString", text_scanner.TokenString},
 		}
 	case "text/tabwriter":
 		return []symbol{

@@ -52,9 +52,12 @@ func (tt *typeTable) renew(x any) any {
 
 // cast makes the Cast operation, or returns nil if a conversion does its work.
 func (tt *typeTable) cast(from, to types.Type) invoker {
-	target := tt.erase(to)
-	if tt.erase(from).ConvertibleTo(target) {
+	source, target := tt.erase(from), tt.erase(to)
+	if source.ConvertibleTo(target) {
 		return nil
+	}
+	if source.Kind() != target.Kind() || source.Size() != target.Size() {
+		panic(fmt.Sprintf("no conversion from %s to %s", source, target))
 	}
 	return func(args []reflect.Value) []reflect.Value {
 		return one(reflect.ValueOf(forge.Retype(args[0].Interface(), target)))

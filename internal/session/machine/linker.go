@@ -6,10 +6,6 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
-	"strings"
-	"testing/fstest"
-
-	"github.com/traefik/yaegi/interp"
 
 	"github.com/gpnb/gpnb/internal/cell"
 )
@@ -17,16 +13,21 @@ import (
 // A linker gathers the symbols of one program, and loads it. It implements [cell.Linker].
 type linker struct {
 	*Machine
-	symbols map[string]reflect.Value
-	names   map[any]string // of the symbols, by what they stand for
-	cursors tracer
+	symbols   map[string]reflect.Value
+	names     map[any]string           // of the symbols, by what they stand for
+	variables map[string]reflect.Value // addressable
+	replaced  map[*cell.Global]*bool
+	cursors   tracer
 }
 
 func newLinker(m *Machine) *linker {
-	return &linker{Machine: m, symbols: map[string]reflect.Value{}, names: map[any]string{}, cursors: tracer{}}
+	return &linker{
+		Machine: m, symbols: map[string]reflect.Value{}, variables: map[string]reflect.Value{},
+		names: map[any]string{}, replaced: map[*cell.Global]*bool{}, cursors: tracer{},
+	}
 }
 
-// symbol returns the name for key, making its value if it is new.
+// symbol returns the name for key, making its value if it is new. An addressable value is a variable.
 func (l *linker) symbol(prefix string, key any, value func() reflect.Value) string {
 	type prefixed struct {
 		prefix string
@@ -35,14 +36,19 @@ func (l *linker) symbol(prefix string, key any, value func() reflect.Value) stri
 	k := prefixed{prefix, key}
 	if l.names[k] == "" {
 		v := value()
-		l.names[k] = fmt.Sprint(prefix, len(l.symbols))
-		l.symbols[l.names[k]] = v
+		name := fmt.Sprint(prefix, "_", len(l.names))
+		if l.names[k] = name; v.CanAddr() {
+			l.variables[name] = v
+		} else {
+			l.symbols[name] = v
+		}
 	}
 	return l.names[k]
 }
 
-func (l *linker) Type(t types.Type) string {
-	erased := l.types.erase(t)
+func (l *linker) Type(t types.Type) string { return l.spell(l.types.erase(t)) }
+
+func (l *linker) spell(erased reflect.Type) string {
 	if erased.PkgPath() == "" && erased.Name() == erased.Kind().String() {
 		return erased.Name()
 	}
@@ -85,21 +91,28 @@ func (l *linker) value(prefix string, x any) string {
 
 func (l *linker) Zero(t types.Type) string {
 	erased := l.types.erase(t)
-	return l.symbol("Zero", erased, func() reflect.Value { return reflect.New(erased) })
+	return l.symbol("Zero", erased, func() reflect.Value { return reflect.New(erased).Elem() })
 }
 
 func (l *linker) Global(g *cell.Global) string {
-	return l.symbol("G", g, func() reflect.Value { return l.types.address(g) })
+	return l.symbol("G", g, func() reflect.Value { return l.types.address(g).Elem() })
+}
+
+func (l *linker) Replaced(g *cell.Global) string {
+	return l.symbol("Replaced", g, func() reflect.Value {
+		l.replaced[g] = new(bool)
+		return reflect.ValueOf(l.replaced[g]).Elem()
+	})
 }
 
 func (l *linker) Object(obj types.Object) string {
 	return l.symbol("O"+obj.Name(), obj, func() reflect.Value {
 		name := obj.Pkg().Path() + "." + obj.Name()
 		if override, ok := l.config.Overrides[name]; ok {
-			return l.types.observe(obj, reflect.ValueOf(override))
+			return reflect.Indirect(l.types.observe(obj, reflect.ValueOf(override)))
 		}
 		if v, ok := l.config.Library.Symbol(obj); ok {
-			return l.types.observe(obj, v)
+			return reflect.Indirect(l.types.observe(obj, v))
 		}
 		panic(cell.Refusal(name + " is not built into gpnb"))
 	})
@@ -126,27 +139,3 @@ func (l *linker) Cursor(function, title string) string {
 }
 
 func (l *linker) Refresh(changed []*types.Named) { l.types.refresh(changed) }
-
-// load compiles a program in a new interpreter and stores its functions in their variables.
-func (l *linker) load(p *cell.Program) (err error) {
-	defer func() {
-		if r := recover(); r != nil {
-			err = fmt.Errorf("%v", r)
-		}
-		if err != nil {
-			err = &Failure{Kind: Internal, Message: fmt.Sprintf("gpnb cannot run this cell, through a fault of its own (%v); try writing it another way", err)}
-		}
-	}()
-	in := interp.New(interp.Options{Stderr: l.cursors, Stdin: strings.NewReader(""), SourcecodeFilesystem: fstest.MapFS{}})
-	if err := in.Use(interp.Exports{"symbols/symbols": l.symbols}); err != nil {
-		return err
-	}
-	if _, err := in.Eval("package main\nimport . \"symbols\"\n" + p.Source); err != nil {
-		return err
-	}
-	funcs := in.Symbols("main")["main"]
-	for _, f := range p.Funcs {
-		f.Global.Addr.Elem().Set(funcs[f.Name])
-	}
-	return nil
-}

@@ -13,6 +13,7 @@ import (
 	"os"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -89,7 +90,7 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 	if err != nil {
 		return err
 	}
-	restore := save(program.Redeclared)
+	restore := replace(program.Redeclared)
 	if err = link.load(program); err == nil {
 		err = m.Do(ctx, program.Main.Addr.Elem().Interface().(func()))
 	}
@@ -105,18 +106,35 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 	return nil
 }
 
-// save returns a function that gives variables the values that they have now.
-func save(globals []*cell.Global) (restore func()) {
-	var variables, values []reflect.Value
+// replace readies variables to be declared again, and returns a function that undoes that.
+func replace(globals []*cell.Global) (restore func()) {
+	var undo []func()
 	for _, g := range globals {
 		if g.Addr.IsValid() {
-			variables, values = append(variables, g.Addr.Elem()), append(values, clone(g.Addr.Elem()))
+			value, flag := clone(g.Addr.Elem()), g.Replaced
+			g.Replaced = nil
+			setFlag(flag, true)
+			undo = append(undo, func() {
+				g.Addr.Elem().Set(value)
+				setFlag(g.Replaced, true)
+				setFlag(flag, false)
+				g.Replaced = flag
+			})
 		}
 	}
 	return func() {
-		for i, v := range variables {
-			v.Set(values[i])
+		for _, f := range slices.Backward(undo) {
+			f()
 		}
+	}
+}
+
+// setFlag sets a flag, if there is one, that programs read without a lock: they see the change soon enough.
+//
+//go:norace
+func setFlag(flag *bool, to bool) {
+	if flag != nil {
+		*flag = to
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 
 func (l *linker) Op(op cell.Op, operands ...types.Type) string {
 	if len(operands) == 0 {
-		return l.symbol(string(op), nil, func() reflect.Value { return reflect.ValueOf(l.plainOp(op)) })
+		return l.symbol(string(op), nil, func() reflect.Value { return reflect.Indirect(reflect.ValueOf(l.plainOp(op))) })
 	}
 	erased := make([]reflect.Type, len(operands))
 	for i, t := range operands {
@@ -47,13 +47,13 @@ func (l *linker) Op(op cell.Op, operands ...types.Type) string {
 	if impl == nil {
 		return ""
 	}
-	return l.symbol(string(op), len(l.symbols), func() reflect.Value { return reflect.MakeFunc(reflect.FuncOf(in, out, false), impl) })
+	return l.symbol(string(op), len(l.names), func() reflect.Value { return reflect.MakeFunc(reflect.FuncOf(in, out, false), impl) })
 }
 
 func (m *Machine) plainOp(op cell.Op) any {
 	switch op {
-	case cell.Alert:
-		return &m.watch.alert
+	case cell.Calm:
+		return &m.watch.calm
 	case cell.Poll:
 		return m.poll
 	case cell.Resume:

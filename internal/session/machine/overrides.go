@@ -17,8 +17,9 @@ func (m *Machine) overrides() map[string]any {
 		return func() { m.spawn(r, f) }
 	}
 	return map[string]any{
-		"os.Exit":   func(code int) { m.Exit(fmt.Sprintf("os.Exit(%d) ended the cell", code)) },
-		"errors.As": func(err error, target any) bool { return m.types.errorsAs(err, target) },
+		"os.Exit":            func(code int) { m.Exit(fmt.Sprintf("os.Exit(%d) ended the cell", code)) },
+		"runtime.Breakpoint": func() { m.Exit("runtime.Breakpoint ended the cell") },
+		"errors.As":          func(err error, target any) bool { return m.types.errorsAs(err, target) },
 
 		"time.Sleep":        m.sleep,
 		"time.AfterFunc":    func(d time.Duration, f func()) *time.Timer { return time.AfterFunc(d, later(f)) },

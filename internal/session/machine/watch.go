@@ -27,7 +27,7 @@ const (
 // A watch makes running code stop by now and then, to be checked for interrupts
 // and for using too much memory. While nothing runs, it does nothing.
 type watch struct {
-	alert   bool // read by programs, without a lock: they see a change soon enough
+	calm    bool // false to make programs poll
 	timer   *time.Timer
 	holders atomic.Int32
 	free    func() uint64
@@ -45,8 +45,7 @@ func newWatch(free func() uint64) *watch {
 	return w
 }
 
-//go:norace
-func (w *watch) setAlert(on bool) { w.alert = on }
+func (w *watch) setAlert(on bool) { setFlag(&w.calm, !on) }
 
 // hold keeps the alert on, so that every goroutine sees it, until release is called.
 func (w *watch) hold() (release func()) {
