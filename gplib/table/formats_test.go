@@ -66,6 +66,14 @@ func TestWorkbookCells(t *testing.T) {
 	}
 }
 
+func TestWorkbookNumbersAsText(t *testing.T) {
+	book := workbook(func(f *excelize.File) {
+		setRows(f, "Sheet1", []any{"a", "b", "c"}, []any{"1.467", "2,5", 1.234}, []any{"736", 3.25, 0.5})
+	})
+	checkWarning(t, mustParse(t, book), `"1.467" could be 1.467 or 1467`)
+	checkValues(t, mustParse(t, book, table.Decimal(",")), "a number [1467|736]; b number [2.5|3.25]; c number [1.234|0.5]")
+}
+
 func TestWorkbookSheets(t *testing.T) {
 	book := workbook(func(f *excelize.File) {
 		setRows(f, "Sheet1", []any{"Read me"}, []any{"The data is on the next sheets."})

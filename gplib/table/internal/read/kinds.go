@@ -22,8 +22,10 @@ func (r *reader) typeColumns(g grid, names []string, forced []bool, cols []cells
 	for j, t := range tallies {
 		if mark, _ := cols[j].marks.decimal(); mark != 0 {
 			proven[mark] = true
-		} else if t.sort() == number && t.provenMark() != 0 {
+		} else if t.sort() == number {
+			// A workbook's real numbers, with their points, may outvote its texts.
 			proven[t.provenMark()] = true
+			proven[','] = proven[','] || g.typed && t.commas > 0
 		}
 	}
 	file := convention{grid: g, point: proven['.'], comma: proven[',']}

@@ -76,7 +76,7 @@ func (f convention) settle(t numberTally) (mark byte, guess bool) {
 	switch {
 	case t.open == "":
 		return '.', false
-	case f.typed && !hasComma:
+	case f.typed && !hasComma && !f.comma:
 		return '.', false
 	case f.point && !f.comma:
 		return '.', false
@@ -111,7 +111,8 @@ func (r *reader) convertNumbers(c *Column, fields []string, t tally, file conven
 	}
 	unit, name := t.usualUnit(), c.Name
 	// A workbook's or JSON's own numbers have a point, whatever its texts have.
-	exempt := file.typed && (told || t.open == "")
+	// But beside texts with decimal commas, 1.234 may be such a text itself.
+	exempt := file.typed && (t.open == "" || t.commas == 0 && (t.points > 0 || !file.comma))
 	read := func(field string) (v float64, fault string) {
 		if v, m, ok := spelling.Plain(field); ok && unit != '%' && (m == 0 || m == mark || m == '.' && exempt) {
 			return v, ""
