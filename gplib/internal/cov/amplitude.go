@@ -109,3 +109,8 @@ func (b *binder) pin(n *Node) {
 		}
 	}
 }
+
+func (t *scaled) modes(theta []float64) []Mode {
+	variance := theta[t.sf] * theta[t.sf]
+	return multiply(modesOf(t.formula, theta), weight(variance, t.sf, 2*variance))
+}

@@ -42,6 +42,8 @@ type Kind struct {
 	White      bool // it joins an observation only to itself
 
 	reads reading
+	// nearModes says that its state-space form holds only to ModeTolerance.
+	nearModes bool
 	// latex leaves out the amplitude. In it # stands for the term's number,
 	// @ for x, % for its whole number, and ¹ and ² for its parts.
 	latex string

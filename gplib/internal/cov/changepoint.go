@@ -73,3 +73,21 @@ func (t *changepoint) contract(s *strip, c float64, w []float64) {
 		}
 	}
 }
+
+func (t *changepoint) modes(theta []float64) (all []Mode) {
+	at, width := theta[t.params[0]], theta[t.params[1]]
+	scaled := func(x Points, i int) float64 { return max(-100, min(100, (x[t.column][i]-at)/width)) }
+	for side, operand := range t.operandFormulas {
+		sign := float64(2*side - 1)
+		all = append(all, multiply(modesOf(operand, theta), flat(1, factor{
+			value: func(x Points, i int) float64 { return 1 / (1 + math.Exp(-sign*scaled(x, i))) },
+			contract: func(x Points, i int, w float64, grad []float64) {
+				u := scaled(x, i)
+				w *= -sign / (2 + 2*math.Cosh(u))
+				grad[t.params[0]] += w / width
+				grad[t.params[1]] += w * u
+			},
+		}))...)
+	}
+	return all
+}

@@ -41,6 +41,13 @@ func (t *sum) contract(s *strip, c float64, w []float64) {
 	}
 }
 
+func (t *sum) modes(theta []float64) (all []Mode) {
+	for _, summand := range t.operandFormulas {
+		all = append(all, modesOf(summand, theta)...)
+	}
+	return all
+}
+
 // A product has two factors; longer ones nest.
 type product struct {
 	operandFormulas
@@ -70,4 +77,8 @@ func (t *product) contract(s *strip, c float64, w []float64) {
 	t.operandFormulas[0].contract(s, c, weighted)
 	simd.Mul(weighted, w, s.buffer(t.a))
 	t.operandFormulas[1].contract(s, c, weighted)
+}
+
+func (t *product) modes(theta []float64) []Mode {
+	return multiply(modesOf(t.operandFormulas[0], theta), modesOf(t.operandFormulas[1], theta)...)
 }

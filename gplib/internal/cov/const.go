@@ -26,3 +26,5 @@ func (t *constant) value(s *strip) []float64 {
 	fill(k, t.level)
 	return k
 }
+
+func (t *constant) modes([]float64) []Mode { return []Mode{flat(t.level)} }

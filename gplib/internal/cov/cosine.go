@@ -54,3 +54,5 @@ func (t *cosine) contract(s *strip, c float64, w []float64) {
 		}
 	}
 }
+
+func (t *cosine) modes(theta []float64) []Mode { return []Mode{t.nu.harmonic(theta, 1)} }

@@ -156,3 +156,25 @@ func (t *group) contract(s *strip, c float64, w []float64) {
 		}
 	}
 }
+
+// modes has one for each column of W, and one for each level.
+func (t *group) modes(theta []float64) []Mode {
+	all := make([]Mode, t.rank+len(t.index))
+	for r := range t.rank {
+		place := func(x Points, i int) int { return t.w + t.index[x[t.column][i]]*t.rank + r }
+		all[r] = flat(1, factor{
+			value:    func(x Points, i int) float64 { return theta[place(x, i)] },
+			contract: func(x Points, i int, w float64, grad []float64) { grad[place(x, i)] += w },
+		})
+	}
+	for value, level := range t.index {
+		kappa := theta[t.kappa+level]
+		all[t.rank+level] = weight(kappa, t.kappa+level, kappa, factor{value: func(x Points, i int) float64 {
+			if x[t.column][i] == value {
+				return 1
+			}
+			return 0
+		}})
+	}
+	return all
+}

@@ -46,3 +46,14 @@ func (t *linear) contract(s *strip, c float64, w []float64) {
 		}
 	}
 }
+
+func (t *linear) modes(theta []float64) (all []Mode) {
+	c := theta[t.c]
+	for _, column := range t.columns {
+		all = append(all, flat(1, factor{
+			value:    func(x Points, i int) float64 { return x[column][i] - c },
+			contract: func(_ Points, _ int, w float64, grad []float64) { grad[t.c] -= w },
+		}))
+	}
+	return all
+}

@@ -1,6 +1,10 @@
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 var (
 	matern12Kind = Kind{
@@ -76,4 +80,10 @@ func (t *matern) contract(s *strip, c float64, w []float64) {
 	}
 	simd.Mul(g, g, s.buffer(t.e))
 	t.contractLengths(s, c, g)
+}
+
+func (t *matern) modes(theta []float64) []Mode {
+	a := complex(math.Sqrt(t.order), 0)
+	w := Wave{[]complex128{1, a, a * a / 3}[:int(t.order+1)/2], a}
+	return []Mode{stretched(w, theta[t.l.first], t.l.first, -1)}
 }

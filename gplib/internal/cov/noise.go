@@ -24,3 +24,5 @@ func (t *noise) value(s *strip) []float64 {
 	}
 	return k
 }
+
+func (*noise) modes([]float64) []Mode { return []Mode{{Wave: flat(1).Wave, White: true}} }

@@ -16,6 +16,7 @@ var periodicKind = Kind{
 		amplitudeSpec,
 	},
 	Stationary: true,
+	nearModes:  true,
 	latex:      `\exp\left(-\frac{2\sin^2\left(\pi\nu_{#}(@-@')\right)}{l_{#}^2}\right)`,
 	build: func(l *layout, t *Term) formula {
 		return &periodic{
@@ -75,4 +76,37 @@ func (t *periodic) contract(s *strip, c float64, w []float64) {
 			s.dx[t.columns[j]] -= 4 * c / (l * l) * math.Pi * t.nu.at(s.theta) * simd.Dot(g, cos)
 		}
 	}
+}
+
+// modes cuts short the series exp(u (cos φ − 1)) = Σ e⁻ᵘ Iⱼ(u) cos jφ over all whole
+// j, with u = 1/l² (Solin and Särkkä 2014). It uses 2 Iⱼ′ = Iⱼ₋₁ + Iⱼ₊₁.
+func (t *periodic) modes(theta []float64) (all []Mode) {
+	u := min(1e6, 1/(theta[t.l.first]*theta[t.l.first]))
+	bessel := scaledBessel(u)
+	count, tail := len(bessel)-1, 0.0
+	for ; count > 2 && tail+bessel[count-1] < ModeTolerance/20*(1-bessel[0]); count-- {
+		tail += bessel[count-1]
+	}
+	all = append(all, weight(bessel[0], t.l.first, -2*u*(bessel[1]-bessel[0])))
+	for j := 1; j < min(count, MaxModes+1); j++ {
+		w := weight(2*bessel[j], t.l.first, -2*u*(bessel[j-1]+bessel[j+1]-2*bessel[j]))
+		all = append(all, w.times(t.nu.harmonic(theta, j)))
+	}
+	return all
+}
+
+// scaledBessel returns e⁻ᵘ Iⱼ(u) from j = 0 until it is negligible, by the
+// continued fraction for Iⱼ/Iⱼ₋₁.
+func scaledBessel(u float64) []float64 {
+	v := make([]float64, 20+int(10*math.Sqrt(u)))
+	for j, ratio := len(v)-1, 0.0; j > 0; j-- {
+		ratio = u / (2*float64(j) + u*ratio)
+		v[j] = ratio
+	}
+	v[0] = 1
+	for j := range v[1:] {
+		v[j+1] *= v[j]
+	}
+	simd.Affine(v, 1/(2*simd.Sum(v)-1), v, 0)
+	return v
 }

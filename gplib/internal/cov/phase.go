@@ -21,6 +21,11 @@ func frequencyOf(t *Term) frequency {
 
 func (f frequency) at(theta []float64) float64 { return math.Pow(theta[f.index], f.sign) }
 
+// harmonic returns the mode cos(2π j ν d).
+func (f frequency) harmonic(theta []float64, j int) Mode {
+	return stretched(Wave{[]complex128{1}, complex(0, 2*math.Pi*float64(j))}, theta[f.index], f.index, f.sign)
+}
+
 // A phase is three features: an angle φ, its sine and its cosine. From them the
 // sine and cosine of φ − φ′ cost two products each.
 type phase feature

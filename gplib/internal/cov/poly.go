@@ -1,6 +1,13 @@
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
+
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 const maxDegree = 20
 
@@ -52,4 +59,15 @@ func (t *poly) contract(s *strip, c float64, w []float64) {
 			s.dx[column] += c * float64(t.degree) * simd.Dot3(w, s.buffer(t.lower), s.col(t.x+feature(j)))
 		}
 	}
+}
+
+// modes expands the power by the binomial theorem.
+func (t *poly) modes(theta []float64) (all []Mode) {
+	x := factor{value: func(x Points, i int) float64 { return x[t.columns[0]][i] }}
+	for k := range t.degree + 1 {
+		power := float64(t.degree - k)
+		level := float64(combin.Binomial(t.degree, k)) * math.Pow(theta[t.c], power)
+		all = append(all, weight(level, t.c, power*level, slices.Repeat([]factor{x}, k)...))
+	}
+	return all
 }

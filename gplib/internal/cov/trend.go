@@ -58,3 +58,15 @@ func (t *trend) value(s *strip) []float64 {
 }
 
 func (*trend) contract(*strip, float64, []float64) {}
+
+func (t *trend) modes([]float64) []Mode {
+	var dot []Mode
+	for j, column := range t.Columns {
+		dot = append(dot, flat(1, factor{value: func(x Points, i int) float64 { return (x[column][i] - t.Centres[j]) / t.Scales[j] }}))
+	}
+	all := []Mode{flat(t.SD * t.SD)}
+	for range t.Degree { // Horner's rule
+		all = append(multiply(all, dot...), all[len(all)-1])
+	}
+	return all
+}
