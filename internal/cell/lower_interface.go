@@ -16,7 +16,7 @@ import (
 
 // conversion lowers t(x).
 func (f *function) conversion(x ast.Expr, t types.Type) value {
-	if tv := f.info.Types[x]; tv.Value != nil && hasInfo(t, types.IsNumeric) && hasInfo(tv.Type, types.IsUntyped) {
+	if tv := f.info.Types[x]; tv.Value != nil && hasInfo(t, types.IsNumeric) {
 		return f.constant(tv.Value, t) // t was a type parameter, or the checker would have done this
 	}
 	return f.convert(f.expr(x), t)

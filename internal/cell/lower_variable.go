@@ -187,6 +187,9 @@ func (f *function) named(b *binding) value {
 	if !f.topLevel && f.title != b.obj.Name() {
 		b.global.usedBy = f.title
 	}
+	if v, _ := b.obj.(*types.Var); !f.topLevel || f.parent != nil || v != nil && f.escapes[v] {
+		b.global.shared = true
+	}
 	return f.global(b.global)
 }
 

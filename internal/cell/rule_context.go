@@ -39,11 +39,8 @@ func (site callSite) lacksContext() bool {
 	if open {
 		least--
 	}
-	if first == nil || first == types.Typ[types.Invalid] {
-		return false // the next pass may know
-	}
-	if first == types.Typ[types.UntypedNil] {
-		return len(args) < least
+	if first == nil || first == types.Typ[types.Invalid] || first == types.Typ[types.UntypedNil] {
+		return len(args) < least // failing that, a later pass may know the type
 	}
 	return (len(args) < least || open) && !types.AssignableTo(first, params.At(0).Type())
 }

@@ -62,7 +62,8 @@ type Global struct {
 	Addr     reflect.Value // a pointer to the variable
 	Replaced *bool         // see [Linker.Replaced]; may be nil
 
-	usedBy string // a function that mentions it, if any does
+	usedBy string // a declared function that mentions it, if any does
+	shared bool   // a function, closure or pointer may reach it
 }
 
 // A binding is what a top-level name, or a method, stands for.
@@ -165,7 +166,16 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 }
 
 // Commit adds the cell's declarations to the scope.
-func (p *Program) Commit() { maps.Copy(p.checker.scope.names, p.checker.declared) }
+func (p *Program) Commit() {
+	names := p.checker.scope.names
+	for name, b := range p.checker.declared {
+		// The program that set a replaced variable may live on, and would keep its value alive.
+		if old := names[name]; old != nil && old.global != nil && old.global != b.global && !old.global.shared && old.global.Addr.IsValid() {
+			old.global.Addr.Elem().SetZero()
+		}
+		names[name] = b
+	}
+}
 
 // Abort leaves the scope as it was before the cell.
 func (p *Program) Abort() { p.checker.rollBack() }

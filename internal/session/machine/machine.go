@@ -144,24 +144,6 @@ func clone(v reflect.Value) reflect.Value {
 	return c
 }
 
-// Value returns the value of a top-level variable. Its methods are a cell's code,
-// and so should be called only inside [Machine.Do].
-func (m *Machine) Value(name string) (value any, ok bool) {
-	g := m.scope.Variable(name)
-	if g == nil || !g.Addr.IsValid() {
-		return nil, false
-	}
-	value = g.Addr.Elem().Interface()
-	if types.IsInterface(g.Type) {
-		return value, true
-	}
-	d := m.types.described(g.Type)
-	if d == nil {
-		return value, true // in its erased form, as no cell has shown a value of this type
-	}
-	return forge.Retype(value, d.realType()), true
-}
-
 // Close stops the goroutines that cells have left running.
 func (m *Machine) Close() {
 	m.close()

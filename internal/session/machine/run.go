@@ -30,6 +30,7 @@ type run struct {
 	waiting   atomic.Bool
 	unwinding atomic.Int64 // goroutines that are running deferred calls for a panic
 
+	growth        growth
 	interruptedAt atomic.Pointer[Place]
 }
 
@@ -224,7 +225,7 @@ func (m *Machine) poll(at placeID) {
 		}
 		g.exitIfStopped()
 	}
-	if message := m.watch.inspect(); message != "" {
+	if message := m.watch.inspect(&g.run.growth); message != "" {
 		failure := &Failure{Kind: Exhausted, Message: message, Trace: []Frame{{Place: at.place()}}}
 		if g.run.ended.Load() {
 			m.report(failure)

@@ -15,7 +15,7 @@ const (
 	tick = 5 * time.Millisecond
 
 	// A stack doubles as it grows. A goroutine is stopped once stacks take
-	// deepStack, which leaves it two more doublings before the runtime's limit.
+	// deepStack, which leaves it one more doubling below the runtime's limit.
 	deepStack  = 512 << 20
 	deepFrames = 200_000 // of compiled code: the sign that it is this goroutine's stack
 	maxStack   = 2e9
@@ -32,9 +32,8 @@ type watch struct {
 	holders atomic.Int32
 	free    func() uint64
 
-	mu       sync.Mutex
-	samples  []metrics.Sample
-	nextLook uint64 // the size of the heap at which to look at free memory again
+	mu      sync.Mutex // also guards each growth
+	samples []metrics.Sample
 }
 
 func newWatch(free func() uint64) *watch {
@@ -54,8 +53,14 @@ func (w *watch) hold() (release func()) {
 	return func() { w.holders.Add(-1) }
 }
 
+// A growth is how the heap has grown during a run.
+type growth struct {
+	base, last uint64
+	steps      int // how often it has been seen to grow by a large allocation
+}
+
 // inspect answers an alert. It returns why the calling goroutine must stop, or "".
-func (w *watch) inspect() string {
+func (w *watch) inspect(g *growth) string {
 	if w.holders.Load() > 0 || !w.mu.TryLock() {
 		return ""
 	}
@@ -63,22 +68,30 @@ func (w *watch) inspect() string {
 	w.setAlert(false)
 	defer w.timer.Reset(tick)
 
-	metrics.Read(w.samples)
-	stacks, heap := w.samples[0].Value.Uint64(), w.samples[1].Value.Uint64()
-	if stacks >= deepStack && runtime.Callers(deepFrames, make([]uintptr, 1)) > 0 {
+	stacks, heap := w.measure()
+	if stacks >= largeAllocation && (stacks >= deepStack || 4*stacks > w.free()) && runtime.Callers(deepFrames, make([]uintptr, 1)) > 0 {
 		return "stack overflow: the recursion is too deep; check that it ends, or use a loop"
 	}
-	if heap >= w.nextLook || heap < w.nextLook/2 {
-		w.nextLook = heap + largeAllocation
-		// Growing a slice or map can take as much again as it holds.
-		if heap > largeAllocation && !w.available(heap) {
-			if metrics.Read(w.samples); !w.available(w.samples[1].Value.Uint64()) {
-				w.nextLook = heap + heap/2 // leave room for the cell that frees some
-				return fmt.Sprintf("out of memory: the notebook holds %s and %s is free; set large variables to nil", size(float64(heap)), size(float64(w.free())))
-			}
+	if g.base == 0 || heap < g.base {
+		g.base, g.last = heap, heap
+	}
+	if heap < g.last+largeAllocation {
+		return ""
+	}
+	// To grow a slice or map takes as much again as it holds. One large step is no trend.
+	g.last, g.steps = heap, g.steps+1
+	if g.steps >= 3 && heap-g.base > w.free() {
+		debug.FreeOSMemory()
+		if _, g.last = w.measure(); g.last > g.base+w.free() {
+			return fmt.Sprintf("out of memory: the cell has taken %s and %s is left; set its large variables to nil", size(float64(g.last-g.base)), size(float64(w.free())))
 		}
 	}
 	return ""
+}
+
+func (w *watch) measure() (stacks, heap uint64) {
+	metrics.Read(w.samples)
+	return w.samples[0].Value.Uint64(), w.samples[1].Value.Uint64()
 }
 
 // available reports whether so many bytes are free, once garbage has been given back.

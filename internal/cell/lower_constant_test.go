@@ -1,0 +1,26 @@
+//nolint:staticcheck,ineffassign,unused,unparam,unconvert,errorlint // odd code is what is tested
+package cell_test
+
+import (
+	"math"
+	"testing"
+	"time"
+)
+
+type weekday uint8
+
+const (
+	monday weekday = iota + 1
+	tuesday
+	huge = 1 << 100
+)
+
+func TestConstants(t *testing.T) {
+	likeGo(t, func() {
+		var half float64 = 1 / 2
+		var single float32 = 0.1
+		var top uint64 = math.MaxUint64
+		tiny := -1e-400
+		out(half, single*3, top, huge>>98, huge/1e30, 'a'+1, tuesday, 1/tiny, 90*time.Second, 2i*2i)
+	})
+}

@@ -1,0 +1,59 @@
+package cell_test
+
+import "testing"
+
+func TestLatestDefinitionWins(t *testing.T) {
+	const cell = `var k = "se+noise"; type P struct{ A int }; func g() int { return 1 }`
+	play(t, step{cell, ""}, step{cell, ""}, step{"k := 3; k", "3"},
+		step{"time := 2; show := 3; time + show", "5"},
+		step{"import \"time\"\ntime.Second", "1s"},
+		step{"import . \"math\"\nSqrt(4)", "2"},
+	)
+}
+
+func TestNewTypeWarnsOfOldUsers(t *testing.T) {
+	play(t,
+		step{"n := 1\nfunc get() int { return n }\np := &n", ""},
+		step{"n := 2.5", "warning: n has a new type, so get still uses the old n; run its cell again\n"},
+		step{"fmt.Print(get(), *p, n)", "1 1 2.5"},
+		step{"q := 1; r := &q", ""},
+		step{"q := \"new\"; *r", "1"},
+		step{"*r", "1"},
+	)
+}
+
+func TestFailedCellDeclaresNothing(t *testing.T) {
+	play(t,
+		step{"type T int\nfunc (T) Old() int { return 1 }\nx, y := 1, 1", ""},
+		step{"func (T) Old() int { return 2 }\nfunc (T) String() string { return \"new\" }\nx := 2; y = 2; z := fmt.Sprint(T(0)); panic(z)", "error: panic: new"},
+		step{"fmt.Print(x, y, T(0), T(0).Old())", "1 2 0 1"},
+		step{"z", "error: undefined: z"},
+		step{"T(0).String()", "error: has no field or method String"},
+		step{"func (T) Old() string { return missing }", "error: undefined: missing"},
+		step{"T(0).Old() + 1", "2"},
+	)
+}
+
+func TestMethodsOfLaterCells(t *testing.T) {
+	play(t,
+		step{"type P struct{ X int }\ntype Outer struct{ P }\nfunc all() any { return []any{P{1}, Outer{}} }\nvar held any = P{2}\nall()", "[{1} {{0}}]"},
+		step{"func (p P) String() string { return fmt.Sprint(\"P\", p.X) }\nall()", "[P1 P0]"},
+		step{"fmt.Print(held.(P).X, held.(fmt.Stringer))", "2 P2"},
+		step{"func (p P) String() string { return \"again\" }\nall()", "[again again]"},
+		step{"func (p *P) String() int { return p.X }\np := P{7}\nfmt.Print(p.String(), all())", "7 [{1} {{0}}]"},
+		step{"func (P) X() {}", "error: field and method with the same name X"},
+		step{"func (P) M() {}\nfunc (P) M() {}", "error: 2:10: method P.M already declared"},
+	)
+}
+
+func TestGenericsAreRedefined(t *testing.T) {
+	play(t,
+		step{"func pick[T any](a, b T) T { return a }\ntype Box[T any] struct{ v T }\nfunc (b Box[T]) Get() T { return b.v }", ""},
+		step{"func use() int { return pick(1, 2) + Box[int]{10}.Get() }\nuse()", "11"},
+		step{"func pick[E any](a, b E) E { return b }\nuse()", "12"},
+		step{"func (b Box[T]) Get() T { var zero T; return zero }\nuse()", "2"},
+		step{"func pick[T any](a, b T) T { return a }\npanic(use())", "error: panic: 1"},
+		step{"fmt.Print(use(), pick(\"a\", \"b\"))", "2b"},
+		step{"func (b Box[T]) Set() {}", "error: declare it in the cell of the type"},
+	)
+}
