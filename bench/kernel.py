@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import count
 from statistics import median
 
 import psutil
@@ -87,13 +88,16 @@ def measure_start(language: Language) -> tuple[float, float, float]:
 
 
 def report_long_run(language: Language) -> None:
-    with started(language) as kernel:
-        seconds = [kernel.run(language.assignment.format(n=n)) for n in range(LONG_RUN)]
-        first, last = (1e3 * median(part) for part in (seconds[:200], seconds[-200:]))
+    """Compares a kernel that has run many cells with a fresh one, in turns."""
+    cells = (language.assignment.format(n=n) for n in count())
+    with started(language) as old, started(language) as fresh:
+        for _ in range(LONG_RUN):
+            old.run(next(cells))
+        pairs = [(old.run(next(cells)), fresh.run(next(cells))) for _ in range(TRIVIAL_CELLS)]
+        late, early = (1e3 * median(side) for side in zip(*pairs, strict=True))
         print(
-            f"{language.kernel}, {LONG_RUN} cells that each declare a variable: "
-            f"first 200 {first:.2f} ms, last 200 {last:.2f} ms, ratio {last / first:.2f}; "
-            f"{kernel.megabytes():.0f} MB at the end"
+            f"{language.kernel} after {LONG_RUN} declarations: {late:.2f} ms a cell, "
+            f"{late / early:.2f} times a fresh kernel's; {old.megabytes():.0f} MB"
         )
 
 

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/gpnb/gpnb/gplib"
 )
 
 const failingScript = "a := 6\nfmt.Println(a)\n// %%\na * 7\n// %%\nb\n// %%\na + 1\n"
@@ -66,5 +68,26 @@ func TestCtrlCStopsARun(t *testing.T) {
 	}
 	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitFailure || !strings.Contains(stderr.String(), "cell 1: interrupted") {
 		t.Errorf("got %v and %q", err, &stderr)
+	}
+}
+
+func TestEveryTermsFormulaBecomesMathML(t *testing.T) {
+	dir := withFiles(t, map[string]string{"s.go": `
+for _, term := range gp.Terms() {
+	text := "se+" + term.Name
+	switch term.Name {
+	case "changepoint":
+		text += "(se, rq)"
+	case "group", "brownian":
+		text += "[1]"
+	}
+	show(gp.Fit(text+"+noise", [][]float64{{0, 0}, {1, 0}, {2, 1}, {3, 1}}, []float64{1, 2, 4, 3}))
+}`})
+	got := gpnb(t, dir, "run", "s.go", "-o", "s.html")
+	if got.exit != exitOK {
+		t.Fatalf("got %+v", got)
+	}
+	if page := readFile(t, dir, "s.html"); strings.Count(page, `"gpnb-math"><math`) != len(gplib.Terms()) {
+		t.Errorf("some formulas are not converted:\n%s", page)
 	}
 }

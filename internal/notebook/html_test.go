@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -55,6 +56,22 @@ func TestPage(t *testing.T) {
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %s", want)
+		}
+	}
+}
+
+func TestTheTutorialsFormulasConvert(t *testing.T) {
+	paths, _ := filepath.Glob("../../notebooks/*.ipynb")
+	if len(paths) == 0 {
+		t.Fatal("found no tutorials")
+	}
+	for _, path := range paths {
+		n, err := Read(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, failure := range regexp.MustCompile(`<code class="latex".*`).FindAll(n.page(), -1) {
+			t.Errorf("%s: %.200s", path, failure)
 		}
 	}
 }

@@ -88,8 +88,11 @@ func termHelp(t gplib.TermInfo) string {
 		help.WriteString(", also written " + strings.Join(t.Aliases, " or "))
 	}
 	fmt.Fprintf(&help, "\n\n%s\n    k(x, x′) = %s\n", wrapped(t.Doc), t.Formula)
-	if strings.Contains(t.Formula, "d") || strings.Contains(t.Formula, "r") {
-		help.WriteString("    where d = x − x′ and r² = Σⱼ (dⱼ/lⱼ)²\n")
+	symbols := strings.FieldsFunc(t.Formula, func(r rune) bool { return r < 'a' || r > 'z' })
+	if slices.Contains(symbols, "r") {
+		help.WriteString("    where r² = Σⱼ (dⱼ/lⱼ)² and d = x − x′\n")
+	} else if slices.Contains(symbols, "d") {
+		help.WriteString("    where d = x − x′\n")
 	}
 	help.WriteString("\n")
 	for _, p := range t.Params {
@@ -98,7 +101,7 @@ func termHelp(t gplib.TermInfo) string {
 	return help.String() + "\n" + clauseHelp
 }
 
-const clauseHelp = "A parameter that is left out is fitted. l=1 fixes it, l~1 starts it at 1,\nand l in [1,5] bounds it.\n"
+const clauseHelp = "A parameter that is left out is fitted. l=1 fixes it,\nl~1 starts it at 1, and l in [1,5] bounds it.\n"
 
 func (s *Session) objectHelp(obj types.Object) string {
 	parts := []string{declaration(obj) + "\n", wrapped(s.docOf(obj))}

@@ -19,7 +19,7 @@ func TestInspect(t *testing.T) {
 		"toy¦":                         {"var toy *table.Table", "  Col(name string)"},
 		`gp.Fit("se", []int{1, ¦`:      {"func gp.Fit(", "may leave out the context"},
 		`gp.Fit("se", 1, 1).Predict(¦`: {"func (*gp.Model).Predict("},
-		`gp.Fit("se+per¦iodic", x, y)`: {"periodic(nu, l, sf)", "k(x, x′) ="},
+		`gp.Fit("se+per¦iodic", x, y)`: {"periodic(nu, l, sf)", "k(x, x′) =", "where d ="},
 		`gp.Cov("noise+RBF(l in [1,¦`:  {"se(l, sf), also written rbf"},
 		`gp.Cov("se+¦`:                 {"func gp.Cov("},
 		"unknown¦":                     nil,
