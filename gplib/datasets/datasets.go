@@ -1,5 +1,5 @@
-// Package datasets holds small public data sets for learning and teaching.
-// They keep their own terms, which Credit gives and data/README.md lists.
+// Package datasets holds small data sets for learning and teaching. The public ones
+// keep their own terms, which Credit gives and data/README.md lists.
 package datasets
 
 import (
@@ -31,6 +31,8 @@ var catalog = []dataset{
 		"Anderson (1935) and Fisher (1936), by way of R 4.2.2", "GPL-2 or GPL-3, as part of R"},
 	{"mcycle", "Head acceleration in g against time in ms in a simulated motorcycle crash",
 		"Silverman (1985), JRSS B 47, by way of the R package MASS 7.3-58.2", "GPL-2 or GPL-3, as part of MASS"},
+	{flowName, "Twelve gamma readings and the flow pattern for 1,000 simulated mixtures of oil, water and gas in a pipe",
+		"simulated by this package, after the experiment of Bishop and James (1993), whose data it is not", "those of gpnb"},
 	{"sunspots", "Yearly sunspot numbers, 1700 to 2008",
 		"NOAA National Geophysical Data Center, by way of statsmodels 0.15.0", "public domain"},
 	{"toy", "Six points whose noise has a standard deviation of 0.3",
@@ -53,6 +55,9 @@ func Load(name string) (*table.Table, error) {
 	d, err := find(name)
 	if err != nil {
 		return nil, err
+	}
+	if d.name == flowName {
+		return SimulateFlow(1000, 1)
 	}
 	f, err := files.Open("data/" + d.name + ".csv")
 	if err != nil {

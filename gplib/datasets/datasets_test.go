@@ -15,7 +15,7 @@ func TestEachSetLoadsAndIsCredited(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if files, _ := os.ReadDir("data"); len(files) != len(datasets.Names())+1 {
+	if files, _ := os.ReadDir("data"); len(files) != len(datasets.Names()) { // one set is simulated, and one file is the README
 		t.Errorf("data holds %d files for %d names", len(files), len(datasets.Names()))
 	}
 	for _, name := range datasets.Names() {
@@ -53,7 +53,7 @@ func ExampleLoad() {
 
 func ExampleNames() {
 	fmt.Println(datasets.Names())
-	// Output: [airline co2 coal crabs diabetes iris mcycle sunspots toy wine]
+	// Output: [airline co2 coal crabs diabetes iris mcycle simulated-flow sunspots toy wine]
 }
 
 func ExampleCredit() {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -54,13 +56,14 @@ type lbfgs struct {
 	s, y      [][]float64 // steps, and the falls of the gradient over them; oldest first
 	direction []float64
 	slope     float64 // along the direction
+	reach     float64 // the most that a search's first trial moves any coordinate
 	step      float64
 	tries     int
 	shortened bool
 }
 
-func newLBFGS(x []float64) climber {
-	return &lbfgs{climb: newClimb(x), direction: make([]float64, len(x))}
+func newLBFGS(x []float64, reach float64) climber {
+	return &lbfgs{climb: newClimb(x), reach: reach, direction: make([]float64, len(x))}
 }
 
 func (c *lbfgs) tell(value float64, grad []float64) {
@@ -125,7 +128,7 @@ func (c *lbfgs) aim() {
 	}
 	c.slope, c.tries, c.shortened = simd.Dot(c.grad, d), 0, false
 	c.done = c.done || c.negligible(c.slope)
-	c.try(1)
+	c.try(min(1, c.reach/floats.Norm(d, math.Inf(1))))
 }
 
 // scg is scaled conjugate gradients (Møller 1993). In place of a line search it

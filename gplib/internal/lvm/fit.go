@@ -34,6 +34,10 @@ type Problem struct {
 	Cov *cov.Covariance
 	Y   linalg.Matrix // centred
 	X   cov.Points    // the start
+	// Rough says that the start is only a sketch: its dimensions are stretched to
+	// equal spreads, and the parameters wait while the points take their first steps.
+	// Fitted to a sketch, the length shrinks at once and traps the points where they are.
+	Rough bool
 
 	Inducing   int  // the number of inducing points, or 0 for the exact model
 	SCG        bool // scaled conjugate gradients, not L-BFGS
@@ -57,8 +61,14 @@ func Fit(ctx context.Context, p Problem) (*Result, error) {
 	start, space := r.start()
 	r.f = newObjective(newModel(linalg.NewWorker(0), p.Cov, p.Y, start), space)
 	r.x = r.f.vector(start.Theta)
+	if steps := min(firstRound, p.Iterations/2); p.Rough && steps > 0 {
+		if err := r.round(ctx, steps, true); err != nil {
+			return nil, err
+		}
+		r.converged, r.values = false, nil
+	}
 	for length := firstRound; r.steps < p.Iterations && !r.converged; length = min(2*length, longestRound) {
-		if err := r.round(ctx, min(length, p.Iterations-r.steps)); err != nil {
+		if err := r.round(ctx, min(length, p.Iterations-r.steps), false); err != nil {
 			return nil, err
 		}
 	}
@@ -91,13 +101,11 @@ func (r *run) start() (Solution, *fit.Space) {
 	s := Solution{X: clone(r.X)}
 	spreads := make([]float64, len(r.X))
 	for k, column := range r.X {
-		spreads[k] = stat.PopStdDev(column, nil)
-	}
-	if r.Inducing > 0 {
-		s.SD = make(cov.Points, len(s.X))
-		for k, column := range s.X { // as the prior has them
-			simd.Affine(column, 1/spreads[k], column, -stat.Mean(column, nil)/spreads[k])
-			s.SD[k] = slices.Repeat([]float64{startSD}, len(column))
+		if spreads[k] = stat.PopStdDev(column, nil); r.Rough {
+			simd.Affine(s.X[k], 1/spreads[k], column, 0)
+		}
+		if r.Inducing > 0 {
+			s.SD = append(s.SD, slices.Repeat([]float64{startSD}, len(column)))
 		}
 	}
 	sizes := make([]float64, r.Y.Rows)
@@ -118,7 +126,7 @@ func (r *run) start() (Solution, *fit.Space) {
 			if open {
 				value *= startNoise
 			}
-		case open && p.Role == cov.Length && p.Element >= 0 && r.Inducing > 0:
+		case open && p.Role == cov.Length && p.Element >= 0 && r.Rough:
 			value *= slices.Max(spreads) / spreads[p.Columns()[0]] // so the start's distances still hold
 		}
 		u[k] = math.Log(value)
@@ -131,7 +139,7 @@ func (r *run) start() (Solution, *fit.Space) {
 }
 
 // round takes up to so many steps, in units measured where it begins.
-func (r *run) round(ctx context.Context, steps int) error {
+func (r *run) round(ctx context.Context, steps int, holdParameters bool) error {
 	grad, x := make([]float64, len(r.x)), make([]float64, len(r.x))
 	value, err := r.f.evaluate(ctx, r.x, grad)
 	if err != nil {
@@ -144,11 +152,13 @@ func (r *run) round(ctx context.Context, steps int) error {
 	if err != nil {
 		return err
 	}
-	method := newLBFGS
-	if r.SCG {
-		method = newSCG
+	if holdParameters {
+		clear(units[:len(r.f.u)])
 	}
-	climber := method(x)
+	climber := newLBFGS(x, math.Inf(1))
+	if r.SCG {
+		climber = newSCG(x)
+	}
 	for c := climber.state(); ; {
 		before := c.steps
 		simd.Mul(grad, grad, units)
@@ -172,7 +182,7 @@ func (r *run) round(ctx context.Context, steps int) error {
 func (r *run) record(ctx context.Context, value float64) {
 	r.steps++
 	r.values = append(r.values, value)
-	r.converged = r.steps > window && r.gain() < tolerance*float64(r.Y.Rows*r.Y.Cols)
+	r.converged = len(r.values) > window && r.gain() < tolerance*float64(r.Y.Rows*r.Y.Cols)
 	what := "log likelihood"
 	if r.Inducing > 0 {
 		what = "bound"

@@ -31,13 +31,12 @@ func valley(x, grad []float64) float64 {
 
 func TestClimbersFindTheTop(t *testing.T) {
 	for name, c := range map[string]struct {
-		method func([]float64) climber
+		climber
 		budget int
-	}{"L-BFGS": {newLBFGS, 150}, "SCG": {newSCG, 1500}} {
-		climber, grad := c.method(make([]float64, 10)), make([]float64, 10)
-		state := climber.state()
+	}{"L-BFGS": {newLBFGS(make([]float64, 10), math.Inf(1)), 150}, "SCG": {newSCG(make([]float64, 10)), 1500}} {
+		state, grad := c.state(), make([]float64, 10)
 		for evaluations := 0; !state.done && evaluations < c.budget; evaluations++ {
-			climber.tell(valley(state.trial, grad), grad)
+			c.tell(valley(state.trial, grad), grad)
 		}
 		if !state.done || math.Abs(slices.Min(state.x)-1) > 1e-5 {
 			t.Errorf("%s is at %v after %d steps", name, state.x, state.steps)

@@ -17,6 +17,9 @@ const (
 	placeStarts      = 4
 	placeEvaluations = 100
 	placeTolerance   = 1e-7 // nats for a step
+	// placeReach, in spacings of the points, keeps a steep start from leaping past its
+	// peak to the far plateau, where the map is only the prior.
+	placeReach = 0.5
 )
 
 // Place returns, for each of the rows, the latent point at which its cells that
@@ -43,7 +46,7 @@ func (m *Map) Place(ctx context.Context, rows, y linalg.Matrix, x cov.Points) (c
 			for _, like := range smallest(distances, placeStarts) {
 				start := slices.Concat(x.Slice(like, like+1)...)
 				simd.Div(start, start, p.units)
-				searches = append(searches, search{newLBFGS(start), i, rows.Row(i)})
+				searches = append(searches, search{newLBFGS(start, placeReach), i, rows.Row(i)})
 			}
 		}
 		if err := p.climb(ctx, slices.Clone(searches)); err != nil {

@@ -94,21 +94,20 @@ func leading(a *mat.SymDense) (values []float64, vectors [][]float64) {
 	return values, vectors
 }
 
-// Standardise scales a start so that its widest dimension has a standard
-// deviation of 1. A dimension in which the points do not differ would stay so for
-// ever, so it gets a small random spread.
-func Standardise(x cov.Points, seed uint64) {
+// Unflatten gives a small random spread to each dimension of a start in which the
+// points do not differ, and so never would.
+func Unflatten(x cov.Points, seed uint64) {
 	widest := 0.0
 	for _, column := range x {
 		widest = max(widest, stat.PopStdDev(column, nil))
 	}
 	random := rand.New(rand.NewPCG(seed, 0x7374617274))
 	for _, column := range x {
-		flat := !(stat.PopStdDev(column, nil) > 1e-6*widest)
+		if stat.PopStdDev(column, nil) > 1e-6*widest {
+			continue
+		}
 		for i := range column {
-			if column[i] /= widest; flat {
-				column[i] = 0.01 * random.NormFloat64()
-			}
+			column[i] = 0.01 * widest * random.NormFloat64()
 		}
 	}
 }
