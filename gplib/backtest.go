@@ -2,6 +2,7 @@ package gplib
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -31,6 +32,9 @@ func (m *Model) Backtest(ctx context.Context, opts ...Option) (*Backtest, error)
 	s, err := newSettings("Backtest", opts, "Cuts", "Along", "Level")
 	if err != nil {
 		return nil, err
+	}
+	if m.traits().classes != nil {
+		return nil, errors.New("a backtest forecasts numbers, and this model predicts classes; fit the earlier rows and Score the later ones")
 	}
 	b := &Backtest{model: m}
 	if b.column, err = m.numericColumn(s.along); err != nil {
@@ -80,7 +84,7 @@ func (m *Model) forecast(ctx context.Context, training, test observations, level
 func (b *Backtest) Table() *table.Table {
 	from := b.model.cov.Columns[b.column]
 	from.Name = "from " + from.Name
-	return tabulate(inputColumns([]cov.Column{from}, cov.Points{b.Cuts}), scoreColumns(b.Folds)...)
+	return tabulate(inputColumns([]cov.Column{from}, cov.Points{b.Cuts}), foldColumns(b.Folds)...)
 }
 
 func (b *Backtest) report() report {
@@ -104,17 +108,22 @@ func (b *Backtest) HTML() string { return b.report().html() }
 func (b *Backtest) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
 	m := b.model
 	x := m.data.x[b.column]
-	from := b.Cuts[0] - (slices.Max(x)-b.Cuts[0])/2
+	from := b.Cuts[0] - (slices.Max(x)-b.Cuts[0])/4
 	recent := slices.DeleteFunc(sequence(m.Len()), func(i int) bool { return x[i] < from })
-	f := along(figure.New(), m.cov.Columns[b.column]).YLabel(m.output)
+	data := figure.Points(cov.Pick(x, recent), cov.Pick(m.data.y, recent)).Dark().Label("data")
+	f := along(figure.New(data), m.cov.Columns[b.column]).YLabel(m.output)
 	for k, fold := range b.Folds {
 		at := fold.data.x[b.column]
 		spread, mean := figure.Band(at, fold.Lower, fold.Upper), figure.Line(at, fold.Mean)
 		if len(m.data.x) > 1 || len(at) < 2 {
 			spread, mean = intervalBars(at, fold.Lower, fold.Upper), figure.Points(at, fold.Mean)
 		}
-		f = f.Add(spread.Color(0).Label(percent(fold.level)+" interval"), mean.Color(0).Label("forecast"), figure.VLine(b.Cuts[k]).Dark().Dashed().Thin().Label("cut"))
+		cut := figure.VLine(b.Cuts[k]).Dark().Dashed().Thin()
+		if k == 0 {
+			spread, mean, cut = spread.Label(percent(fold.level)+" interval"), mean.Label("forecast"), cut.Label("cut")
+		}
+		f = f.Add(spread.Color(1), mean.Color(1), cut)
 	}
 	_, err := newSettings("Plot", opts)
-	return f.Add(figure.Points(cov.Pick(x, recent), cov.Pick(m.data.y, recent)).Dark().Label("data")), err
+	return f, err
 }

@@ -205,7 +205,7 @@ func TestTheSummarySaysWhenToDoubt(t *testing.T) {
 	slices.Reverse(x)
 	slices.Reverse(y)
 	wantMessage(t, fit(t, "linear+noise", x, y).Warnings(), "residuals are correlated")
-	for _, m := range []*gp.Model{fit(t, "se+cosine+noise", x, y), fit(t, "se+noise(sn=0.3)", toyX, toyY)} {
+	for _, m := range []*gp.Model{fit(t, "cosine+noise", x, y, gp.Mean("quadratic")), fit(t, "se+noise(sn=0.3)", toyX, toyY)} {
 		if m.Warnings() != nil {
 			t.Errorf("a good model has the warnings %q", m.Warnings())
 		}

@@ -86,6 +86,9 @@ func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
 	return options
 }
 
+// rungRatio is the most by which neighbouring lengths of a ladder differ.
+const rungRatio = 3
+
 // lengths returns a ladder from the longest length to the shortest and, for a
 // list, each column alone.
 func (g *guesser) lengths(c *choice) [][]float64 {
@@ -95,7 +98,7 @@ func (g *guesser) lengths(c *choice) [][]float64 {
 		short[k], long[k] = g.reach(p)
 		short[k], long[k] = max(p.Lo, min(p.Hi/2, short[k])), min(p.Hi, max(2*p.Lo, long[k]))
 	}
-	rungs := 2 + int(min(10, max(0, math.Log(long[0]/short[0])/math.Log(K.Ratio))))
+	rungs := 2 + int(min(10, max(0, math.Log(long[0]/short[0])/math.Log(rungRatio))))
 	var options [][]float64
 	for rung := range rungs {
 		values := make([]float64, len(c.params))
@@ -148,7 +151,7 @@ func (g *guesser) cyclesWithin(c *choice) []float64 {
 	s := g.spectrum(p.Columns()[0])
 	rest := s.detrend(cov.Pick(g.y, s.order), 0.15)
 	var frequencies []float64
-	for _, cycles := range s.peaks(rest, 1000) {
+	for _, cycles := range peaks(s.periodogram(rest), 1000) {
 		if v := c.frequency(cycles / s.span); v >= p.Lo && v <= p.Hi && len(frequencies) < 4 {
 			frequencies = append(frequencies, cycles/s.span)
 		}

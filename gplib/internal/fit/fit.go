@@ -4,9 +4,9 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -44,7 +44,8 @@ type Problem struct {
 	Engine func(*linalg.Worker) Engine
 	Copies int // how many engines there is memory for
 	// Screen, if set, makes a cheap stand-in on which to choose among starts.
-	Screen func(*linalg.Worker) Engine
+	Screen       func(*linalg.Worker) Engine
+	ScreenCopies int // how many stand-ins may work side by side; 0 for any number
 	// Scalable says that the covariance is all there is to K, so that the overall
 	// amplitude has a closed form.
 	Scalable bool
@@ -63,11 +64,13 @@ type Optimum struct {
 // A Result is a finished fit.
 type Result struct {
 	Optimum
-	Converged bool
-	Rival     *Optimum // the next best optimum that was found, if any
-	// Evaluations counts those of the engine, and Screenings those of its stand-in.
-	Evaluations, Screenings int
+	Converged   bool
+	Rival       *Optimum // another optimum within CloseRival, if one was found
+	Evaluations int      // of the engine, not of its stand-in
 }
+
+// CloseRival is the gap, in nats, within which the data hardly choose between optima.
+const CloseRival = 2.0
 
 // ErrNoStart reports that the evidence was −Inf at every start.
 var ErrNoStart = errors.New("the covariance matrix is not positive definite at any start")
@@ -76,6 +79,7 @@ var ErrNoStart = errors.New("the covariance matrix is not positive definite at a
 const (
 	roughTolerance = 3e-3
 	fineTolerance  = 1e-5
+	rowTolerance   = 1e-8 // for each row: steps on large data are dear, and rounding grows
 	// Where a few more steps cost nothing, they settle the last digits that users read.
 	smallTolerance, smallRows = 1e-9, 100
 )
@@ -89,7 +93,7 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 	full := newTeam(p, s, p.Engine, p.Copies)
 	scouts := full
 	if p.Screen != nil {
-		scouts = newTeam(p, s, p.Screen, math.MaxInt)
+		scouts = newTeam(p, s, p.Screen, cmp.Or(p.ScreenCopies, math.MaxInt))
 	}
 	meter := &meter{ctx: ctx}
 	defer meter.finish()
@@ -99,17 +103,20 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	tolerance := fineTolerance
+	tolerance := max(fineTolerance, rowTolerance*float64(len(p.Y)))
 	if len(p.Y) <= smallRows {
 		tolerance = smallTolerance
 	}
-	finalists := [][]float64{found[0].X}
-	if scouts != full {
-		finalists, meter.stage = shortlist(found, len(p.Y), p.Thorough), stage{0.3, 1}
-	} else {
-		meter.stage = stage{0.9, 1}
+	// The stand-in may rank optima wrongly; the engine itself has only left some unfinished.
+	margin, most := 2*CloseRival, 3
+	if meter.stage = (stage{0.9, 1}); scouts != full {
+		margin, meter.stage = 5+0.01*float64(len(p.Y)), stage{0.3, 1}
 	}
-	ends, err := full.race(ctx, finalists, rules{tolerance: tolerance, keep: len(finalists)}, nil)
+	if p.Thorough {
+		margin, most = 4*margin, 8
+	}
+	finalists := s.shortlist(found, margin, most)
+	ends, err := full.race(ctx, finalists, rules{tolerance: tolerance, keep: most}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -117,30 +124,29 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		return nil, ErrNoStart
 	}
 	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
-	if scouts != full {
-		r.Screenings = scouts.evaluations()
-	} else {
-		ends = append(ends, found[1:]...)
-	}
-	// An optimum of the same height is the same one with its terms exchanged.
-	if i := slices.IndexFunc(ends, func(e *optim.State) bool { return e.Done && e.Value < r.Value-0.05 && distance(e.X, ends[0].X) > 1 }); i >= 0 {
-		rival := s.optimum(ends[i])
-		r.Rival = &rival
+	for _, e := range slices.Backward(ends) {
+		if e.Done && r.Value-e.Value < CloseRival && s.distinct(ends[0], e) {
+			rival := s.optimum(e)
+			r.Rival = &rival
+		}
 	}
 	return r, nil
 }
 
-// shortlist returns the optima of the stand-in that may be the engine's best.
-func shortlist(found []*optim.State, rows int, thorough bool) [][]float64 {
-	margin, most := 10+0.02*float64(rows), 3
-	if thorough {
-		margin, most = 4*margin, 8
-	}
+// distinct reports whether two ends are different optima. Two of one height are
+// the same with terms exchanged, or with a term that does nothing.
+func (s *Space) distinct(a, b *optim.State) bool {
+	return math.Abs(a.Value-b.Value) > 0.05 && (distance(a.X, b.X) > 0.7 || !s.sameCycles(a.X, b.X))
+}
+
+// shortlist returns the best distinct ends that are within margin of the first.
+func (s *Space) shortlist(found []*optim.State, margin float64, most int) [][]float64 {
 	var list [][]float64
-	for i, e := range found {
-		twin := i > 0 && found[i-1].Value-e.Value < 0.02
-		if e.Value > found[0].Value-margin && len(list) < most && !twin {
-			list = append(list, e.X)
+	var listed []*optim.State
+	for _, e := range found {
+		known := slices.ContainsFunc(listed, func(other *optim.State) bool { return !s.distinct(e, other) })
+		if e.Value > found[0].Value-margin && len(list) < most && !known {
+			list, listed = append(list, e.X), append(listed, e)
 		}
 	}
 	return list
@@ -161,7 +167,7 @@ func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("%w", ErrNoStart)
+		return nil, ErrNoStart
 	}
 	for round := range effort.rounds {
 		best := found[0]

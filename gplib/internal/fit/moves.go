@@ -19,7 +19,8 @@ func (g *guesser) moves(best, residuals []float64) []guess {
 		guesses = append(guesses, guess{x: g.space.Point(theta), family: fmt.Sprint(family...)})
 	}
 	for k, c := range g.choices {
-		for i, values := range g.alternatives(c, best, residuals) {
+		alternatives := g.alternatives(c, best, residuals)
+		for i, values := range alternatives {
 			for variant := range 2 {
 				theta := g.revived(best, c.summand)
 				c.set(theta, values)
@@ -29,9 +30,14 @@ func (g *guesser) moves(best, residuals []float64) []guess {
 				add(theta, k, " ", i)
 			}
 		}
-		for m, other := range g.choices[:k] {
-			if c.role == other.role && len(c.params) == len(other.params) && (c.role == cov.Length || c.cyclic()) {
+		for m, other := range g.choices {
+			if m < k && c.role == other.role && len(c.params) == len(other.params) && (c.role == cov.Length || c.cyclic()) {
 				add(g.exchanged(best, c, other), k, "↔", m)
+			}
+			if length, posing := g.posingAsLength(c, best); posing && other.role == cov.Length && other.summand != c.summand {
+				for i, values := range alternatives {
+					add(g.handedOver(best, c, other, length, values), k, "→", m, " ", i)
+				}
 			}
 		}
 	}
@@ -55,7 +61,7 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 		f, span := c.frequency(now[0]), g.axis(p).span
 		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + 0.7/span, f - 0.7/span}
 		if residuals != nil {
-			frequencies = append(frequencies, g.spectrum(p.Columns()[0]).residualCandidates(residuals, 5)...)
+			frequencies = append(frequencies, g.spectrum(p.Columns()[0]).residualCandidates(residuals)...)
 		}
 		options = append(g.allowed(c, frequencies), options...)
 		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < 0.3 }
@@ -109,6 +115,30 @@ func (g *guesser) restart(c *choice, theta []float64) {
 			g.scale(n, theta, g.noiseAt(theta))
 		}
 	}
+}
+
+// posingAsLength reports whether a periodic term is so spiky, or has so few
+// cycles, that it may only be imitating an se; and that se's length, l/2πν.
+func (g *guesser) posingAsLength(c *choice, best []float64) (length float64, posing bool) {
+	p := g.cov.Params[c.params[0]]
+	l := slices.IndexFunc(g.cov.Params, func(q cov.Param) bool { return q.Term == p.Term && q.Role == cov.Smoothness })
+	if !c.cyclic() || l < 0 {
+		return 0, false
+	}
+	f := c.frequency(best[c.params[0]])
+	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(p).span < 2
+}
+
+// handedOver gives the length and size of a posing cycle to another summand, and tries it on a new frequency.
+func (g *guesser) handedOver(best []float64, cycle, heir *choice, length float64, frequency []float64) []float64 {
+	theta, summands := slices.Clone(best), g.cov.Summands()
+	posed, own := g.sd(summands[cycle.summand], best), g.sd(summands[heir.summand], best)
+	heir.set(theta, slices.Repeat([]float64{length}, len(heir.params)))
+	cycle.set(theta, frequency)
+	g.restart(cycle, theta)
+	g.scale(summands[heir.summand], theta, max(posed, own))
+	g.scale(summands[cycle.summand], theta, max(min(posed, own), g.noiseAt(best)))
+	return theta
 }
 
 // exchanged returns theta with the values of two choices, and the sizes of their summands, swapped.

@@ -59,8 +59,8 @@ func (s *spectrum) transform(y []float64, multiple float64) []complex128 {
 	return s.fft.Coefficients(nil, grid)[:s.count]
 }
 
-// peaks returns the cycles over the span at the highest peaks of y's periodogram, the highest first.
-func (s *spectrum) peaks(y []float64, most int) []float64 {
+// periodogram returns the power of y at each frequency, and a 0 after the last.
+func (s *spectrum) periodogram(y []float64) []float64 {
 	n, power := float64(len(y)), make([]float64, s.count+1)
 	for k, sum := range s.transform(y, 1) {
 		// Shift x so that the sine and the cosine are orthogonal.
@@ -68,8 +68,30 @@ func (s *spectrum) peaks(y []float64, most int) []float64 {
 		z := sum * cmplx.Rect(1, -cmplx.Phase(s.window[k])/2)
 		power[k] = real(z)*real(z)/(n+overlap) + imag(z)*imag(z)/(n-overlap)
 	}
+	return power
+}
+
+// prominence divides power by its geometric mean over the frequencies nearby,
+// which shows a sharp line that is lower than a broad hump elsewhere.
+func prominence(power []float64) []float64 {
+	last := len(power) - 1
+	logs, ratio := make([]float64, last+1), make([]float64, last+1)
+	floor := 1e-12 * slices.Max(power)
+	for k, p := range power[:last] {
+		logs[k+1] = logs[k] + math.Log(p+floor)
+	}
+	for k, p := range power[:last] {
+		reach := max(4*oversample, k/8)
+		lo, hi := max(0, k-reach), min(last, k+reach+1)
+		ratio[k] = p / math.Exp((logs[hi]-logs[lo])/float64(hi-lo))
+	}
+	return ratio
+}
+
+// peaks returns the cycles over the span at the highest peaks, the highest first.
+func peaks(power []float64, most int) []float64 {
 	var tops []int
-	for k := oversample * 4 / 5; k < s.count; k++ {
+	for k := oversample * 4 / 5; k < len(power)-1; k++ {
 		if power[k] > power[k-1] && power[k] >= power[k+1] {
 			tops = append(tops, k)
 		}
@@ -137,11 +159,14 @@ func (s *spectrum) candidates(values []float64) []float64 {
 		}
 		rest := s.detrend(y, reach)
 		for rank := range depth {
-			top := s.peaks(rest, 2)
+			power := s.periodogram(rest)
+			top := peaks(power, 2)
 			if len(top) == 0 {
 				break
 			}
-			ranks[rank] = append(ranks[rank], top[0])
+			if ranks[rank] = append(ranks[rank], top[0]); reach < 1 {
+				ranks[rank] = append(ranks[rank], peaks(prominence(power), 1)...)
+			}
 			if rank == 0 {
 				ranks[depth-1] = append(ranks[depth-1], top[1:]...)
 			}
@@ -151,9 +176,10 @@ func (s *spectrum) candidates(values []float64) []float64 {
 	return s.distinct(slices.Concat(ranks[:]...))
 }
 
-// residualCandidates returns the frequencies at the highest peaks of a model's residuals.
-func (s *spectrum) residualCandidates(residuals []float64, most int) []float64 {
-	return s.distinct(s.peaks(cov.Pick(residuals, s.order), most))
+// residualCandidates returns the frequencies at the highest and at the sharpest peaks of a model's residuals.
+func (s *spectrum) residualCandidates(residuals []float64) []float64 {
+	power := s.periodogram(cov.Pick(residuals, s.order))
+	return s.distinct(append(peaks(power, 3), peaks(prominence(power), 4)...))
 }
 
 // distinct turns cycles into frequencies, and drops those on the same peak as an earlier one.

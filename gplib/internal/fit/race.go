@@ -33,10 +33,18 @@ func (t *team) screen(ctx context.Context, guesses []guess, count int) ([][]floa
 	return starts, nil
 }
 
+// A climb is hopeless if hopefulSteps as good as its next would leave it more
+// than hopelessMargin nats behind the leader.
+const (
+	hopefulSteps   = 4
+	hopelessMargin = 3.0
+	halvingRounds  = 3
+)
+
 // rules say how a race is run.
 type rules struct {
 	tolerance float64
-	keep      int  // the field is halved now and then, but not below this
+	keep      int  // the field is halved every few rounds, but not below this
 	patient   bool // drop climbs later
 }
 
@@ -50,7 +58,7 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 		live[i] = t.method(slices.Clone(x), t.space.Box)
 	}
 	step := func(f *Objective, i int) error { return live[i].Step(ctx, f, r.tolerance) }
-	interval, margin := int(K.Halve), K.Margin
+	interval, margin := halvingRounds, hopelessMargin
 	if r.patient {
 		interval, margin = 3*interval, 5*margin
 	}
@@ -75,12 +83,12 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 		for _, c := range live {
 			st := c.State()
 			met := func(other *optim.State) bool {
-				return other.Value >= st.Value-r.tolerance && distance(other.X, st.X) < 0.15 && sameCycles(t.space, other.X, st.X)
+				return other.Value >= st.Value-r.tolerance && distance(other.X, st.X) < 0.15 && t.space.sameCycles(other.X, st.X)
 			}
 			switch {
 			case math.IsInf(st.Value, -1):
 			case slices.ContainsFunc(ends, met), slices.ContainsFunc(next, func(c optim.Climber) bool { return met(c.State()) }):
-			case st.Done, len(next) >= field, round > 1 && hope(st, K.Optimism)+margin < lead:
+			case st.Done, len(next) >= field, round > 1 && hope(st, hopefulSteps)+margin < lead:
 				ends = append(ends, st)
 			default:
 				next = append(next, c)
@@ -99,7 +107,7 @@ func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)
 
 // sameCycles reports whether two points have their frequencies on the same peaks,
 // which are narrow where the data span many cycles.
-func sameCycles(s *Space, a, b []float64) bool {
+func (s *Space) sameCycles(a, b []float64) bool {
 	for k, c := range s.Coordinates {
 		p := s.cov.Params[c.Param]
 		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(p).span > 0.1 {

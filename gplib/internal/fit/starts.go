@@ -8,11 +8,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 )
 
-// K is temporary.
-var K = struct {
-	Ratio, Pool, Climbs, Moves, Keep, Margin, Optimism, Halve, Rounds, Small float64
-}{3, 12, 3, 3, 2, 3, 4, 3, 4, 1}
-
 // A guess is a point to climb from. Guesses of one family are so alike that
 // only the best of them is worth a climb.
 type guess struct {
@@ -62,14 +57,11 @@ func (g *guesser) effort(p Problem) effort {
 		}
 	}
 	simple := size <= 1
-	size *= max(1, min(3, K.Small*200/float64(len(p.Y))))
+	size *= max(1, min(3, 200/float64(len(p.Y))))
 	if p.Thorough {
 		size *= 5
 	}
-	e := effort{
-		pool: max(24, int(K.Pool*size)), climbs: max(1, int(K.Climbs*size)),
-		rounds: int(K.Rounds), moves: int(K.Moves * size), keep: max(int(K.Keep), int(size/2)),
-	}
+	e := effort{pool: max(24, int(12*size)), climbs: max(1, int(3*size)), rounds: 4, moves: int(3 * size), keep: max(2, int(size/2))}
 	if simple {
 		e.rounds = 0
 	}

@@ -3,6 +3,7 @@ package fit
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -23,6 +24,10 @@ type survey struct {
 	probes map[*cov.Node]*cov.Evaluator
 }
 
+// surveyRows is the size from which a survey samples the gaps, and looks for
+// neighbours only among the rows nearby.
+const surveyRows = 50_000
+
 // An axis summarises one column. A constant column is given a span of 1.
 type axis struct {
 	sorted         []float64
@@ -31,12 +36,17 @@ type axis struct {
 }
 
 func newAxis(values []float64) axis {
-	a := axis{sorted: slices.Sorted(slices.Values(values)), sd: 1, span: 1, gap: 1, smallGap: 1}
+	a := axis{sorted: slices.Clone(values), sd: 1, span: 1, gap: 1, smallGap: 1}
+	slices.Sort(a.sorted)
 	a.mean = stat.Mean(values, nil)
 	var gaps []float64
+	random, skip := rand.New(rand.NewPCG(1, 1)), 0
 	for i, v := range a.sorted[1:] {
-		if v > a.sorted[i] {
-			gaps = append(gaps, v-a.sorted[i])
+		if v == a.sorted[i] {
+			continue
+		}
+		if skip--; skip < 0 {
+			gaps, skip = append(gaps, v-a.sorted[i]), random.IntN(1+len(values)/surveyRows*8)
 		}
 	}
 	if len(gaps) > 0 {
@@ -69,20 +79,22 @@ func newSurvey(p Problem) *survey {
 // of points and their nearest neighbours. A slope between them makes it too large.
 func (s *survey) neighbourNoise() float64 {
 	n := len(s.y)
+	width := min(n, surveyRows)
 	count := min(n, max(16, min(100, 2e6/(n*len(s.x)))))
-	distance, total := make([]float64, n), 0.0
+	distance, total := make([]float64, width), 0.0
 	for k := range count {
 		i := k * n / count
+		first := max(0, min(n-width, i-width/2))
 		clear(distance)
 		for c, column := range s.x {
-			for j, v := range column {
+			for j, v := range column[first:][:width] {
 				// The margin keeps rounding from choosing between the two sides on a grid.
 				d := (v - column[i]) / s.axes[c].sd
 				distance[j] += d * d * (1 + math.Copysign(1e-3, d))
 			}
 		}
-		distance[i] = math.Inf(1)
-		d := s.y[i] - s.y[floats.MinIdx(distance)]
+		distance[i-first] = math.Inf(1)
+		d := s.y[i] - s.y[first+floats.MinIdx(distance)]
 		total += d * d / 2
 	}
 	return math.Sqrt(total / float64(count))

@@ -86,8 +86,8 @@ func (c *classic) Step(ctx context.Context, f Objective, tolerance float64) (err
 		},
 	}
 	settings := &optimize.Settings{
-		FuncEvaluations: 100 * n, GradientThreshold: 1e-6,
-		Converger: &optimize.FunctionConverge{Absolute: tolerance, Iterations: 5 * n},
+		FuncEvaluations: 200 * n, GradientThreshold: 1e-6,
+		Converger: &optimize.FunctionConverge{Absolute: tolerance, Iterations: 20 * n},
 	}
 	// A failed line search is no failure: st holds the best point seen.
 	_, _ = optimize.Minimize(problem, make([]float64, n), settings, c.method())

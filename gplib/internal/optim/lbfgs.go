@@ -17,11 +17,8 @@ const (
 	firstRadius = 1.5
 	maxRadius   = 3
 	minRadius   = 1e-9
+	longStep    = 0.3 // after which the curvature is asked for afresh
 )
-
-// LongStep is the step after which the curvature is asked for afresh.
-var LongStep = 0.3
-var KeepPairs = 0
 
 // lbfgs is limited-memory BFGS in a trust region (Nocedal and Wright 2006,
 // chapters 4 and 7). Its updates start from the objective's own curvature, which
@@ -103,22 +100,15 @@ func (o *lbfgs) resize(kept, length float64) {
 
 // differentiate updates the model after the step in o.work, and proposes the next.
 func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) (err error) {
-	fresh := false
-	if length > LongStep || o.pairs == memory {
-		if fresh, err = f.Curvature(ctx, o.base); err != nil {
+	if length > longStep || o.pairs == memory {
+		if o.hasBase, err = f.Curvature(ctx, o.base); err != nil {
 			return err
 		}
-		o.hasBase = fresh
-	}
-	keep := memory - 1
-	if fresh {
-		keep = KeepPairs
-		if length <= LongStep {
-			keep = memory / 2
+		if o.hasBase {
+			o.pairs = 0
+		} else if o.pairs == memory {
+			o.forgetOldest()
 		}
-	}
-	for o.pairs > max(0, keep-1) && fresh || o.pairs > keep {
-		o.forgetOldest()
 	}
 	s, y := o.s[o.pairs], o.y[o.pairs]
 	copy(s, o.work)
@@ -130,7 +120,7 @@ func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) 
 		o.state.Done, o.state.Stuck, o.state.Promise = true, true, 0
 		return nil
 	}
-	if floats.Sub(y, o.grad); keep > 0 && o.state.Steps > 1 {
+	if floats.Sub(y, o.grad); o.state.Steps > 1 {
 		o.pairs++
 	}
 	o.rebuild()

@@ -1,0 +1,92 @@
+package gplib_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"path/filepath"
+
+	gp "github.com/gpnb/gpnb/gplib"
+)
+
+func ExampleFit() {
+	ctx := context.Background()
+	x := []float64{-1.5, -1, -0.75, -0.4, -0.25, 0}
+	y := []float64{-1.65, -1.1, -0.33, 0.22, 0.55, 0.88}
+	m, err := gp.Fit(ctx, "se+noise(sn=0.3)", x, y)
+	if err != nil {
+		log.Fatal(err)
+	}
+	p, err := m.Predict(ctx, 0.2)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(m.Table())
+	fmt.Printf("y* = %.2f, variance %.2f\n", p.Mean[0], p.SD[0]*p.SD[0])
+	// Output:
+	// parameter  term   value    status
+	// 0.l        se     0.99031  fitted
+	// 0.sf       se     1.2679   fitted
+	// 1.sn       noise  0.3      fixed
+	// y* = 0.95, variance 0.21
+}
+
+func ExampleData() {
+	co2 := must(gp.Data("co2")).Head(120)
+	m := must(gp.Fit(context.Background(), "se+periodic(p)+noise", must(co2.Col("year")), must(co2.Col("ppm"))))
+	fmt.Printf("a period of %.2f years\n", must(m.Param("1.p")))
+	// Output: a period of 1.00 years
+}
+
+func ExampleCov() {
+	k := must(gp.Cov("se(l=1,sf=1.27)+noise(sn=0.3)"))
+	fmt.Printf("%.2f\n", must(k.Matrix(context.Background(), []float64{-1.5, -1})).Rows())
+	fmt.Printf("%.2f\n", must(k.Cross(context.Background(), 0.2, toyX)).Rows())
+	// Output:
+	// [[1.70 1.42] [1.42 1.70]]
+	// [[0.38 0.79 1.03 1.35 1.46 1.58]]
+}
+
+func ExampleCompare() {
+	ctx := context.Background()
+	fmt.Println(must(gp.Compare(must(gp.Fit(ctx, "noise", toyX, toyY)), must(gp.Fit(ctx, "se+noise", toyX, toyY)))))
+	// Output:
+	// model     log evidence  behind  kind   fitted    BIC
+	// se+noise         -2.51    0.00  exact       3  10.39
+	// noise            -7.86    5.36  exact       1  17.51
+}
+
+func ExampleTerm() {
+	ou := gp.Term("ou(l)", func(x, z, p []float64) float64 { return math.Exp(-math.Abs(x[0]-z[0]) / p[0]) })
+	m := must(gp.Fit(context.Background(), "ou(l=2,sf=1)+noise(sn=0.3)", toyX, toyY, ou))
+	builtIn := must(gp.Fit(context.Background(), "matern12(l=2,sf=1)+noise(sn=0.3)", toyX, toyY))
+	fmt.Println(math.Abs(m.LogEvidence()-builtIn.LogEvidence()) < 1e-12)
+	// Output: true
+}
+
+func ExampleLoad() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "toy.gpnb")
+	if err := must(gp.Fit(context.Background(), "se(l=1,sf=1.27)+noise(sn=0.3)", toyX, toyY)).Save(path); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(must(gp.Load(path)).Cov())
+	// Output: se(l=1,sf=1.27)+noise(sn=0.3)
+}
+
+func ExampleRead() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "export.csv")
+	if err := os.WriteFile(path, []byte("Tag;Höhe\n01.02.2024;1,5\n02.02.2024;2,25\n"), 0o644); err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(must(gp.Read(path, gp.Dates("dmy"))))
+	// Output:
+	// Tag         Höhe
+	// 2024-02-01  1.50
+	// 2024-02-02  2.25
+}
