@@ -11,7 +11,7 @@ test)
 	conda='python=3.12'
 	;;
 lint) # pinned, since a new release brings new findings
-	packages='ruff==0.16.9 mypy==2.3.0'
+	packages='ruff==0.16.9 mypy==2.3.0 numpy'
 	conda='golangci-lint==2.12.2'
 	;;
 peers)

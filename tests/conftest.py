@@ -1,5 +1,6 @@
-"""Builds gpnb and registers it in a scratch Jupyter directory."""
+"""Registers gpnb in a scratch Jupyter directory, as a user of the source would."""
 
+import json
 import os
 import subprocess
 import tempfile
@@ -11,14 +12,12 @@ from frontend import ROOT, started
 
 @pytest.fixture(scope="session", autouse=True)
 def gpnb():
-    # Not pytest's own directory, whose path is too long for an ipc socket.
     with tempfile.TemporaryDirectory() as home:
         for name in ["JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_PATH", "IPYTHONDIR"]:
             os.environ[name] = home
-        program = Path(home, "gpnb")
-        subprocess.run(["go", "build", "-o", program, "./cmd/gpnb"], cwd=ROOT, check=True)
-        subprocess.run([program, "install"], check=True)
-        yield program
+        subprocess.run(["go", "run", "./cmd/gpnb", "install"], cwd=ROOT, check=True)
+        spec = json.loads(Path(home, "kernels/gpnb/kernel.json").read_text())
+        yield Path(spec["argv"][0])
 
 
 @pytest.fixture

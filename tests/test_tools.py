@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import venv
 from pathlib import Path
 
 import nbformat
@@ -14,12 +15,15 @@ from frontend import ROOT, TIMEOUT
 from nbclient import NotebookClient
 
 
-def test_go_run_registers_a_program_that_stays(tmp_path):
-    command = ["go", "run", "./cmd/gpnb", "install", "--prefix", tmp_path, "--name", "other"]
-    subprocess.run(command, cwd=ROOT, check=True)
-    spec = json.loads((tmp_path / "share/jupyter/kernels/other/kernel.json").read_text())
-    assert Path(spec["argv"][0]).is_relative_to(tmp_path)
-    subprocess.run([spec["argv"][0], "help"], check=True)
+def test_go_run_registers_a_program_that_stays(gpnb):
+    assert gpnb.is_relative_to(os.environ["JUPYTER_DATA_DIR"])
+
+
+def test_sys_prefix_is_the_active_environment(gpnb, tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    environment = os.environ | {"PATH": str(tmp_path / "bin")}
+    subprocess.run([gpnb, "install", "--sys-prefix"], env=environment, check=True)
+    assert (tmp_path / "share/jupyter/kernels/gpnb/kernel.json").exists()
 
 
 def test_console():

@@ -169,17 +169,22 @@ func (s *Session) docOf(obj types.Object) string {
 	return cmp.Or(s.docs[obj], prelude.Doc(obj))
 }
 
-var (
-	documented    = regexp.MustCompile(`(?m)((?:^//.*\n)+)(?:func|type|const|var) ([\pL\pN_]+)`)
-	commentMarker = regexp.MustCompile(`(?m)^// ?`)
-)
+var declaredName = regexp.MustCompile(`^(?:func|type|const|var) ([\pL\pN_]+)`)
 
 // keepDocs remembers the doc comments of what a cell has just declared.
 func (s *Session) keepDocs(code string) {
-	for _, m := range documented.FindAllStringSubmatch(code, -1) {
-		if obj := s.Scope().Lookup(m[2]); obj != nil && cell.Declared(obj) {
-			s.docs[obj] = commentMarker.ReplaceAllString(m[1], "")
+	var doc strings.Builder
+	for line := range strings.Lines(code) {
+		if text, ok := strings.CutPrefix(line, "//"); ok {
+			doc.WriteString(strings.TrimPrefix(text, " "))
+			continue
 		}
+		if m := declaredName.FindStringSubmatch(line); m != nil && doc.Len() > 0 {
+			if obj := s.Scope().Lookup(m[1]); obj != nil && cell.Declared(obj) {
+				s.docs[obj] = doc.String()
+			}
+		}
+		doc.Reset()
 	}
 }
 
