@@ -200,25 +200,20 @@ func (c *checker) settle(decls []ast.Decl) {
 	}
 }
 
-// run checks decls in a package that holds the earlier names they mention. The
-// cost thus depends on the cell and not on the size of the notebook.
+// run checks decls as a package, inside a scope of the earlier names that they
+// mention. The cost thus depends on the cell and not on the size of the notebook.
 func (c *checker) run(decls []ast.Decl, conf types.Config) (*types.Info, []types.Error) {
 	start := c.src.decls.Pos()
 	file := &ast.File{Package: start, Name: &ast.Ident{NamePos: start, Name: "main"}, Decls: decls}
-	mentioned := identifiers(file)
-	for _, decl := range decls {
-		for _, id := range declaredNames(decl) {
-			delete(mentioned, id.Name)
-		}
-	}
-	pkg := c.scope.pkg
-	*pkg.Scope() = *types.NewPackage("main", "main").Scope() // emptied in place, as earlier types point to it
-	for name := range mentioned {
+	earlier := types.NewScope(types.Universe, token.NoPos, token.NoPos, "earlier cells")
+	for name := range identifiers(file) {
 		if b := c.lookup(name); b != nil {
-			pkg.Scope().Insert(b.obj)
+			earlier.Insert(b.obj)
 			c.bindings[b.obj] = b
 		}
 	}
+	pkg := c.scope.pkg
+	*pkg.Scope() = *types.NewScope(earlier, token.NoPos, token.NoPos, "cell") // emptied in place, as earlier types point to it
 
 	var errs []types.Error
 	conf.Context = c.scope.context
@@ -228,28 +223,8 @@ func (c *checker) run(decls []ast.Decl, conf types.Config) (*types.Info, []types
 		}
 	}
 	info := newInfo()
-	defer hideLateMethods(decls, mentioned)(info)
 	_ = types.NewChecker(&conf, c.scope.fset, pkg, info).Files([]*ast.File{file}) // conf.Error has every error
 	return info, errs
-}
-
-// hideLateMethods blanks the names of methods on the types of earlier cells, as
-// go/types cannot attach them. Calling reveal, after the check, names them again.
-func hideLateMethods(decls []ast.Decl, earlier map[string]bool) (reveal func(*types.Info)) {
-	hidden := map[*ast.Ident]string{}
-	for _, decl := range decls {
-		if f, ok := decl.(*ast.FuncDecl); ok && earlier[receiverName(f)] {
-			hidden[f.Name], f.Name.Name = f.Name.Name, "_"
-		}
-	}
-	return func(info *types.Info) {
-		for id, name := range hidden {
-			id.Name = name
-			if fn, ok := info.Defs[id].(*types.Func); ok {
-				info.Defs[id] = types.NewFunc(fn.Pos(), fn.Pkg(), name, fn.Signature())
-			}
-		}
-	}
 }
 
 // accept keeps the outcome of a pass.

@@ -83,11 +83,12 @@ func funcTitle(decl *ast.FuncDecl) string {
 
 // receiverName returns the name of a method's type, or "".
 func receiverName(decl *ast.FuncDecl) string {
-	if decl.Recv != nil && len(decl.Recv.List) > 0 {
-		for n := range ast.Preorder(decl.Recv.List[0].Type) {
-			if id, ok := n.(*ast.Ident); ok {
-				return id.Name
-			}
+	if decl.Recv == nil || len(decl.Recv.List) == 0 {
+		return ""
+	}
+	for n := range ast.Preorder(decl.Recv.List[0].Type) {
+		if id, ok := n.(*ast.Ident); ok {
+			return id.Name
 		}
 	}
 	return ""

@@ -41,6 +41,8 @@ func TestMethodsOfLaterCells(t *testing.T) {
 		step{"fmt.Print(held.(P).X, held.(fmt.Stringer))", "2 P2"},
 		step{"func (p P) String() string { return \"again\" }\nall()", "[again again]"},
 		step{"func (p *P) String() int { return p.X }\np := P{7}\nfmt.Print(p.String(), all())", "7 [{1} {{0}}]"},
+		step{"type Q = P\nfunc (q Q) Twice() int { return 2 * q.X }\np.Twice()", "14"},
+		step{"type R P\nR(p)", "{7}"},
 		step{"func (P) X() {}", "error: field and method with the same name X"},
 		step{"func (P) M() {}\nfunc (P) M() {}", "error: 2:10: method P.M already declared"},
 	)

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 )
 
@@ -156,12 +157,68 @@ func split(fset *token.FileSet, name, code string) (*source, error) {
 		src.decls = p.parse("", decls, idleTail)
 		if file := p.parse("func _(){", stmts, fileTail); p.err == nil {
 			src.stmts = file.Decls[0].(*ast.FuncDecl).Body
+			src.moveDependents()
 		}
 	}
 	if p.err != nil {
 		return nil, Errors{*p.err}
 	}
 	return src, nil
+}
+
+// moveDependents puts among the statements each constant or type that needs one
+// of their variables, as const n = len(array) does.
+func (s *source) moveDependents() {
+	variables, moved := map[string]bool{}, map[string]bool{}
+	for _, stmt := range s.stmts.List {
+		for _, id := range variablesOf(stmt) {
+			variables[id.Name] = true
+		}
+	}
+	s.decls.Decls = slices.DeleteFunc(s.decls.Decls, func(decl ast.Decl) bool {
+		if _, isFunc := decl.(*ast.FuncDecl); isFunc || !mentions(decl, moved) && !measures(decl, variables) {
+			return false
+		}
+		for _, id := range declaredNames(decl) {
+			moved[id.Name] = true
+		}
+		at, _ := slices.BinarySearchFunc(s.stmts.List, s.offset(decl.Pos()), func(stmt ast.Stmt, offset int) int { return s.offset(stmt.Pos()) - offset })
+		s.stmts.List = slices.Insert(s.stmts.List, at, ast.Stmt(&ast.DeclStmt{Decl: decl}))
+		return true
+	})
+}
+
+func variablesOf(stmt ast.Stmt) (names []*ast.Ident) {
+	switch stmt := stmt.(type) {
+	case *ast.DeclStmt:
+		return declaredNames(stmt.Decl)
+	case *ast.AssignStmt:
+		for _, e := range stmt.Lhs {
+			if id, ok := e.(*ast.Ident); ok && stmt.Tok == token.DEFINE {
+				names = append(names, id)
+			}
+		}
+	}
+	return names
+}
+
+func mentions(root ast.Node, names map[string]bool) bool {
+	for n := range ast.Preorder(root) {
+		if id, ok := n.(*ast.Ident); ok && names[id.Name] {
+			return true
+		}
+	}
+	return false
+}
+
+// measures reports whether a call in decl mentions one of the names: only len and cap can.
+func measures(decl ast.Decl, names map[string]bool) bool {
+	for n := range ast.Preorder(decl) {
+		if call, ok := n.(*ast.CallExpr); ok && mentions(call, names) {
+			return true
+		}
+	}
+	return false
 }
 
 // A cellParser keeps the first syntax error, as the rest mostly follow from it.
@@ -173,9 +230,12 @@ type cellParser struct {
 
 func (p *cellParser) parse(opening string, text []byte, tail string) *ast.File {
 	head := "package main;" + opening + "/*line " + p.name + ":1:1*/"
-	file, err := parser.ParseFile(p.src.fset, "", head+string(text)+tail, parser.SkipObjectResolution)
+	file, err := parser.ParseFile(p.src.fset, "", head+string(text)+tail, parser.SkipObjectResolution|parser.AllErrors)
 	list, _ := err.(scanner.ErrorList) //nolint:errorlint // the parser's documented type
 	for _, e := range list {
+		if strings.HasPrefix(e.Msg, "imports must appear before") {
+			continue // in a cell they need not, and the parser has kept them
+		}
 		offset := e.Pos.Offset - len(head)
 		if offset > len(strings.TrimRight(string(text), " \t\r\n")) && !strings.Contains(e.Msg, "newline") {
 			p.fail(len(strings.TrimRight(p.src.code, " \t\r\n")), "unexpected end of cell")

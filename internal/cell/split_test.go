@@ -10,6 +10,8 @@ func TestDeclarationsMixWithStatements(t *testing.T) {
 		step{"func(n int) float64 { return sq(float64(n)) }(3)", "9"},
 		step{"type L[T any] []T\nfunc() L[int] { return L[int]{1} }()", "[1]"},
 		step{"for i := 0; i < 2; i++ { b++ }\r\nconst s = `;}\ntype`\r\nb // func f() {", "6"},
+		step{"names := [...]string{\"a\", \"b\"}\nconst n = len(names)\ntype row [n]int\nimport \"strconv\"\nstrconv.Itoa(len(row{}))", "2"},
+		step{"names := [...]string{\"a\"}\nconst n = len(names)\nfmt.Print(n, row{})", "1 [0 0]"},
 		step{"func init() { fmt.Print(\"first \") }\nfmt.Print(\"second\")\nreturn\nfmt.Print(\"never\")", "first second"},
 		step{"defer fmt.Print(\"last\")\nb\nfmt.Print(\"first \")", "first last"},
 	)

@@ -301,7 +301,7 @@ func (g *generator) stmt(depth int) string {
 		"«$n» += ‹$n›", "«$n» -= ‹$n›", "«$i» *= ‹$i›", "«$n»++", "«$n»--", "«$i» <<= ‹uint8› % 9", "«$i» ^= ‹$i›", "«$i» /= ‹$i› | 1",
 		"(«Point§»).Move(‹float64›)", "‹*Body§›.Bump(‹int›)", "«*Body§» = &«Body§»", "«[]int» = («[3]int»)[1:]", "copy(‹[]int›, ‹[]int›)",
 		"«float64», «bool» = ‹map[int]float64›[‹int›&3]", "«$n», «bool» = ‹any›.($n)", "delete(‹map[int]float64›, 1)",
-		"‹map[string]Point§›[‹string›] = ‹Point§›", "clear(‹[]float64›)",
+		"‹map[string]Point§›[‹string›] = ‹Point§›", "clear(«[]float64»)",
 	)))
 }
 

@@ -69,3 +69,21 @@ func TestScenarios(t *testing.T) {
 		})
 	}
 }
+
+func TestStateIsNotRecomputed(t *testing.T) {
+	n := open(t)
+	mustRun(t, n, "n := 0; f := func() int { n++; return n }; v := f()")
+	for range 2 {
+		if got := mustRun(t, n, "fmt.Println(v, n)").Stdout; got != "1 1\n" {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestClosuresOfANamedTypeInALoop(t *testing.T) {
+	o := mustRun(t, open(t), "type Obj func() float64; var fs []Obj; for _, l := range []float64{0.5,2,8} "+
+		"{ w := l; fs = append(fs, Obj(func() float64 { return w })) }; fmt.Println(fs[0](), fs[1](), fs[2]())")
+	if o.Stdout != "0.5 2 8\n" {
+		t.Errorf("got %q", o.Stdout)
+	}
+}

@@ -172,7 +172,7 @@ func Check() error {
 	s := (*structType)(unsafe.Pointer(headerOf(reflect.TypeFor[probeStruct]())))
 	ok = ok && len(s.fields) == 2 && s.fields[1].typ == integer && s.fields[1].offset == wordSize &&
 		paramsOf(reflect.TypeFor[probeFunc]())[0] == uintptr(unsafe.Pointer(integer))
-	if !ok {
+	if !ok || !stubsAreEven() {
 		return fmt.Errorf("%s describes types in a way that gpnb does not know; build it with the Go version in its go.mod", runtime.Version())
 	}
 	return nil

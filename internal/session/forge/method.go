@@ -96,6 +96,13 @@ func (l *Lease) stub(fn reflect.Value) (int32, error) {
 	return register(unsafe.Add(firstStub(), i*stubSize)), nil
 }
 
+// stubsAreEven reports whether the assembler and linker have made every stub
+// stubSize long, so that the last ends in the same jump as the first.
+func stubsAreEven() bool {
+	end := func(i int) [2]byte { return *(*[2]byte)(unsafe.Add(firstStub(), (i+1)*stubSize-2)) }
+	return end(0) == end(stubCount-1)
+}
+
 // Release frees the stubs for other types. The methods must never be called again.
 func (l *Lease) Release() {
 	stubs.Lock()

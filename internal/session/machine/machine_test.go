@@ -1,0 +1,50 @@
+package machine
+
+import (
+	"errors"
+	"io"
+	"runtime/metrics"
+	"strings"
+	"testing"
+
+	"github.com/gpnb/gpnb/internal/prelude"
+)
+
+func heapSize() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
+}
+
+// small returns a machine whose heap may grow to 400 MB.
+func small(t *testing.T) *Machine {
+	t.Helper()
+	const limit = 400 << 20
+	m, err := New(Config{
+		Library: prelude.New(), Stdin: strings.NewReader(""), Stderr: io.Discard, Result: func([]any) {},
+		FreeMemory: func() uint64 { return limit - min(heapSize(), limit) },
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(m.Close)
+	return m
+}
+
+func TestMemoryRunsOutGently(t *testing.T) {
+	m := small(t)
+	for _, c := range []struct{ code, want string }{
+		{"func down(n int) int { return down(n+1) + 1 }\ndown(0)", "stack overflow"},
+		{"type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }\nfmt.Sprint(loop(0))", "stack overflow"},
+		{"func() { for all := [][]byte{}; len(all) < 2000; { all = append(all, make([]byte, 1<<20)); time.Sleep(time.Microsecond) } }()", "out of memory"},
+	} {
+		err := m.Execute(t.Context(), "cell", c.code)
+		if f := new(Failure); !errors.As(err, &f) || f.Kind != Exhausted || !strings.HasPrefix(f.Message, c.want) || f.Trace[0].Line == 0 {
+			t.Errorf("%s\nends with %v", c.code, err)
+		}
+	}
+	const garbage = "for range 1000 { _ = make([]byte, 1<<20) }"
+	if err := m.Execute(t.Context(), "cell", garbage); err != nil {
+		t.Errorf("garbage counts as used: %v", err)
+	}
+}
