@@ -90,6 +90,9 @@ func Embed(ctx context.Context, covariance string, y any, dims int, opts ...Opti
 	if err := e.solve(ctx); err != nil {
 		return nil, err
 	}
+	if p.Iterations > 0 && e.logLikelihood < lvm.NoiseLikelihood(data.y)+1 {
+		e.warnings = append(e.warnings, "pure noise explains the data as well as this fit does, so the coordinates mean nothing; check any fixed values, or try another start")
+	}
 	return e, nil
 }
 

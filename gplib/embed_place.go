@@ -58,7 +58,7 @@ func (e *Embedding) Place(ctx context.Context, y any, opts ...Option) (*Reconstr
 	if err != nil {
 		return nil, err
 	}
-	r.warnings = placementDoubts(rows, at, len(x))
+	r.warnings = e.placementDoubts(rows, at)
 	return r, nil
 }
 
@@ -85,9 +85,11 @@ func (e *Embedding) reconstruct(ctx context.Context, x cov.Points) (*Reconstruct
 	return r, at, nil
 }
 
-// placementDoubts warns of rows that too few cells pin down, and of those that no latent point explains.
-func placementDoubts(rows linalg.Matrix, at lvm.Moments, dims int) (warnings []string) {
+// placementDoubts warns of rows that too few cells pin down, and of those that the
+// map misses, or explains only where it is about as uncertain as the data are spread.
+func (e *Embedding) placementDoubts(rows linalg.Matrix, at lvm.Moments) (warnings []string) {
 	const farSDs = 3
+	dims, spread := len(e.solution.X), lvm.RootMeanSquare(e.data.y)
 	var loose, far []int
 	for i := range rows.Rows {
 		seen, misfit := 0, 0.0
@@ -99,15 +101,15 @@ func placementDoubts(rows linalg.Matrix, at lvm.Moments, dims int) (warnings []s
 		if seen < dims {
 			loose = append(loose, i)
 		}
-		if misfit > farSDs*farSDs*float64(seen) {
+		if misfit > farSDs*farSDs*float64(seen) || at.Variance[i] > spread*spread/2 {
 			far = append(far, i)
 		}
 	}
 	if loose != nil {
-		warnings = append(warnings, fmt.Sprintf("fewer known cells than dimensions in %s, first in row %d: other latent points fit about as well", count(len(loose), "row"), loose[0]))
+		warnings = append(warnings, fmt.Sprintf("fewer known cells than dimensions in %s, first row %d (counting from 0), so other latent points fit about as well", count(len(loose), "row"), loose[0]))
 	}
 	if far != nil {
-		warnings = append(warnings, fmt.Sprintf("no latent point comes within %d sd of %s, first row %d: such rows are unlike the embedded data", farSDs, count(len(far), "row"), far[0]))
+		warnings = append(warnings, fmt.Sprintf("nothing in the embedded data resembles %s, first row %d (counting from 0), so the place found means little", count(len(far), "row"), far[0]))
 	}
 	return warnings
 }

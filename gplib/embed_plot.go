@@ -62,10 +62,11 @@ func (e *Embedding) plot(ctx context.Context, extra cov.Points, opts []Option) (
 	if err != nil {
 		return nil, err
 	}
-	linear := figure.New(labelledPoints(scores, name, labels)...).XLabel("first principal component")
-	if len(dims) == 2 {
-		linear = linear.YLabel("second principal component")
+	upwards := "second principal component"
+	if len(dims) == 1 {
+		scores, upwards = append(scores, apply(e.data.rows, func(i int) float64 { return float64(i) })), "row"
 	}
+	linear := figure.New(labelledPoints(scores, name, labels)...).XLabel("first principal component").YLabel(upwards)
 	return figure.Grid(2, f.Title("GP-LVM"), linear.Title("PCA")), nil
 }
 

@@ -106,14 +106,14 @@ func TestPlaceANewRow(t *testing.T) {
 	for _, method := range []string{"exact", "variational"} {
 		e := embedded(t, "se+noise", helix(), 1, gp.Method(method), gp.Iterations(200))
 		x, want, nan := e.Latent(), helixAt(1.5), math.NaN()
-		placed := must(e.Place(t.Context(), [][]float64{want, {want[0], nan, nan}, {9, 9, 9}}))
+		placed := must(e.Place(t.Context(), [][]float64{want, {want[0], nan, nan}, {9, 9, 9}, {1, 0, 3}}))
 		for i := range 2 {
 			if v := placed.Latent[i][0]; (v-x[9][0])*(v-x[10][0]) >= 0 {
 				t.Errorf("%s: row %d is at %g, not between %g and %g", method, i, v, x[9][0], x[10][0])
 			}
 			allNear(t, "the reconstruction", placed.Mean[i], want, 0.01)
 		}
-		wantMessage(t, placed.Warnings(), "1 row, first row 2")
+		wantMessage(t, placed.Warnings(), "resembles 2 rows, first row 2")
 		allNear(t, "one flat row", must(e.Place(t.Context(), want)).Latent[0], placed.Latent[0], 1e-6)
 	}
 }
@@ -190,6 +190,7 @@ func TestEmbedWarnsOfOddData(t *testing.T) {
 	if r := must(e.Reconstruct(t.Context(), 0)); r.Mean[0][3] != 7 || r.SD[0][3] != 0 {
 		t.Errorf("the constant column comes back as %g ± %g", r.Mean[0][3], r.SD[0][3])
 	}
+	wantMessage(t, embedded(t, "se(l=1e-9)+noise", helix(), 1).Warnings(), "pure noise")
 	wantMessage(t, embedded(t, "", flow(2001, 1), 2, gp.Iterations(0)).Warnings(), "variational method was used", "labels the rows")
 }
 

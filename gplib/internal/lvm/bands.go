@@ -60,11 +60,11 @@ func (s sums) drain(out linalg.Matrix) {
 	}
 }
 
-// newScratch returns a matrix for each thread.
-func (b bands) newScratch(rows, cols int) []linalg.Matrix {
+// newScratch returns a matrix for each thread, with a row for each of a block.
+func (b bands) newScratch(cols int) []linalg.Matrix {
 	s := make([]linalg.Matrix, len(b.solo))
 	for i := range s {
-		s[i] = linalg.New(rows, cols)
+		s[i] = linalg.New(blockRows, cols)
 	}
 	return s
 }

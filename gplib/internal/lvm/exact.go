@@ -20,7 +20,13 @@ func Noiseless(c *cov.Covariance) bool {
 	return !slices.ContainsFunc(c.Params, func(p cov.Param) bool { return p.Term.Kind.White && (!p.Fixed || p.Value > 0) })
 }
 
-func rootMeanSquare(y linalg.Matrix) float64 { return math.Sqrt(inner(y, y) / float64(y.Rows*y.Cols)) }
+// RootMeanSquare is the overall spread of centred data.
+func RootMeanSquare(y linalg.Matrix) float64 { return math.Sqrt(inner(y, y) / float64(y.Rows*y.Cols)) }
+
+// NoiseLikelihood is the best log likelihood of y as independent noise, which any useful fit exceeds.
+func NoiseLikelihood(y linalg.Matrix) float64 {
+	return -float64(y.Rows*y.Cols) * (math.Log(2*math.Pi*math.E)/2 + math.Log(RootMeanSquare(y)))
+}
 
 // exact is the likelihood of all columns under one K.
 type exact struct {
@@ -46,7 +52,7 @@ func newExact(w *linalg.Worker, c *cov.Covariance, y linalg.Matrix, x cov.Points
 	}
 	e.eval = c.Evaluator(w, e.x.values)
 	if Noiseless(c) {
-		e.jitter = math.Pow(NoiseFloor*rootMeanSquare(y), 2)
+		e.jitter = math.Pow(NoiseFloor*RootMeanSquare(y), 2)
 	}
 	return e
 }

@@ -110,9 +110,9 @@ func (r *run) start() (Solution, *fit.Space) {
 	}
 	sizes := make([]float64, r.Y.Rows)
 	for i := range sizes {
-		sizes[i] = rootMeanSquare(rowsOf(r.Y, i, i+1))
+		sizes[i] = RootMeanSquare(rowsOf(r.Y, i, i+1))
 	}
-	space, size := fit.NewSpace(fit.Problem{Cov: r.Cov, X: s.X, Y: sizes}), rootMeanSquare(r.Y)
+	space, size := fit.NewSpace(fit.Problem{Cov: r.Cov, X: s.X, Y: sizes}), RootMeanSquare(r.Y)
 	u := make([]float64, space.Len())
 	for k, c := range space.Coordinates {
 		p, value := r.Cov.Params[c.Param], c.Typical
