@@ -8,7 +8,9 @@ import (
 )
 
 // Add returns the model with more rows and the same parameters. It costs O(n²)
-// for each row, where a new fit costs O(n³) many times over.
+// for each row, where a new fit costs O(n³) many times over. Under a likelihood
+// other than the Gaussian, it costs one posterior. The statespace and
+// sparse methods go over all the rows again.
 //
 // Options: [Errors] (those of the new rows).
 func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {
@@ -16,13 +18,13 @@ func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, erro
 	if err != nil {
 		return nil, err
 	}
-	more, dropped, err := newObservations(m.cov, x, y, s.errors)
+	more, dropped, err := m.newObservations(x, y, s.errors)
 	if err != nil {
 		return nil, err
 	}
 	grown := *m
 	var repeats []string
-	if grown.data, repeats, err = m.data.joined(more).withoutRepeats(m.cov); err != nil {
+	if grown.data, repeats, err = m.settings.response.usable(m.data.joined(more), m.cov); err != nil {
 		return nil, err
 	}
 	grown.warnings = slices.Concat(m.warnings, dropped, repeats)
@@ -33,7 +35,7 @@ func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, erro
 		return &grown, nil
 	}
 	if grown.mean.name == "centre" {
-		grown.mean.level = average(grown.data.y)
+		_, grown.mean.level = m.settings.response.sketch(grown.data.y)
 	}
 	if err := grown.assemble(grown.mean); err != nil {
 		return nil, err

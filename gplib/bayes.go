@@ -32,7 +32,9 @@ func (m *Model) integrate(ctx context.Context, p fit.Problem) (err error) {
 	}
 	draws := m.settings.draws
 	if draws == 0 {
-		draws = m.bySize(1500, 500, 250)
+		if draws = m.bySize(1500, 500, 250); !m.gaussian() { // each evidence is then an iteration
+			draws = 250
+		}
 	}
 	if m.chains, err = fit.Sample(ctx, p, m.search.Theta, draws); err != nil {
 		return explainSingular(err)
@@ -68,6 +70,9 @@ func (m *Model) mixture(most int) [][]float64 {
 		return [][]float64{m.theta}
 	}
 	usual := m.bySize(6000, 1000, 200)
+	if !m.gaussian() {
+		usual = m.bySize(500, 100, 40)
+	}
 	if most == 0 || most > usual {
 		most = usual
 	}
@@ -191,7 +196,7 @@ func (c *Chains) Pairs(_ context.Context, opts ...Option) (*figure.Figure, error
 			up, upLabel := c.axis(i)
 			layer := figure.Points(slices.Concat(across...), slices.Concat(up...))
 			if i == j {
-				layer, upLabel = figure.Histogram(slices.Concat(across...)), "draws"
+				layer, upLabel = figure.Histogram(slices.Concat(across...)), "density"
 			}
 			panels[i*n+j] = figure.New(layer).XLabel(acrossLabel).YLabel(upLabel)
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -27,6 +28,12 @@ func Compare(models ...*Model) (*Comparison, error) {
 	if len(models) == 0 || slices.Contains(models, nil) {
 		return nil, errors.New("gp.Compare needs fitted models, as in gp.Compare(a, b)")
 	}
+	differ := func(trait func(*Model) any) bool {
+		return slices.ContainsFunc(models, func(m *Model) bool { return trait(m) != trait(models[0]) })
+	}
+	if differ(func(m *Model) any { return m.traits().classes == nil }) {
+		return nil, errors.New("gp.Compare was given both classifiers and models of numbers, whose evidences measure different things")
+	}
 	c := &Comparison{Models: slices.Clone(models)}
 	slices.SortStableFunc(c.Models, func(a, b *Model) int { return cmp.Compare(b.LogEvidence(), a.LogEvidence()) })
 	c.LogEvidence, c.BIC = apply(c.Models, (*Model).LogEvidence), apply(c.Models, (*Model).bic)
@@ -34,8 +41,13 @@ func Compare(models ...*Model) (*Comparison, error) {
 	if slices.ContainsFunc(models, func(m *Model) bool { return !slices.Equal(sorted(m), sorted(models[0])) }) {
 		c.warnings = append(c.warnings, "the models were fitted to different values of y, so their evidences cannot be compared; score them on the same test rows instead")
 	}
-	if slices.ContainsFunc(models, func(m *Model) bool { return m.EvidenceKind() != models[0].EvidenceKind() }) {
+	if differ(func(m *Model) any { return m.traits().discrete }) {
+		c.warnings = append(c.warnings, "the evidence of counts is a probability, and the others are densities; they compare only roughly, and only where the noise is well above 1")
+	}
+	if differ(func(m *Model) any { return m.EvidenceKind() }) {
 		c.warnings = append(c.warnings, "the evidences are of different kinds, so small differences mean little")
+	} else if models[0].EvidenceKind() != Exact && differ(func(m *Model) any { return m.Method() }) {
+		c.warnings = append(c.warnings, "the evidences are approximated by different methods, so small differences mean little")
 	}
 	return c, nil
 }
@@ -52,9 +64,12 @@ func (c *Comparison) Warnings() []string { return slices.Clone(c.warnings) }
 
 func (c *Comparison) names() []string {
 	return apply(c.Models, func(m *Model) string {
-		name := (&Covariance{source: m.cov.Source}).String()
-		if m.mean.name != "centre" {
+		name := strings.Join(apply(splitCovs(m.cov.Source), func(source string) string { return (&Covariance{source: source}).String() }), "; ")
+		if m.mean.name != "centre" && (m.mean.name != "zero" || m.traits().classes == nil) {
 			name += ", " + m.mean.name + " mean"
+		}
+		if !m.gaussian() {
+			name += ", " + m.Likelihood() + " by " + m.Method()
 		}
 		return name
 	})

@@ -30,6 +30,9 @@ func (m *Model) Components(ctx context.Context, opts ...Option) (*Components, er
 	if err != nil {
 		return nil, err
 	}
+	if err := m.oneFunction("Components"); err != nil {
+		return nil, err
+	}
 	c := &Components{}
 	if c.set, err = m.curveSet(s); err != nil {
 		return nil, err
@@ -82,7 +85,7 @@ func (c *Components) HTML() string { return c.Table().HTML() }
 
 // Plot draws a panel for each part, with its band.
 func (c *Components) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	panels := apply(c.Parts, func(p Curve) *figure.Figure { return c.set.plot(p).Title(p.Name).YLabel(c.set.model.output) })
+	panels := apply(c.Parts, func(p Curve) *figure.Figure { return c.set.plot(p).Title(p.Name).YLabel(c.set.model.functionName()) })
 	_, err := newSettings("Plot", opts)
 	return figure.Grid(1+len(panels)/6, panels...), err
 }

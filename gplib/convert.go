@@ -17,11 +17,12 @@ const maxMagnitude = 1e70
 
 // A series is one column of the user's data.
 type series struct {
-	name   string // "" if the data did not name it
-	time   bool
-	values []float64 // NaN where missing; all 0 or NaN for texts
-	texts  []string
-	place  func(row int) string
+	name    string // "" if the data did not name it
+	time    bool
+	boolean bool
+	values  []float64 // NaN where missing; all 0 or NaN for texts
+	texts   []string
+	place   func(row int) string
 }
 
 // toSeries is the one way in for data. The role, such as "x", names it in errors.
@@ -203,7 +204,7 @@ func (c *series) add(v reflect.Value) bool {
 	case isTime:
 		value = days(v.Interface().(time.Time))
 	case v.Kind() == reflect.Bool:
-		if v.Bool() {
+		if c.boolean = true; v.Bool() {
 			value = 1
 		}
 	case v.Kind() == reflect.String:

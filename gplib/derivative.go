@@ -28,6 +28,9 @@ func (m *Model) Derivative(ctx context.Context, opts ...Option) (*Derivative, er
 	if err != nil {
 		return nil, err
 	}
+	if err := m.oneFunction("Derivative"); err != nil {
+		return nil, err
+	}
 	column, err := m.numericColumn(s.along)
 	if err != nil {
 		return nil, err
@@ -46,7 +49,7 @@ func (m *Model) Derivative(ctx context.Context, opts ...Option) (*Derivative, er
 	if q.offset, err = m.mean.slope(q.target); err != nil {
 		return nil, err
 	}
-	d.Curve, err = m.curve(ctx, fmt.Sprintf("d %s / d %s", m.output, m.cov.Columns[column].Name), q)
+	d.Curve, err = m.curve(ctx, fmt.Sprintf("d %s / d %s", m.functionName(), m.cov.Columns[column].Name), q)
 	d.X, d.columns = rowsOf(d.set.x), sequence(len(m.data.x))
 	return d, err
 }

@@ -14,6 +14,7 @@ import (
 // leave-one-out predictions follow the diagonal; their standardised errors lie
 // evenly about 0, mostly within ±2, and on the line of normal quantiles; and in a
 // series, the errors of predicting each row from those before it are uncorrelated.
+// For classes it draws the leave-one-out confusion matrix and calibration curve.
 //
 // Options: [Along].
 func (m *Model) Diagnose(ctx context.Context, opts ...Option) (*figure.Figure, error) {
@@ -25,6 +26,11 @@ func (m *Model) Diagnose(ctx context.Context, opts ...Option) (*figure.Figure, e
 	if err != nil {
 		return nil, err
 	}
+	return m.view().diagnose(ctx, left, s)
+}
+
+func (numberView) diagnose(ctx context.Context, left *Score, s settings) (*figure.Figure, error) {
+	m := left.model
 	rows := sequence(m.Len())
 	z := apply(rows, func(i int) float64 { return (left.Observed[i] - left.Mean[i]) / left.SD[i] })
 	guide := func(y float64) figure.Layer { return figure.HLine(y).Dark().Dashed().Thin() }
@@ -46,7 +52,7 @@ func (m *Model) Diagnose(ctx context.Context, opts ...Option) (*figure.Figure, e
 		XLabel("normal quantile").YLabel("standardised error")
 
 	last := figure.New(figure.Histogram(z)).XLabel("standardised error").YLabel("density")
-	if isSeries && m.Len() >= 8 {
+	if isSeries && m.gaussian() && m.Len() >= 8 {
 		white, err := m.whitened(ctx)
 		if err != nil {
 			return nil, err

@@ -15,17 +15,39 @@ import (
 
 // A question asks for the posterior of a target, point by point.
 type question struct {
-	target cov.Target
-	offset []float64 // added to the mean; may be nil
-	known  []float64 // variances added to an observation's; may be nil
-	y      []float64 // observations whose density is wanted; may be nil
-	level  float64
-	draws  int // at most so many draws of the parameters; 0 for the usual number
+	target  cov.Target
+	offset  []float64 // added to the mean; may be nil
+	known   []float64 // variances added to an observation's; may be nil
+	y       []float64 // observations whose density is wanted; may be nil
+	level   float64
+	draws   int      // at most so many draws of the parameters; 0 for the usual number
+	brief   bool     // costly intervals may be left out
+	observe observer // nil for Gaussian noise
+}
+
+// An observer describes a new observation, given the function and the variance of
+// the noise under each draw. The interval's ends lie z sds from the mean of a
+// normal; z is 0 if none is wanted, and y is NaN if no density is.
+type observer func(f normalMixture, noise []float64, z, y float64) observation
+
+type observation struct{ mean, sd, lower, upper, logDensity float64 }
+
+func observeGaussian(f normalMixture, noise []float64, z, y float64) (o observation) {
+	for k, sd := range f.sds {
+		noise[k] = math.Sqrt(sd*sd + noise[k])
+	}
+	observed := normalMixture{f.means, noise}
+	o.mean = f.mean()
+	o.sd, o.lower, o.upper = observed.interval(z)
+	if !math.IsNaN(y) {
+		o.logDensity = observed.logDensity(y)
+	}
+	return o
 }
 
 // An estimate answers a question, for the function and for a new observation.
 type estimate struct {
-	mean             []float64
+	mean, expected   []float64 // of the function, and of an observation
 	latent, observed band
 	logDensity       []float64
 	unexplained      []float64 // the posterior's share of the prior variance
@@ -34,15 +56,18 @@ type estimate struct {
 
 type band struct{ sd, lower, upper []float64 }
 
+func newEstimate(n int) *estimate {
+	vector := func() []float64 { return make([]float64, n) }
+	return &estimate{
+		mean: vector(), expected: vector(), latent: band{vector(), vector(), vector()}, observed: band{vector(), vector(), vector()},
+		logDensity: vector(), unexplained: vector(),
+	}
+}
+
 // estimate mixes the posteriors of the parameters' draws; without draws there is one.
 func (m *Model) estimate(ctx context.Context, q question) (*estimate, error) {
 	n := q.target.Len()
-	vector := func() []float64 { return make([]float64, n) }
-	e := &estimate{
-		mean: vector(), latent: band{vector(), vector(), vector()}, observed: band{vector(), vector(), vector()},
-		logDensity: vector(), unexplained: vector(),
-	}
-	thetas := m.mixture(q.draws)
+	e, thetas := newEstimate(n), m.mixture(q.draws)
 	batch := max(1024, min(1<<14, 1<<21/len(thetas)))
 	defer progress.Report(ctx, progress.Update{Task: "predicting", Fraction: 1, Done: true})
 	for lo := 0; lo < n; lo += batch {
@@ -83,7 +108,7 @@ func (m *Model) eachPosterior(ctx context.Context, thetas [][]float64, visit fun
 // fill summarises the points from first on.
 func (e *estimate) fill(q question, first int, parts []cov.Marginals) {
 	latent := normalMixture{make([]float64, len(parts)), make([]float64, len(parts))}
-	observed := normalMixture{latent.means, make([]float64, len(parts))}
+	noise := make([]float64, len(parts))
 	at := func(v []float64, i int) float64 {
 		if v == nil {
 			return 0
@@ -91,6 +116,13 @@ func (e *estimate) fill(q question, first int, parts []cov.Marginals) {
 		return v[i]
 	}
 	z := distuv.UnitNormal.Quantile((1 + q.level) / 2)
+	observedZ := z
+	if q.brief {
+		observedZ = 0
+	}
+	if q.observe == nil {
+		q.observe = observeGaussian
+	}
 	for j := range parts[0].Mean {
 		i := first + j
 		for k, p := range parts {
@@ -99,15 +131,17 @@ func (e *estimate) fill(q question, first int, parts []cov.Marginals) {
 			}
 			variance := max(0, p.Variance[j])
 			latent.means[k], latent.sds[k] = p.Mean[j]+at(q.offset, i), math.Sqrt(variance)
-			observed.sds[k] = math.Sqrt(variance + p.Noise[j] + at(q.known, i))
+			noise[k] = p.Noise[j] + at(q.known, i)
 			e.unexplained[i] += variance / p.Prior[j] / float64(len(parts))
 		}
 		e.mean[i] = latent.mean()
 		e.latent.sd[i], e.latent.lower[i], e.latent.upper[i] = latent.interval(z)
-		e.observed.sd[i], e.observed.lower[i], e.observed.upper[i] = observed.interval(z)
+		y := math.NaN()
 		if q.y != nil {
-			e.logDensity[i] = observed.logDensity(q.y[i])
+			y = q.y[i]
 		}
+		o := q.observe(latent, noise, observedZ, y)
+		e.expected[i], e.observed.sd[i], e.observed.lower[i], e.observed.upper[i], e.logDensity[i] = o.mean, o.sd, o.lower, o.upper, o.logDensity
 	}
 }
 

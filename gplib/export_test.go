@@ -14,6 +14,9 @@ func (m *Model) Gradient(ctx context.Context) (map[string][]float64, error) {
 	if e, ok := engine.(interface{ WithoutJitter() }); ok {
 		e.WithoutJitter()
 	}
+	if e, ok := engine.(interface{ Precise() }); ok {
+		e.Precise()
+	}
 	if _, err := engine.Evidence(ctx, m.theta); err != nil {
 		return nil, err
 	}

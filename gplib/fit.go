@@ -16,21 +16,26 @@ import (
 // that the string leaves open are set by maximum evidence or, where it gives
 // priors, at the posterior mode. Rows with a missing value are dropped.
 //
-// Options: [Mean], [MeanFunc], [Errors], [Term], [Method], [Optimizer],
-// [Thorough], [Bayes], [Draws], [Seed].
+// Options: [Likelihood], [Mean], [MeanFunc], [Errors], [Term], [Method], [Inducing],
+// [Optimizer], [Thorough], [Bayes], [Draws], [Seed].
 func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Model, error) {
-	s, err := newSettings("Fit", opts, "Mean", "MeanFunc", "Errors", "Term", "Method", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
+	s, err := newSettings("Fit", opts, "Likelihood", "Mean", "MeanFunc", "Errors", "Term", "Method", "Inducing", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
 	if err != nil {
 		return nil, err
 	}
-	if err := cov.Check(covariance, s.terms); err != nil {
+	return fitData(ctx, covariance, x, y, s)
+}
+
+// fitData converts the user's data, and fits and reviews a model of any kind.
+func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Model, error) {
+	if err := checkCovs(covariance, s.terms); err != nil {
 		return nil, err
 	}
 	input, err := toSeries(x, "x")
 	if err != nil {
 		return nil, err
 	}
-	output, err := toNumbers(y, "y")
+	output, err := s.response.read(y)
 	if err != nil {
 		return nil, err
 	}
@@ -38,6 +43,11 @@ func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mod
 	input, data, dropped, err := complete(input, output, s.errors)
 	if err != nil {
 		return nil, err
+	}
+	if r, ok := s.response.(classResponse); ok {
+		if s, covariance, err = r.withClasses(s, covariance, output, &data); err != nil {
+			return nil, err
+		}
 	}
 	var columns []cov.Column
 	if columns, data.x, err = describe(input); err != nil {
@@ -61,11 +71,11 @@ func withoutOutput(input []series, y series) ([]series, []string) {
 
 // fit completes a model that has its data and settings.
 func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) (err error) {
-	if m.cov, err = cov.Bind(source, columns, m.data.x, m.settings.terms); err != nil {
+	if err := m.bind(source, columns); err != nil {
 		return err
 	}
 	var repeats []string
-	if m.data, repeats, err = m.data.withoutRepeats(m.cov); err != nil {
+	if m.data, repeats, err = m.settings.response.usable(m.data, m.cov); err != nil {
 		return err
 	}
 	m.warnings = slices.Concat(m.warnings, m.cov.Warnings, repeats)
@@ -79,7 +89,7 @@ func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) (e
 	if err != nil {
 		return err
 	}
-	if m.search, err = fit.Maximise(ctx, problem); err != nil {
+	if m.search, err = m.maximise(ctx, &problem); err != nil {
 		return explainSingular(err)
 	}
 	if m.settings.bayes {
@@ -87,7 +97,7 @@ func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) (e
 			return err
 		}
 	}
-	if m.data.len() > 4000 {
+	if m.data.len() > 4000 && m.Method() == "exact" {
 		runtime.GC() // the posterior then takes the memory of the engine, not more
 	}
 	m.search.Evaluations++
@@ -99,7 +109,7 @@ func (m *Model) assemble(mean meanFunction) (err error) {
 	if m.mean = mean; mean.trend != nil && m.cov.TrendPart() == nil {
 		m.cov = m.cov.WithTrend(*mean.trend)
 	}
-	m.engine, err = newEngine(m)
+	m.engine, err = m.settings.response.engine(m)
 	return err
 }
 
@@ -112,7 +122,8 @@ func (m *Model) condition(ctx context.Context, theta []float64) (err error) {
 
 // problem describes the model to the optimiser and the sampler.
 func (m *Model) problem() (fit.Problem, error) {
-	r, err := m.mean.residuals(m.data)
+	sketch, _ := m.settings.response.sketch(m.data.y)
+	r, err := m.mean.residuals(observations{x: m.data.x, y: sketch})
 	if err != nil {
 		return fit.Problem{}, err
 	}

@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,6 +37,8 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 	var s savedModel
 	err := json.Unmarshal(text, &s)
 	switch {
+	case s.Kind == embeddingKind:
+		return nil, fmt.Errorf("the file holds a saved %s, not a model; open it with gp.LoadEmbedding", s.Kind)
 	case s.Kind != "" && s.Kind != modelKind:
 		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.Load does not open", s.Kind)
 	case err != nil:
@@ -55,11 +58,14 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 			optimizer: s.Fit.Optimizer, thorough: s.Fit.Thorough, bayes: s.Fit.Bayes, draws: s.Fit.Draws, seed: s.Fit.Seed,
 		},
 	}
+	if m.settings.response, err = s.response(); err != nil {
+		return nil, err
+	}
 	var columns []cov.Column
 	for _, in := range s.Inputs {
 		columns, m.data.x = append(columns, cov.Column{Name: in.Name, Time: in.Time, Levels: in.Levels, Origin: in.Origin}), append(m.data.x, in.Values)
 	}
-	if m.cov, err = cov.Bind(s.Cov, columns, m.data.x, given.terms); err != nil {
+	if err := m.bind(s.Cov, columns); err != nil {
 		return nil, err
 	}
 	theta, err := byParam(m.cov, s.Parameters, nil)
@@ -76,6 +82,9 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 		return nil, err
 	}
 	m.settings.method = s.Fit.Method
+	if err := m.loadInducing(s.Inducing); err != nil {
+		return nil, err
+	}
 	if err := m.condition(ctx, theta); err != nil {
 		return nil, err
 	}
@@ -84,6 +93,26 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 		return nil, fmt.Errorf("the model's Go functions are not those that it was saved with: they give a log evidence of %.6g, not %.6g", now, s.Evidence)
 	}
 	return m, nil
+}
+
+// response returns the saved likelihood, once it has checked y against it.
+func (s *savedModel) response() (response, error) {
+	r, err := newResponse(cmp.Or(s.Likelihood, "gaussian"), s.Classes)
+	if err != nil {
+		return nil, fmt.Errorf("%w; the file may need a newer gpnb", err)
+	}
+	y := any(s.Y)
+	if classes, ok := r.(classResponse); ok {
+		notClass := func(v float64) bool { return v < 0 || v >= float64(len(s.Classes)) || v != math.Trunc(v) }
+		if classes.check() != nil || slices.ContainsFunc(s.Y, notClass) || len(slices.Compact(slices.Sorted(slices.Values(s.Classes)))) < len(s.Classes) {
+			return nil, damaged("its classes are not valid")
+		}
+		y = s.Classes
+	}
+	if _, err := r.read(y); err != nil {
+		return nil, damaged("its y does not suit its likelihood")
+	}
+	return r, nil
 }
 
 // problem returns what makes the file impossible, or "".

@@ -33,9 +33,10 @@ func newMean(s fitSettings, c *cov.Covariance, o observations) meanFunction {
 	if m.name == "zero" || m.name == meanByFunction {
 		return m
 	}
-	m.level = average(o.y)
+	sketch, centre := s.response.sketch(o.y)
+	m.level = centre
 	if degree := slices.Index(meanNames, m.name) - 2; degree >= 0 {
-		m.trend = &cov.Trend{Degree: degree, SD: trendWidth * cmp.Or(spread(o.y), math.Abs(m.level), 1)}
+		m.trend = &cov.Trend{Degree: degree, SD: trendWidth * cmp.Or(spread(sketch), math.Abs(m.level), 1)}
 		for j, column := range o.x {
 			if sd := spread(column); degree > 0 && sd > 0 && !c.Grouped(j) && c.Columns[j].Levels == nil {
 				t := m.trend
@@ -121,7 +122,8 @@ func (m meanFunction) detrended(x cov.Points, r []float64) []float64 {
 	return r
 }
 
-func (m meanFunction) String() string {
+// describe writes the mean for a summary, given what its default is.
+func (m meanFunction) describe(centre string) string {
 	switch {
 	case m.trend != nil:
 		return fmt.Sprintf("%s, its coefficients integrated out (prior sd %.3g on standardised x)", m.name, m.trend.SD)
@@ -130,5 +132,5 @@ func (m meanFunction) String() string {
 	case m.name == "zero":
 		return "zero"
 	}
-	return fmt.Sprintf("%.6g, the average of y", m.level)
+	return fmt.Sprintf("%.6g, %s", m.level, centre)
 }

@@ -39,7 +39,7 @@ const (
 
 // Cov returns the covariance with every parameter fixed at its value, in full
 // precision. Fitting that string to the same data gives the same model.
-func (m *Model) Cov() string { return m.cov.Format(m.theta, 0) }
+func (m *Model) Cov() string { return m.format(m.theta, 0) }
 
 // LogEvidence returns log p(y | x), in the units of y. With [Bayes], the
 // parameters are integrated out.
@@ -73,7 +73,10 @@ func (m *Model) Inputs() []string {
 func (m *Model) Evaluations() int { return m.search.Evaluations }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the fit.
-func (m *Model) Warnings() []string { return slices.Concat(m.warnings, m.posterior.Warnings()) }
+func (m *Model) Warnings() []string {
+	_, ofEngine := m.describeEngine()
+	return slices.Concat(m.warnings, ofEngine, m.posterior.Warnings())
+}
 
 // Notes returns what the fit found that is no cause for doubt, such as a column that does not matter.
 func (m *Model) Notes() []string { return slices.Clone(m.notes) }
@@ -87,14 +90,16 @@ type Param struct {
 }
 
 // Params returns the parameters, left to right. Times count in days.
-func (m *Model) Params() []Param {
+func (m *Model) Params() []Param { return listParams(m.cov, m.theta) }
+
+func listParams(c *cov.Covariance, theta []float64) []Param {
 	var params []Param
-	for i, p := range m.cov.Params {
+	for i, p := range c.Params {
 		if p.Element <= 0 {
 			params = append(params, Param{Key: p.Key(), Fixed: p.Fixed})
 		}
 		last := &params[len(params)-1]
-		if last.Values = append(last.Values, m.theta[i]); p.Element >= 0 {
+		if last.Values = append(last.Values, theta[i]); p.Element >= 0 {
 			last.Labels = append(last.Labels, p.Label)
 		}
 	}

@@ -87,13 +87,14 @@ func complete(input []series, y series, errors []float64) (kept []series, o obse
 	return kept, observations{y: cov.Pick(y.values, rows), errors: cov.Pick(errors, rows), rows: rows}, warnings, nil
 }
 
-// newObservations converts further data for a covariance that is already bound.
-func newObservations(c *cov.Covariance, x, y any, errors []float64) (o observations, warnings []string, err error) {
+// newObservations converts further data for a model.
+func (m *Model) newObservations(x, y any, errors []float64) (o observations, warnings []string, err error) {
+	c := m.cov
 	input, err := align(c.Columns, x)
 	if err != nil {
 		return o, nil, err
 	}
-	output, err := toNumbers(y, "y")
+	output, err := m.settings.response.read(y)
 	if err != nil {
 		return o, nil, err
 	}

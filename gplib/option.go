@@ -29,19 +29,22 @@ func (o Option) Err() error {
 
 type settings struct {
 	fitSettings
-	errors []float64
-	level  float64
-	joint  bool
-	latent bool
-	at     any
-	along  string
-	ranges [][2]float64
-	cuts   []float64
-	read   []table.Option
+	errors   []float64
+	level    float64
+	joint    bool
+	perClass bool
+	latent   bool
+	at       any
+	along    string
+	ranges   [][2]float64
+	cuts     []float64
+	read     []table.Option
+	embed    embedSettings
 }
 
 // fitSettings are those that a model keeps, to be fitted again or saved.
 type fitSettings struct {
+	response  response
 	mean      string
 	meanFunc  func([]float64) float64
 	method    string
@@ -51,11 +54,12 @@ type fitSettings struct {
 	draws     int
 	seed      uint64
 	terms     []*cov.Kind
+	inducing  inducing
 }
 
 // newSettings applies the options of a call that accepts those named.
 func newSettings(call string, opts []Option, accepted ...string) (settings, error) {
-	s := settings{fitSettings: fitSettings{mean: "centre", method: "auto", optimizer: "lbfgs", seed: 1}, level: 0.95}
+	s := settings{fitSettings: fitSettings{response: gaussianResponse{}, mean: "centre", method: "auto", optimizer: "lbfgs", seed: 1}, level: 0.95}
 	for _, o := range opts {
 		switch {
 		case o.apply == nil:
@@ -87,7 +91,8 @@ func choose(field *string, what, word string, choices ...string) error {
 }
 
 // Mean chooses the mean function of a fit. "centre", the default, is the sample
-// mean of y, and "zero" is 0. For "constant", "linear" and "quadratic" the
+// mean of y (its median under Student's t, the log of its mean for counts, and 0
+// for classes), and "zero" is 0. For "constant", "linear" and "quadratic" the
 // coefficients are integrated out, so their uncertainty is part of every band.
 func Mean(name string) Option {
 	return Option{"Mean", func(s *settings) error {
@@ -106,7 +111,11 @@ func MeanFunc(f func(x []float64) float64) Option {
 	}}
 }
 
-// Method chooses how the posterior is computed: "auto", the default, or "exact".
+// Method chooses how the posterior is computed: "exact", with a dense matrix;
+// "statespace", in O(n) for a series; or "sparse", through inducing points.
+// For classes and counts it is "laplace", "ep" (expectation propagation) or
+// "variational"; Student's t has only the last.
+// The default, "auto", picks one from the size of the data and the covariance.
 func Method(name string) Option {
 	return Option{"Method", func(s *settings) error { return choose(&s.method, "method", name, methodNames...) }}
 }
@@ -114,10 +123,11 @@ func Method(name string) Option {
 var optimizers = map[string]optim.Method{"lbfgs": optim.LBFGS, "cg": optim.ConjugateGradients, "neldermead": optim.NelderMead}
 
 // Optimizer chooses how a fit climbs from its starts: "lbfgs", the default,
-// "cg" (conjugate gradients) or "neldermead".
+// "cg" (conjugate gradients) or "neldermead". Embed's conjugate gradients are the
+// scaled kind, and "scg" is another name for them.
 func Optimizer(name string) Option {
 	return Option{"Optimizer", func(s *settings) error {
-		return choose(&s.optimizer, "optimizer", strings.ReplaceAll(name, "-", ""), "lbfgs", "cg", "neldermead")
+		return choose(&s.optimizer, "optimizer", strings.NewReplacer("-", "", "scg", "cg", "SCG", "cg").Replace(name), "lbfgs", "cg", "neldermead")
 	}}
 }
 

@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -22,25 +23,40 @@ const (
 // for each level if there is a group; with two, maps of the mean and the sd;
 // with more, the leave-one-out predictions against the observations.
 //
+// For classes, it is the probabilities over the latent function with one input;
+// a decision map with two; and with more, the leave-one-out confusion matrix and
+// calibration curve.
+//
 // Options: [Range], [Level], [Latent].
 func (m *Model) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Plot", opts, "Range", "Level", "Latent")
 	if err != nil {
 		return nil, err
 	}
+	return m.view().plotModel(ctx, m, s)
+}
+
+func (numberView) plotModel(ctx context.Context, m *Model, s settings) (*figure.Figure, error) {
 	switch levels := m.plotLevels(); {
+	case len(m.data.x) == 1 && levels != nil && m.gaussian():
+		return m.plotSeries(ctx, s, levels)
 	case levels != nil:
 		return m.plotCurves(ctx, s, levels)
 	case len(m.numericColumns()) == 2 && len(m.data.x) == 2:
 		return m.plotMaps(ctx, s)
-	case s.ranges != nil:
+	}
+	return m.plotLeftOut(ctx, s)
+}
+
+func (m *Model) plotLeftOut(ctx context.Context, s settings) (*figure.Figure, error) {
+	if s.ranges != nil {
 		return nil, fmt.Errorf("gp.Range suits a model with one or two inputs; this has %d", len(m.data.x))
 	}
 	left, err := m.LeaveOneOut(ctx, Level(s.level))
 	if err != nil {
 		return nil, err
 	}
-	return left.plotAgainstObserved(), nil
+	return m.view().plotScore(left), nil
 }
 
 // A plotLevel is the rows that share one curve.
@@ -92,7 +108,13 @@ func (m *Model) ends(s settings, k, column int, margin float64) (lo, hi float64)
 // grid returns points along a column, close enough to show the model's fastest wiggle.
 func (m *Model) grid(s settings, column int, margin float64) []float64 {
 	lo, hi := m.ends(s, 0, column, margin)
-	step := (hi - lo) / 400
+	step := min((hi-lo)/400, m.finestStep())
+	return floats.Span(make([]float64, 1+int(min(3000, math.Round((hi-lo)/step)))), lo, hi)
+}
+
+// finestStep returns the spacing that shows the model's fastest wiggle.
+func (m *Model) finestStep() float64 {
+	step := math.Inf(1)
 	for i, p := range m.cov.Params {
 		switch sign := p.Role.CycleSign(); {
 		case sign != 0:
@@ -101,7 +123,7 @@ func (m *Model) grid(s settings, column int, margin float64) []float64 {
 			step = min(step, m.theta[i]/4)
 		}
 	}
-	return floats.Span(make([]float64, 1+int(min(3000, math.Round((hi-lo)/step)))), lo, hi)
+	return step
 }
 
 // along labels a figure's x axis with a column.
@@ -152,34 +174,51 @@ func (m *Model) dataLayers(rows []int, column int, style func(figure.Layer) figu
 
 // band draws the interval against x, and says in its label which one it is.
 func (p *Prediction) band(x []float64, latent bool) figure.Layer {
-	if latent || !p.model.cov.HasNoise() {
-		return figure.Band(x, p.LatentLower, p.LatentUpper).Label(percent(p.level) + " band of the function")
-	}
-	return figure.Band(x, p.Lower, p.Upper).Label(percent(p.level) + " band of new data")
+	lower, upper, about := p.interval(latent || p.model.gaussian() && !p.model.cov.HasNoise())
+	return figure.Band(x, lower, upper).Label(percent(p.level) + " band of " + about)
 }
 
-func (m *Model) plotMaps(ctx context.Context, s settings) (*figure.Figure, error) {
-	var axes [2][]float64
+// interval returns that of a new observation, or of its expected value, in the units of y.
+func (p *Prediction) interval(latent bool) (lower, upper []float64, about string) {
+	if !latent {
+		return p.Lower, p.Upper, "new data"
+	}
+	if r, ok := p.model.settings.response.(numericResponse); ok && r.facts.function != "" {
+		return apply(p.LatentLower, r.Level), apply(p.LatentUpper, r.Level), "the rate"
+	}
+	return p.LatentLower, p.LatentUpper, "the function"
+}
+
+// mapPoints returns a grid over two inputs, row after row.
+func (m *Model) mapPoints(s settings) (axes [2][]float64, x cov.Points) {
 	for j := range axes {
 		lo, hi := m.ends(s, j, j, 0.05)
 		axes[j] = floats.Span(make([]float64, mapSide), lo, hi)
 	}
-	x := cov.Points{slices.Repeat(axes[0], mapSide), apply(sequence(mapSide*mapSide), func(i int) float64 { return axes[1][i/mapSide] })}
-	p, _, err := m.predict(ctx, x, question{level: s.level, draws: plotDraws / 3})
+	return axes, cov.Points{slices.Repeat(axes[0], mapSide), apply(sequence(mapSide*mapSide), func(i int) float64 { return axes[1][i/mapSide] })}
+}
+
+// onMap labels and frames a figure over two inputs.
+func (m *Model) onMap(f *figure.Figure, axes [2][]float64) *figure.Figure {
+	if f = along(f, m.cov.Columns[0]).YLabel(m.cov.Columns[1].Name); m.cov.Columns[1].Time {
+		f = f.YDates()
+	}
+	return f.XRange(axes[0][0], axes[0][mapSide-1]).YRange(axes[1][0], axes[1][mapSide-1])
+}
+
+func (m *Model) plotMaps(ctx context.Context, s settings) (*figure.Figure, error) {
+	axes, x := m.mapPoints(s)
+	p, _, err := m.predict(ctx, x, question{level: s.level, draws: plotDraws / 3, brief: true})
 	if err != nil {
 		return nil, err
 	}
 	panel := func(label string, z []float64, data figure.Layer) *figure.Figure {
 		heat := figure.Heat(axes[0], axes[1], slices.Collect(slices.Chunk(z, mapSide))).Label(label)
-		f := along(figure.New(heat, data), m.cov.Columns[0]).YLabel(m.cov.Columns[1].Name)
-		if m.cov.Columns[1].Time {
-			f = f.YDates()
-		}
-		return f.XRange(axes[0][0], axes[0][mapSide-1]).YRange(axes[1][0], axes[1][mapSide-1])
+		return m.onMap(figure.New(heat, data), axes)
 	}
 	data, sd, sdLabel := figure.Points(m.data.x[0], m.data.x[1]), p.SD, "sd of new data"
 	if s.latent {
-		sd, sdLabel = p.LatentSD, "sd of the function"
+		sd, sdLabel = p.LatentSD, "sd of the "+cmp.Or(m.traits().function, "function")
 	}
 	return figure.Grid(2, panel("mean of "+m.output, p.Mean, data.ColorBy(m.data.y)), panel(sdLabel, sd, data.Dark())), nil
 }
@@ -193,15 +232,16 @@ func (p *Prediction) Plot(_ context.Context, opts ...Option) (*figure.Figure, er
 	if err != nil {
 		return nil, err
 	}
+	return p.model.view().plotPrediction(p, s), nil
+}
+
+func (numberView) plotPrediction(p *Prediction, s settings) *figure.Figure {
 	m, f, x := p.model, figure.New().XLabel("row"), indices(len(p.Mean))
 	single := len(p.x) == 1 && len(m.numericColumns()) == 1
 	if single {
 		x, f = p.x[0], along(f, m.cov.Columns[0])
 	}
-	lower, upper, about := p.Lower, p.Upper, "new data"
-	if s.latent {
-		lower, upper, about = p.LatentLower, p.LatentUpper, "the function"
-	}
+	lower, upper, about := p.interval(s.latent)
 	if single && len(x) > 30 && slices.IsSorted(x) {
 		f = f.Add(p.band(x, s.latent), figure.Line(x, p.Mean).Label("mean"))
 	} else {
@@ -212,7 +252,7 @@ func (p *Prediction) Plot(_ context.Context, opts ...Option) (*figure.Figure, er
 		data[len(data)-1] = data[len(data)-1].Label("data")
 		f = f.Add(data...)
 	}
-	return f.YLabel(m.output), nil
+	return f.YLabel(m.output)
 }
 
 func intervalBars(x, lower, upper []float64) figure.Layer {

@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -14,14 +15,24 @@ import (
 
 // A Prediction describes, at each point, a new observation y* and the function f* beneath it.
 type Prediction struct {
-	Mean             []float64 // of both
-	SD, Lower, Upper []float64 // of y*, noise included
+	Mean, SD, Lower, Upper []float64 // of y*, noise included; nil for classes
 
-	LatentSD, LatentLower, LatentUpper []float64 // of f*
+	// Of f*, which for counts is the log of the rate. They are nil under the softmax.
+	LatentMean, LatentSD, LatentLower, LatentUpper []float64
 
 	// Cov and LatentCov are the covariances between the points, of y* and of f*.
-	// They are nil unless [Joint] asks for them.
+	// They are nil unless [Joint] asks for them, and Cov is nil for counts and classes.
 	Cov, LatentCov [][]float64
+
+	// The rest are for classes only.
+	Classes []string // the labels
+	Class   []string // the likeliest at each point
+	// Probability is by point and class, and has a credible interval.
+	Probability, ProbabilityLower, ProbabilityUpper [][]float64
+	// FunctionMean and FunctionCov describe at each point the latent functions:
+	// one or, under the softmax, one for each class.
+	FunctionMean [][]float64
+	FunctionCov  [][][]float64
 
 	model    *Model
 	x        cov.Points
@@ -59,8 +70,12 @@ func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction
 	return p, err
 }
 
-// predict asks q of the whole function at x.
-func (m *Model) predict(ctx context.Context, x cov.Points, q question) (p *Prediction, e *estimate, err error) {
+// predict asks q of the whole model at x.
+func (m *Model) predict(ctx context.Context, x cov.Points, q question) (*Prediction, *estimate, error) {
+	return m.settings.response.predict(ctx, m, x, q)
+}
+
+func (m *Model) predictNumbers(ctx context.Context, x cov.Points, q question) (p *Prediction, e *estimate, err error) {
 	q.target = cov.Target{Cov: m.cov, X: x}
 	if q.offset, err = m.mean.at(x); err != nil {
 		return nil, nil, err
@@ -68,28 +83,33 @@ func (m *Model) predict(ctx context.Context, x cov.Points, q question) (p *Predi
 	if e, err = m.estimate(ctx, q); err != nil {
 		return nil, nil, err
 	}
-	p = &Prediction{
-		Mean: e.mean, SD: e.observed.sd, Lower: e.observed.lower, Upper: e.observed.upper,
-		LatentSD: e.latent.sd, LatentLower: e.latent.lower, LatentUpper: e.latent.upper,
-		model: m, x: x, level: q.level,
+	return m.numbers(x, q.level, e), e, nil
+}
+
+// numbers returns an estimate as a prediction.
+func (m *Model) numbers(x cov.Points, level float64, e *estimate) *Prediction {
+	p := &Prediction{
+		Mean: e.expected, SD: e.observed.sd, Lower: e.observed.lower, Upper: e.observed.upper,
+		LatentMean: e.mean, LatentSD: e.latent.sd, LatentLower: e.latent.lower, LatentUpper: e.latent.upper,
+		model: m, x: x, level: level,
 	}
 	if e.negative < 0 {
 		p.warnings = []string{fmt.Sprintf(`variances as low as %.2g were taken as 0: the covariance matrix is nearly singular; add "+noise"`, e.negative)}
 	}
-	return p, e, nil
+	return p
 }
 
 // addJoint adds the covariances. Those of a mixture are the mean covariance plus the covariance of the means.
 func (p *Prediction) addJoint(ctx context.Context) error {
-	m, n := p.model, len(p.Mean)
-	if err := m.reserveJoint(n); err != nil {
+	m, n := p.model, p.x.Len()
+	if err := cmp.Or(m.oneFunction("gp.Joint"), m.reserveJoint(n)); err != nil {
 		return err
 	}
 	centre, err := m.mean.at(p.x)
 	if err != nil {
 		return err
 	}
-	simd.Axpby(centre, 1, p.Mean, -1, centre)
+	simd.Axpby(centre, 1, p.LatentMean, -1, centre)
 	total, thetas := linalg.New(n, n), m.mixture(0)
 	err = m.eachPosterior(ctx, thetas, func(_ int, w *linalg.Worker, post posterior) error {
 		mean, joint, err := post.Joint(ctx, w, p.x)
@@ -107,9 +127,12 @@ func (p *Prediction) addJoint(ctx context.Context) error {
 		return nil
 	})
 	for i := range n {
-		latent, observed := total.Row(i), slices.Clone(total.Row(i))
-		latent[i], observed[i] = p.LatentSD[i]*p.LatentSD[i], p.SD[i]*p.SD[i]
-		p.LatentCov, p.Cov = append(p.LatentCov, slices.Clip(latent)), append(p.Cov, observed)
+		latent := slices.Clip(total.Row(i))
+		latent[i], p.LatentCov = p.LatentSD[i]*p.LatentSD[i], append(p.LatentCov, latent)
+		if m.traits().function == "" {
+			p.Cov = append(p.Cov, slices.Clone(latent))
+			p.Cov[i][i] = p.SD[i] * p.SD[i]
+		}
 	}
 	return err
 }
@@ -164,12 +187,24 @@ func (m *Model) lengthsFromData(x cov.Points, row int) float64 {
 // Warnings returns the reasons to doubt the prediction, apart from the model's own.
 func (p *Prediction) Warnings() []string { return slices.Clone(p.warnings) }
 
-// Table returns the points with their mean, sd, latent sd, lower and upper.
+// Table returns the points with their mean, sd, latent sd, lower and upper. For
+// classes it has the likeliest class, a probability under each label, and the
+// interval of the likeliest class's probability.
 func (p *Prediction) Table() *table.Table {
-	return tabulate(inputColumns(p.model.cov.Columns, p.x), p.columns()...)
+	return tabulate(inputColumns(p.model.cov.Columns, p.x), p.model.view().predictionColumns(p)...)
 }
 
-func (p *Prediction) columns() []*table.Column {
+// numberView shows numbers and their intervals.
+type numberView struct{}
+
+func (numberView) outcome(p *Prediction) ([]float64, float64) {
+	if m := p.model; m.traits().function == "" {
+		return p.Mean, m.functionSpread()
+	}
+	return p.Mean, spread(p.model.data.y)
+}
+
+func (numberView) predictionColumns(p *Prediction) []*table.Column {
 	return []*table.Column{
 		table.Numbers("mean", p.Mean), table.Numbers("sd", p.SD), table.Numbers("latent sd", p.LatentSD),
 		table.Numbers("lower", p.Lower), table.Numbers("upper", p.Upper),

@@ -18,7 +18,8 @@ type Relevance struct {
 	Inputs []string
 	// Effect is the root mean square change in the model's mean when the input's
 	// values are shuffled between rows, over √2 sd(y): about 1 for an input that
-	// explains everything, and 0 for one that does not matter.
+	// explains everything, and 0 for one that does not matter. For classes it
+	// is the change in their probabilities.
 	Effect []float64
 	// Length is the input's shortest length scale of its own, with a 95% interval;
 	// NaN if it has none. A long one is often poorly determined.
@@ -59,7 +60,7 @@ func (m *Model) effects(ctx context.Context, seed uint64) ([]float64, error) {
 	random := newRandom(seed)
 	draw := func() []int { return apply(sequence(points), func(int) int { return random.IntN(m.Len()) }) }
 	x, others := m.data.x.Pick(draw()), m.data.x.Pick(draw())
-	q := question{level: 0.95, draws: 20}
+	q := question{level: 0.95, draws: 20, brief: true}
 	base, _, err := m.predict(ctx, x, q)
 	if err != nil {
 		return nil, err
@@ -72,7 +73,9 @@ func (m *Model) effects(ctx context.Context, seed uint64) ([]float64, error) {
 		if err != nil {
 			return nil, err
 		}
-		effects[j] = floats.Distance(p.Mean, base.Mean, 2) / math.Sqrt(2*points) / cmp.Or(spread(m.data.y), 1)
+		before, scale := m.view().outcome(base)
+		after, _ := m.view().outcome(p)
+		effects[j] = floats.Distance(after, before, 2) / math.Sqrt(2*points) / cmp.Or(scale, 1)
 	}
 	return effects, nil
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/statespace"
 )
 
 // What is worth a warning.
 const (
-	closeRival    = 2   // nats
 	costlyValue   = 5   // nats
 	unevenSpread  = 20  // between the sds of columns under one length
 	highCorrelate = 0.2 // between neighbouring residuals
@@ -48,9 +48,9 @@ func (m *Model) review(ctx context.Context) error {
 	if !m.search.Converged {
 		m.warn("the optimiser stopped before it converged; try gp.Thorough() or a simpler covariance")
 	}
-	if r := m.search.Rival; r != nil && m.search.Value-r.Value < closeRival {
+	if r := m.search.Rival; r != nil {
 		m.warn("a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s",
-			m.search.Value-r.Value, m.cov.Format(r.Theta, 4))
+			m.search.Value-r.Value, m.format(r.Theta, 4))
 	}
 	m.reviewParams()
 	m.reviewSummands()
@@ -98,7 +98,7 @@ func (m *Model) irrelevant(column int) bool {
 			i := slices.IndexFunc(m.cov.Params, func(p cov.Param) bool {
 				return p.Term == t && p.Role == cov.Length && slices.Contains(p.Columns(), column)
 			})
-			if slices.Contains(t.Columns, column) && (i < 0 || m.priorSD(n)*spread(m.data.x[column])/m.theta[i] > 0.01*spread(m.data.y)) {
+			if slices.Contains(t.Columns, column) && (i < 0 || m.priorSD(n)*spread(m.data.x[column])/m.theta[i] > 0.01*m.functionSpread()) {
 				return false
 			}
 		}
@@ -139,7 +139,7 @@ func (m *Model) reviewSummands() {
 
 // reviewResiduals tests a series for structure that the model missed.
 func (m *Model) reviewResiduals(ctx context.Context) error {
-	if len(m.numericColumns()) != 1 || len(m.posterior.Warnings()) > 0 {
+	if !m.gaussian() || len(m.numericColumns()) != 1 || len(m.posterior.Warnings()) > 0 {
 		return nil
 	}
 	z, err := m.whitened(ctx)
@@ -156,6 +156,9 @@ func (m *Model) reviewResiduals(ctx context.Context) error {
 // before it in x. Unless the posterior has them already, it takes the middle rows only.
 func (m *Model) whitened(ctx context.Context) ([]float64, error) {
 	const most = 500
+	if p, ok := m.posterior.(*statespace.Posterior); ok && len(m.data.x) == 1 {
+		return p.Whitened(10 * most), nil
+	}
 	grouped := slices.DeleteFunc(sequence(len(m.data.x)), func(j int) bool { return !m.cov.Grouped(j) })
 	order := m.data.order(slices.Concat(grouped, m.numericColumns())...)
 	if p, ok := m.posterior.(*exact.Posterior); ok && slices.IsSorted(order) {

@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -25,6 +26,7 @@ type Samples struct {
 }
 
 // Sample draws n functions from the posterior at the points x, without noise.
+// For counts and classes they are the latent function.
 //
 // Options: [Seed].
 func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samples, error) {
@@ -36,7 +38,7 @@ func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samp
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSampleSize(n, points.Len()); err != nil {
+	if err := cmp.Or(m.oneFunction("Sample"), checkSampleSize(n, points.Len())); err != nil {
 		return nil, err
 	}
 	if err := m.reserveJoint(points.Len()); err != nil {
@@ -121,7 +123,7 @@ func (s *Samples) Plot(_ context.Context, opts ...Option) (*figure.Figure, error
 		f = f.Add(figure.Line(cov.Pick(s.x[0], order), cov.Pick(v, order)).Color(k).Thin())
 	}
 	if m := s.model; m != nil {
-		if f = f.YLabel(m.output); len(s.x) == 1 {
+		if f = f.YLabel(m.functionName()); len(s.x) == 1 && m.traits().function == "" {
 			f = f.Add(m.dataLayers(sequence(m.Len()), 0, figure.Layer.Dark)...)
 		}
 	}

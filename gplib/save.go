@@ -12,6 +12,8 @@ type savedModel struct {
 	Cov        string               `json:"cov"`
 	Parameters map[string][]float64 `json:"parameters"`
 	UserTerms  []string             `json:"user_terms,omitempty"`
+	Likelihood string               `json:"likelihood,omitempty"` // unless it is the Gaussian
+	Classes    []string             `json:"classes,omitempty"`    // which y indexes
 	Mean       savedMean            `json:"mean"`
 	Method     string               `json:"method"`
 	Evidence   float64              `json:"log_evidence"` // at the parameters
@@ -22,6 +24,7 @@ type savedModel struct {
 	Inputs     []savedInput         `json:"inputs"`
 	Y          []float64            `json:"y"`
 	Errors     []float64            `json:"errors,omitempty"`
+	Inducing   *savedInducing       `json:"inducing,omitempty"`
 	Chains     *savedChains         `json:"chains,omitempty"`
 }
 
@@ -84,6 +87,9 @@ func (m *Model) saved() savedModel {
 		Fit:      savedFit{set.method, set.optimizer, set.thorough, set.bayes, set.draws, set.seed, m.Evaluations()},
 		Warnings: m.warnings, Notes: m.notes, Output: m.output, Y: m.data.y, Errors: m.data.errors,
 	}
+	if !m.gaussian() {
+		s.Likelihood, s.Classes = m.Likelihood(), m.traits().classes
+	}
 	for _, p := range m.Params() {
 		s.Parameters[p.Key] = p.Values
 	}
@@ -92,7 +98,7 @@ func (m *Model) saved() savedModel {
 			s.UserTerms = append(s.UserTerms, t.Kind.Signature)
 		}
 	}
-	s.Inputs = saveInputs(m.cov.Columns, m.data.x)
+	s.Inputs, s.Inducing = saveInputs(m.cov.Columns, m.data.x), m.saveInducing()
 	if m.chains != nil {
 		s.Chains = &savedChains{m.chains.LogEvidence, m.chains.Divergences, map[string][][][]float64{}}
 		for i, p := range m.cov.Params {

@@ -3,6 +3,7 @@ package gplib
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -26,6 +27,9 @@ func (m *Model) Table() *table.Table {
 		m.valueColumn("value", m.theta),
 		table.Texts("status", apply(sequence(len(params)), m.status)),
 	}
+	if classes := m.parameterClasses(); classes != nil {
+		columns = append(columns, table.Texts("class", classes))
+	}
 	if m.chains != nil {
 		columns = append(columns, m.chainColumns()...)
 	}
@@ -35,13 +39,16 @@ func (m *Model) Table() *table.Table {
 func (m *Model) report() report {
 	lines := []string{
 		fmt.Sprintf("log evidence %.3f (%s) for %s of %s, by the %s method", m.LogEvidence(), m.EvidenceKind(), count(m.Len(), "row"), m.output, m.Method()),
-		"mean: " + m.mean.String(),
+		"mean: " + m.mean.describe(m.traits().centre),
 	}
+	lines = append(lines, m.likelihoodLines()...)
+	ofEngine, _ := m.describeEngine()
+	lines = slices.Insert(lines, 1, ofEngine...)
 	if m.chains != nil {
 		lines = append(lines, m.chainLine())
 	}
 	return report{
-		code: m.cov.Format(m.theta, shownDigits), latex: m.cov.LaTeX(), lines: lines,
+		code: m.format(m.theta, shownDigits), latex: m.latex(), lines: lines,
 		table: m.Table(), warnings: m.Warnings(), notes: m.notes,
 	}
 }

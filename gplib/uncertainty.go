@@ -63,7 +63,7 @@ func (m *Model) StandardErrors(ctx context.Context, opts ...Option) (*StandardEr
 
 // explorer returns the model's free parameters and a new engine, to look at the evidence near the fit.
 func (m *Model) explorer() (*fit.Space, fit.Engine, error) {
-	if _, err := newEngine(m); err != nil { // memory may have run short since the fit
+	if _, err := m.settings.response.engine(m); err != nil { // memory may have run short since the fit
 		return nil, nil, err
 	}
 	p, err := m.problem()

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -17,8 +20,11 @@ type fitFlags struct {
 	x                       []string
 	y, errors, cov          string
 	mean, method, optimizer string
+	likelihood              string
 	thorough, bayes, json   bool
+	perClass                bool
 	seed                    int
+	inducing                string
 	at, plot, save          string
 	read                    *reader
 }
@@ -27,9 +33,12 @@ func fitCommand(flags *pflag.FlagSet) action {
 	f := &fitFlags{}
 	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
-	flags.StringVarP(&f.cov, "cov", "c", "se(ard)+noise", "the `COVARIANCE`")
+	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts)")
+	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: gaussian, student, poisson, probit, logit or softmax (default: gaussian; for a text y, probit or softmax)")
+	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
 	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
-	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: auto or exact")
+	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: auto, exact, statespace or sparse; for other likelihoods laplace, ep or variational")
+	flags.StringVar(&f.inducing, "inducing", "", "the number of inducing points, or a table of them: `N|FILE`")
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.BoolVar(&f.bayes, "bayes", false, "integrate over the parameters")
 	flags.StringVar(&f.optimizer, "optimizer", "lbfgs", "the `OPTIMIZER`: lbfgs, cg or neldermead")
@@ -45,6 +54,15 @@ func fitCommand(flags *pflag.FlagSet) action {
 
 func (f *fitFlags) options() []gp.Option {
 	opts := []gp.Option{gp.Mean(f.mean), gp.Method(f.method), gp.Optimizer(f.optimizer), gp.Seed(f.seed)}
+	if n, err := strconv.Atoi(f.inducing); err == nil {
+		opts = append(opts, gp.Inducing(n))
+	}
+	if f.likelihood != "" {
+		opts = append(opts, gp.Likelihood(f.likelihood))
+	}
+	if f.perClass {
+		opts = append(opts, gp.PerClass())
+	}
 	if f.thorough {
 		opts = append(opts, gp.Thorough())
 	}
@@ -62,7 +80,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if err := checkOptions(opts); err != nil {
 		return err
 	}
-	for _, input := range []string{args[0], f.at} {
+	for _, input := range []string{args[0], f.at, f.inducing} {
 		if err := checkOutputs(input, f.plot, f.save); err != nil {
 			return err
 		}
@@ -76,10 +94,21 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if err != nil {
 		return err
 	}
+	fit, cov, err := f.task(y)
+	if err != nil {
+		return err
+	}
 	if errors != nil {
 		opts = append(opts, gp.Errors(errors))
 	}
 	out := &output{warnings: data.Warnings()}
+	if _, err := strconv.Atoi(f.inducing); err != nil && f.inducing != "" {
+		z, err := table.Read(ctx, f.inducing, f.read.options("dates", "decimal", "encoding")...)
+		if err != nil {
+			return fmt.Errorf("--inducing takes a whole number or a file: %w", err)
+		}
+		opts, out.warnings = append(opts, gp.Inducing(z)), slices.Concat(out.warnings, z.Warnings())
+	}
 	var points any
 	if f.at != "" { // before the fit, so that a slip here does not cost it
 		var warnings []string
@@ -89,7 +118,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		out.warnings = slices.Concat(out.warnings, warnings)
 	}
 	began := time.Now()
-	if out.model, err = gp.Fit(ctx, f.cov, x, y, opts...); err != nil {
+	if out.model, err = fit(ctx, cov, x, y, opts...); err != nil {
 		return err
 	}
 	out.seconds = time.Since(began).Seconds()
@@ -102,6 +131,27 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		}
 	}
 	return out.print(stdout, stderr, f.json)
+}
+
+type fitter func(ctx context.Context, covariance string, x, y any, opts ...gp.Option) (*gp.Model, error)
+
+// task returns the call and the covariance that suit y and the likelihood.
+func (f *fitFlags) task(y *table.Column) (fitter, string, error) {
+	likelihood := strings.ToLower(strings.TrimSpace(f.likelihood))
+	classes := slices.Contains([]string{"probit", "logit", "softmax"}, likelihood)
+	switch text := y.Kind() == table.Text; {
+	case text && likelihood != "" && !classes:
+		return nil, "", fmt.Errorf("the %s likelihood needs numbers, but column %q holds text", likelihood, y.Name())
+	case (text || classes) && f.errors != "":
+		return nil, "", usagef("--errors means nothing for classes")
+	case text || classes:
+		return gp.Classify, cmp.Or(f.cov, "se(ard)"), nil
+	case f.perClass:
+		return nil, "", usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", y.Name())
+	case likelihood == "poisson":
+		return gp.Fit, cmp.Or(f.cov, "se(ard)"), nil
+	}
+	return gp.Fit, cmp.Or(f.cov, "se(ard)+noise"), nil
 }
 
 // columns returns those that the flags name or leave to the defaults.

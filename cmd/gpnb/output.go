@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	gp "github.com/gpnb/gpnb/gplib"
@@ -21,12 +22,14 @@ type output struct {
 type (
 	outputJSON struct {
 		*modelJSON
-		Warnings    []string         `json:"warnings"`
-		Predictions []predictionJSON `json:"predictions"`
+		Warnings    []string `json:"warnings"`
+		Predictions []any    `json:"predictions"` // of numbers or of classes
 	}
 	modelJSON struct {
 		Cov          string          `json:"cov"`
 		Method       string          `json:"method"`
+		Likelihood   string          `json:"likelihood"`
+		Classes      []string        `json:"classes,omitempty"`
 		N            int             `json:"n"`
 		LogEvidence  float64         `json:"log_evidence"`
 		EvidenceKind gp.EvidenceKind `json:"evidence_kind"`
@@ -42,11 +45,22 @@ type (
 		Divergences int                `json:"divergences"`
 	}
 	predictionJSON struct {
-		Mean     float64 `json:"mean"`
-		SD       float64 `json:"sd"`
-		LatentSD float64 `json:"latent_sd"`
-		Lower    float64 `json:"lower"`
-		Upper    float64 `json:"upper"`
+		Mean       float64 `json:"mean"`
+		SD         float64 `json:"sd"`
+		LatentSD   float64 `json:"latent_sd"`
+		Lower      float64 `json:"lower"`
+		Upper      float64 `json:"upper"`
+		LatentMean float64 `json:"latent_mean"`
+	}
+	classJSON struct {
+		Class       string             `json:"class"`
+		Probability map[string]float64 `json:"probability"`
+		Lower       map[string]float64 `json:"probability_lower"`
+		Upper       map[string]float64 `json:"probability_upper"`
+		// Of the one latent function or, under the softmax, of each class's.
+		LatentMean any         `json:"latent_mean"`
+		LatentSD   any         `json:"latent_sd"`
+		LatentCov  [][]float64 `json:"latent_cov,omitempty"`
 	}
 )
 
@@ -87,7 +101,8 @@ func (o *output) modelJSON() *modelJSON {
 		return nil
 	}
 	j := &modelJSON{
-		Cov: m.Cov(), Method: m.Method(), N: m.Len(), LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(),
+		Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), Classes: m.Classes(),
+		N: m.Len(), LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(),
 		Parameters: map[string]any{}, Evaluations: m.Evaluations(), Seconds: o.seconds, Notes: append([]string{}, m.Notes()...),
 	}
 	for _, p := range m.Params() {
@@ -106,12 +121,36 @@ func (o *output) modelJSON() *modelJSON {
 	return j
 }
 
-func (o *output) predictionJSON() []predictionJSON {
-	rows := []predictionJSON{}
+func (o *output) predictionJSON() []any {
+	rows := []any{}
 	if p := o.prediction; p != nil {
 		for i := range p.Mean {
-			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i]})
+			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i], p.LatentMean[i]})
+		}
+		for i := range p.Class {
+			rows = append(rows, newClassJSON(p, i))
 		}
 	}
 	return rows
+}
+
+func newClassJSON(p *gp.Prediction, i int) classJSON {
+	byLabel := func(values []float64) map[string]float64 {
+		labelled := map[string]float64{}
+		for c, label := range p.Classes {
+			labelled[label] = values[c]
+		}
+		return labelled
+	}
+	j := classJSON{Class: p.Class[i], Probability: byLabel(p.Probability[i]), Lower: byLabel(p.ProbabilityLower[i]), Upper: byLabel(p.ProbabilityUpper[i])}
+	if p.LatentMean != nil {
+		j.LatentMean, j.LatentSD = p.LatentMean[i], p.LatentSD[i]
+		return j
+	}
+	sds := make([]float64, len(p.Classes))
+	for c, row := range p.FunctionCov[i] {
+		sds[c] = math.Sqrt(row[c])
+	}
+	j.LatentMean, j.LatentSD, j.LatentCov = byLabel(p.FunctionMean[i]), byLabel(sds), p.FunctionCov[i]
+	return j
 }

@@ -18,12 +18,13 @@ const (
 
 // A panel is a figure of layers on its way to the page.
 type panel struct {
-	fig    *Figure
-	styles []style
-	view   view
-	names  []string // of the rows of bars, which replace the numbers on the y axis
-	bar    *colorBar
-	legend legend
+	fig     *Figure
+	styles  []style
+	view    view
+	names   []string // of the rows of bars, which replace the numbers on the y axis
+	columns []string // of cells, which replace the numbers on the x axis
+	bar     *colorBar
+	legend  legend
 
 	// These depend on the panel's size, and are set by measure.
 	xTicks, yTicks        ruling
@@ -57,7 +58,7 @@ func newPanel(f *Figure) (*panel, error) {
 		return nil, err
 	}
 	if pn.bar = newColorBar(f.layers); pn.bar != nil {
-		pn.view.ramp = newRamp()
+		pn.view.ramp = newRamp(slices.ContainsFunc(f.layers, func(l Layer) bool { return l.grey && isHeat(l) }))
 	}
 	pn.styles = styles(f.layers)
 	pn.legend = newLegend(f.layers, pn.styles)
@@ -65,6 +66,12 @@ func newPanel(f *Figure) (*panel, error) {
 }
 
 func (pn *panel) takeNames(l Layer) error {
+	if m, ok := l.mark.(cells); ok {
+		if pn.names != nil || pn.fig.x.kind != linearAxis || pn.fig.y.kind != linearAxis {
+			return errors.New("cells name both axes, so they need plain ones and a panel of their own")
+		}
+		pn.names, pn.columns = m.rows, m.columns
+	}
 	m, ok := l.mark.(bars)
 	switch {
 	case !ok:
@@ -95,7 +102,11 @@ func (pn *panel) measure(column, row *track) margins {
 	pn.yLabel = pn.yTicks.caption(pn.fig.y.label, height+2*edge)
 	m.left += captionRoom(pn.yLabel) + pn.yTicks.width() + tickGap
 
-	pn.xTicks = ruler{pn.view.x, width, true}.rule()
+	if pn.columns != nil {
+		pn.xTicks = columnRuling(pn.columns, pn.view.x, width)
+	} else {
+		pn.xTicks = ruler{pn.view.x, width, true}.rule()
+	}
 	pn.xLabel = pn.xTicks.caption(pn.fig.x.label, width+2*edge)
 	pn.xTicksHeight = tickGap + tickSize
 	x := pn.view.x.span(0, width)
@@ -186,7 +197,7 @@ func isCurve(l Layer) bool {
 func (pn *panel) drawGridLines(p *pen, v *view) {
 	s := stroke{color: gridGrey, width: 1}
 	for _, t := range pn.xTicks.ticks {
-		if x := snap(v.x.locate(t.at)); t.label != "" {
+		if x := snap(v.x.locate(t.at)); t.label != "" && pn.columns == nil {
 			p.stroke(s, point{x, v.area.y0}, point{x, v.area.y1})
 		}
 	}

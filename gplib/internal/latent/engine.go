@@ -1,0 +1,245 @@
+package latent
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// sites are the Gaussian stand-ins for the likelihood, about the prior mean.
+type sites struct{ tau, nu []float64 }
+
+func newSites(n int) sites { return sites{make([]float64, n), make([]float64, n)} }
+
+func (s sites) copyFrom(other sites) {
+	copy(s.tau, other.tau)
+	copy(s.nu, other.nu)
+}
+
+// set gives site i a precision, and a slope at z.
+func (s sites) set(i int, tau, z, slope float64) {
+	s.tau[i] = max(tau, minPrecision)
+	s.nu[i] = slope + s.tau[i]*z
+}
+
+// An Engine evaluates the evidence and its derivatives again and again. Each
+// evaluation starts from the sites of the nearest earlier one, so the last digits
+// depend on their order: a repeatable fit gives all its work to one engine.
+type Engine struct {
+	Problem
+	system
+	data      []likelihood.Datum
+	scaled    likelihood.Scaled // the likelihood, if it is one
+	precision precision
+
+	sites
+	alpha, mean, variance []float64 // of q, with α = ν − τ·mean
+	steps                 int
+	converged             bool
+
+	memory   []recollection
+	newton   newton
+	anderson anderson
+}
+
+// A precision says when the sites have settled.
+type precision struct{ mode, sites float64 }
+
+var (
+	forFitting    = precision{1e-7, 1e-4}
+	forPosteriors = precision{1e-10, 1e-7}
+)
+
+// A recollection is the sites at an earlier theta.
+type recollection struct {
+	theta []float64
+	sites
+}
+
+// remembered is enough for each climb of a race to find its own last step.
+const remembered = 24
+
+// New returns an engine that works on w's threads.
+func New(p Problem, w *linalg.Worker) *Engine {
+	e := &Engine{Problem: p, system: newSystem(p, w), data: p.data(), precision: forFitting}
+	e.scaled, _ = p.Likelihood.(likelihood.Scaled)
+	n := len(e.data)
+	e.sites, e.alpha, e.mean, e.variance = newSites(n), make([]float64, n), make([]float64, n), make([]float64, n)
+	e.newton = newton{make([]float64, n), make([]float64, n), make([]float64, n)}
+	return e
+}
+
+// Precise makes the engine converge as far as for a posterior.
+func (e *Engine) Precise() { e.precision = forPosteriors }
+
+// prior returns the prior mean behind site i.
+func (e *Engine) prior(i int) float64 { return e.Mean[i%e.n] }
+
+// Evidence returns the method's approximation to log p(y), or −Inf if theta is
+// beyond its arithmetic.
+func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error) {
+	if err := e.fill(ctx, theta); err != nil {
+		return 0, err
+	}
+	if e.scaled != nil {
+		e.moveNoiseToScale()
+	}
+	warm := e.recall(theta)
+	value, err := e.infer(ctx, warm)
+	if warm && err == nil && !e.converged {
+		value, err = e.infer(ctx, false)
+	}
+	// Without log-concavity there may be several optima, and the one that is
+	// found must depend on theta alone.
+	if e.converged && e.scaled == nil {
+		e.remember(theta)
+	}
+	return value, err
+}
+
+func (e *Engine) infer(ctx context.Context, warm bool) (value float64, err error) {
+	e.steps, e.converged = 0, false
+	switch e.Method {
+	case Laplace:
+		value, err = e.laplace(ctx, warm)
+	case EP:
+		value, err = e.propagate(ctx, warm)
+	case Variational:
+		value, err = e.bound(ctx, warm)
+	}
+	if singular(err) || err == nil && math.IsNaN(value-value) {
+		e.converged = false
+		return math.Inf(-1), nil
+	}
+	return value + e.shiftGap(), err
+}
+
+func singular(err error) bool {
+	_, is := errors.AsType[*linalg.NotPositiveError](err)
+	return is
+}
+
+// moveNoiseToScale takes the noise out of K and gives it to the likelihood.
+func (e *Engine) moveNoiseToScale() {
+	b := e.blocks[0]
+	latent, observed := b.eval.Variances()
+	for i, v := range latent {
+		b.k.Set(i, i, v)
+		square := observed[i] - v
+		if e.Known != nil {
+			square += e.Known[i]
+		}
+		e.data[i].Scale = math.Sqrt(max(square, 0) + leastNoise*v + minPrecision*minPrecision)
+	}
+}
+
+// leastNoise is the share of the prior variance that outweighs rounding in K.
+const leastNoise = 1e-11
+
+// guess sets each site from its datum alone.
+func (e *Engine) guess() {
+	for i, d := range e.data {
+		f, precision := e.Likelihood.Guess(d)
+		e.set(i, precision, f-e.prior(i), 0)
+	}
+}
+
+// recall restores the sites of the nearest earlier theta, if there is one.
+func (e *Engine) recall(theta []float64) bool {
+	nearest, least := -1, math.Inf(1)
+	for k, r := range e.memory {
+		distance := 0.0
+		for i, v := range theta {
+			if v != r.theta[i] {
+				d := (v - r.theta[i]) / (math.Abs(v) + math.Abs(r.theta[i]))
+				distance += d * d
+			}
+		}
+		if distance <= least {
+			nearest, least = k, distance
+		}
+	}
+	if nearest >= 0 {
+		e.copyFrom(e.memory[nearest].sites)
+	}
+	return nearest >= 0
+}
+
+func (e *Engine) remember(theta []float64) {
+	var r recollection
+	if len(e.memory) < remembered {
+		r = recollection{slices.Clone(theta), newSites(len(e.tau))}
+	} else {
+		r = e.memory[0]
+		e.memory = slices.Delete(e.memory, 0, 1)
+	}
+	copy(r.theta, theta)
+	r.copyFrom(e.sites)
+	e.memory = append(e.memory, r)
+}
+
+// Gradient writes the derivative of the last Evidence. EP and the variational
+// bound are stationary in their sites, so only Laplace has an implicit part.
+func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
+	if err := e.invert(ctx); err != nil {
+		return err
+	}
+	implicit := make([]float64, len(e.alpha))
+	if e.Method == Laplace {
+		if err := e.modeSensitivity(ctx, implicit); err != nil {
+			return err
+		}
+	}
+	clear(grad)
+	part := make([]float64, len(grad))
+	for c, b := range e.blocks {
+		w, err := e.weights(ctx, c, e.alpha, implicit)
+		if err != nil {
+			return err
+		}
+		if e.scaled != nil {
+			return e.contractScaled(ctx, w, grad)
+		}
+		if err := b.eval.Contract(ctx, w, part); err != nil {
+			return err
+		}
+		simd.Axpy(grad, 1, part)
+	}
+	return nil
+}
+
+// contractScaled gives the weights w to the function, and the slopes in the
+// squared scale to the noise. Contract cannot tell the two apart, so it takes the
+// slopes, and ContractCross, which sees no noise, takes the rest.
+func (e *Engine) contractScaled(ctx context.Context, w linalg.Matrix, grad []float64) error {
+	eval, slopes, part := e.blocks[0].eval, make([]float64, e.n), make([]float64, len(grad))
+	for i, d := range e.data {
+		slopes[i] = e.scaled.ScaleSlope(d, e.prior(i)+e.mean[i], e.variance[i])
+		w.Row(i)[i] -= (1 - leastNoise) * slopes[i]
+	}
+	w.MirrorLower()
+	if err := eval.ContractCross(ctx, e.X, w, part, linalg.Matrix{}); err != nil {
+		return err
+	}
+	w.Zero()
+	for i, slope := range slopes {
+		w.Set(i, i, slope)
+	}
+	err := eval.Contract(ctx, w, grad)
+	simd.Axpy(grad, 1, part)
+	return err
+}
+
+// Curvature adds weight times a stand-in for minus the Hessian to the lower
+// triangle of h: the average information of the sites, taken as Gaussian data.
+func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
+	return e.information(ctx, e.alpha, weight, h)
+}
+
+// Residuals writes what the first latent function leaves unexplained, up to a factor.
+func (e *Engine) Residuals(r []float64) { copy(r, e.alpha) }

@@ -1,0 +1,203 @@
+package latent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
+		t.Errorf("%s is %.12g, want %.12g within %g", what, got, want, tolerance)
+	}
+}
+
+// eachProblem runs a test on n rows for every likelihood and method. The
+// covariance's fixed values are theta.
+func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p Problem, theta []float64)) {
+	random := rand.New(rand.NewPCG(3, uint64(n)))
+	x, f := cov.Points{make([]float64, n)}, make([]float64, n)
+	for i := range f {
+		x[0][i] = 6 * random.Float64()
+		f[i] = 1.5*math.Sin(x[0][i]) + 0.4*random.NormFloat64()
+	}
+	binary := func(f float64) float64 { return max(0, math.Copysign(1, f)) }
+	three := func(f float64) float64 { return binary(f-0.7) + binary(f+0.7) }
+	for _, c := range []struct {
+		name string
+		likelihood.Likelihood
+		y func(f float64) float64
+	}{
+		{"probit", likelihood.Probit{}, binary},
+		{"logit", likelihood.Logit{}, binary},
+		{"poisson", likelihood.Poisson{}, func(f float64) float64 { return math.Floor(math.Exp(f)) }},
+		{"student", likelihood.NewStudent(4), func(f float64) float64 { return f }},
+		{"student", likelihood.NewStudent(0), func(f float64) float64 { return f + 5*binary(math.Sin(99*f)-0.9) }},
+		{"softmax", likelihood.Softmax{}, three},
+		{"softmax by class", likelihood.Softmax{}, three},
+	} {
+		p := Problem{Likelihood: c.Likelihood, X: x, Mean: slices.Repeat([]float64{0.2}, n)}
+		for _, v := range f {
+			p.Y = append(p.Y, c.y(v))
+		}
+		all := must(cov.Bind(source, []cov.Column{{Name: "x"}}, x, nil))
+		switch p.Covs = []*cov.Covariance{all}; c.name {
+		case "softmax":
+			p.Covs = slices.Repeat(p.Covs, 3)
+		case "softmax by class":
+			all = must(cov.Bind("se(l=1,sf=2)+matern32(l=2,sf=1)+rq(l=0.7,alpha=2,sf=1.5)", all.Columns, x, nil))
+			p.Covs = []*cov.Covariance{all.Part(all.Summands()[0]), all.Part(all.Summands()[1]), all.Part(all.Summands()[2])}
+		}
+		var theta []float64
+		for _, param := range all.Params {
+			theta = append(theta, param.Value)
+		}
+		for method, name := range []string{"laplace", "ep", "variational"} {
+			if p.Method = Method(method); c.name != "student" || p.Method == Variational {
+				t.Run(c.name+" "+name, func(t *testing.T) { test(t, p, slices.Clone(theta)) })
+			}
+		}
+	}
+}
+
+func TestGradient(t *testing.T) {
+	eachProblem(t, 25, "se(l=1.2,sf=2)+linear(c=1,sf=0.3)*noise(sn=1)+noise(sn=0.4)", func(t *testing.T, p Problem, theta []float64) {
+		e, grad := New(p, linalg.NewWorker(1)), make([]float64, len(theta))
+		e.Precise()
+		must(e.Evidence(t.Context(), theta))
+		if err := e.Gradient(t.Context(), grad); err != nil {
+			t.Fatal(err)
+		}
+		for i, param := range p.Covs[0].Params {
+			const h = 1e-4
+			at := func(step float64) float64 {
+				moved := slices.Clone(theta)
+				if moved[i] += step; param.Role.Positive() {
+					moved[i] = theta[i] * math.Exp(step)
+				}
+				return must(e.Evidence(t.Context(), moved))
+			}
+			near(t, param.String(), grad[i], (at(h)-at(-h))/(2*h), 2e-5)
+		}
+	})
+}
+
+// TestAgainstSampling compares with the true evidence and posterior mean, from weighted draws of the prior.
+func TestAgainstSampling(t *testing.T) {
+	const n, draws = 5, 60_000
+	eachProblem(t, n, "se(l=1.2,sf=1.3)+noise(sn=0.8)", func(t *testing.T, p Problem, theta []float64) {
+		w, random := linalg.NewWorker(1), rand.New(rand.NewPCG(1, 2))
+		e := New(p, w)
+		got := must(e.Evidence(t.Context(), theta))
+		var factors []linalg.Matrix
+		for _, b := range e.blocks {
+			factors = append(factors, b.k.Clone())
+			must(0, w.Cholesky(t.Context(), factors[len(factors)-1]))
+		}
+		z, row, mass, first := make([]float64, len(e.data)), make([]float64, len(factors)), 0.0, 0.0
+		for range draws {
+			for i := range z {
+				z[i] = random.NormFloat64()
+			}
+			for c, l := range factors {
+				linalg.LowerMulVec(linalg.NoTrans, l, e.part(z, c), e.part(z, c))
+			}
+			log := 0.0
+			for i, y := range p.Y {
+				if !p.coupled() {
+					log += e.Likelihood.Log(e.data[i], p.Mean[i]+z[i]).Value
+					continue
+				}
+				for c := range row {
+					row[c] = z[c*n+i]
+				}
+				log += row[int(y)] - floats.LogSumExp(row)
+			}
+			mass, first = mass+math.Exp(log), first+math.Exp(log)*z[0]
+		}
+		want := math.Log(mass / draws)
+		if off := got - want; math.Abs(off) > []float64{0.3, 0.15, 0.8}[p.Method] || p.Method == Variational && off > 0.02 {
+			t.Errorf("the evidence is %g, and the true one %g", got, want)
+		}
+		pulled := make([]float64, n)
+		linalg.SymMulVec(e.blocks[0].k, e.part(e.alpha, 0), pulled)
+		near(t, "the posterior mean", pulled[0], first/mass, []float64{0.3, 0.05, 0.1}[p.Method])
+	})
+}
+
+func TestAnyAmplitudeConverges(t *testing.T) {
+	for _, sf := range []float64{1e-4, 1, 30, 3000} {
+		eachProblem(t, 40, fmt.Sprintf("se(l=1.5,sf=%g)+noise(sn=0.01)", sf), func(t *testing.T, p Problem, theta []float64) {
+			post := must(Solve(t.Context(), linalg.NewWorker(1), p, theta))
+			// There the bound on an exponential is a wall that the mean must creep along, and finite is enough.
+			if _, steep := p.Likelihood.(likelihood.Settler); steep && p.Method == Variational && sf > 1000 {
+				return
+			}
+			if !post.converged {
+				t.Errorf("at sf = %g it %s", sf, post.Progress())
+			}
+		})
+	}
+}
+
+func TestWarmStartsChangeNothing(t *testing.T) {
+	eachProblem(t, 30, "se(l=1,sf=3)+noise(sn=0.3)", func(t *testing.T, p Problem, theta []float64) {
+		w := linalg.NewWorker(1)
+		e := New(p, w)
+		for _, factor := range []float64{1, 5, 0.1, 1.01} {
+			theta[0], theta[1] = theta[0]*factor, theta[1]/factor
+			near(t, "the evidence", must(e.Evidence(t.Context(), theta)), must(Solve(t.Context(), w, p, theta)).evidence, 1e-6)
+		}
+	})
+}
+
+func TestLeftOutIsNearARefit(t *testing.T) {
+	const n = 40
+	eachProblem(t, n, "se(l=1,sf=1.5)+noise(sn=0.4)", func(t *testing.T, p Problem, theta []float64) {
+		w, others := linalg.NewWorker(1), make([]int, n-1)
+		for i := range others {
+			others[i] = i + 1
+		}
+		got := must(must(Solve(t.Context(), w, p, theta)).LeftOut(t.Context(), w))[0]
+		want := must(must(Solve(t.Context(), w, p.Pick(others), theta)).Vectors(t.Context(), w, p.X.Slice(0, 1)))[0]
+		for i, v := range slices.Concat(want.Mean, want.Cov) {
+			near(t, "a moment", slices.Concat(got.Mean, got.Cov)[i], v, 0.06)
+		}
+	})
+}
+
+func TestFailureToConvergeIsAWarning(t *testing.T) {
+	p := Posterior{Problem: Problem{Method: EP}, steps: maxSweeps}
+	if w := p.Warnings(); len(w) != 1 || !strings.Contains(w[0], "did not converge in 400 sweeps") {
+		t.Errorf("got the warnings %q", w)
+	}
+}
+
+func TestCancel(t *testing.T) {
+	eachProblem(t, 10, "se(l=1,sf=1)+noise(sn=1)", func(t *testing.T, p Problem, theta []float64) {
+		ctx, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := Solve(ctx, linalg.NewWorker(1), p, theta); !errors.Is(err, context.Canceled) {
+			t.Errorf("got the error %v", err)
+		}
+	})
+}

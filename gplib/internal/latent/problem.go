@@ -1,0 +1,84 @@
+// Package latent infers a function that is seen through a likelihood other than
+// the Gaussian, by Laplace's method, expectation propagation or a variational bound.
+//
+// All three put a Gaussian site exp(νz − τz²/2) in the place of each factor of
+// the likelihood, and differ only in how they choose τ and ν. What follows from
+// the sites is written once, in system.go and block.go.
+//
+// With one latent function, z is its value at a row. Under the softmax, z is a
+// class's function plus a shift that the row's classes share; see
+// [likelihood.Softmax]. Vectors then hold all the rows of one class, then of the next.
+package latent
+
+import (
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+)
+
+// A Method chooses the sites.
+type Method int
+
+// The methods.
+const (
+	Laplace Method = iota
+	EP
+	Variational
+)
+
+// A Problem is data under a likelihood and a covariance.
+type Problem struct {
+	Method     Method
+	Likelihood likelihood.Likelihood
+	// Covs has the covariance of each latent function. All take the same theta.
+	Covs []*cov.Covariance
+	X    cov.Points
+	Y    []float64 // a number, or the index of a class
+	Mean []float64 // the prior mean at each row
+	// Known is the variance of each row's known error, or nil. It adds to the
+	// squared scale of a [likelihood.Scaled].
+	Known []float64
+}
+
+// Pick returns the problem on some of its rows.
+func (p Problem) Pick(rows []int) Problem {
+	p.X, p.Y, p.Mean, p.Known = p.X.Pick(rows), cov.Pick(p.Y, rows), cov.Pick(p.Mean, rows), cov.Pick(p.Known, rows)
+	return p
+}
+
+// Bytes is the memory that an engine for the problem holds.
+func (p Problem) Bytes() float64 {
+	matrices := 3
+	if p.coupled() {
+		matrices = 2*len(p.Covs) + 3
+		if !p.shared() {
+			matrices += len(p.Covs) - 1
+		}
+	}
+	return 8 * float64(matrices) * float64(len(p.Y)) * float64(len(p.Y))
+}
+
+func (p Problem) coupled() bool { return len(p.Covs) > 1 }
+
+func (p Problem) shared() bool { return p.Covs[0] == p.Covs[len(p.Covs)-1] }
+
+// data returns the observation behind each site.
+func (p Problem) data() []likelihood.Datum {
+	n := len(p.Y)
+	data := make([]likelihood.Datum, n*len(p.Covs))
+	for i, y := range p.Y {
+		if p.coupled() {
+			data[int(y)*n+i].Y = 1
+		} else {
+			data[i].Y = y
+		}
+	}
+	return data
+}
+
+// shiftGap is the part of the evidence that the method loses to the softmax's shifts.
+func (p Problem) shiftGap() float64 {
+	if !p.coupled() || p.Method == EP {
+		return 0
+	}
+	return likelihood.ShiftGap * float64(len(p.Y))
+}

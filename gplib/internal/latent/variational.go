@@ -1,0 +1,68 @@
+package latent
+
+import (
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+)
+
+// bound maximises E log p(y|z) − KL(q ‖ p) over Gaussians q. The best q has the
+// form of sites (Opper and Archambeau 2009), and moving them towards the
+// expected slope and curvature is a step along the natural gradient.
+func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
+	settler, _ := e.Likelihood.(likelihood.Settler)
+	aim := func(target sites, i int) float64 {
+		if i == 0 && e.scaled != nil {
+			e.reshape()
+		}
+		x := likelihood.Expect(e.Likelihood, e.data[i], e.prior(i)+e.mean[i], e.variance[i])
+		if settler == nil {
+			target.set(i, x.Precision, e.mean[i], x.Slope)
+		} else {
+			mean, variance := cavity(e.mean[i], e.variance[i], e.tau[i], e.alpha[i])
+			f, best := settler.Settle(e.data[i], e.prior(i)+mean, variance, e.tau[i])
+			target.set(i, best.Precision, f-e.prior(i), best.Slope)
+		}
+		return x.Value + e.tau[i]*e.variance[i]/2
+	}
+	switch {
+	case warm:
+	case e.scaled != nil:
+		// From the prior, every row starts as very noisy and earns its weight as the
+		// function comes to it. An outlier never gets the chance to pull it over.
+		for i := range e.data {
+			e.mean[i], e.variance[i] = 0, e.blocks[0].k.At(i, i)
+		}
+		for i := range e.data {
+			aim(e.sites, i)
+		}
+	default:
+		e.guess()
+	}
+	return e.settle(ctx, true, aim)
+}
+
+// refineMean climbs the bound in q's mean alone, at O(n²) a step. An exponential
+// likelihood ties the mean tightly to the variance, and sweeps alone would creep.
+func (e *Engine) refineMean() {
+	const steps = 3
+	psi := e.objective(0)
+	for range steps {
+		promise, _ := e.direction()
+		psi = e.search(psi, promise)
+	}
+	for i, z := range e.mean {
+		e.set(i, e.tau[i], z, e.alpha[i])
+	}
+}
+
+// reshape fits the likelihood's own parameters to q. The bound is then stationary
+// in them, so they add nothing to its gradient.
+func (e *Engine) reshape() {
+	mean := make([]float64, e.n)
+	floats.AddTo(mean, e.Mean, e.mean)
+	e.scaled = e.scaled.Reshape(e.data, mean, e.variance)
+	e.Likelihood = e.scaled
+}

@@ -1,0 +1,130 @@
+package likelihood
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/integrate/quad"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+var cases = []struct {
+	name string
+	Likelihood
+	Datum
+}{
+	{"probit 1", Probit{}, Datum{Y: 1}},
+	{"probit 0", Probit{}, Datum{Y: 0}},
+	{"logit 1", Logit{}, Datum{Y: 1}},
+	{"logit 0", Logit{}, Datum{Y: 0}},
+	{"poisson 0", Poisson{}, Datum{Y: 0}},
+	{"poisson 1", Poisson{}, Datum{Y: 1}},
+	{"poisson 400", Poisson{}, Datum{Y: 400}},
+	{"student", NewStudent(4), Datum{Y: 1.5, Scale: 0.3}},
+}
+
+func near(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance*max(1, math.Abs(want))) {
+		t.Errorf("%s is %.12g, want %.12g within %g", what, got, want, tolerance)
+	}
+}
+
+func TestDerivatives(t *testing.T) {
+	const h = 1e-5
+	for _, c := range cases {
+		for _, f := range []float64{-300, -20, -5, -4.9, -1, 0.1, 1.4, 5, 6.5, 20} {
+			at, above, below := c.Log(c.Datum, f), c.Log(c.Datum, f+h), c.Log(c.Datum, f-h)
+			near(t, c.name+" D1", at.D1, (above.Value-below.Value)/(2*h), 1e-6)
+			near(t, c.name+" D2", at.D2, (above.D1-below.D1)/(2*h), 1e-6)
+			near(t, c.name+" D3", at.D3, (above.D2-below.D2)/(2*h), 1e-6)
+		}
+	}
+}
+
+// bruteForce integrates g over the line, in panels that grow away from each of the centres.
+func bruteForce(g func(float64) float64, centres ...float64) (sum float64) {
+	for f := -2e4; f < 2e4; {
+		width := math.Inf(1)
+		for _, c := range centres {
+			width = min(width, 0.005+math.Abs(f-c)/20)
+		}
+		sum += quad.Fixed(g, f, f+width, 6, nil, 0)
+		f += width
+	}
+	return sum
+}
+
+func TestIntegralsAtEveryWidth(t *testing.T) {
+	for _, c := range cases {
+		for _, q := range []distuv.Normal{{Mu: 0.3, Sigma: 0.05}, {Mu: -2, Sigma: 1}, {Mu: 4, Sigma: 6}, {Mu: -60, Sigma: 30}, {Mu: 700, Sigma: 1000}} {
+			knee, _ := c.Knee(c.Datum)
+			got := Tilt(c.Likelihood, c.Datum, q.Mu, q.Sigma*q.Sigma)
+			mean, sd := q.Mu+got.Shift, math.Sqrt(got.Variance)
+			moment := func(power float64) float64 {
+				return bruteForce(func(f float64) float64 {
+					return math.Exp(c.Log(c.Datum, f).Value+q.LogProb(f)-got.LogMass) * math.Pow((f-mean)/sd, power)
+				}, knee, q.Mu, mean)
+			}
+			near(t, c.name+" mass", moment(0), 1, 1e-6)
+			near(t, c.name+" mean", moment(1), 0, 1e-6)
+			near(t, c.name+" variance", moment(2), 1, 1e-6)
+
+			if _, counts := c.Likelihood.(Poisson); counts && q.Sigma > 6 {
+				continue // the expected rate overflows
+			}
+			e := Expect(c.Likelihood, c.Datum, q.Mu, q.Sigma*q.Sigma)
+			exact := bruteForce(func(f float64) float64 {
+				if q.Prob(f) == 0 {
+					return 0
+				}
+				return c.Log(c.Datum, f).Value * q.Prob(f)
+			}, knee, q.Mu)
+			if _, bound := c.Likelihood.(Scaled); !bound {
+				near(t, c.name+" expectation", e.Value, exact, 1e-7)
+			} else if e.Value > exact {
+				t.Errorf("%s: the bound %g is above the expectation %g", c.name, e.Value, exact)
+			}
+			h := 1e-4 * min(q.Sigma, 10)
+			at := func(dMean, dVariance float64) float64 {
+				return Expect(c.Likelihood, c.Datum, q.Mu+dMean, q.Sigma*q.Sigma+dVariance).Value
+			}
+			near(t, c.name+" slope", e.Slope, (at(h, 0)-at(-h, 0))/(2*h), 1e-4)
+			near(t, c.name+" precision", e.Precision, (at(0, -h*q.Sigma)-at(0, h*q.Sigma))/(h*q.Sigma), 1e-4)
+		}
+	}
+}
+
+func TestCDFSumsTheDensity(t *testing.T) {
+	for _, mean := range []float64{1, 7.2} {
+		sum, last := 0.0, math.Round(1.1*math.Exp(mean))
+		for y := 0.0; y <= last; y++ {
+			sum += math.Exp(Tilt(Poisson{}, Datum{Y: y}, mean, 0.04).LogMass)
+		}
+		near(t, "poisson", CDF(Poisson{}, Datum{Y: last}, mean, 0.2), sum, 1e-5)
+	}
+	for _, df := range []float64{1, 7} {
+		l := NewStudent(df)
+		density := func(y float64) float64 { return math.Exp(Tilt(l, Datum{y, 0.3}, 1, 0.25).LogMass) }
+		near(t, "student", CDF(l, Datum{2, 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
+	}
+}
+
+func TestSimplex(t *testing.T) {
+	average := func(mean, covariance []float64) []float64 {
+		s := NewSimplex(len(mean), 4096)
+		return s.Average(mean, covariance, linalg.New(len(mean), s.Points()))
+	}
+	for _, share := range average([]float64{0, 0, 0}, []float64{50, 0, 0, 0, 50, 0, 0, 0, 50}) {
+		near(t, "a share under the prior", share, 1.0/3, 1e-9)
+	}
+	// Two classes are the logit of their difference, and a third far below changes nothing.
+	want := math.Exp(Tilt(Logit{}, Datum{Y: 1}, 1.5, 9+4-2).LogMass)
+	near(t, "two classes", average([]float64{2, 0.5}, []float64{9, 1, 1, 4})[0], want, 1e-4)
+	near(t, "three classes", average([]float64{2, 0.5, -99}, []float64{9, 1, 0, 1, 4, 0, 0, 0, 7})[0], want, 1e-3)
+	// Beyond the reach of the points, a share is still that of the Gaussian's tail.
+	tail := average([]float64{0, -5000}, []float64{5e5, 0, 0, 5e5})[1]
+	near(t, "a rare class", tail/distuv.UnitNormal.CDF(-5), 1, 1e-3)
+}

@@ -1,0 +1,47 @@
+package likelihood
+
+import "math"
+
+// Probit is p(y=1|f) = Φ(f), the normal distribution function.
+type Probit struct{}
+
+// Log implements [Likelihood].
+func (Probit) Log(d Datum, f float64) Taylor {
+	s := d.sign()
+	z := s * f
+	value, r, excess := logNormalCDF(z)
+	return Taylor{value, s * r, -r * excess, s * r * (excess*(excess+r) - 1)}
+}
+
+// Knee implements [Likelihood].
+func (Probit) Knee(Datum) (centre, width float64) { return 0, 2 }
+
+// Guess implements [Likelihood].
+func (Probit) Guess(d Datum) (f, precision float64) { return 1.25 * d.sign(), 2 / math.Pi }
+
+// tilt is Rasmussen and Williams (2006), equation 3.58.
+func (Probit) tilt(d Datum, mean, variance float64) Tilted {
+	s, width := d.sign(), math.Sqrt(1+variance)
+	logMass, r, excess := logNormalCDF(s * mean / width)
+	return Tilted{logMass, s * r * variance / width, variance * (1 - r*excess*variance/(1+variance))}
+}
+
+// logNormalCDF returns log Φ(z), r = φ(z)/Φ(z) and z + r, all accurate in both tails.
+func logNormalCDF(z float64) (value, r, excess float64) {
+	logDensity := -z*z/2 - logRoot2Pi
+	if z < -5 {
+		// Laplace's continued fraction: r = x + 1/(x + 2/(x + 3/(x + …))) for x = −z.
+		for k := 6 + int(800/(z*z)); k > 0; k-- {
+			excess = float64(k) / (excess - z)
+		}
+		r = excess - z
+		return logDensity - math.Log(r), r, excess
+	}
+	tail := math.Erfc(math.Abs(z)/math.Sqrt2) / 2
+	if z < 0 {
+		value, r = math.Log(tail), math.Exp(logDensity)/tail
+	} else {
+		value, r = math.Log1p(-tail), math.Exp(logDensity)/(1-tail)
+	}
+	return value, r, z + r
+}
