@@ -77,7 +77,7 @@ for _, term := range gp.Terms() {
 	text := "se+" + term.Name
 	switch term.Name {
 	case "changepoint":
-		text += "(se, rq)"
+		text += "[0](se, rq)"
 	case "group", "brownian":
 		text += "[1]"
 	}
@@ -87,7 +87,7 @@ for _, term := range gp.Terms() {
 	if got.exit != exitOK {
 		t.Fatalf("got %+v", got)
 	}
-	if page := readFile(t, dir, "s.html"); strings.Count(page, `"gpnb-math"><math`) != len(gplib.Terms()) {
+	if page := readFile(t, dir, "s.html"); strings.Count(page, `<math display="block">`) != len(gplib.Terms()) {
 		t.Errorf("some formulas are not converted:\n%s", page)
 	}
 }
