@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 )
 
@@ -28,5 +29,22 @@ func TestAFailureLeavesNothingBehind(t *testing.T) {
 	err := Write("taken", nil, 0o644)
 	if left, _ := filepath.Glob("*"); err == nil || len(left) != 1 {
 		t.Errorf("got %v and the files %q", err, left)
+	}
+}
+
+func TestAPipeIsWrittenToNotReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := syscall.Mkfifo("pipe", 0o600); err != nil {
+		t.Fatal(err)
+	}
+	reader, err := os.OpenFile("pipe", os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	content := make([]byte, 3)
+	err = Write("pipe", []byte("new"), 0o644)
+	if _, readErr := reader.Read(content); err != nil || string(content) != "new" {
+		t.Errorf("got %q, %v, %v", content, err, readErr)
 	}
 }
