@@ -14,7 +14,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/memory"
 )
 
-var methodNames = []string{"auto", "exact"}
+var methodNames = []string{"auto", "exact", "statespace", "sparse", "laplace", "ep", "variational"}
 
 // An engine is one way to infer a model's function from its data. Fitting,
 // sampling, predicting, plotting and saving are written once, on top of it.
@@ -42,12 +42,7 @@ type posterior interface {
 
 // newEngine returns the engine for a model's data, or refuses if memory is short.
 func newEngine(m *Model) (engine, error) {
-	n := m.data.len()
-	if err := reserve(exact.Bytes(n), fmt.Sprintf("exact inference on %s", count(n, "row")), "fit a subset of the rows, or averages of neighbouring ones"); err != nil {
-		return nil, err
-	}
-	y, err := m.mean.residuals(m.data)
-	return exactEngine{exact.Problem{Cov: m.cov, X: m.data.x, Y: y, Known: m.data.variances()}, m.settings.thorough}, err
+	return newGaussianEngine(m)
 }
 
 type exactEngine struct {
@@ -55,8 +50,17 @@ type exactEngine struct {
 	thorough bool
 }
 
-// Above so many rows, starts are screened on blocks of the data.
-var screenRows, thoroughScreenRows = 600, 1500
+// screenRows is the number of rows above which starts are screened on blocks of
+// the data. It pays sooner where more terms need more starts.
+func (e exactEngine) screenRows() int {
+	switch {
+	case e.thorough:
+		return 1500
+	case len(e.Cov.Terms) > 2:
+		return 350
+	}
+	return 600
+}
 
 func (exactEngine) name() string       { return "exact" }
 func (exactEngine) kind() EvidenceKind { return Exact }
@@ -64,12 +68,12 @@ func (exactEngine) kind() EvidenceKind { return Exact }
 func (e exactEngine) equip(p *fit.Problem) {
 	n := len(e.Y)
 	p.Engine = func(w *linalg.Worker) fit.Engine { return exact.New(e.Problem, w) }
-	p.Scalable = e.Known == nil && e.Cov.TrendPart() == nil
+	p.Scalable = scalable(e.Problem)
 	// A large factorisation uses all threads well alone, so one matrix is enough.
 	if p.Copies = 1; n < 2000 {
 		p.Copies = copiesThatFit(exact.Bytes(n))
 	}
-	if n > thoroughScreenRows || n > screenRows && !e.thorough {
+	if n > e.screenRows() {
 		split := exact.Split(e.X)
 		p.Screen = func(w *linalg.Worker) fit.Engine { return exact.NewBlocks(e.Problem, split, w) }
 	}

@@ -2,6 +2,7 @@ package cov
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
@@ -198,4 +199,23 @@ func (c *Covariance) Released() *Covariance {
 		}
 	}
 	return &free
+}
+
+// Nudged returns theta with parameter i moved a little, and how far in the
+// gradient's coordinate. It serves rough differences on data such as x.
+func (c *Covariance) Nudged(theta []float64, i int, x Points) (moved []float64, nudge float64) {
+	p, moved, nudge := c.Params[i], slices.Clone(theta), 1e-3
+	switch {
+	case p.Role.CycleSign() != 0:
+		nudge = 1e-8 // the data may span many cycles
+	case p.Role.Place():
+		column := x[p.Term.Columns[0]]
+		nudge = -1e-7 * max(slices.Max(column)-slices.Min(column), 1e-6*math.Abs(theta[i]), 1e-100)
+	case !p.Role.Positive():
+		nudge *= max(math.Abs(theta[i]), 1e-100)
+	}
+	if moved[i] += nudge; p.Role.Positive() {
+		moved[i] = theta[i] * math.Exp(nudge)
+	}
+	return moved, nudge
 }

@@ -3,7 +3,6 @@ package statespace
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
@@ -37,7 +36,6 @@ type Engine struct {
 	filter *filter
 	theta  []float64
 	starts checkpoints // the forward state before each chunk
-	stale  bool        // theta has been rescaled since they were made
 	misfit float64
 	least  float64 // about the smallest share of a row's variance that the earlier rows leave
 }
@@ -61,7 +59,7 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	}
 	f.use(sys)
 	e.starts.resize(f.chunks(), f.size)
-	e.misfit, e.least, e.stale = 0, 1, false
+	e.misfit, e.least = 0, 1
 	s, logDet := newState(f.size), 0.0
 	for chunk := range f.chunks() {
 		copy(e.starts.at(chunk), s)
@@ -78,18 +76,16 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 // Misfit is as for [exact.Engine].
 func (e *Engine) Misfit() (misfit, n float64) { return e.misfit, float64(len(e.filter.Y)) }
 
-// Rescale is as for [exact.Engine].
+// Rescale is as for [exact.Engine]. The filter keeps its system and divides y by s instead.
 func (e *Engine) Rescale(theta []float64, s float64) {
 	copy(e.theta, theta)
 	e.misfit /= s * s
-	e.stale = true
-}
-
-func (e *Engine) refresh(ctx context.Context) (err error) {
-	if e.stale {
-		_, err = e.Evidence(ctx, e.theta)
+	f := e.filter
+	f.gauge /= s
+	for chunk := range f.chunks() {
+		vector := e.starts.at(chunk)[:f.size]
+		simd.Affine(vector, 1/s, vector, 0)
 	}
-	return err
 }
 
 // Residuals writes K⁻¹y up to a factor, with 0 for the rows that the series lacks.
@@ -169,22 +165,10 @@ func (e *Engine) probes() []probe {
 	}
 	add(e.theta, -1, 0)
 	for i, p := range f.Cov.Params {
-		theta, nudge := slices.Clone(e.theta), 1e-3
-		switch {
-		case p.Pinned:
-			continue
-		case p.Role.CycleSign() != 0:
-			nudge = 1e-8 // a series may span many cycles
-		case p.Role.Place():
-			x := f.X[p.Term.Columns[0]]
-			nudge = -1e-7 * max(slices.Max(x)-slices.Min(x), 1e-6*math.Abs(theta[i]), 1e-100)
-		case !p.Role.Positive():
-			nudge *= max(math.Abs(theta[i]), 1e-100)
+		if !p.Pinned {
+			theta, nudge := f.Cov.Nudged(e.theta, i, f.X)
+			add(theta, i, nudge)
 		}
-		if theta[i] += nudge; p.Role.Positive() {
-			theta[i] = e.theta[i] * math.Exp(nudge)
-		}
-		add(theta, i, nudge)
 	}
 	return probes
 }

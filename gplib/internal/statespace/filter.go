@@ -13,12 +13,14 @@ type filter struct {
 	*system
 	jitter float64 // added to each row's prior variance, as a share of it
 
-	lo, n   int       // the chunk's first row, and its length
-	lags    []float64 // from each row to the next
-	turns   []turn
-	ps, qs  []float64 // by row, if they vary
-	prior   []float64 // Kᵢᵢ
-	scratch []float64
+	gauge float64 // multiplies y
+
+	lo, n    int       // the chunk's first row, and its length
+	lags     []float64 // from each row to the next
+	turns    []turn
+	ps, qs   []float64 // by row, if they vary
+	y, prior []float64 // the second is Kᵢᵢ
+	scratch  []float64
 
 	// What the forward pass finds for each row: the error of predicting it from
 	// those before, that error's variance, and the vector g that updates the state.
@@ -40,7 +42,7 @@ func resized[T any](v []T, n int) []T { return slices.Grow(v[:0], n)[:n] }
 
 // use changes the system, and keeps what memory it can.
 func (f *filter) use(sys *system) {
-	f.system = sys
+	f.system, f.gauge = sys, 1
 	rows, d := min(chunkRows, len(f.Y)), sys.size
 	f.turns, f.gains, f.c, f.work = resized(f.turns, rows*d/2), resized(f.gains, rows*d), resized(f.c, d), resized(f.work, d)
 	clear(f.turns)
@@ -51,13 +53,14 @@ func (f *filter) use(sys *system) {
 	}
 }
 
-// load sets the lags and the prior variances of a chunk.
+// load sets y, the lags and the prior variances of a chunk.
 func (f *filter) load(chunk int) {
 	f.lo = chunk * chunkRows
 	f.n = min(chunkRows, len(f.Y)-f.lo)
-	for _, v := range []*[]float64{&f.lags, &f.prior, &f.scratch, &f.errs, &f.variances} {
+	for _, v := range []*[]float64{&f.lags, &f.y, &f.prior, &f.scratch, &f.errs, &f.variances} {
 		*v = resized(*v, f.n)
 	}
+	simd.Affine(f.y, f.gauge, f.Y[f.lo:], 0)
 	t := f.times()[f.lo:]
 	f.lags[f.n-1] = 0
 	simd.Axpby(f.lags[:min(f.n, len(t)-1)], 1, t[1:], -1, t)
@@ -132,7 +135,7 @@ func (f *filter) replay(chunk int, start state) {
 //	e = y − pᵀf,  D = Kᵢᵢ − pᵀS p,  f ← A (f + g e/D),  S ← A (S + g gᵀ/D) Aᵀ.
 func (f *filter) forward(s state, record bool) {
 	f.fillTurns(f.lags, f.turns, f.scratch)
-	for k, y := range f.Y[f.lo:][:f.n] {
+	for k, y := range f.y {
 		if record {
 			copy(f.before(k), s)
 		}

@@ -18,9 +18,6 @@ type adjoints struct {
 
 // Gradient writes Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ with W = ½(ααᵀ − K⁻¹), at the theta of the last Evidence.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
-	if err := e.refresh(ctx); err != nil {
-		return err
-	}
 	f, d := e.filter, e.filter.size
 	vector := func() []float64 { return make([]float64, d) }
 	a := &adjoints{vector(), make([]complex128, len(f.tracks)), make([]float64, chunkRows), grad, vector(), vector(), vector()}
@@ -46,6 +43,11 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 					grad[s.Param] -= factorial(power) * imag(c) * of[1]
 				}
 			}
+		}
+	}
+	for i, p := range f.Cov.Params {
+		if !p.Role.Positive() && e.theta[i] != f.theta[i] { // a weight that Rescale moved
+			grad[i] *= f.theta[i] / e.theta[i]
 		}
 	}
 	return nil

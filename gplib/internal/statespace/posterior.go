@@ -7,6 +7,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
@@ -22,6 +23,7 @@ type Posterior struct {
 	system           *system
 	theta            []float64
 	evidence, jitter float64
+	least            float64 // as for an Engine
 	starts           checkpoints
 
 	mu   sync.Mutex
@@ -41,7 +43,7 @@ func Solve(ctx context.Context, w *linalg.Worker, s *Series, theta []float64) (*
 			return nil, err
 		}
 		if !math.IsInf(evidence, -1) && (f.jitter > 0 || e.least >= s.minJitter()) {
-			return &Posterior{series: s, system: f.system, theta: e.theta, evidence: evidence, jitter: f.jitter, starts: e.starts}, nil
+			return &Posterior{series: s, system: f.system, theta: e.theta, evidence: evidence, jitter: f.jitter, least: e.least, starts: e.starts}, nil
 		}
 	}
 	return nil, exact.ErrNotPositive
@@ -53,12 +55,15 @@ func (p *Posterior) LogEvidence() float64 { return p.evidence }
 // StateSize returns how many numbers carry the covariance from row to row.
 func (p *Posterior) StateSize() int { return p.system.size }
 
-// Warnings tells of any jitter.
-func (p *Posterior) Warnings() []string {
-	if p.jitter == 0 {
-		return nil
+// Warnings tells of any jitter, and of noise too small to hide the error of a term.
+func (p *Posterior) Warnings() (warnings []string) {
+	if t := p.series.Near; t != nil && p.least < 100*cov.ModeTolerance {
+		warnings = append(warnings, fmt.Sprintf("the noise is so small that the approximation of %s (term %d) shows: the evidence and the parameters may be far from those of the exact method", t, t.Index))
 	}
-	return []string{fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g times the prior variance was added to its diagonal", p.jitter)}
+	if p.jitter == 0 {
+		return warnings
+	}
+	return append(warnings, fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g times the prior variance was added to its diagonal", p.jitter))
 }
 
 func (p *Posterior) newFilter() *filter { return newFilter(p.series, p.system, p.jitter) }

@@ -52,7 +52,7 @@ func (f *filter) soloForward(s state, record bool) {
 	f0, f1, f2, s00, s01, s02, s11, s12, s22 := o.v0, o.v1, o.v2, o.m00, o.m01, o.m02, o.m11, o.m12, o.m22
 	p0, p1, p2 := f.soloP()
 	n := len(decays)
-	y, prior, lags, errs, variances := f.Y[f.lo:][:n], f.prior[:n], f.lags[:n], f.errs[:n], f.variances[:n]
+	y, prior, lags, errs, variances := f.y[:n], f.prior[:n], f.lags[:n], f.errs[:n], f.variances[:n]
 	for k, decay := range decays {
 		u0, u1, u2 := p0*s00+p1*s01+p2*s02, p0*s01+p1*s11+p2*s12, p0*s02+p1*s12+p2*s22
 		e, variance := y[k]-p0*f0-p1*f1-p2*f2, (prior[k]-p0*u0)-(p1*u1+p2*u2)

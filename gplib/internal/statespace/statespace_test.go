@@ -210,18 +210,20 @@ func TestSlopesEqualDenseOnes(t *testing.T) {
 }
 
 func TestGradientMatchesDifferencesAfterRescale(t *testing.T) {
-	p, theta := problem("matern32[t](l=2,sf=1)*cosine[t](nu=0.3,sf=1)+periodic[t](p=4,l=1,sf=0.5)+noise(sn=0.3)", 300, 1)
+	p, theta := problem("matern32[t](l=2,sf=1)*cosine[t](nu=0.3,sf=1)+group[g](w=[1,2],kappa=[1,1])*periodic[t](p=4,l=1,sf=0.5)+noise(sn=0.3)", 300, 1)
 	e, grad, want := New(series(p), linalg.NewWorker(1)), slices.Clone(theta), slices.Clone(theta)
 	must(e.Evidence(t.Context(), theta))
 	for _, i := range p.Cov.Sizers(p.Cov.Root, func(cov.Param) bool { return true }) {
-		theta[i] *= 2
+		theta[i] *= math.Pow(2, p.Cov.Params[i].Role.Power())
 	}
 	e.Rescale(theta, 2)
 	must(0, e.Gradient(t.Context(), grad))
 	for i := range theta {
 		at := func(h float64) float64 {
 			moved := slices.Clone(theta)
-			moved[i] *= math.Exp(h)
+			if moved[i] += h; p.Cov.Params[i].Role.Positive() {
+				moved[i] = theta[i] * math.Exp(h)
+			}
 			return must(e.Evidence(t.Context(), moved))
 		}
 		want[i] = (at(1e-5) - at(-1e-5)) / 2e-5

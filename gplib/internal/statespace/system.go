@@ -15,6 +15,7 @@ const MaxState = cov.MaxModes
 // lag d ≥ 0. A mode with n coefficients keeps the n sums over earlier rows of
 // dᵐ/m! exp(−Rate d), each as two numbers if it turns.
 type system struct {
+	theta  []float64
 	size   int // of the state, padded to be even
 	tracks []track
 	white  []*cov.Mode
@@ -37,7 +38,8 @@ type shear struct{ to, from, power int }
 func StateSize(c *cov.Covariance, theta []float64) int { return newSystem(c, theta).size }
 
 func newSystem(c *cov.Covariance, theta []float64) *system {
-	s, modes := &system{}, c.Modes(slices.Clone(theta))
+	s := &system{theta: slices.Clone(theta)}
+	modes := c.Modes(s.theta)
 	if len(modes) > MaxState {
 		return &system{size: len(modes)}
 	}
