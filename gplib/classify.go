@@ -26,11 +26,11 @@ const maxClasses = 50
 // one are dropped. With more than two classes each has a latent function: they
 // share the covariance, unless the string lists one for each between semicolons.
 //
-// Options: [Likelihood], [PerClass], [Method], [Mean], [MeanFunc], [Term],
-// [Optimizer], [Thorough], [Bayes], [Draws], [Seed].
+// Options: [Likelihood], [PerClass], [Method], [Inducing], [Mean], [MeanFunc],
+// [Term], [Optimizer], [Thorough], [Bayes], [Draws], [Seed].
 func Classify(ctx context.Context, covariance string, x, labels any, opts ...Option) (*Classifier, error) {
 	opts = append([]Option{set("Likelihood", func(s *settings) { s.response = classResponse{} })}, opts...)
-	s, err := newSettings("Classify", opts, "Likelihood", "PerClass", "Method", "Mean", "MeanFunc", "Term", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
+	s, err := newSettings("Classify", opts, "Likelihood", "PerClass", "Method", "Inducing", "Mean", "MeanFunc", "Term", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
 	if err != nil {
 		return nil, err
 	}

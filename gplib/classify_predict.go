@@ -164,11 +164,7 @@ func (s *classSummary) manyClasses(at []latent.Vector) (logs, lower, upper []flo
 	size, points := len(s.classes), s.simplex.Points()
 	total := make([]float64, size)
 	for k, v := range at {
-		covariance := slices.Clone(v.Cov)
-		for c, noise := range v.Noise {
-			covariance[c*size+c] += noise
-		}
-		floats.AddScaled(total, 1/float64(len(at)), s.simplex.Average(v.Mean, covariance, s.shares.View(0, k*points, size, points)))
+		floats.AddScaled(total, 1/float64(len(at)), s.simplex.Average(v.Mean, v.Noisy(), s.shares.View(0, k*points, size, points)))
 	}
 	for c := 0; c < size && !s.q.brief; c++ {
 		shares := s.shares.Row(c)

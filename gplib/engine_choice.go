@@ -18,8 +18,9 @@ const (
 	smallState, maxChainWork = 32, 2e9
 )
 
-// newGaussianEngine returns the engine that the settings name or that suits the data.
-func newGaussianEngine(m *Model) (engine, error) {
+// newEngine returns the engine for Gaussian noise that the settings name or that
+// suits the data. It refuses if memory is short.
+func newEngine(m *Model) (engine, error) {
 	y, err := m.mean.residuals(m.data)
 	if err != nil {
 		return nil, err
@@ -71,9 +72,14 @@ func (m *Model) autoMethod() string {
 	return "sparse"
 }
 
+// A searcher is an engine that chooses its inducing points along with the parameters.
+type searcher interface {
+	search(ctx context.Context, p fit.Problem) (*fit.Result, error)
+}
+
 // maximise finds the parameters, and leaves the engine and the problem ready for them.
 func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, error) {
-	if e, ok := m.engine.(*sparseEngine); ok {
+	if e, ok := m.engine.(searcher); ok {
 		return e.search(ctx, *p)
 	}
 	r, err := fit.Maximise(ctx, *p)

@@ -53,9 +53,24 @@ func (i *inducing) resolve(c *cov.Covariance) (err error) {
 	return nil
 }
 
+// An inducingSet is the points that an engine has, and what was asked for.
+type inducingSet struct {
+	asked inducing
+	z     cov.Points
+}
+
+func (s *inducingSet) points() *inducingSet { return s }
+
+func (m *Model) inducingSet() (*inducingSet, bool) {
+	if e, ok := m.engine.(interface{ points() *inducingSet }); ok {
+		return e.points(), true
+	}
+	return nil, false
+}
+
 // InducingPoints returns those of a model that the sparse method fitted, and otherwise nil.
 func (m *Model) InducingPoints() *table.Table {
-	e, ok := m.engine.(*sparseEngine)
+	e, ok := m.inducingSet()
 	if !ok {
 		return nil
 	}
@@ -70,7 +85,7 @@ type savedInducing struct {
 }
 
 func (m *Model) saveInducing() *savedInducing {
-	e, ok := m.engine.(*sparseEngine)
+	e, ok := m.inducingSet()
 	if !ok {
 		return nil
 	}
@@ -79,7 +94,7 @@ func (m *Model) saveInducing() *savedInducing {
 
 // loadInducing completes a sparse engine.
 func (m *Model) loadInducing(s *savedInducing) error {
-	e, ok := m.engine.(*sparseEngine)
+	e, ok := m.inducingSet()
 	if !ok {
 		return nil
 	}

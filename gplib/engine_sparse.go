@@ -27,15 +27,14 @@ const (
 // its model is being made, and does not change after that.
 type sparseEngine struct {
 	exact.Problem
-	asked inducing
-	z     cov.Points
+	inducingSet
 }
 
 func newSparseEngine(m *Model, p exact.Problem) (engine, error) {
 	if err := m.settings.inducing.resolve(m.cov); err != nil {
 		return nil, err
 	}
-	e := &sparseEngine{Problem: p, asked: m.settings.inducing, z: m.settings.inducing.points}
+	e := &sparseEngine{Problem: p, inducingSet: inducingSet{m.settings.inducing, m.settings.inducing.points}}
 	return e, reserveInducing(e.limit())
 }
 

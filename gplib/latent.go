@@ -3,8 +3,10 @@ package gplib
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -20,26 +22,39 @@ type latentEngine struct {
 	thorough bool
 }
 
-// newLatentEngine returns the engine that the model asks for, or else the usual one.
+// denseLimit is the most rows that the automatic choice gives each dense method, with one latent function.
+var denseLimit = []float64{latent.Laplace: 4000, latent.EP: 2000, latent.Variational: 1100}
+
+// newLatentEngine returns the engine that the model asks for, or else the usual one for its size.
 func newLatentEngine(m *Model, l likelihood.Likelihood, usual latent.Method) (engine, error) {
-	p := latent.Problem{Method: usual, Likelihood: l, Covs: m.classCovs(), X: m.data.x, Y: m.data.y, Known: m.data.variances()}
-	_, scaled := l.(likelihood.Scaled)
-	switch asked := slices.Index(latentMethods, m.settings.method); {
-	case m.settings.method == "auto":
-	case scaled && asked != int(latent.Variational):
-		return nil, fmt.Errorf(`the %s method cannot serve the %s likelihood, which is not log-concave; use "variational" or "auto"`, m.settings.method, m.Likelihood())
-	case asked < 0:
-		return nil, fmt.Errorf(`the %s method needs Gaussian noise; for the %s likelihood use "laplace", "ep", "variational" or "auto"`, m.settings.method, m.Likelihood())
-	default:
-		p.Method = latent.Method(asked)
-	}
-	e := latentEngine{p, m.settings.thorough}
-	if err := reserve(p.Bytes(), fmt.Sprintf("the %s method on %s", e.name(), count(m.Len(), "row")), "fit a subset of the rows"); err != nil {
+	mean, err := m.mean.at(m.data.x)
+	if err != nil {
 		return nil, err
 	}
-	var err error
-	e.Mean, err = m.mean.at(m.data.x)
-	return e, err
+	e := latentEngine{latent.Problem{Method: usual, Likelihood: l, Covs: m.classCovs(), X: m.data.x, Y: m.data.y, Mean: mean, Known: m.data.variances()}, m.settings.thorough}
+	_, scaled := l.(likelihood.Scaled)
+	_, wasSparse := m.engine.(*sparseLatentEngine)
+	method, points := m.settings.method, m.settings.inducing.given()
+	large := float64(m.Len())*math.Cbrt(float64(len(e.Covs))) > denseLimit[usual]
+	switch asked := slices.Index(latentMethods, method); {
+	case scaled && (points || method != "auto" && method != "variational"):
+		return nil, fmt.Errorf(`the %s likelihood is not log-concave, and only the dense "variational" method serves it; leave out the method and any inducing points`, m.Likelihood())
+	case method == "sparse", points && method == "variational", method == "auto" && !scaled && (points || large || wasSparse):
+		e.Method = latent.Variational
+		return newSparseLatentEngine(m, e)
+	case method == "auto":
+	case asked < 0:
+		return nil, fmt.Errorf(`the %s method needs Gaussian noise; for the %s likelihood use "laplace", "ep", "variational", "sparse" or "auto"`, method, m.Likelihood())
+	case points:
+		return nil, fmt.Errorf(`the %s method has no inducing points; leave out gp.Inducing, or use gp.Method("sparse")`, method)
+	default:
+		e.Method = latent.Method(asked)
+	}
+	alternative := `use gp.Method("sparse")`
+	if scaled {
+		alternative = "fit a subset of the rows"
+	}
+	return e, reserve(e.Bytes(), fmt.Sprintf("the %s method on %s", e.name(), count(m.Len(), "row")), alternative)
 }
 
 func (e latentEngine) name() string { return latentMethods[e.Method] }
@@ -51,8 +66,16 @@ func (e latentEngine) kind() EvidenceKind {
 	return Approximate
 }
 
-// latentScreenRows is how many rows, at least, starts are screened on.
-const latentScreenRows = 300
+// Starts are screened on a sixth of the rows, within these limits.
+const fewestScreened, mostScreened = 300, 600
+
+// sampleRows returns the problem on at most so many of its rows, always the same ones.
+func sampleRows(p latent.Problem, rows int) latent.Problem {
+	if len(p.Y) <= rows {
+		return p
+	}
+	return p.Pick(newRandom(1).Perm(len(p.Y))[:rows])
+}
 
 func (e latentEngine) equip(p *fit.Problem) {
 	p.Engine = func(w *linalg.Worker) fit.Engine { return latent.New(e.Problem, w) }
@@ -63,12 +86,12 @@ func (e latentEngine) equip(p *fit.Problem) {
 	if _, scaled := e.Likelihood.(likelihood.Scaled); !scaled {
 		screen.Method = latent.Laplace
 	}
-	rows := max(latentScreenRows, n/6)
+	rows := max(fewestScreened, min(mostScreened, n/6)/len(e.Covs))
 	if e.thorough {
 		rows *= 2
 	}
 	if n > 3*rows/2 {
-		screen = screen.Pick(newRandom(1).Perm(n)[:rows])
+		screen = sampleRows(screen, rows)
 	}
 	if screen.Method != e.Method || len(screen.Y) < n {
 		p.Screen = func(w *linalg.Worker) fit.Engine { return latent.New(screen, w) }
@@ -76,11 +99,7 @@ func (e latentEngine) equip(p *fit.Problem) {
 }
 
 func (e latentEngine) solve(ctx context.Context, w *linalg.Worker, theta []float64) (posterior, error) {
-	p, err := latent.Solve(ctx, w, e.Problem, theta)
-	if err != nil {
-		return nil, err
-	}
-	return p, nil
+	return latent.Solve(ctx, w, e.Problem, theta)
 }
 
 // extend starts afresh: a new row moves every site.
@@ -89,7 +108,12 @@ func (e latentEngine) extend(ctx context.Context, w *linalg.Worker, _ posterior,
 }
 
 // A vectorPosterior is what a latent engine solves for.
-type vectorPosterior = *latent.Posterior
+type vectorPosterior interface {
+	Vectors(ctx context.Context, w *linalg.Worker, x cov.Points) ([]latent.Vector, error)
+	LeftOut(ctx context.Context, w *linalg.Worker) ([]latent.Vector, error)
+	Shape() likelihood.Likelihood
+	Progress() string
+}
 
 // leftOutVectors returns the functions at each row, with their prior mean, as the other rows predict them.
 func (m *Model) leftOutVectors(ctx context.Context) ([]latent.Vector, error) {
@@ -117,7 +141,7 @@ func (m *Model) likelihoodLines() []string {
 		return nil
 	}
 	name := m.Likelihood()
-	if t, ok := p.Likelihood.(likelihood.Student); ok {
+	if t, ok := p.Shape().(likelihood.Student); ok {
 		if df, fitted := t.DF(); fitted {
 			name += fmt.Sprintf(", with df fitted as %.3g", df)
 		}

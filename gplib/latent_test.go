@@ -167,6 +167,7 @@ var latentKinds = []struct {
 	{"poisson", "se", func(x []float64) []float64 {
 		return poissonCounts(x, func(v float64) float64 { return 5 + 4*math.Sin(v) })
 	}, []gp.Option{gp.Likelihood("poisson"), gp.Mean("linear")}},
+	{"sparse softmax", "se", func(x []float64) []float64 { return classesOf(x, 3) }, []gp.Option{gp.Likelihood("softmax"), gp.Inducing(steps(7, 1.1))}},
 	{"student", "se+noise", func(x []float64) []float64 { return noisy(x, 0.2, math.Sin) }, []gp.Option{gp.Likelihood("student")}},
 }
 
@@ -214,7 +215,7 @@ func TestEveryKindWorksThroughout(t *testing.T) {
 			near(t, "the evidence after Add", grown.LogEvidence(), whole.LogEvidence(), 1e-9)
 			allNear(t, "the prediction after Add", predicted(grown), predicted(whole), 1e-9)
 
-			if b, err := m.Backtest(ctx, gp.Cuts(6)); m.Classes() != nil {
+			if b, err := m.Backtest(ctx, gp.Cuts(5.9)); m.Classes() != nil {
 				wantError(t, err, "classes", "Score")
 			} else if want := must(fit(t, k.cov, x[:20], y[:20], k.opts...).Score(ctx, x[20:], y[20:])); err != nil || math.Abs(b.LogScore-want.LogScore) > 1e-3 {
 				t.Errorf("the backtest gives %v, %v, not\n%v", b, err, want)

@@ -113,8 +113,8 @@ func MeanFunc(f func(x []float64) float64) Option {
 
 // Method chooses how the posterior is computed: "exact", with a dense matrix;
 // "statespace", in O(n) for a series; or "sparse", through inducing points.
-// For classes and counts it is "laplace", "ep" (expectation propagation) or
-// "variational"; Student's t has only the last.
+// For classes and counts it is "laplace", "ep" (expectation propagation),
+// "variational" or "sparse"; Student's t has only "variational".
 // The default, "auto", picks one from the size of the data and the covariance.
 func Method(name string) Option {
 	return Option{"Method", func(s *settings) error { return choose(&s.method, "method", name, methodNames...) }}

@@ -104,7 +104,7 @@ func (r numericResponse) leftOut(ctx context.Context, m *Model, level float64) (
 
 // fitted returns the response with the likelihood's own parameters as the model has them.
 func (r numericResponse) fitted(m *Model) numericResponse {
-	r.Numeric = m.posterior.(vectorPosterior).Likelihood.(likelihood.Numeric)
+	r.Numeric = m.posterior.(vectorPosterior).Shape().(likelihood.Numeric)
 	return r
 }
 

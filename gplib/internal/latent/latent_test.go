@@ -186,7 +186,7 @@ func TestLeftOutIsNearARefit(t *testing.T) {
 }
 
 func TestFailureToConvergeIsAWarning(t *testing.T) {
-	p := Posterior{Problem: Problem{Method: EP}, steps: maxSweeps}
+	p := outcome{steps: maxSweeps, unit: "sweep"}
 	if w := p.Warnings(); len(w) != 1 || !strings.Contains(w[0], "did not converge in 400 sweeps") {
 		t.Errorf("got the warnings %q", w)
 	}

@@ -11,7 +11,10 @@ import (
 
 // LeaveOneOut returns the mean and variance of the one latent function at each row, as [Posterior.LeftOut] does.
 func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error) {
-	vectors, err := p.LeftOut(ctx, w)
+	return firstMoments(p.LeftOut(ctx, w))
+}
+
+func firstMoments(vectors []Vector, err error) (mean, variance []float64, _ error) {
 	for _, v := range vectors {
 		mean, variance = append(mean, v.Mean[0]), append(variance, v.Cov[0]+v.Noise[0])
 	}

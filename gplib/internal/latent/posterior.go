@@ -18,10 +18,8 @@ var ErrUnstable = errors.New("the covariance is too large, or not positive defin
 // A Posterior is a problem solved at one theta. It is immutable.
 type Posterior struct {
 	Problem
-	theta     []float64
-	evidence  float64
-	steps     int
-	converged bool
+	outcome
+	theta []float64
 
 	blocks []block // with l and s only
 	m      linalg.Matrix
@@ -42,20 +40,29 @@ func Solve(ctx context.Context, w *linalg.Worker, p Problem, theta []float64) (*
 	for c, b := range e.blocks {
 		e.blocks[c] = block{l: b.l, s: b.s}
 	}
-	return &Posterior{e.Problem, slices.Clone(theta), evidence, e.steps, e.converged, e.blocks, e.m, e.alpha}, nil
+	unit := "sweep"
+	if p.Method == Laplace {
+		unit = "Newton step"
+	}
+	return &Posterior{e.Problem, outcome{evidence, e.steps, unit, e.converged}, slices.Clone(theta), e.blocks, e.m, e.alpha}, nil
+}
+
+// An outcome is how a search for a posterior ended.
+type outcome struct {
+	evidence  float64
+	steps     int
+	unit      string
+	converged bool
 }
 
 // LogEvidence returns the method's approximation to log p(y).
-func (p *Posterior) LogEvidence() float64 { return p.evidence }
+func (p outcome) LogEvidence() float64 { return p.evidence }
 
 // Progress says how the search for the sites ended, as in "converged in 12 sweeps".
-func (p *Posterior) Progress() string {
-	verb, unit := "converged", "sweep"
+func (p outcome) Progress() string {
+	verb, unit := "converged", p.unit
 	if !p.converged {
 		verb = "did not converge"
-	}
-	if p.Method == Laplace {
-		unit = "Newton step"
 	}
 	if p.steps != 1 {
 		unit += "s"
@@ -64,7 +71,7 @@ func (p *Posterior) Progress() string {
 }
 
 // Warnings tells of a search that did not converge.
-func (p *Posterior) Warnings() []string {
+func (p outcome) Warnings() []string {
 	if p.converged {
 		return nil
 	}
@@ -132,6 +139,15 @@ type Vector struct {
 	Mean  []float64
 	Cov   []float64 // row after row, without noise
 	Noise []float64 // the variance that a new row adds to each
+}
+
+// Noisy returns the covariance with the noise added.
+func (v Vector) Noisy() []float64 {
+	covariance := slices.Clone(v.Cov)
+	for c, noise := range v.Noise {
+		covariance[c*len(v.Noise)+c] += noise
+	}
+	return covariance
 }
 
 func newVectors(count, size int) []Vector {

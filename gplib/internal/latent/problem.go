@@ -3,7 +3,8 @@
 //
 // All three put a Gaussian site exp(νz − τz²/2) in the place of each factor of
 // the likelihood, and differ only in how they choose τ and ν. What follows from
-// the sites is written once, in system.go and block.go.
+// the sites is written once, in system.go and block.go. For large data, sparse.go has the
+// variational bound through inducing points.
 //
 // With one latent function, z is its value at a row. Under the softmax, z is a
 // class's function plus a shift that the row's classes share; see
@@ -65,15 +66,24 @@ func (p Problem) shared() bool { return p.Covs[0] == p.Covs[len(p.Covs)-1] }
 func (p Problem) data() []likelihood.Datum {
 	n := len(p.Y)
 	data := make([]likelihood.Datum, n*len(p.Covs))
-	for i, y := range p.Y {
-		if p.coupled() {
-			data[int(y)*n+i].Y = 1
-		} else {
-			data[i].Y = y
-		}
+	for k := range data {
+		data[k] = p.datum(k%n, k/n)
 	}
 	return data
 }
+
+// datum returns what row i says of function c.
+func (p Problem) datum(i, c int) (d likelihood.Datum) {
+	if !p.coupled() {
+		d.Y = p.Y[i]
+	} else if int(p.Y[i]) == c {
+		d.Y = 1
+	}
+	return d
+}
+
+// Shape returns the likelihood. That of a posterior has its own parameters as fitted.
+func (p Problem) Shape() likelihood.Likelihood { return p.Likelihood }
 
 // shiftGap is the part of the evidence that the method loses to the softmax's shifts.
 func (p Problem) shiftGap() float64 {
