@@ -22,6 +22,7 @@ var commands = []command{
 	{"run", "FILE", "run a notebook, or a Go script with // %% cell marks, without Jupyter", runCommand},
 	{"fit", "DATA", "fit a Gaussian process to a data file", fitCommand},
 	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", predictCommand},
+	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", embedCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},
 	{"kernel", "-f CONNECTION_FILE", "be the kernel; Jupyter starts this", kernelCommand},
 }

@@ -18,6 +18,7 @@ type Layer struct {
 	color    int
 	hasColor bool
 	dark     bool
+	grey     bool
 	dashed   bool
 	thin     bool
 	marker   int
@@ -51,6 +52,12 @@ func (l Layer) Color(i int) Layer {
 // Dark draws the layer in the near-black of the text, which suits observed data.
 func (l Layer) Dark() Layer {
 	l.dark, l.hasColor = true, false
+	return l
+}
+
+// Grey shades a [Heat] layer from white to grey, as a background for coloured marks.
+func (l Layer) Grey() Layer {
+	l.grey = true
 	return l
 }
 

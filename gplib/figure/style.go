@@ -33,12 +33,19 @@ func translucent(c color.NRGBA, opacity float64) color.NRGBA {
 // A ramp is the colour map as a table, from low values to high.
 type ramp [256]color.NRGBA
 
-func newRamp() *ramp {
+// greys are pale enough for coloured points to stand out on them.
+var greys = [len(viridis)]uint32{0xffffff, 0xf5f5f5, 0xebebeb, 0xe1e1e1, 0xd7d7d7, 0xcdcdcd, 0xc3c3c3, 0xb9b9b9, 0xafafaf}
+
+func newRamp(grey bool) *ramp {
+	stops := viridis
+	if grey {
+		stops = greys
+	}
 	var r ramp
 	for i := range r {
 		at := float64(i*(len(viridis)-1)) / float64(len(r)-1)
 		k := min(int(at), len(viridis)-2)
-		a, b := rgb(viridis[k]), rgb(viridis[k+1])
+		a, b := rgb(stops[k]), rgb(stops[k+1])
 		mix := func(a, b uint8) uint8 { return uint8(math.Round(float64(a) + (at-float64(k))*(float64(b)-float64(a)))) }
 		r[i] = color.NRGBA{R: mix(a.R, b.R), G: mix(a.G, b.G), B: mix(a.B, b.B), A: 255}
 	}
