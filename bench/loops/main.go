@@ -72,7 +72,10 @@ func timed(best *float64, f func() (string, error)) string {
 }
 
 func (l loop) inCell(notebook *sessiontest.Notebook) (string, error) {
-	o := notebook.Run(context.Background(), l.decls+"\n"+l.stmts+"\ns")
+	o := notebook.Run(context.Background(), l.decls)
+	if o.Err == nil {
+		o = notebook.Run(context.Background(), l.stmts+"\ns")
+	}
 	return o.Text(), o.Err
 }
 

@@ -14,6 +14,7 @@ type routine struct {
 	*unit
 	*substitution        // nil unless it is an instance
 	title         string // its name in messages
+	copied        bool   // an earlier program holds it, and this is a copy
 	topLevel      bool   // it is a cell's statements
 
 	escapes  map[*types.Var]bool // variables that live outside the frame
@@ -45,6 +46,7 @@ type function struct {
 	noted   int      // the line that the cursor is known to hold
 	notes   []string // the statements that have set the cursor
 	ordered bool     // the statement has calls, so the order of its operands matters
+	tight   bool     // the innermost loop makes no calls
 	depth   int      // of loops
 	work    int      // how many calls and loops have been lowered
 }

@@ -23,8 +23,9 @@ type Linker interface {
 	Zero(t types.Type) string
 	// Global names a variable.
 	Global(g *Global) string
-	// Replaced names a bool variable: whether g has lost the function that this program gives it.
-	Replaced(g *Global) string
+	// Current names a bool variable: whether g still has the function that this
+	// program gives it or, if it gives none, the one that it has now.
+	Current(g *Global) string
 	// Object names a compiled function or variable.
 	Object(obj types.Object) string
 	// Method names a function that calls recv's method m on its first argument.
@@ -60,26 +61,27 @@ const (
 
 // These take no types. An operand is a pointer to a value that is copied or set.
 const (
-	Calm       Op = "Calm"       // a bool variable: false when Poll is due
-	Poll       Op = "Poll"       // func(Place): stops a goroutine that is interrupted or too deep
-	Resume     Op = "Resume"     // func(): stops a goroutine that was interrupted during a call
-	Fail       Op = "Fail"       // func(error): stops the cell
-	Result     Op = "Result"     // func(...any): sets the cell's result
-	Panic      Op = "Panic"      // func(any)
-	Fault      Op = "Fault"      // func(message string): panics with a run-time error
-	BadIndex   Op = "BadIndex"   // func(index, length int): panics
-	CheckSlice Op = "CheckSlice" // func(low, high, max, limit int, full, isSlice bool)
-	Recover    Op = "Recover"    // func() any
-	NewFrame   Op = "NewFrame"   // func() any: an empty list of deferred calls
-	Defer      Op = "Defer"      // func(frame, fn any, operands ...any)
-	Try        Op = "Try"        // func(frame any, body func()): runs body, then the deferred calls
-	Go         Op = "Go"         // func(fn any, operands ...any)
-	Select     Op = "Select"     // func(kinds string, channelsAndOperands ...any) (chosen int, ok bool)
-	Clear      Op = "Clear"      // func(any)
-	Print      Op = "Print"      // func(line bool, values ...any)
-	Min        Op = "Min"        // func(a, b float64) float64
-	Max        Op = "Max"        // func(a, b float64) float64
-	DecodeRune Op = "DecodeRune" // func(s string, at int) (r rune, next int)
+	Calm         Op = "Calm"         // a bool variable: false when Poll is due
+	Poll         Op = "Poll"         // func(Place): stops a goroutine that is interrupted or too deep
+	Resume       Op = "Resume"       // func(): stops a goroutine that was interrupted during a call
+	Fail         Op = "Fail"         // func(error): stops the cell
+	Result       Op = "Result"       // func(...any): sets the cell's result
+	Panic        Op = "Panic"        // func(any)
+	Fault        Op = "Fault"        // func(message string): panics with a run-time error
+	BadIndex     Op = "BadIndex"     // func(index, length int): panics
+	CheckSlice   Op = "CheckSlice"   // func(low, high, max, limit int, full, isSlice bool)
+	Recover      Op = "Recover"      // func() any
+	NewFrame     Op = "NewFrame"     // func() any: an empty list of deferred calls
+	Defer        Op = "Defer"        // func(frame, fn any, operands ...any)
+	DeferRecover Op = "DeferRecover" // func(frame any): the statement defer recover()
+	Try          Op = "Try"          // func(frame any, body func()): runs body, then the deferred calls
+	Go           Op = "Go"           // func(fn any, operands ...any)
+	Select       Op = "Select"       // func(kinds string, channelsAndOperands ...any) (chosen int, ok bool)
+	Clear        Op = "Clear"        // func(any)
+	Print        Op = "Print"        // func(line bool, values ...any)
+	Min          Op = "Min"          // func(a, b float64) float64
+	Max          Op = "Max"          // func(a, b float64) float64
+	DecodeRune   Op = "DecodeRune"   // func(s string, at int) (r rune, next int)
 )
 
 // The kinds of case in a [Select].

@@ -10,20 +10,21 @@ import (
 
 // A lowerer writes one cell's program.
 type lowerer struct {
-	scope   *Scope
-	link    Linker
-	program *Program
-	source  strings.Builder
-	queue   []func()           // functions that are yet to be lowered
-	undo    []func()           // forgets the instances of generics that this program was to hold
-	defines map[*Global]string // the declared functions of this program
-	names   int
-	pos     token.Pos // the last place reached in the user's code
+	scope     *Scope
+	link      Linker
+	program   *Program
+	source    strings.Builder
+	queue     []func()           // functions that are yet to be lowered
+	undo      []func()           // forgets the instances of generics that this program was to hold
+	defines   map[*Global]string // the declared functions of this program
+	instances map[*generic]int   // how many new ones of each
+	names     int
+	pos       token.Pos // the last place reached in the user's code
 }
 
 func lower(c *checker, link Linker, p *Program) (err error) {
 	s := c.scope
-	l := &lowerer{scope: s, link: link, program: p, defines: map[*Global]string{}, pos: c.src.start()}
+	l := &lowerer{scope: s, link: link, program: p, defines: map[*Global]string{}, instances: map[*generic]int{}, pos: c.src.start()}
 	s.lowering = l
 	defer func() {
 		s.lowering = nil
@@ -73,6 +74,9 @@ func (l *lowerer) enqueue(r *routine, decl *ast.FuncDecl, into *Global) {
 		f.at(decl)
 		f.findEscapes(decl.Body)
 		f.define(r.info.Defs[decl.Name].(*types.Func).Signature(), decl.Body)
+		if r.copied {
+			into = &Global{Type: into.Type}
+		}
 		f.finish(into)
 	})
 }

@@ -124,7 +124,9 @@ func (f *function) put(t target, v value) {
 	case t.declares != nil:
 		f.declare(t.declares, v)
 	case t.key != nil:
-		v = f.atom(f.convert(v, t.place.typ.Underlying().(*types.Map).Elem()))
+		if v = f.convert(v, elementType(t.place.typ)); v.kind == compound || v.kind == symbol {
+			v = f.snapshot(v) // or yaegi would first look the key up
+		}
 		f.emit("%s = %s", f.entry(f.atom(t.place), f.atom(*t.key)), v)
 	default:
 		f.store(t.place, v)

@@ -27,7 +27,8 @@ func (f *function) protect(body *ast.BlockStmt) {
 
 func (f *function) deferStmt(s *ast.DeferStmt) {
 	if callee(f.info, s.Call) == types.Universe.Lookup("recover") {
-		return // it is not called by a deferred function, so it recovers nothing
+		f.emit("%s(%s)", f.link.Op(DeferRecover), f.variable(f.exit.frame))
+		return
 	}
 	call := f.postponed(s.Call)
 	f.emit("%s(%s, %s)", f.link.Op(Defer), f.variable(f.exit.frame), call)

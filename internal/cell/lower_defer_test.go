@@ -51,6 +51,14 @@ func TestRecover(t *testing.T) {
 			panic("first")
 		})
 		try(func() {
+			defer recover()
+			panic("too shallow")
+		})
+		try(func() {
+			defer func() { defer recover() }()
+			panic("just right")
+		})
+		try(func() {
 			defer fault{1}.rescue()
 			panic(errors.New("plain"))
 		})

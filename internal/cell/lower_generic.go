@@ -29,8 +29,8 @@ type instance struct {
 	global *Global
 }
 
-// maxInstances stops a generic that instantiates itself with ever larger types.
-const maxInstances = 500
+// maxInstances, for one cell, stops a generic that instantiates itself with ever larger types.
+const maxInstances = 200
 
 func typeList(list *types.TypeList) []types.Type { return slices.Collect(list.Types()) }
 
@@ -56,7 +56,7 @@ func (l *lowerer) instantiate(g *generic, args []types.Type, t types.Type) *Glob
 			return inst.global
 		}
 	}
-	if len(g.instances) == maxInstances {
+	if l.instances[g]++; l.instances[g] > maxInstances {
 		panic(Refusal(fmt.Sprintf("%s has more than %d instances; does it instantiate itself with ever larger types?", g.title, maxInstances)))
 	}
 	inst := instance{args, &Global{Type: t}}

@@ -12,12 +12,19 @@ import (
 // neither the index nor the length. Yaegi mistypes a slice of a compiled array,
 // and allocates a whole array for each place where one is reached by pointer.
 //
-// So bounds are checked first. In a loop that would halve the speed, and there
-// the check is left to reflect, unless a cell could recover and read the message.
+// So bounds are checked first. In a loop without calls that would halve the speed,
+// and there it is left to reflect, unless a cell could recover and read the message.
 
 const nilDereference = "invalid memory address or nil pointer dereference"
 
-func (f *function) checksBounds() bool { return f.depth == 0 || f.scope.recovers }
+func (f *function) checksBounds() bool { return !f.tight || f.scope.recovers }
+
+// enterLoop notes whether a loop's own statements make calls, until leave is called.
+func (f *function) enterLoop(body *ast.BlockStmt) (leave func()) {
+	outer := f.tight
+	f.tight = !slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return f.hasCall(s) })
+	return func() { f.tight = outer }
+}
 
 // fault returns a statement that panics with a run-time error.
 func (f *function) fault(message string) value {

@@ -35,9 +35,10 @@ func TestBoundsErrors(t *testing.T) {
 	})
 }
 
-func TestBoundsInLoopsAreLeftToReflect(t *testing.T) {
+func TestBoundsInLoops(t *testing.T) {
 	play(t,
 		step{"s := []int{1}\nfor i := range 2 {\n s[i]++\n}", "error: In[1]:3: panic: runtime error: index out of range"},
+		step{"s := []int{1}\nfor i := range 2 { fmt.Print(s[i]) }", "error: index out of range [1] with length 1"},
 		step{"s := []int{1}\nfor i := range 3 { _ = s[:i] }", "error: runtime error: slice bounds out of range"},
 	)
 }

@@ -14,7 +14,7 @@ import (
 // function notes the line in its cursor.
 
 func (f *function) poll() {
-	f.emit("if !%s { %s }", f.link.Op(Calm), f.pollCall())
+	f.emit("if %s {} else { %s }", f.link.Op(Calm), f.pollCall())
 }
 
 func (f *function) pollCall() string {

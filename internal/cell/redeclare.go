@@ -192,6 +192,7 @@ func (c *checker) declareMethod(fn *types.Func, decl *ast.FuncDecl) *binding {
 func (c *checker) changeMethods(owner *types.Named, undo func()) {
 	s := c.scope
 	s.changed = append(s.changed, owner)
+	s.epoch++
 	c.undo = append(c.undo, func() {
 		undo()
 		s.changed = append(s.changed, owner)

@@ -35,6 +35,7 @@ type Scope struct {
 	libraries   map[*types.Package]*unit // the checked GenericSource
 
 	changed  []*types.Named // types whose methods the linker has yet to learn
+	epoch    int            // counts the changes to the methods of existing types
 	recovers bool           // some cell calls recover
 	lowering *lowerer       // the compilation in progress
 }
@@ -59,11 +60,12 @@ type Global struct {
 	Type types.Type
 
 	// These are for the linker to set.
-	Addr     reflect.Value // a pointer to the variable
-	Replaced *bool         // see [Linker.Replaced]; may be nil
+	Addr    reflect.Value // a pointer to the variable
+	Current *bool         // whether it still has the function that it was last given
 
-	usedBy string // a declared function that mentions it, if any does
-	shared bool   // a function, closure or pointer may reach it
+	original *original // if it holds a declared function
+	usedBy   string    // a declared function that mentions it, if any does
+	shared   bool      // a function, closure or pointer may reach it
 }
 
 // A binding is what a top-level name, or a method, stands for.
@@ -167,13 +169,21 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 
 // Commit adds the cell's declarations to the scope.
 func (p *Program) Commit() {
-	names := p.checker.scope.names
-	for name, b := range p.checker.declared {
+	c := p.checker
+	names := c.scope.names
+	for name, b := range c.declared {
 		// The program that set a replaced variable may live on, and would keep its value alive.
 		if old := names[name]; old != nil && old.global != nil && old.global != b.global && !old.global.shared && old.global.Addr.IsValid() {
 			old.global.Addr.Elem().SetZero()
 		}
-		names[name] = b
+		if names[name] = b; b.global != nil {
+			b.global.original = nil
+		}
+	}
+	for _, f := range c.funcs {
+		if f.global != nil {
+			f.global.original = &original{f, c.unit, c.scope.epoch}
+		}
 	}
 }
 

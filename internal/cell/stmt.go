@@ -51,8 +51,10 @@ func (f *function) stmt(s ast.Stmt, own *labels) {
 	case *ast.IfStmt:
 		f.ifStmt(s)
 	case *ast.ForStmt:
+		defer f.enterLoop(s.Body)()
 		f.breakable(own, true, func() { f.forStmt(s) })
 	case *ast.RangeStmt:
+		defer f.enterLoop(s.Body)()
 		f.breakable(own, true, func() { f.rangeStmt(s) })
 	case *ast.SwitchStmt:
 		f.breakable(own, false, func() { f.switchStmt(s) })

@@ -20,7 +20,7 @@ var (
 )
 
 const (
-	batchSize = 50 // programs in one go build
+	batchSize = 100 // programs in one go build
 	separator = "(end of program)\n"
 )
 
@@ -79,9 +79,9 @@ func compiledOutputs(t *testing.T, batch []program) []string {
 	if err := os.WriteFile(filepath.Join(dir, "main.go"), []byte(src.String()), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	run := exec.Command("go", "run", "-gcflags=-N -l", "main.go") // optimising would take most of the time
+	run := exec.Command("go", "run", "-gcflags=-N -l -dwarf=false", "main.go") // optimising would take most of the time
 	var stderr strings.Builder
-	run.Dir, run.Stderr = dir, &stderr
+	run.Dir, run.Stderr, run.Env = dir, &stderr, append(os.Environ(), "GOGC=400")
 	out, err := run.Output()
 	if strings.Contains(stderr.String(), "internal compiler error") {
 		if half := len(batch) / 2; half > 0 {

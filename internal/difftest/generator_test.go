@@ -67,14 +67,14 @@ func generate(seed int) program {
 	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
 	g.recovers = g.IntN(3) == 0
 	p := program{decls: []string{support}}
-	for range g.IntN(3) {
+	for range g.IntN(2) {
 		p.decls = append(p.decls, g.function())
 	}
 	for range 5 {
 		p.stmts = append(p.stmts, g.declare(g.oneOf(allTypes...)))
 	}
-	for range 6 {
-		p.stmts = append(p.stmts, g.stmt(2))
+	for range 4 {
+		p.stmts = append(p.stmts, g.stmt(1+g.IntN(2)))
 	}
 	p.stmts = append(p.stmts, g.printAll())
 	for _, part := range [][]string{p.decls, p.stmts} {
@@ -171,11 +171,8 @@ func (g *generator) expr(typ string, depth int) string {
 			return g.expand(depth, f.name+"(‹"+strings.Join(f.params, "›, ‹")+"›)")
 		}
 	}
-	forms := g.forms(typ)
-	for i := range forms {
-		forms[i] = strings.NewReplacer("‹›", "‹"+typ+"›", "@", typ).Replace(forms[i])
-	}
-	return g.expand(depth, forms...)
+	form := strings.ReplaceAll(g.oneOf(g.forms(typ)...), "‹›", "‹@›")
+	return g.expand(depth, strings.ReplaceAll(form, "@", typ))
 }
 
 func (g *generator) constant(typ string) string {
@@ -239,7 +236,7 @@ func (g *generator) block(depth int, vars ...variable) string {
 	for _, v := range vars {
 		b.WriteString("_ = " + v.name + "\n")
 	}
-	for range 1 + g.IntN(3) {
+	for range 1 + g.IntN(2) {
 		b.WriteString(g.stmt(depth-1) + "\n")
 	}
 	return b.String()

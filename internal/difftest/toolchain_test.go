@@ -58,8 +58,8 @@ func TestToolchainPrograms(t *testing.T) {
 				continue
 			}
 			want, _ := os.ReadFile(strings.TrimSuffix(path, ".go") + ".out") // most print nothing
-			total++
 			t.Run(filepath.Join(dir, filepath.Base(path)), func(t *testing.T) {
+				total++
 				switch got, err := runCells(t, []string{string(src)}); {
 				case err != nil && !strings.Contains(err.Error(), "os.Exit(0)"):
 					t.Skipf("fails: %.400v", err)

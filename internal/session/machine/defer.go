@@ -68,10 +68,26 @@ func (f *frame) catch(g *goroutine, call func()) {
 
 // recover is the Recover operation.
 func (g *goroutine) recover() any {
-	f := g.deferring
-	if f == nil || f.panicked == nil || !calledByDefer() {
-		return nil
+	if f := g.deferring; f != nil && f.panicked != nil && calledByDefer() {
+		return f.recover(g)
 	}
+	return nil
+}
+
+// deferRecover is the DeferRecover operation. The function calls recover as it
+// returns, and so can stop its caller's panic but never its own.
+func (f *frame) deferRecover(g *goroutine) {
+	if caller := g.deferring; caller != nil && calledByDefer() {
+		f.push(func() {
+			if f.panicked == nil {
+				caller.recover(g)
+			}
+		})
+	}
+}
+
+// recover ends f's panic, if it can be ended, and returns its value.
+func (f *frame) recover(g *goroutine) any {
 	if _, ok := f.panicked.(*stop); ok {
 		return nil
 	}

@@ -99,6 +99,9 @@ const maxTrace = 12
 
 func (t tracer) Write(report []byte) (int, error) {
 	g, match := knownGoroutine(), panicReport.FindSubmatch(report)
+	if g != nil {
+		g.exitIfStopped() // a deep panic takes long to unwind
+	}
 	if g == nil || match == nil || len(g.trail) == maxTrace {
 		return len(report), nil
 	}

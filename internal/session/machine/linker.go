@@ -16,14 +16,14 @@ type linker struct {
 	symbols   map[string]reflect.Value
 	names     map[any]string           // of the symbols, by what they stand for
 	variables map[string]reflect.Value // addressable
-	replaced  map[*cell.Global]*bool
+	flags     map[*cell.Global]string  // the names that Current has given
 	cursors   tracer
 }
 
 func newLinker(m *Machine) *linker {
 	return &linker{
 		Machine: m, symbols: map[string]reflect.Value{}, variables: map[string]reflect.Value{},
-		names: map[any]string{}, replaced: map[*cell.Global]*bool{}, cursors: tracer{},
+		names: map[any]string{}, flags: map[*cell.Global]string{}, cursors: tracer{},
 	}
 }
 
@@ -98,11 +98,9 @@ func (l *linker) Global(g *cell.Global) string {
 	return l.symbol("G", g, func() reflect.Value { return l.types.address(g).Elem() })
 }
 
-func (l *linker) Replaced(g *cell.Global) string {
-	return l.symbol("Replaced", g, func() reflect.Value {
-		l.replaced[g] = new(bool)
-		return reflect.ValueOf(l.replaced[g]).Elem()
-	})
+func (l *linker) Current(g *cell.Global) string {
+	l.flags[g] = l.symbol("Current", g, func() reflect.Value { return reflect.ValueOf(new(bool)).Elem() })
+	return l.flags[g]
 }
 
 func (l *linker) Object(obj types.Object) string {

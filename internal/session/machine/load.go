@@ -38,11 +38,14 @@ func (l *linker) load(p *cell.Program) (err error) {
 		return err
 	}
 	declared := in.Symbols("main")["main"]
-	share(in, declared, l.variables)
 	for _, f := range p.Funcs {
 		f.Global.Addr.Elem().Set(declared[f.Name])
-		f.Global.Replaced = l.replaced[f.Global]
+		f.Global.Current = new(true)
 	}
+	for g, name := range l.flags {
+		l.variables[name] = reflect.ValueOf(g.Current).Elem()
+	}
+	share(in, declared, l.variables)
 	return nil
 }
 

@@ -111,14 +111,14 @@ func replace(globals []*cell.Global) (restore func()) {
 	var undo []func()
 	for _, g := range globals {
 		if g.Addr.IsValid() {
-			value, flag := clone(g.Addr.Elem()), g.Replaced
-			g.Replaced = nil
-			setFlag(flag, true)
+			value, flag := clone(g.Addr.Elem()), g.Current
+			was := flag != nil && *flag
+			setFlag(flag, false)
 			undo = append(undo, func() {
 				g.Addr.Elem().Set(value)
-				setFlag(g.Replaced, true)
-				setFlag(flag, false)
-				g.Replaced = flag
+				setFlag(g.Current, false)
+				setFlag(flag, was)
+				g.Current = flag
 			})
 		}
 	}

@@ -78,6 +78,8 @@ func (m *Machine) plainOp(op cell.Op) any {
 		return func() any { return new(frame) }
 	case cell.Defer:
 		return func(f, fn any, operands ...any) { f.(*frame).push(postpone(fn, operands)) }
+	case cell.DeferRecover:
+		return func(f any) { f.(*frame).deferRecover(m.self()) }
 	case cell.Try:
 		return func(f any, body func()) { f.(*frame).try(m.self(), body) }
 	case cell.Go:

@@ -158,10 +158,9 @@ func (m *Machine) spawn(r *run, f func()) {
 		case failure.Kind != Panic && !r.ended.Load():
 			r.stop(failure)
 		default:
-			if !r.waiting.Load() {
+			if r.trouble(failure); !r.waiting.Load() {
 				m.report(failure)
 			}
-			r.trouble(failure)
 		}
 	})
 }

@@ -38,19 +38,16 @@ func receiveFrom(ch <-chan struct{}) reflect.SelectCase {
 // wait is a select that ends the goroutine if its run is stopped or, for the
 // cell's own goroutine, if one that it may be waiting for has failed.
 func (g *goroutine) wait(cases []reflect.SelectCase) (chosen int, received reflect.Value, ok bool) {
-	n := len(cases)
 	cases = append(cases, receiveFrom(g.run.ctx.Done()))
 	if g.main {
 		cases = append(cases, receiveFrom(g.run.troubled.Done()))
 		g.run.waiting.Store(true)
-		defer g.run.waiting.Store(false)
 	}
-	chosen, received, ok = reflect.Select(cases)
-	if chosen >= n || g.run.ctx.Err() != nil {
+	defer func() {
 		g.checkTrouble()
 		g.exitIfStopped()
-	}
-	return chosen, received, ok
+	}()
+	return reflect.Select(cases)
 }
 
 // checkTrouble fails the cell if one of its goroutines has. One that is
@@ -63,9 +60,8 @@ func (g *goroutine) checkTrouble() {
 	if r.unwinding.Load() > 0 {
 		r.waiting.Store(true)
 		await(func() bool { return r.unwinding.Load() == 0 })
-		r.waiting.Store(false)
 	}
-	if r.troubled.Err() != nil {
+	if r.waiting.Store(false); r.troubled.Err() != nil {
 		g.abort(context.Cause(r.troubled))
 	}
 }
@@ -91,9 +87,7 @@ func (m *Machine) waitGroup(wg *sync.WaitGroup) {
 		defer func() { misuse = recover(); close(done) }()
 		wg.Wait()
 	}()
-	g := m.self()
-	g.wait([]reflect.SelectCase{receiveFrom(done)})
-	g.checkTrouble()
+	m.self().wait([]reflect.SelectCase{receiveFrom(done)})
 	if misuse != nil {
 		panic(misuse)
 	}
