@@ -33,17 +33,20 @@ def main() -> None:
         command += ["--method", "laplace", "--json"]
         env = os.environ | {"GOMAXPROCS": THREADS}
         ours = json.loads(subprocess.check_output(command, env=env))
+        our_cpu = os.times().children_user + os.times().children_system
 
     # These starts are near the optimum, so scikit-learn needs no restarts.
-    began = time.perf_counter()
+    began, began_cpu = time.perf_counter(), time.process_time()
     peer = GaussianProcessClassifier(ConstantKernel(1.0) * RBF(1.0)).fit(x, y)
-    seconds = time.perf_counter() - began
+    seconds, cpu = time.perf_counter() - began, time.process_time() - began_cpu
 
-    print(f"| Logit by Laplace, {rows:,} rows, {THREADS} threads | Seconds | Log evidence |")
-    print("|---|---|---|")
-    print(f"| gpnb | {ours['seconds']:.2f} | {ours['log_evidence']:.3f} |")
-    print(f"| scikit-learn | {seconds:.2f} | {peer.log_marginal_likelihood_value_:.3f} |")
-    print(f"| Speed-up | {seconds / ours['seconds']:.1f} | |")
+    title = f"Logit by Laplace, {rows:,} rows, threads: {THREADS}"
+    evidence = peer.log_marginal_likelihood_value_
+    print(f"| {title} | Seconds | CPU seconds | Log evidence |")
+    print("|---|---|---|---|")
+    print(f"| gpnb | {ours['seconds']:.2f} | {our_cpu:.2f} | {ours['log_evidence']:.3f} |")
+    print(f"| scikit-learn | {seconds:.2f} | {cpu:.2f} | {evidence:.3f} |")
+    print(f"| Speed-up | {seconds / ours['seconds']:.1f} | {cpu / our_cpu:.1f} | |")
 
 
 if __name__ == "__main__":

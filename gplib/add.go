@@ -2,6 +2,7 @@ package gplib
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -34,6 +35,9 @@ func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, erro
 	if grown.Len() == m.Len() {
 		return &grown, nil
 	}
+	if err := grown.reviewAdded(ctx, m, more); err != nil {
+		return nil, err
+	}
 	if grown.mean.name == "centre" {
 		_, grown.mean.level = m.settings.response.sketch(grown.data.y)
 	}
@@ -52,6 +56,27 @@ func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, erro
 		}
 	}
 	return &grown, nil
+}
+
+// reviewAdded warns of a new row that the earlier model holds all but impossible.
+func (m *Model) reviewAdded(ctx context.Context, earlier *Model, more observations) error {
+	const impossible, mostRows = 10, 1000 // sds
+	if !m.gaussian() {
+		return nil
+	}
+	more = more.pick(evenSample(more.len(), mostRows))
+	p, _, err := earlier.predict(ctx, more.x, question{level: defaultLevel, known: more.variances(), draws: 20})
+	if err != nil {
+		return err
+	}
+	for i, y := range more.y {
+		if miss := math.Abs(y - p.Mean[i]); miss > impossible*p.SD[i] && miss > 1e-6*spread(m.data.y) {
+			m.warn("the added row at %s has %s = %g, where the model expected %.4g ± %.2g; its parameters no longer suit the data, so fit again",
+				pointText(m.cov.Columns, more.x, i), m.output, y, p.Mean[i], p.SD[i])
+			break
+		}
+	}
+	return nil
 }
 
 // joined returns o's rows followed by more, which are numbered on from o's last.

@@ -53,7 +53,7 @@ func (m *Model) Backtest(ctx context.Context, opts ...Option) (*Backtest, error)
 		end, _ := slices.BinarySearch(x, slices.Concat(b.Cuts, []float64{math.Inf(1)})[k+1])
 		place := placeText(m.cov.Columns[b.column], cut)
 		if first < 2 || end == first {
-			return nil, fmt.Errorf("the cut at %s leaves %s to fit and %d to forecast; choose cuts inside the data", place, count(first, "row"), end-first)
+			return nil, fmt.Errorf("the cut at %s leaves %s to fit and %d to forecast; choose gp.Cuts inside the data", place, count(first, "row"), end-first)
 		}
 		progress.Report(ctx, progress.Update{Task: "backtesting", Fraction: float64(k) / float64(len(b.Cuts)), Detail: "from " + place})
 		fold, err := m.forecast(progress.With(ctx, nil), series.pick(sequence(first)), series.pick(sequence(end)[first:]), s.level)
@@ -92,8 +92,13 @@ func (b *Backtest) report() report {
 	r := report{table: b.Table(), lines: []string{
 		fmt.Sprintf("over all forecasts: RMSE %.4g, log score %.3g, and %.0f%% inside their %s intervals", b.RMSE, b.LogScore, 100*b.Coverage, percent(level)),
 	}}
+	for k, fold := range b.Folds {
+		for _, w := range slices.Concat(fold.model.Warnings(), fold.warnings) {
+			r.warnings = append(r.warnings, "from "+placeText(b.model.cov.Columns[b.column], b.Cuts[k])+": "+w)
+		}
+	}
 	if b.Coverage < level-0.1 {
-		r.warnings = []string{"the forecasts were surer than they should have been; do not take the model's bands beyond the data at face value"}
+		r.warnings = append(r.warnings, "the forecasts were surer than they should have been; do not take the model's bands beyond the data at face value")
 	}
 	return r
 }

@@ -186,7 +186,11 @@ func (r classResponse) counts(y []float64) []int {
 }
 
 func (r classResponse) usable(o observations, _ *cov.Covariance) (observations, []string, error) {
-	return o, nil, refuseErrors(o.errors, r.traits())
+	var warnings []string
+	if lone := len(slices.DeleteFunc(r.counts(o.y), func(n int) bool { return n != 1 })); lone > 3 && 2*lone > len(r.classes) {
+		warnings = []string{fmt.Sprintf("%d of the %d classes have one row each; if y is a quantity, make it numbers and fit a regression", lone, len(r.classes))}
+	}
+	return o, warnings, refuseErrors(o.errors, r.traits())
 }
 
 // engine takes the best calibrated method, as docs/classification.md measures them.

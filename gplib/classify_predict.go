@@ -17,9 +17,9 @@ import (
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// The softmax is averaged over so many points: in all, for a brief answer, and
+// The softmax is averaged over so many points: in all, for a rough answer, and
 // at least for each draw of the parameters.
-const softmaxPoints, briefPoints, drawPoints = 4096, 512, 256
+const softmaxPoints, roughPoints, drawPoints = 4096, 512, 256
 
 func (r classResponse) predict(ctx context.Context, m *Model, x cov.Points, q question) (*Prediction, *estimate, error) {
 	if q.known != nil {
@@ -61,7 +61,7 @@ func (r classResponse) leftOut(ctx context.Context, m *Model, level float64) (*P
 	if err != nil {
 		return nil, nil, err
 	}
-	s := r.newClassSummary(m, m.data.x, question{level: level, y: m.data.y}, 1)
+	s := r.newClassSummary(m, m.data.x, question{level: level, y: m.data.y, brief: true}, 1)
 	return s.p, s.e, s.add(ctx, [][]latent.Vector{vectors})
 }
 
@@ -86,8 +86,8 @@ func (r classResponse) newClassSummary(m *Model, x cov.Points, q question, draws
 	}
 	if size := r.traits().functions; size > 1 {
 		points := softmaxPoints
-		if q.brief {
-			points = briefPoints
+		if q.brief && q.draws > 0 {
+			points = roughPoints
 		}
 		s.simplex = likelihood.NewSimplex(size, max(drawPoints, points/draws))
 		s.shares = linalg.New(size, draws*s.simplex.Points())
@@ -168,11 +168,36 @@ func (s *classSummary) manyClasses(at []latent.Vector) (logs, lower, upper []flo
 	}
 	for c := 0; c < size && !s.q.brief; c++ {
 		shares := s.shares.Row(c)
-		slices.Sort(shares)
-		lower = append(lower, stat.Quantile((1-s.q.level)/2, stat.Empirical, shares, nil))
-		upper = append(upper, stat.Quantile((1+s.q.level)/2, stat.Empirical, shares, nil))
+		tail := int((1 - s.q.level) / 2 * float64(len(shares)))
+		lower, upper = append(lower, nthSmallest(shares, tail)), append(upper, nthSmallest(shares, len(shares)-1-tail))
 	}
 	return apply(total, math.Log), lower, upper
+}
+
+// nthSmallest returns what sorting would put at place n, in linear time, and reorders v (Hoare's Find).
+func nthSmallest(v []float64, n int) float64 {
+	for lo, hi := 0, len(v)-1; lo < hi; {
+		i, j, pivot := lo, hi, v[n]
+		for i <= j {
+			for v[i] < pivot {
+				i++
+			}
+			for pivot < v[j] {
+				j--
+			}
+			if i <= j {
+				v[i], v[j] = v[j], v[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < n {
+			lo = i
+		}
+		if n < i {
+			hi = j
+		}
+	}
+	return v[n]
 }
 
 // classView shows classes and their probabilities.

@@ -169,6 +169,19 @@ func TestCovarianceForEachClass(t *testing.T) {
 	}
 }
 
+func TestManyRowsGoSparse(t *testing.T) {
+	x := steps(5000, 0.002)
+	m := classify(t, "se", x, classesOf(x, 2), gp.Inducing(10))
+	// The label is whether sin x plus noise of sd 0.3 is positive.
+	at := []float64{0.2, 3, 3.5}
+	p := must(m.Predict(t.Context(), at))
+	allNear(t, "the latent function", p.LatentMean, each(at, func(v float64) float64 { return math.Sin(v) / 0.3 }), 0.2)
+	auto := classify(t, m.Cov(), x[:2500], classesOf(x[:2500], 2))
+	if m.InducingPoints().Len() != 10 || auto.Method() != "sparse" || auto.EvidenceKind() != gp.LowerBound || !says(auto.Warnings(), "2,500 rows") {
+		t.Errorf("got\n%v\nand\n%v", m, auto)
+	}
+}
+
 func TestCompareAcrossKinds(t *testing.T) {
 	x, y := steps(4, 1), []int{0, 0, 1, 1}
 	const cov = "se(l=1,sf=1)+noise(sn=1)"
@@ -198,6 +211,7 @@ func TestClassifyMistakes(t *testing.T) {
 		_, err := gp.Classify(t.Context(), c.cov, steps(3, 1), c.labels, c.option)
 		wantError(t, err, c.want)
 	}
+	wantMessage(t, classify(t, "se(l=1,sf=1)", steps(5, 1), steps(5, 0.5)).Warnings(), "5 of the 5 classes have one row each")
 	_, err := gp.Classify(t.Context(), "se", steps(99, 1), steps(99, 0.5))
 	wantError(t, err, "99 different values", "regression")
 	x := steps(1_000_000, 1)

@@ -39,7 +39,11 @@ func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Mod
 	if err != nil {
 		return nil, err
 	}
-	input, leftOut := withoutOutput(input, output)
+	input, leftOut := without(input, output.name, "is y")
+	input, alsoLeftOut := without(input, s.errorsName, "holds the errors")
+	if output.time {
+		leftOut = append(leftOut, "y holds dates, which are fitted and predicted as days since 1970-01-01")
+	}
 	input, data, dropped, err := complete(input, output, s.errors)
 	if err != nil {
 		return nil, err
@@ -53,20 +57,23 @@ func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Mod
 	if columns, data.x, err = describe(input); err != nil {
 		return nil, err
 	}
-	m := &Model{output: cmp.Or(output.name, "y"), settings: s.fitSettings, data: data, warnings: slices.Concat(leftOut, dropped)}
+	m := &Model{output: cmp.Or(output.name, "y"), settings: s.fitSettings, data: data, warnings: slices.Concat(leftOut, alsoLeftOut, dropped)}
 	if err := m.fit(ctx, covariance, columns); err != nil {
 		return nil, err
 	}
-	return m, m.review(ctx)
+	if err := m.review(ctx); err != nil {
+		return nil, err
+	}
+	return m, nil
 }
 
-// withoutOutput leaves y out of a table that was passed whole as x.
-func withoutOutput(input []series, y series) ([]series, []string) {
-	j := slices.IndexFunc(input, func(s series) bool { return s.name != "" && s.name == y.name })
+// without leaves a column that has another use out of a table that was passed whole as x.
+func without(input []series, name, use string) ([]series, []string) {
+	j := slices.IndexFunc(input, func(s series) bool { return s.name != "" && s.name == name })
 	if j < 0 || len(input) == 1 {
 		return input, nil
 	}
-	return slices.Delete(input, j, j+1), []string{fmt.Sprintf("column %q is y, so it was left out of x", y.name)}
+	return slices.Delete(input, j, j+1), []string{fmt.Sprintf("column %q %s, so it was left out of x", name, use)}
 }
 
 // fit completes a model that has its data and settings.

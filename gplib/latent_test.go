@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/figure"
 )
 
 type latentCase struct {
@@ -200,9 +201,10 @@ func TestEveryKindWorksThroughout(t *testing.T) {
 			if loaded := must(gp.Load(path)); loaded.String() != m.String() || !reflect.DeepEqual(predicted(loaded), predicted(m)) {
 				t.Errorf("saved\n%v\nand loaded\n%v", m, loaded)
 			}
-			must(must(m.Plot(ctx)).PNG())
-			must(must(m.Diagnose(ctx)).PNG())
-			must(must(must(m.Predict(ctx, at)).Plot(ctx)).PNG())
+			panels := []*figure.Figure{must(m.Plot(ctx)), must(m.Diagnose(ctx)), must(must(m.Predict(ctx, at)).Plot(ctx))}
+			for _, f := range panels {
+				must(0, f.Save(path+".svg"))
+			}
 			if effect := must(m.Relevance(ctx)).Effect[0]; effect < 0.5 || effect > 1.2 {
 				t.Errorf("the only input has the effect %g", effect)
 			}

@@ -47,7 +47,9 @@ func newMean(s fitSettings, c *cov.Covariance, o observations) meanFunction {
 	return m
 }
 
-func constant(v []float64) bool { return slices.Min(v) == slices.Max(v) }
+func constant(v []float64) bool {
+	return !slices.ContainsFunc(v, func(x float64) bool { return x != v[0] })
+}
 
 // average is exact for constant values, which must leave exactly nothing to fit.
 func average(v []float64) float64 {

@@ -111,7 +111,7 @@ func (m *Model) newObservations(x, y any, errors []float64) (o observations, war
 // y: it drops a row that repeats another, and refuses one that contradicts another.
 func (o observations) withoutRepeats(c *cov.Covariance) (observations, []string, error) {
 	noisy := func(p cov.Param) bool { return p.Term.Kind.White && (!p.Fixed || p.Value > 0) }
-	if slices.ContainsFunc(c.Params, noisy) {
+	if slices.ContainsFunc(c.Params, noisy) || o.errors != nil && !slices.Contains(o.errors, 0) {
 		return o, nil, nil
 	}
 	repeat, last := make([]bool, o.len()), -1

@@ -29,17 +29,18 @@ func (o Option) Err() error {
 
 type settings struct {
 	fitSettings
-	errors   []float64
-	level    float64
-	joint    bool
-	perClass bool
-	latent   bool
-	at       any
-	along    string
-	ranges   [][2]float64
-	cuts     []float64
-	read     []table.Option
-	embed    embedSettings
+	errors     []float64
+	errorsName string
+	level      float64
+	joint      bool
+	perClass   bool
+	latent     bool
+	at         any
+	along      string
+	ranges     [][2]float64
+	cuts       []float64
+	read       []table.Option
+	embed      embedSettings
 }
 
 // fitSettings are those that a model keeps, to be fitted again or saved.
@@ -57,9 +58,11 @@ type fitSettings struct {
 	inducing  inducing
 }
 
+const defaultLevel = 0.95
+
 // newSettings applies the options of a call that accepts those named.
 func newSettings(call string, opts []Option, accepted ...string) (settings, error) {
-	s := settings{fitSettings: fitSettings{response: gaussianResponse{}, mean: "centre", method: "auto", optimizer: "lbfgs", seed: 1}, level: 0.95}
+	s := settings{fitSettings: fitSettings{response: gaussianResponse{}, mean: "centre", method: "auto", optimizer: "lbfgs", seed: 1}, level: defaultLevel}
 	for _, o := range opts {
 		switch {
 		case o.apply == nil:
@@ -162,7 +165,7 @@ func Errors(sd any) Option {
 		if i := slices.IndexFunc(c.values, func(v float64) bool { return v < 0 }); i >= 0 {
 			return fmt.Errorf("%s: %g is negative; an error bar is a standard deviation", c.place(i), c.values[i])
 		}
-		s.errors = c.values
+		s.errors, s.errorsName = c.values, c.name
 		return nil
 	}}
 }

@@ -33,6 +33,9 @@ func (m *Model) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error
 	if err != nil {
 		return nil, err
 	}
+	if err := m.checkRanges(s.ranges); err != nil {
+		return nil, err
+	}
 	return m.view().plotModel(ctx, m, s)
 }
 
@@ -180,6 +183,9 @@ func (p *Prediction) band(x []float64, latent bool) figure.Layer {
 
 // interval returns that of a new observation, or of its expected value, in the units of y.
 func (p *Prediction) interval(latent bool) (lower, upper []float64, about string) {
+	if !latent && p.model.data.errors != nil {
+		return p.Lower, p.Upper, "new data, before their error bars"
+	}
 	if !latent {
 		return p.Lower, p.Upper, "new data"
 	}

@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -49,6 +52,9 @@ func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction
 	if err != nil {
 		return nil, err
 	}
+	if m.isOutput(x) {
+		return nil, fmt.Errorf("column %q is what the model predicts; give it %q", m.output, m.Inputs())
+	}
 	points, err := toPoints(m.cov, x)
 	if err != nil {
 		return nil, err
@@ -63,11 +69,23 @@ func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction
 	if err != nil {
 		return nil, err
 	}
-	p.warnings = append(p.warnings, m.farFromData(points, e)...)
+	p.warnings = slices.Concat(p.warnings, m.yearsAsDays(points), m.farFromData(points, e))
+	if i := slices.IndexFunc(e.latent.sd, func(sd float64) bool { return math.IsNaN(sd - sd) }); i >= 0 && p.Class == nil {
+		return nil, fmt.Errorf("the prediction at %s overflows; ask nearer to the data", pointText(m.cov.Columns, points, i))
+	}
 	if s.joint {
 		err = p.addJoint(ctx)
 	}
 	return p, err
+}
+
+// isOutput reports whether x is a lone column with the name of y.
+func (m *Model) isOutput(x any) bool {
+	if t, ok := x.(*table.Table); ok && t != nil && len(t.Columns()) == 1 {
+		x = t.Columns()[0]
+	}
+	c, ok := x.(*table.Column)
+	return ok && c != nil && c.Name() == m.output && !slices.Contains(m.Inputs(), m.output)
 }
 
 // predict asks q of the whole model at x.
@@ -155,8 +173,8 @@ func (m *Model) farFromData(x cov.Points, e *estimate) []string {
 	if len(far) > 1 {
 		others = fmt.Sprintf(" (and at %s)", count(len(far)-1, "other point"))
 	}
-	return []string{fmt.Sprintf(`%s is about %.0f length scales from any data, so the prediction there%s is only the prior; to carry a trend on, try "+linear" or gp.Mean("linear")`,
-		pointText(m.cov.Columns, x, far[0]), lengths, others)}
+	return []string{fmt.Sprintf(`%s is about %.3g length scales from any data, so the prediction there%s is only the prior; to carry a trend on, try "+linear" or gp.Mean("linear")`,
+		pointText(m.cov.Columns, x, far[0]), math.RoundToEven(lengths), others)}
 }
 
 // lengthsFromData returns the distance from a point to the nearest row, under
@@ -211,7 +229,23 @@ func (numberView) predictionColumns(p *Prediction) []*table.Column {
 	}
 }
 
-func (p *Prediction) report() report { return report{table: p.Table(), warnings: p.warnings} }
+func (p *Prediction) report() report {
+	r := report{table: p.Table(), warnings: p.warnings}
+	if p.level != defaultLevel {
+		r.lines = []string{"the intervals hold " + percent(p.level)}
+	}
+	// Five digits would hide the interval of a value that is known to six.
+	if p.Mean != nil && slices.Min(p.SD) > 0 && floats.Norm(p.Mean, math.Inf(1)) > 1e3*slices.Min(p.SD) {
+		digits := min(15, 3+int(math.Log10(floats.Norm(p.Mean, math.Inf(1))/slices.Min(p.SD))))
+		r.table = tabulate(inputColumns(p.model.cov.Columns, p.x), apply(p.model.view().predictionColumns(p), func(c *table.Column) *table.Column {
+			if values, _ := c.Floats(); !strings.HasSuffix(c.Name(), "sd") && len(values) <= 1000 {
+				return table.Texts(c.Name(), apply(values, func(v float64) string { return fmt.Sprintf("%#.*g", digits, v) }))
+			}
+			return c
+		})...)
+	}
+	return r
+}
 
 // String returns the table as text, with any warnings.
 func (p *Prediction) String() string { return p.report().text() }

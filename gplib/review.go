@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -52,6 +53,8 @@ func (m *Model) review(ctx context.Context) error {
 		m.warn("a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s",
 			m.search.Value-r.Value, m.format(r.Theta, 4))
 	}
+	m.reviewOutliers()
+	m.reviewColumns()
 	m.reviewParams()
 	m.reviewSummands()
 	if err := m.reviewResiduals(ctx); err != nil {
@@ -70,15 +73,7 @@ func (m *Model) reviewParams() {
 				m.warn("%s is at its bound, %s; the data may prefer a value beyond it", p, m.valueText(i, bound))
 			}
 		}
-		if p.Role != cov.Length {
-			continue
-		}
-		spreads := slices.DeleteFunc(apply(p.Columns(), func(j int) float64 { return spread(m.data.x[j]) }), func(sd float64) bool { return sd == 0 })
-		if len(spreads) > 1 && slices.Max(spreads) > unevenSpread*slices.Min(spreads) {
-			m.warn("%s is one length for columns whose spreads differ %.0f-fold, so the narrow ones hardly count; try %s(ard)",
-				p, slices.Max(spreads)/slices.Min(spreads), p.Term.Kind.Name)
-		}
-		if p.Element >= 0 && !p.Fixed && m.irrelevant(p.Columns()[0]) && !slices.Contains(irrelevant, p.Label) {
+		if p.Role == cov.Length && p.Element >= 0 && !p.Fixed && m.irrelevant(p.Columns()[0]) && !slices.Contains(irrelevant, p.Label) {
 			irrelevant = append(irrelevant, p.Label)
 		}
 	}
@@ -199,8 +194,7 @@ func (m *Model) reviewFixedValues(ctx context.Context) error {
 		return err
 	}
 	p.Cov = released
-	const steps = 8
-	better, began, err := fit.Polish(ctx, p, m.theta, steps)
+	better, began, err := fit.Polish(ctx, p, m.theta)
 	if gain := better.Value - began; err != nil || !(gain > costlyValue+float64(len(fixed))/2) {
 		return err
 	}
@@ -210,7 +204,7 @@ func (m *Model) reviewFixedValues(ctx context.Context) error {
 		}
 		return math.Abs(better.Theta[i]-m.theta[i]) / (math.Abs(better.Theta[i]) + math.Abs(m.theta[i]) + 1e-300)
 	}
-	worst := slices.MaxFunc(fixed, func(i, j int) int { return int(math.Copysign(1, moved(i)-moved(j))) })
+	worst := slices.MaxFunc(fixed, func(i, j int) int { return cmp.Compare(moved(i), moved(j)) })
 	param, value := m.cov.Params[worst], m.cov.Literal(m.cov.Params[worst], m.theta[worst], shownDigits)
 	arg := dsl.Arg{Name: param.Name, Fixed: &dsl.Value{Items: []dsl.Literal{value}}}
 	subject := fmt.Sprintf("fixing %s in term %d (%s) costs", arg, param.Term.Index, param.Term)
@@ -218,6 +212,9 @@ func (m *Model) reviewFixedValues(ctx context.Context) error {
 		subject = fmt.Sprintf("the fixed values, above all %s in term %d (%s), cost", arg, param.Term.Index, param.Term)
 	}
 	arg.Fixed, arg.Start = nil, arg.Fixed
+	if moved(worst) > math.Log(20) { // too far to be a start
+		arg.Start.Items[0] = m.cov.Literal(param, better.Theta[worst], 2)
+	}
 	m.warn("%s about %.0f nats of evidence; try %s to fit it", subject, better.Value-began, arg)
 	return nil
 }

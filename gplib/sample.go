@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -115,12 +116,21 @@ func (s *Samples) String() string { return s.report().text() }
 // HTML returns the table as a notebook shows it.
 func (s *Samples) HTML() string { return s.report().html() }
 
-// Plot draws each sample as a line against the first input, over the data if there is any.
+// Plot draws each sample against the first numeric input, as a line for each
+// setting of the others, over the data if there is any.
 func (s *Samples) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	order := observations{x: s.x, y: s.x[0]}.order(0)
-	f := along(figure.New(), s.columns[0]).YLabel("f")
+	column := max(0, slices.IndexFunc(s.columns, func(c cov.Column) bool { return c.Levels == nil }))
+	others := slices.Delete(sequence(len(s.x)), column, column+1)
+	f := along(figure.New(), s.columns[column]).YLabel("f")
+	curves := runs(s.x, others, column)
 	for k, v := range s.Values {
-		f = f.Add(figure.Line(cov.Pick(s.x[0], order), cov.Pick(v, order)).Color(k).Thin())
+		if len(curves) > maxPlotLevel {
+			f = f.Add(figure.Points(s.x[column], v).Color(k))
+			continue
+		}
+		for _, rows := range curves {
+			f = f.Add(figure.Line(cov.Pick(s.x[column], rows), cov.Pick(v, rows)).Color(k).Thin())
+		}
 	}
 	if m := s.model; m != nil {
 		if f = f.YLabel(m.functionName()); len(s.x) == 1 && m.traits().function == "" {

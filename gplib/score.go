@@ -52,6 +52,9 @@ func (m *Model) Score(ctx context.Context, x, y any, opts ...Option) (*Score, er
 	if err != nil {
 		return nil, err
 	}
+	if m.data.errors != nil && test.errors == nil {
+		warnings = append(warnings, "the model has error bars and the test rows none, so they are judged as if measured exactly; give gp.Errors")
+	}
 	score, err := m.score(ctx, test, s.level)
 	if err == nil {
 		score.warnings = append(warnings, score.warnings...)

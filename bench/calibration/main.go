@@ -1,5 +1,5 @@
 // Calibration prints the held-out log loss of each method of gp.Classify, with
-// the CPU-bound time of a fit, as a Markdown table. Arguments pick data by name.
+// the time of a fit, as a Markdown table. Arguments pick data by name.
 package main
 
 import (
@@ -84,9 +84,6 @@ func waves(rows, classes int, height float64, repeats int) (splits []split) {
 
 func main() {
 	ctx, methods := context.Background(), []string{"laplace", "ep", "variational"}
-	if m := os.Getenv("METHODS"); m != "" {
-		methods = strings.Split(m, ",")
-	}
 	fmt.Printf("| Data | %s |\n|---|---|---|---|\n", strings.Join(methods, " | "))
 	for _, data := range []struct {
 		name   string
@@ -100,7 +97,7 @@ func main() {
 		{"3 sharp classes, 100 rows", waves(100, 3, 8, 5)},
 		{"3 mixed classes, 100 rows", waves(100, 3, 1.5, 5)},
 		{"2 sharp classes, 1,000 rows", waves(1000, 2, 8, 1)},
-		{"3 sharp classes, 600 rows", waves(600, 3, 8, 1)},
+		{"3 sharp classes, 400 rows", waves(400, 3, 8, 1)},
 	} {
 		if len(os.Args) > 1 && !slices.ContainsFunc(os.Args[1:], func(word string) bool { return strings.Contains(data.name, word) }) {
 			continue
@@ -113,9 +110,6 @@ func main() {
 				m := must(gp.Classify(ctx, "se(ard)", s.x, s.y, gp.Method(method)))
 				seconds += time.Since(began).Seconds() / float64(len(data.splits))
 				loss += must(m.Score(ctx, s.testX, s.testY)).LogLoss / float64(len(data.splits))
-				if os.Getenv("V") != "" {
-					fmt.Println(m.Evaluations(), m.LogEvidence(), must(m.Param("0.sf")), strings.Split(m.String(), "\n")[3], len(m.Warnings()))
-				}
 			}
 			fmt.Printf(" | %.3f (%.2g s)", loss, seconds)
 		}

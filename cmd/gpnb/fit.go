@@ -177,6 +177,12 @@ func (f *fitFlags) columns(data *table.Table) (x []*table.Column, y, errors *tab
 	}
 	if err == nil && (y == nil || len(x) == 0) {
 		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())
+		if len(data.Names()) > len(data.DataNames()) {
+			err = fmt.Errorf("%w; an empty column or row names count only if -x or -y names them, out of %q", err, data.Names())
+		}
+	}
+	if err == nil && slices.Contains(x, y) {
+		err = usagef("column %q cannot be both x and y", y.Name())
 	}
 	return x, y, errors, err
 }

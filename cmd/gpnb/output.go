@@ -82,17 +82,25 @@ func (o *output) print(stdout, stderr io.Writer, asJSON bool) error {
 	}
 	var parts []string
 	if o.model != nil {
-		summary := o.model.String()
-		for _, w := range o.model.Warnings() {
-			summary = strings.Replace(summary, "\nwarning: "+w, "", 1)
-		}
-		parts = append(parts, summary)
+		parts = append(parts, withoutWarnings(o.model))
 	}
 	if o.prediction != nil {
-		parts = append(parts, o.prediction.Table().String())
+		parts = append(parts, withoutWarnings(o.prediction))
 	}
 	_, err := fmt.Fprintln(stdout, strings.TrimRight(strings.Join(parts, "\n\n"), "\n"))
 	return err
+}
+
+// withoutWarnings returns a result's text less its warnings, which go to stderr.
+func withoutWarnings(result interface {
+	String() string
+	Warnings() []string
+}) string {
+	text := result.String()
+	for _, w := range result.Warnings() {
+		text = strings.Replace(text, "\nwarning: "+w, "", 1)
+	}
+	return text
 }
 
 func (o *output) modelJSON() *modelJSON {
