@@ -2,8 +2,16 @@
 TEST  := .tools/test
 LINT  := .tools/lint
 PEERS := .tools/peers
+PYTHON := $(PEERS)/bin/python
 
-.PHONY: gpnb test test-go test-jupyter lint generate peers bench bench-kernel
+# The folder with oil.csv and diamonds.csv, which cannot be bundled.
+DATA ?= $(GPNB_DATA)
+export GPNB_DATA := $(DATA)
+
+BENCHES := $(addprefix bench-,kernel loops exact optima read classify embed large)
+
+.PHONY: gpnb test test-go test-jupyter lint generate difftest fuzz peers bench $(BENCHES)
+.NOTPARALLEL:
 
 gpnb:
 	go build -o gpnb ./cmd/gpnb
@@ -26,12 +34,38 @@ lint: $(LINT)/bin/golangci-lint
 generate:
 	go generate ./...
 
+difftest:
+	go test ./internal/difftest -v -timeout 3h -programs 10000 -toolchain
+
+FUZZ := go test -run '^$$' -fuzztime 10m -fuzzminimizetime 20x -fuzz
+fuzz:
+	$(FUZZ) FuzzParse ./dsl
+	$(FUZZ) FuzzBind ./gplib/internal/cov
+	$(FUZZ) FuzzRead ./gplib/table
+	$(FUZZ) FuzzLoad$$ ./gplib
+	$(FUZZ) FuzzWire ./kernel
+
 peers: $(PEERS)/ready
 
-bench: bench-kernel
+bench: $(BENCHES)
 
-bench-kernel: gpnb peers
-	$(PEERS)/bin/python bench/kernel.py ./gpnb
+bench-kernel bench-classify bench-embed: bench-%: gpnb peers
+	$(PYTHON) bench/$*.py ./gpnb
+
+bench-loops bench-optima: bench-%:
+	go run ./bench/$*
+
+bench-exact: gpnb peers
+	go build -o .tools/timing ./gplib/internal/exact/timing
+	$(PYTHON) bench/exact.py ./gpnb .tools/timing $(ARGS)
+
+bench-read: peers
+	go build -o .tools/read ./bench/read
+	$(PYTHON) bench/read.py .tools/read
+
+bench-large: peers
+	go build -o .tools/largetiming ./gplib/internal/largetiming
+	$(PYTHON) bench/large.py .tools/largetiming
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

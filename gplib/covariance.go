@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -176,24 +177,47 @@ func (c *Covariance) Sample(ctx context.Context, x any, n int, opts ...Option) (
 
 // Plot draws, along one input, the covariance with a middle point and a few samples.
 //
-// Options: [Range] (−5 to 5 unless given), [Seed].
+// Options: [Range] (−5 to 5 unless given, or four years if the string has dates), [Seed].
 func (c *Covariance) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Plot", opts, "Range", "Seed")
 	if err != nil {
 		return nil, err
 	}
-	ends := append(s.ranges, [2]float64{-5, 5})[0]
-	grid := floats.Span(make([]float64, 401), ends[0], ends[1])
-	anchor := grid[len(grid)*3/5] // off centre, where a linear term is not 0
-	row, err := c.Cross(ctx, anchor, grid)
+	grid, x, err := c.plotPoints(s.ranges)
 	if err != nil {
 		return nil, err
 	}
-	samples, err := c.Sample(ctx, grid, 4, Seed(int(s.seed)))
+	anchor := grid[len(grid)*3/5] // off centre, where a linear term is not 0
+	row, err := c.Cross(ctx, anchor, x)
+	if err != nil {
+		return nil, err
+	}
+	samples, err := c.Sample(ctx, x, 4, Seed(int(s.seed)))
 	if err != nil {
 		return nil, err
 	}
 	drawn, err := samples.Plot(ctx)
-	shape := figure.New(figure.Line(grid, row.values.Row(0))).XLabel("x").YLabel(fmt.Sprintf("k(x, %.4g)", anchor)).Title("covariance")
+	column := samples.columns[0]
+	shape := along(figure.New(figure.Line(grid, row.values.Row(0))), column).YLabel("k(x, " + placeText(column, anchor) + ")").Title("covariance")
 	return figure.Grid(2, shape, drawn.Title("samples")), err
+}
+
+// plotPoints returns a grid, and the same as data, on the first kind of axis that the covariance accepts.
+func (c *Covariance) plotPoints(ranges [][2]float64) (grid []float64, x any, first error) {
+	const year2020, year2024 = 18262, 19722
+	for k, ends := range [][2]float64{{-5, 5}, {0, 10}, {year2020, year2024}} {
+		if ranges != nil {
+			ends = ranges[0]
+		}
+		grid = floats.Span(make([]float64, 401), ends[0], ends[1])
+		if x = grid; k == 2 {
+			x = apply(grid, fromDays)
+		}
+		_, err := c.bind(x)
+		if err == nil {
+			return grid, x, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, nil, fmt.Errorf("a plot shows a covariance of one input; for more, use Sample or Matrix: %w", first)
 }

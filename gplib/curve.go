@@ -36,6 +36,9 @@ type curveSet struct {
 // input, or the rows of the data.
 func (m *Model) curveSet(s settings) (c curveSet, err error) {
 	c = curveSet{m, m.data.x, s.level}
+	if err := m.checkRanges(s.ranges); err != nil {
+		return c, err
+	}
 	switch levels := m.plotLevels(); {
 	case s.at != nil:
 		c.x, err = toPoints(m.cov, s.at)
@@ -64,18 +67,25 @@ func (c curveSet) plot(curve Curve) *figure.Figure {
 	if len(numeric) > 1 || len(grouped) > 1 {
 		return f.Add(intervalBars(c.x[column], curve.Lower, curve.Upper).Thin(), figure.Points(c.x[column], curve.Mean))
 	}
-	order := observations{x: c.x, y: curve.Mean}.order(append(grouped, column)...)
-	for k := 0; len(order) > 0; k++ {
-		rows, label := order, ""
-		for _, j := range grouped {
-			if end := slices.IndexFunc(order, func(i int) bool { return c.x[j][i] != c.x[j][order[0]] }); end >= 0 {
-				rows = order[:end]
-			}
-			label = placeText(m.cov.Columns[j], c.x[j][order[0]])
+	for k, rows := range runs(c.x, grouped, column) {
+		label := ""
+		if len(grouped) == 1 {
+			label = placeText(m.cov.Columns[grouped[0]], c.x[grouped[0]][rows[0]])
 		}
 		x := cov.Pick(c.x[column], rows)
 		f = f.Add(figure.Band(x, cov.Pick(curve.Lower, rows), cov.Pick(curve.Upper, rows)).Color(k), figure.Line(x, cov.Pick(curve.Mean, rows)).Color(k).Label(label))
-		order = order[len(rows):]
 	}
 	return f
+}
+
+// runs groups the rows that agree in some columns, and sorts each group along another.
+func runs(x cov.Points, same []int, along int) [][]int {
+	var groups [][]int
+	for _, i := range (observations{x: x, y: x[0]}).order(append(slices.Clip(same), along)...) {
+		if last := len(groups) - 1; last < 0 || slices.ContainsFunc(same, func(j int) bool { return x[j][i] != x[j][groups[last][0]] }) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], i)
+	}
+	return groups
 }

@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -22,11 +24,7 @@ func describe(input []series) ([]cov.Column, cov.Points, error) {
 	}
 	columns, x := make([]cov.Column, len(input)), make(cov.Points, len(input))
 	for j, s := range input {
-		name := fmt.Sprint("x", j)
-		if len(input) == 1 {
-			name = "x"
-		}
-		columns[j], x[j] = cov.Column{Name: cmp.Or(s.name, name), Time: s.time}, s.values
+		columns[j], x[j] = cov.Column{Name: cmp.Or(s.name, defaultName(j, len(input))), Time: s.time}, s.values
 		if s.texts != nil {
 			columns[j].Levels = slices.Compact(slices.Sorted(slices.Values(s.texts)))
 			for i, text := range s.texts {
@@ -34,9 +32,31 @@ func describe(input []series) ([]cov.Column, cov.Points, error) {
 				x[j][i] = float64(level)
 			}
 		}
-		columns[j].Origin = slices.Min(x[j])/2 + slices.Max(x[j])/2
+		// A median, which one wild value does not drag away from the rest.
+		sample := cov.Pick(x[j], evenSample(len(x[j]), 101))
+		slices.Sort(sample)
+		columns[j].Origin = sample[len(sample)/2]
 	}
 	return columns, x, nil
+}
+
+func defaultName(j, columns int) string {
+	if columns == 1 {
+		return "x"
+	}
+	return fmt.Sprint("x", j)
+}
+
+// named reports whether a user chose all of these names: neither this package
+// nor the reader of a file with no header.
+func named(names []string) bool {
+	made := 0
+	for j, name := range names {
+		if name == defaultName(j, len(names)) || name == fmt.Sprint("V", j+1) {
+			made++
+		}
+	}
+	return made < len(names) && !slices.Contains(names, "")
 }
 
 // align orders new data as the model's columns: by name if it has names, else by position.
@@ -68,8 +88,7 @@ func align(columns []cov.Column, data any) ([]series, error) {
 	for j, s := range input {
 		names[j] = s.name
 	}
-	unnamed := wanted[0] == "x" || wanted[0] == "x0"
-	if !slices.Contains(names, "") && !unnamed && len(input)+len(wanted) > 2 {
+	if named(names) && named(wanted) && len(input)+len(wanted) > 2 {
 		ordered := make([]series, len(wanted))
 		for j, name := range wanted {
 			k := cov.FindColumn(names, name)
@@ -88,36 +107,58 @@ func align(columns []cov.Column, data any) ([]series, error) {
 }
 
 // encode turns aligned data into points of a covariance. Missing values stay NaN.
-func encode(c *cov.Covariance, input []series) (x cov.Points, err error) {
-	x = make(cov.Points, len(input))
+func encode(c *cov.Covariance, input []series) (cov.Points, error) {
+	x := make(cov.Points, len(input))
 	for j, s := range input {
 		column := c.Columns[j]
-		if column.Time && s.texts != nil {
-			if s, err = s.parseTimes(); err != nil {
-				return nil, err
-			}
+		if x[j] = s.values; s.time && !column.Time {
+			return nil, fmt.Errorf("%s: a date, but the model's column %q holds none", s.place(0), column.Name)
 		}
-		switch {
-		case s.time && !column.Time:
-			return nil, fmt.Errorf("%s: a date, but the model's column %q holds plain numbers", s.place(0), column.Name)
-		case s.texts != nil && column.Levels == nil:
-			return nil, fmt.Errorf("%s: %.40q is text, but the model's column %q holds numbers", s.place(0), s.texts[0], column.Name)
-		}
-		x[j] = s.values
 		for i, v := range s.values {
-			if column.Levels == nil || math.IsNaN(v) {
-				continue
+			var err error
+			switch {
+			case math.IsNaN(v):
+			case s.texts != nil:
+				x[j][i], err = readValue(column, s.texts[i])
+			case column.Levels != nil:
+				x[j][i], err = levelOfNumber(column, v)
 			}
-			text := fmt.Sprint(v)
-			if s.texts != nil {
-				text = s.texts[i]
-			}
-			if x[j][i] = float64(slices.Index(column.Levels, text)); x[j][i] < 0 {
-				return nil, fmt.Errorf("%s: the model has no level %.40q; it has %.200s", s.place(i), text, strings.Join(column.Levels, ", "))
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.place(i), err)
 			}
 		}
 	}
 	return x, nil
+}
+
+// readValue reads a text as the column's kind of value.
+func readValue(column cov.Column, text string) (float64, error) {
+	if k := slices.Index(column.Levels, text); k >= 0 {
+		return float64(k), nil
+	}
+	if column.Levels != nil {
+		return 0, fmt.Errorf("the model has no level %.40q; it has %s", text, phrase.List(column.Levels))
+	}
+	if v, err := strconv.ParseFloat(strings.Replace(text, "−", "-", 1), 64); err == nil && math.Abs(v) <= maxMagnitude {
+		return v, nil
+	}
+	if !column.Time {
+		return 0, fmt.Errorf("%.40q is not a finite number, as the model's column %q needs", text, column.Name)
+	}
+	t, err := table.ParseTime(text)
+	return days(t), err
+}
+
+// levelOfNumber finds the one level that reads as v, such as "007" for 7.
+func levelOfNumber(column cov.Column, v float64) (float64, error) {
+	matches := slices.DeleteFunc(sequence(len(column.Levels)), func(k int) bool {
+		level, err := strconv.ParseFloat(column.Levels[k], 64)
+		return err != nil || level != v
+	})
+	if len(matches) != 1 {
+		return 0, fmt.Errorf("%g is not one of the model's levels, %s; give it as text", v, phrase.List(column.Levels))
+	}
+	return float64(matches[0]), nil
 }
 
 // toPoints converts the places at which a covariance or a model is asked about.

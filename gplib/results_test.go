@@ -98,7 +98,7 @@ func TestBacktestSeesOnlyThePast(t *testing.T) {
 	allNear(t, "the first forecast", b.Folds[0].Mean, want.Mean, 1e-6)
 	near(t, "RMSE", b.RMSE, math.Sqrt(0.6*want.RMSE*want.RMSE+0.4*b.Folds[1].RMSE*b.Folds[1].RMSE), 1e-6)
 	_, err := fit(t, "se+noise", x, y).Backtest(t.Context(), gp.Cuts(99))
-	wantError(t, err, "choose cuts inside the data")
+	wantError(t, err, "choose gp.Cuts inside the data")
 }
 
 // For noise alone, log sn has the standard error 1/√(2n).

@@ -15,7 +15,7 @@ lint) # pinned, since a new release brings new findings
 	conda='golangci-lint==2.12.2'
 	;;
 peers)
-	packages='scikit-learn gpytorch pandas ipykernel psutil threadpoolctl'
+	packages='scikit-learn gpytorch celerite2 pandas ipykernel psutil threadpoolctl'
 	conda='python=3.12 matplotlib-base pytorch-cpu libblas=*=*openblas'
 	pip='matplotlib torch'
 	;;

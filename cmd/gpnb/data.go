@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,9 +61,11 @@ func (r *reader) options(only ...string) []table.Option {
 	return opts
 }
 
+var tableExtensions = []string{".csv", ".tsv", ".txt", ".gz", ".xlsx", ".parquet", ".json", ".jsonl"}
+
 // points reads --at for a model with so many inputs: a file, or values row after row.
 func (r *reader) points(ctx context.Context, at string, inputs int, opts []table.Option) (points any, warnings []string, err error) {
-	if info, err := os.Stat(at); at == "-" || err == nil && !info.IsDir() {
+	if info, err := os.Stat(at); at == "-" || err == nil && !info.IsDir() || slices.Contains(tableExtensions, strings.ToLower(filepath.Ext(at))) {
 		t, err := table.Read(ctx, at, opts...)
 		if err != nil {
 			return nil, nil, err
@@ -79,28 +82,23 @@ func (r *reader) points(ctx context.Context, at string, inputs int, opts []table
 		for i := j; i < len(values); i += inputs {
 			texts = append(texts, strings.TrimSpace(values[i]))
 		}
-		columns[j] = r.column(texts)
+		columns[j] = r.withPlainDates(texts)
 	}
 	return columns, nil, nil
 }
 
-// column reads values as numbers if it can. Texts may be levels or dates, which
-// the model knows; only the order in a date is the flags' to say.
-func (r *reader) column(texts []string) any {
-	numbers := make([]float64, len(texts))
+// withPlainDates rewrites dates in the order that the flags give. All else stays
+// text, for the model knows which of its columns hold numbers, dates or levels.
+func (r *reader) withPlainDates(texts []string) []string {
 	for i, text := range texts {
-		var err error
-		if numbers[i], err = strconv.ParseFloat(text, 64); err == nil {
+		if _, err := strconv.ParseFloat(text, 64); err == nil || !r.flags.Changed("dates") {
 			continue
 		}
-		for i, text := range texts {
-			if t, err := table.ParseTime(text, r.options("dates")...); err == nil && r.flags.Changed("dates") {
-				texts[i] = t.Format("2006-01-02T15:04:05.999999999")
-			}
+		if t, err := table.ParseTime(text, r.options("dates")...); err == nil {
+			texts[i] = t.Format("2006-01-02T15:04:05.999999999")
 		}
-		return texts
 	}
-	return numbers
+	return texts
 }
 
 // pick returns the named columns or, with no names, all but the others.
@@ -115,16 +113,24 @@ func pick(t *table.Table, names []string, others ...*table.Column) ([]*table.Col
 		if err != nil {
 			return nil, err
 		}
-		if !all || !slices.Contains(others, c) {
+		if !slices.Contains(columns, c) && (!all || !slices.Contains(others, c)) {
 			columns = append(columns, c)
 		}
 	}
 	return columns, nil
 }
 
-// checkOutputs refuses to write over the input.
-func checkOutputs(input string, outputs ...string) error {
-	for _, path := range outputs {
+// checkOutputs refuses, before any work is done, a picture that cannot be drawn
+// and an output that would replace the input or another output.
+func checkOutputs(input, plot string, others ...string) error {
+	if plot != "" && !slices.Contains([]string{".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(plot))) {
+		return usagef("--plot %s must end in .png, .svg or .pdf", plot)
+	}
+	outputs := append([]string{plot}, others...)
+	for i, path := range outputs {
+		if path != "" && slices.ContainsFunc(outputs[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
+			return usagef("two outputs are named %s", path)
+		}
 		if sameFile(input, path) {
 			return usagef("%s is the input; choose another name for the output", path)
 		}

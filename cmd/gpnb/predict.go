@@ -31,7 +31,7 @@ func predictCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		out := &output{warnings: warnings}
+		out := &output{warnings: append(warnings, m.Warnings()...)}
 		if out.prediction, err = m.Predict(ctx, points); err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}

@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // Describe returns a table with a row for each column: its kind, how many

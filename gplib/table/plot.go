@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // Plot draws a quick scatter plot. The names are those of the columns for x,

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
 )
 

@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
 )
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
 )
 
 // Limits on a bound covariance.
@@ -147,7 +148,7 @@ func (b *binder) kind(t *dsl.Term) *Kind {
 	if t.Name == "matern" {
 		b.fail(t.Offset, "write matern12, matern32 or matern52 for a smoothness of 0.5, 1.5 or 2.5; nu is always a frequency")
 	}
-	if near := nearest(t.Name, names); near != "" {
+	if near, ok := lookup.Nearest(t.Name, names); ok {
 		b.fail(t.Offset, "there is no term %.40q; did you mean %s?", t.Name, near)
 	}
 	b.fail(t.Offset, "there is no term %.40q; the terms are %s", t.Name, strings.Join(names, ", "))
@@ -165,41 +166,4 @@ func (b *binder) checkNoiseProduct(n *Node) {
 				n.syntax, factor.syntax, n.Children[white].syntax)
 		}
 	}
-}
-
-// nearest returns the name that a typing slip could have turned into word, or "".
-func nearest(word string, names []string) string {
-	best, bestDistance := "", 1+max(1, len(word)/3)
-	for _, name := range names {
-		if len(word) > 2*len(name)+2 {
-			continue
-		}
-		d := editDistance([]rune(strings.ToLower(word)), []rune(strings.ToLower(name)))
-		if len(word) >= 3 && (strings.HasPrefix(name, word) || len(name) >= 3 && strings.HasPrefix(word, name)) {
-			d = 1
-		}
-		if d < bestDistance {
-			best, bestDistance = name, d
-		}
-	}
-	return best
-}
-
-// editDistance is Levenshtein's.
-func editDistance(a, b []rune) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range b {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

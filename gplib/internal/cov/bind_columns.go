@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
 )
 
 // findGroups notes the columns that hold levels, which other terms leave alone by default.
@@ -67,20 +68,18 @@ func (b *binder) column(c dsl.Column) int {
 	if j := FindColumn(names, c.Name); j >= 0 {
 		return j
 	}
-	if near := nearest(c.Name, names); near != "" {
+	if near, ok := lookup.Nearest(c.Name, names); ok {
 		b.fail(c.Offset, "x has no column %.40q; did you mean %q?", c.Name, near)
 	}
 	b.fail(c.Offset, "x has no column %.40q; it has %.200s", c.Name, strings.Join(names, ", "))
 	return 0
 }
 
-// FindColumn returns the place of name among names, or -1. Failing an exact
-// match, letter case and outer spaces do not count.
+// FindColumn returns the place of name among names, matched as a table matches it, or -1.
 func FindColumn(names []string, name string) int {
-	if j := slices.Index(names, name); j >= 0 {
-		return j
+	j, err := lookup.Find("column", name, names)
+	if err != nil {
+		return -1
 	}
-	return slices.IndexFunc(names, func(s string) bool {
-		return strings.EqualFold(strings.TrimSpace(s), strings.TrimSpace(name))
-	})
+	return j
 }

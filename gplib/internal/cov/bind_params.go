@@ -135,7 +135,7 @@ func (b *binder) value(p Param, l dsl.Literal) float64 {
 	case mayBeZero && v < 0:
 		b.fail(l.Offset, "%s cannot be negative", p.Name)
 	case p.Role.Positive() && !mayBeZero && v < 1e-150:
-		b.fail(l.Offset, "%s must be above 0", p.Name)
+		b.fail(l.Offset, "%s must be above 0, by at least 1e-150", p.Name)
 	}
 	return v
 }
@@ -164,7 +164,7 @@ func (b *binder) constrain(p *Param, a dsl.Arg) {
 	if a.Prior != nil {
 		args := make([]float64, len(a.Prior.Args))
 		for i, l := range a.Prior.Args {
-			if l.Kind == dsl.Text || l.Kind != dsl.Number && !b.c.Dated(*p) {
+			if l.Kind == dsl.Text || l.Kind != dsl.Number && !(b.c.Dated(*p) && prior.InUnits(a.Prior.Name, i)) {
 				b.fail(l.Offset, "the prior needs a plain number here")
 			}
 			args[i] = l.Float()

@@ -70,6 +70,7 @@ var bindMistakes = []struct{ source, at, message string }{
 	{"se[0](l prior cauchy(1))", "cauchy", "the priors are lognormal"},
 	{"se[0](l prior gamma(1))", "gamma", "write gamma(shape, rate)"},
 	{"se[0](l prior uniform(-2,-1))", "l prior", "no mass"},
+	{"se[day](l prior lognormal(30d,1))", "30d", "needs a plain number"},
 	{"poly[0](degree~2)", "degree", "never fitted"},
 	{"brownian[0,1]", "brownian", "reads one column"},
 	{"brownian[0](c=99)", "c=", "after the first x"},

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
@@ -36,8 +38,12 @@ func (p *Posterior) Warnings() []string {
 	if p.jitter == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g was added to its diagonal, as if the noise had sd %.2g",
-		p.jitter, math.Sqrt(p.jitter))}
+	warning := fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g was added to its diagonal, as if the noise had sd %.2g",
+		p.jitter, math.Sqrt(p.jitter))
+	if miss := p.jitter * floats.Norm(p.alpha, math.Inf(1)); miss > 1e-3*floats.Norm(p.Y, math.Inf(1)) {
+		warning += fmt.Sprintf(`. The covariance cannot pass through the data, and misses a row by %.2g, so its parameters and evidence mean little; add "+noise"`, miss)
+	}
+	return []string{warning}
 }
 
 // Solve conditions on the data. It adds jitter only if K is singular to working precision.

@@ -17,6 +17,7 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 	m := t.Len()
 	out := cov.Marginals{Mean: make([]float64, m), Variance: make([]float64, m)}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
+	simd.Affine(out.Noise, 1, out.Noise, p.jitter)
 	training := p.evaluator(w, t.Cov, p.X)
 	batch := linalg.New(min(m, batchRows), len(p.Y))
 	for lo := 0; lo < m; lo += batchRows {

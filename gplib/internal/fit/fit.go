@@ -189,21 +189,54 @@ func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
 	return found, nil
 }
 
-// Polish climbs from theta alone, on the stand-in if there is one. It returns
-// where it ended, and the value at which it began.
-func Polish(ctx context.Context, p Problem, theta []float64, steps int) (end Optimum, began float64, err error) {
+// Polish takes a few steps up from theta, on the stand-in if there is one. It
+// returns where it ended, and the value at theta. A length that is far too short
+// or long for the data feels no slope, so it is also tried at a typical value.
+func Polish(ctx context.Context, p Problem, theta []float64) (end Optimum, began float64, err error) {
+	const steps = 8
 	s, engine := NewSpace(p), p.Engine
 	if p.Screen != nil {
 		engine = p.Screen
 	}
-	f, x := s.Objective(engine(linalg.NewWorker(1)), false), s.Point(theta)
-	if began, err = f.Value(ctx, x); err != nil {
+	f := s.Objective(engine(linalg.NewWorker(1)), false)
+	if began, err = f.Value(ctx, s.Point(theta)); err != nil {
 		return end, 0, err
 	}
-	f.profile = p.Scalable
-	c := optim.LBFGS(x, s.Box)
-	for st := c.State(); err == nil && !st.Done && st.Steps < steps; {
-		err = c.Step(ctx, f, 0.1)
+	f.profile, end.Value = p.Scalable, math.Inf(-1)
+	for _, start := range s.withinReach(theta) {
+		c := optim.LBFGS(s.Point(start), s.Box)
+		for st := c.State(); err == nil && !st.Done && st.Steps < steps; {
+			err = c.Step(ctx, f, 0.1)
+		}
+		if c.State().Value > end.Value {
+			end = s.optimum(c.State())
+		}
 	}
-	return s.optimum(c.State()), began, err
+	return end, began, err
+}
+
+// withinReach returns theta and, if it has a length that the data cannot see,
+// two starts with every such length inside their range.
+func (s *Space) withinReach(theta []float64) [][]float64 {
+	starts := [][]float64{theta}
+	for _, place := range []float64{0.3, 0.7} {
+		start, moved := slices.Clone(theta), false
+		for i, p := range s.cov.Params {
+			if p.Role != cov.Length || p.Element >= 0 {
+				continue
+			}
+			if short, long := s.survey.reach(p); theta[i] < short/4 || theta[i] > 100*long {
+				start[i], moved = short*math.Pow(long/short, place), true
+			}
+		}
+		for i, p := range s.cov.Params {
+			if moved && p.Role == cov.Amplitude && !p.Fixed { // one of them may have died away
+				start[i] = max(start[i], s.survey.noise)
+			}
+		}
+		if moved {
+			starts = append(starts, start)
+		}
+	}
+	return starts
 }

@@ -100,6 +100,11 @@ func when(valid bool, p *Prior) *Prior {
 	return p
 }
 
+// InUnits reports whether argument i of the named prior is in the units of its parameter.
+func InUnits(name string, i int) bool {
+	return name != "lognormal" && name != "gamma" && (name != "invgamma" || i == 1)
+}
+
 // New returns the prior that a covariance string writes as name(args...).
 func New(name string, args []float64) (*Prior, error) {
 	var names []string

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 	"github.com/gpnb/gpnb/internal/progress"
 )

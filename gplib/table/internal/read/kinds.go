@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 

@@ -1,6 +1,6 @@
 package read
 
-import "github.com/gpnb/gpnb/gplib/table/internal/phrase"
+import "github.com/gpnb/gpnb/gplib/internal/phrase"
 
 // The limits, which docs/data.md states.
 const (

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // readParquet takes numbers and times as they are stored. Strings are typed

@@ -12,8 +12,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/gpnb/gpnb/gplib/table/internal/lookup"
-	"github.com/gpnb/gpnb/gplib/table/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // readWorkbook reads the sheet that was asked for, or else the first visible
