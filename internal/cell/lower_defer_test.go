@@ -1,4 +1,4 @@
-//nolint:staticcheck,ineffassign,unused,unparam,unconvert,errorlint // odd code is what is tested
+//nolint:errcheck,staticcheck,ineffassign,unused,unparam,unconvert,errorlint // odd code is what is tested
 package cell_test
 
 import (

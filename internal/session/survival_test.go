@@ -89,12 +89,14 @@ func TestInterruptStopsEverything(t *testing.T) {
 
 func TestAbandonedCellDoesNotResume(t *testing.T) {
 	n, stopped := open(t), quiet()
-	mustRun(t, n, `import "sync"; var mu sync.Mutex; keep := 42; mu.Lock()`)
-	interrupt(t, n, "go func() { time.Sleep(5 * time.Millisecond); fmt.Print(1) }(); mu.Lock(); keep = 1")
-	mustRun(t, n, "mu.Unlock()")
+	mustRun(t, n, `import "sync"; var mu sync.Mutex; var rw sync.RWMutex; keep := 42; mu.Lock(); rw.Lock()`)
+	for _, lock := range []string{"mu", "rw"} {
+		interrupt(t, n, "go func() { time.Sleep(5 * time.Millisecond); fmt.Print(1) }(); "+lock+".Lock(); keep = 1")
+		mustRun(t, n, lock+".Unlock()")
+	}
 	eventually(t, "the cell to exit", stopped)
-	if got := mustRun(t, n, "keep").Text(); got != "42" {
-		t.Errorf("keep is %s", got)
+	if got := mustRun(t, n, "fmt.Sprint(keep, mu.TryLock())").Text(); got != "42 true" {
+		t.Errorf("keep and whether the mutex is free: %s", got)
 	}
 }
 

@@ -51,7 +51,7 @@ func (s sources) explain(err error) *kernel.Error {
 			if frame.Line == 0 {
 				continue
 			}
-			where := "at " + frame.Place.String()
+			where := "at " + frame.String()
 			if frame.Function != "" {
 				where += ", in " + frame.Function
 			}

@@ -7,7 +7,7 @@
 // The price is knowledge of how the Go runtime describes types. All of it is in
 // this package, and [Check] tests it against compiled types before it is used.
 // The runtime caches types where the collector does not look, so a forged type
-// is never freed.
+// is never freed. For the same knowledge it also tells goroutines apart.
 package forge
 
 import (

@@ -97,3 +97,17 @@ func TestGoroutine(t *testing.T) {
 		t.Error("goroutines are not told apart")
 	}
 }
+
+func TestStackSize(t *testing.T) {
+	var descend func(depth int) uint64
+	descend = func(depth int) uint64 {
+		var frame [1 << 10]byte
+		if depth == 0 {
+			return StackSize()
+		}
+		return descend(depth-1) + uint64(frame[depth%len(frame)])
+	}
+	if shallow, deep := StackSize(), descend(1<<10); shallow > 1<<20 || deep < 1<<20 || deep > 8<<20 {
+		t.Errorf("the stack has %d bytes, and %d under 1 MiB of frames", shallow, deep)
+	}
+}

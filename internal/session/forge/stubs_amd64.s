@@ -13,7 +13,7 @@ TEXT ·firstStub(SB), NOSPLIT, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
-TEXT ·Goroutine(SB), NOSPLIT, $0-8
+TEXT ·current(SB), NOSPLIT, $0-8
 	MOVQ (TLS), AX
 	MOVQ AX, ret+0(FP)
 	RET

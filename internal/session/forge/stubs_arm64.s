@@ -12,7 +12,7 @@ TEXT ·firstStub(SB), NOSPLIT, $0-8
 	MOVD R0, ret+0(FP)
 	RET
 
-TEXT ·Goroutine(SB), NOSPLIT, $0-8
+TEXT ·current(SB), NOSPLIT, $0-8
 	MOVD g, R0
 	MOVD R0, ret+0(FP)
 	RET

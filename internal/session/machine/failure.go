@@ -34,7 +34,7 @@ func (f *Failure) Error() string {
 		text = "panic: " + text
 	}
 	if len(f.Trace) > 0 && f.Trace[0].Line > 0 {
-		text = f.Trace[0].Place.String() + ": " + text
+		text = f.Trace[0].String() + ": " + text
 	}
 	return text
 }

@@ -7,6 +7,7 @@ package machine
 
 import (
 	"context"
+	"fmt"
 	"go/types"
 	"io"
 	"maps"
@@ -101,7 +102,7 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 	}
 	program.Commit()
 	for _, warning := range program.Warnings {
-		io.WriteString(m.config.Stderr, "warning: "+warning+"\n")
+		fmt.Fprintln(m.config.Stderr, "warning:", warning)
 	}
 	return nil
 }

@@ -3,23 +3,16 @@ package machine
 import (
 	"errors"
 	"io"
-	"runtime/metrics"
 	"strings"
 	"testing"
 
 	"github.com/gpnb/gpnb/internal/prelude"
 )
 
-func heapSize() uint64 {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
-// small returns a machine whose heap may grow to 400 MB.
+// small returns a machine whose heap may grow to 300 MB.
 func small(t *testing.T) *Machine {
 	t.Helper()
-	const limit = 400 << 20
+	const limit = 300 << 20
 	m, err := New(Config{
 		Library: prelude.New(), Stdin: strings.NewReader(""), Stderr: io.Discard, Result: func([]any) {},
 		FreeMemory: func() uint64 { return limit - min(heapSize(), limit) },
@@ -35,6 +28,7 @@ func TestMemoryRunsOutGently(t *testing.T) {
 	m := small(t)
 	for _, c := range []struct{ code, want string }{
 		{"func down(n int) int { return down(n+1) + 1 }\ndown(0)", "stack overflow"},
+		{"func copies(a [1 << 8]int) int { return copies(a) + 1 }\ncopies([1 << 8]int{})", "stack overflow"},
 		{"type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }\nfmt.Sprint(loop(0))", "stack overflow"},
 		{"func() { for all := [][]byte{}; len(all) < 2000; { all = append(all, make([]byte, 1<<20)); time.Sleep(time.Microsecond) } }()", "out of memory"},
 	} {

@@ -3,7 +3,6 @@ package machine
 import (
 	"fmt"
 	"go/types"
-	"io"
 	"math"
 	"reflect"
 	"strings"
@@ -185,8 +184,8 @@ func (m *Machine) print(line bool, values ...any) {
 		}
 	}
 	if line {
-		io.WriteString(m.config.Stderr, strings.Join(words, " ")+"\n")
+		fmt.Fprintln(m.config.Stderr, strings.Join(words, " "))
 	} else {
-		io.WriteString(m.config.Stderr, strings.Join(words, ""))
+		fmt.Fprint(m.config.Stderr, strings.Join(words, ""))
 	}
 }

@@ -33,6 +33,7 @@ func (m *Machine) overrides() map[string]any {
 				calls.try(m.self(), f)
 			})()
 		},
+		"(*sync.Mutex).Lock":      m.lock,
 		"(*sync.Mutex).Unlock":    func(mu *sync.Mutex) { mustBeLocked(mu, "unlock of unlocked mutex"); mu.Unlock() },
 		"(*sync.RWMutex).Unlock":  func(mu *sync.RWMutex) { mustBeLocked(mu, "Unlock of unlocked RWMutex"); mu.Unlock() },
 		"(*sync.RWMutex).RUnlock": func(mu *sync.RWMutex) { mustBeLocked(mu, "RUnlock of unlocked RWMutex"); mu.RUnlock() },

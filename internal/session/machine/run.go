@@ -139,11 +139,6 @@ func (m *Machine) supervise(g *goroutine, f func(), finish func(*Failure)) {
 			failure = g.failure(r)
 		}
 	}()
-	unwatch := func() bool { return false }
-	if !g.main {
-		unwatch = context.AfterFunc(m.closed, func() { g.run.stop(&Failure{Kind: Interrupt, Message: "the notebook was reset"}) })
-	}
-	defer unwatch()
 	g.exitIfStopped()
 	f()
 	returned = true
@@ -152,7 +147,9 @@ func (m *Machine) supervise(g *goroutine, f func(), finish func(*Failure)) {
 // spawn starts a goroutine of a run.
 func (m *Machine) spawn(r *run, f func()) {
 	m.count(r, 1)
+	unwatch := context.AfterFunc(m.closed, func() { r.stop(&Failure{Kind: Interrupt, Message: "the notebook was reset"}) })
 	go m.supervise(&goroutine{run: r}, f, func(failure *Failure) {
+		unwatch()
 		switch {
 		case failure == nil || r.ctx.Err() != nil:
 		case failure.Kind != Panic && !r.ended.Load():

@@ -92,3 +92,15 @@ func (m *Machine) waitGroup(wg *sync.WaitGroup) {
 		panic(misuse)
 	}
 }
+
+// lock keeps a goroutine that was stopped while it waited from taking the mutex with it.
+func (m *Machine) lock(mu *sync.Mutex) {
+	if mu.TryLock() {
+		return
+	}
+	g := m.self()
+	if mu.Lock(); g.run.ctx.Err() != nil {
+		mu.Unlock()
+		g.exitIfStopped()
+	}
+}

@@ -2,23 +2,23 @@ package machine
 
 import (
 	"fmt"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/gpnb/gpnb/internal/session/forge"
 )
 
 const (
 	// tick is how often running code is made to poll.
 	tick = 5 * time.Millisecond
 
-	// A stack doubles as it grows. A goroutine is stopped once stacks take
-	// deepStack, which leaves it one more doubling below the runtime's limit.
-	deepStack  = 512 << 20
-	deepFrames = 200_000 // of compiled code: the sign that it is this goroutine's stack
-	maxStack   = 2e9
+	// A stack doubles as it grows. A goroutine is stopped once its stack has
+	// deepStack bytes, which leaves one more doubling below the runtime's limit.
+	deepStack = 512 << 20
+	maxStack  = 2e9
 
 	// largeAllocation is the size above which free memory is looked up.
 	largeAllocation = 64 << 20
@@ -31,15 +31,11 @@ type watch struct {
 	timer   *time.Timer
 	holders atomic.Int32
 	free    func() uint64
-
-	mu      sync.Mutex // also guards each growth
-	samples []metrics.Sample
+	mu      sync.Mutex // held during an inspection; guards each growth
 }
 
 func newWatch(free func() uint64) *watch {
-	w := &watch{free: free, samples: []metrics.Sample{
-		{Name: "/memory/classes/heap/stacks:bytes"}, {Name: "/memory/classes/heap/objects:bytes"},
-	}}
+	w := &watch{free: free}
 	w.timer = time.AfterFunc(tick, func() { w.setAlert(true) })
 	return w
 }
@@ -68,10 +64,10 @@ func (w *watch) inspect(g *growth) string {
 	w.setAlert(false)
 	defer w.timer.Reset(tick)
 
-	stacks, heap := w.measure()
-	if stacks >= largeAllocation && (stacks >= deepStack || 4*stacks > w.free()) && runtime.Callers(deepFrames, make([]uintptr, 1)) > 0 {
+	if stack := forge.StackSize(); stack >= deepStack || stack >= largeAllocation && 4*stack > w.free() {
 		return "stack overflow: the recursion is too deep; check that it ends, or use a loop"
 	}
+	heap := heapSize()
 	if g.base == 0 || heap < g.base {
 		g.base, g.last = heap, heap
 	}
@@ -82,16 +78,17 @@ func (w *watch) inspect(g *growth) string {
 	g.last, g.steps = heap, g.steps+1
 	if g.steps >= 3 && heap-g.base > w.free() {
 		debug.FreeOSMemory()
-		if _, g.last = w.measure(); g.last > g.base+w.free() {
+		if g.last = heapSize(); g.last > g.base+w.free() {
 			return fmt.Sprintf("out of memory: the cell has taken %s and %s is left; set its large variables to nil", size(float64(g.last-g.base)), size(float64(w.free())))
 		}
 	}
 	return ""
 }
 
-func (w *watch) measure() (stacks, heap uint64) {
-	metrics.Read(w.samples)
-	return w.samples[0].Value.Uint64(), w.samples[1].Value.Uint64()
+func heapSize() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
 
 // available reports whether so many bytes are free, once garbage has been given back.
