@@ -45,9 +45,7 @@ func lower(c *checker, link Linker, p *Program) (err error) {
 		if f.global != nil {
 			l.enqueue(&routine{unit: c.unit, title: f.name}, f.decl, f.global)
 		} else if f.generic != nil {
-			for _, inst := range f.generic.instances {
-				l.enqueueInstance(f.generic, inst)
-			}
+			l.declareGeneric(f.generic)
 		}
 	}
 	p.Main = l.lowerMain(c)

@@ -34,6 +34,20 @@ const maxInstances = 200
 
 func typeList(list *types.TypeList) []types.Type { return slices.Collect(list.Types()) }
 
+// declareGeneric takes note of g's new body, and lowers the instances that it already has.
+func (l *lowerer) declareGeneric(g *generic) {
+	for n := range ast.Preorder(g.decl.Body) {
+		// A later instance will use these, whatever has been declared since.
+		id, _ := n.(*ast.Ident)
+		if b := g.unit.bindings[g.unit.info.Uses[id]]; b != nil && b.global != nil {
+			b.global.usedBy, b.global.shared = g.title, true
+		}
+	}
+	for _, inst := range g.instances {
+		l.enqueueInstance(g, inst)
+	}
+}
+
 // instance returns an instance of a generic function.
 func (f *function) instance(fn *types.Func, inst types.Instance) value {
 	args := typeList(inst.TypeArgs)
