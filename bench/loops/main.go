@@ -1,5 +1,6 @@
 // Loops prints the time that a cell takes over some loops, beside that of raw
-// yaegi on the same code. Each time is the best of several runs, taken in turn.
+// yaegi on the same code. The two run in turn, and the ratio is the median over
+// those pairs, which a busy machine disturbs least.
 package main
 
 import (
@@ -9,6 +10,7 @@ import (
 	"log"
 	"math"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/traefik/yaegi/interp"
@@ -36,7 +38,7 @@ var loops = []loop{
 
 func main() {
 	log.SetFlags(0)
-	runs := flag.Int("runs", 7, "how many times to run each loop")
+	runs := flag.Int("runs", 15, "how many times to run each loop")
 	flag.Parse()
 	s, err := session.New(session.Options{})
 	if err != nil {
@@ -47,29 +49,32 @@ func main() {
 	fmt.Printf("%-20s %10s %10s %7s\n", "loop", "yaegi (ms)", "cell (ms)", "ratio")
 	logSum := 0.0
 	for _, l := range loops {
-		raw, cell := math.Inf(1), math.Inf(1)
+		var raws, cells, ratios []float64
 		for range *runs {
-			want, got := timed(&raw, l.inYaegi), timed(&cell, func() (string, error) { return l.inCell(notebook) })
+			want, raw := timed(l.inYaegi)
+			got, cell := timed(func() (string, error) { return l.inCell(notebook) })
 			if got != want {
 				log.Fatalf("%s: the cell gives %s and yaegi %s", l.name, got, want)
 			}
+			raws, cells, ratios = append(raws, raw), append(cells, cell), append(ratios, cell/raw)
 		}
-		fmt.Printf("%-20s %10.1f %10.1f %7.2f\n", l.name, raw, cell, cell/raw)
-		logSum += math.Log(cell / raw)
+		fmt.Printf("%-20s %10.1f %10.1f %7.2f\n", l.name, median(raws), median(cells), median(ratios))
+		logSum += math.Log(median(ratios))
 	}
 	fmt.Printf("%-20s %29.2f\n", "geometric mean", math.Exp(logSum/float64(len(loops))))
 }
 
-// timed returns f's result, and lowers best to f's time in milliseconds.
-func timed(best *float64, f func() (string, error)) string {
+// timed returns f's result, and its time in milliseconds.
+func timed(f func() (string, error)) (string, float64) {
 	start := time.Now()
 	result, err := f()
 	if err != nil {
 		log.Fatal(err)
 	}
-	*best = min(*best, time.Since(start).Seconds()*1000)
-	return result
+	return result, time.Since(start).Seconds() * 1000
 }
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 func (l loop) inCell(notebook *sessiontest.Notebook) (string, error) {
 	o := notebook.Run(context.Background(), l.decls)
