@@ -171,7 +171,7 @@ func TestCovarianceForEachClass(t *testing.T) {
 
 func TestManyRowsGoSparse(t *testing.T) {
 	x := steps(5000, 0.002)
-	m := classify(t, "se", x, classesOf(x, 2), gp.Inducing(10))
+	m := classify(t, "se(l=2.5)", x, classesOf(x, 2), gp.Inducing(10))
 	// The label is whether sin x plus noise of sd 0.3 is positive.
 	at := []float64{0.2, 3, 3.5}
 	p := must(m.Predict(t.Context(), at))

@@ -81,7 +81,11 @@ func (e *sparseLatentEngine) search(ctx context.Context, p fit.Problem) (*fit.Re
 	batch, settled := e.batch()
 	const turns = 3
 	for turn, reached := 0, math.Inf(-1); ; turn++ {
+		earlier := e.z
 		bound, err := e.choose(ctx, w, r.Theta)
+		if bound < reached {
+			e.z = earlier
+		}
 		if err != nil || space.Len() == 0 || turn == turns || bound < reached+settled {
 			return r, err
 		}
@@ -94,6 +98,9 @@ func (e *sparseLatentEngine) search(ctx context.Context, p fit.Problem) (*fit.Re
 			}
 			done := float64(r.Evaluations + f.Evaluations)
 			progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.2 + 0.8*done/(done+20), Detail: "with " + count(e.z.Len(), "inducing point")})
+		}
+		if math.IsInf(st.Value, -1) {
+			return nil, fit.ErrNoStart
 		}
 		r.Theta, r.Value, r.Converged, r.Evaluations = space.Theta(st.X), st.Value, !st.Stuck, r.Evaluations+f.Evaluations
 		if reached, err = engine.Evidence(ctx, r.Theta); err != nil {
@@ -118,12 +125,16 @@ func (e *sparseLatentEngine) choose(ctx context.Context, w *linalg.Worker, theta
 			}
 			e.z = e.X.Pick(rows)
 		}
-		p, err := latent.SolveSparse(ctx, w, batch, e.z, theta)
-		switch last := m == limit || e.z.Len() < m; {
-		case err == nil && (last || p.Loss() < settled/10):
-			return p.LogEvidence(), nil
-		case last || ctx.Err() != nil:
-			return 0, err
+		engine := latent.NewSparse(batch, e.z, w)
+		engine.Rough()
+		bound, err := engine.Evidence(ctx, theta)
+		if err != nil || m == limit || e.z.Len() < m {
+			return bound, err
+		}
+		if !math.IsInf(bound, -1) {
+			if loss, err := engine.Loss(ctx); err != nil || loss < settled/2 {
+				return bound, err
+			}
 		}
 	}
 }

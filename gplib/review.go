@@ -23,6 +23,7 @@ const (
 	costlyValue   = 5   // nats
 	unevenSpread  = 20  // between the sds of columns under one length
 	highCorrelate = 0.2 // between neighbouring residuals
+	rowsPerParam  = 12  // below which the best parameters overfit
 	clearSigmas   = 3.5
 )
 
@@ -45,6 +46,8 @@ func (m *Model) review(ctx context.Context) error {
 	}
 	if m.Len() <= free {
 		m.warn("%s cannot determine %s; fix some, or give them priors", count(m.Len(), "row"), count(free, "hyperparameter"))
+	} else if m.Len() < rowsPerParam*free && m.chains == nil && m.gaussian() {
+		m.note("with %s for %s, the bands are likely too narrow; gp.Bayes() allows for that", count(m.Len(), "row"), count(free, "fitted parameter"))
 	}
 	if !m.search.Converged {
 		m.warn("the optimiser stopped before it converged; try gp.Thorough() or a simpler covariance")

@@ -33,18 +33,13 @@ func (s sites) set(i int, tau, z, slope float64) {
 type Engine struct {
 	Problem
 	system
-	data      []likelihood.Datum
-	scaled    likelihood.Scaled // the likelihood, if it is one
-	precision precision
+	data   []likelihood.Datum
+	scaled likelihood.Scaled // the likelihood, if it is one
 
-	sites
-	alpha, mean, variance []float64 // of q, with α = ν − τ·mean
-	steps                 int
-	converged             bool
-
-	memory   []recollection
-	newton   newton
-	anderson anderson
+	iteration
+	alpha  []float64 // ν − τ·mean
+	memory []recollection
+	newton newton
 }
 
 // A precision says when the sites have settled.
@@ -66,16 +61,13 @@ const remembered = 24
 
 // New returns an engine that works on w's threads.
 func New(p Problem, w *linalg.Worker) *Engine {
-	e := &Engine{Problem: p, system: newSystem(p, w), data: p.data(), precision: forFitting}
+	e := &Engine{Problem: p, system: newSystem(p, w), data: p.data()}
 	e.scaled, _ = p.Likelihood.(likelihood.Scaled)
 	n := len(e.data)
-	e.sites, e.alpha, e.mean, e.variance = newSites(n), make([]float64, n), make([]float64, n), make([]float64, n)
+	e.iteration, e.alpha = newIteration(n), make([]float64, n)
 	e.newton = newton{make([]float64, n), make([]float64, n), make([]float64, n)}
 	return e
 }
-
-// Precise makes the engine converge as far as for a posterior.
-func (e *Engine) Precise() { e.precision = forPosteriors }
 
 // prior returns the prior mean behind site i.
 func (e *Engine) prior(i int) float64 { return e.Mean[i%e.n] }
@@ -117,6 +109,31 @@ func (e *Engine) infer(ctx context.Context, warm bool) (value float64, err error
 		return math.Inf(-1), nil
 	}
 	return value + e.shiftGap(), err
+}
+
+// sweeps settles the sites. aim writes its wish for site i into target, and returns
+// the site's share of the evidence beyond −½ log|B| − ½ αᵀz.
+func (e *Engine) sweeps(ctx context.Context, aim func(target sites, i int) float64) (float64, error) {
+	return e.settle(e.n, e.Method == Variational, func(target sites) (float64, error) {
+		if err := e.factor(ctx, e.tau); err != nil {
+			return 0, err
+		}
+		e.solve(e.nu, e.alpha, e.mean)
+		if err := e.variances(ctx, e.variance); err != nil {
+			return 0, err
+		}
+		if sum := simd.Sum(e.mean) + simd.Sum(e.variance); math.IsNaN(sum - sum) {
+			return math.NaN(), nil
+		}
+		if _, steep := e.Likelihood.(likelihood.Settler); steep && e.Method == Variational {
+			e.refineMean()
+		}
+		value := -(e.logDet + simd.Dot(e.alpha, e.mean)) / 2
+		for i := range e.data {
+			value += aim(target, i)
+		}
+		return value, nil
+	})
 }
 
 func singular(err error) bool {

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
@@ -14,23 +13,44 @@ const (
 	maxSweeps = 400
 	// A sweep moves the sites so far towards their targets, and less after a setback.
 	maxDamping, minDamping = 0.8, 1e-7
-	history                = 8 // sweeps that are mixed
+	history                = 8       // sweeps that are mixed
+	manySites              = 1 << 18 // beyond which two are, to save memory
 )
 
-// settle moves the sites until each is where aim wants it, and returns the
-// evidence. aim writes its wish for site i into target, and returns the site's
-// share of the evidence beyond −½ log|B| − ½ αᵀz. With rising, the evidence is a
-// bound that no accepted sweep may lower.
-func (e *Engine) settle(ctx context.Context, rising bool, aim func(target sites, i int) float64) (float64, error) {
+// An iteration is a search for sites that are their own targets.
+type iteration struct {
+	sites
+	mean, variance []float64 // of q, at each site
+	precision      precision
+	steps          int
+	converged      bool
+	anderson       anderson
+}
+
+func newIteration(n int) iteration {
+	return iteration{sites: newSites(n), mean: make([]float64, n), variance: make([]float64, n), precision: forFitting}
+}
+
+// Precise makes an engine converge as far as a dense posterior does.
+func (e *iteration) Precise() { e.precision = forPosteriors }
+
+// Rough makes an engine stop once its evidence is good enough to compare.
+func (e *iteration) Rough() { e.precision.sites = 2e-3 }
+
+// settle moves the sites of so many rows until each is at its target, and returns
+// the evidence. sweep computes q and the evidence from the sites, and writes their
+// targets. With rising, the evidence is a bound that no accepted sweep may lower.
+func (e *iteration) settle(rows int, rising bool, sweep func(target sites) (float64, error)) (float64, error) {
 	a := &e.anderson
 	a.reset(len(e.tau))
 	damping, best, leastGap := maxDamping, math.Inf(-1), math.Inf(1)
 	for e.steps = 1; ; e.steps++ {
-		value, gap, err := e.sweep(ctx, a.target, aim)
+		value, err := sweep(a.target)
+		gap := e.gap(rows)
 		if err != nil && !singular(err) {
 			return 0, err
 		}
-		worse := err != nil || math.IsNaN(gap-gap) || !rising && gap > 3*a.gap || rising && !(value >= best-1e-9*(1+math.Abs(best)) || gap < min(1e-2, a.gap))
+		worse := err != nil || math.IsNaN(gap-gap+value-value) || !rising && gap > 3*a.gap || rising && !(value >= best-1e-9*(1+math.Abs(best)) || gap < min(1e-2, a.gap))
 		if worse && e.steps == 1 {
 			return math.Inf(-1), err
 		}
@@ -41,8 +61,8 @@ func (e *Engine) settle(ctx context.Context, rising bool, aim func(target sites,
 			a.forget()
 			if damping < minDamping || e.steps >= maxSweeps { // end where the last good sweep did
 				e.copyFrom(a.from)
-				value, gap, err = e.sweep(ctx, a.target, aim)
-				e.converged = gap < looseGap
+				value, err = sweep(a.target)
+				e.converged = e.gap(rows) < looseGap
 				return value, err
 			}
 			a.step(e.sites, damping)
@@ -65,30 +85,15 @@ func (e *Engine) settle(ctx context.Context, rising bool, aim func(target sites,
 // looseGap still counts as converged where rounding allows no better.
 const looseGap = 1e-3
 
-// sweep computes q from the sites, and every site's target. The gap is the root
-// mean square change that the targets ask of q's marginals, relative to their widths.
-func (e *Engine) sweep(ctx context.Context, target sites, aim func(target sites, i int) float64) (value, gap float64, err error) {
-	if err := e.factor(ctx, e.tau); err != nil {
-		return 0, 0, err
-	}
-	e.solve(e.nu, e.alpha, e.mean)
-	if err := e.variances(ctx, e.variance); err != nil {
-		return 0, 0, err
-	}
-	if sum := simd.Sum(e.mean) + simd.Sum(e.variance); math.IsNaN(sum - sum) {
-		return math.NaN(), math.NaN(), nil
-	}
-	if _, steep := e.Likelihood.(likelihood.Settler); steep && e.Method == Variational {
-		e.refineMean()
-	}
-	value = -(e.logDet + simd.Dot(e.alpha, e.mean)) / 2
+// gap is the root mean square change that the targets ask of q's marginals, relative to their widths.
+func (e *iteration) gap(rows int) (gap float64) {
+	target := e.anderson.target
 	for i, v := range e.variance {
-		value += aim(target, i)
 		dTau := target.tau[i] - e.tau[i]
 		slope := target.nu[i] - e.nu[i] - dTau*e.mean[i]
 		gap += v * (v*dTau*dTau/2 + slope*slope)
 	}
-	return value, math.Sqrt(gap / float64(e.n)), nil
+	return math.Sqrt(gap / float64(rows))
 }
 
 // anderson accelerates the iteration: of the recent sites it takes the mixture whose
@@ -117,7 +122,7 @@ func (a *anderson) forget() { a.moves, a.changes = a.moves[:0], a.changes[:0] }
 // record accepts sites, whose targets are in a.target.
 func (a *anderson) record(s sites, mean, variance []float64, gap float64) {
 	if a.started {
-		if len(a.moves) == history {
+		if len(a.moves) == history || len(a.moves) > 1 && len(mean) > manySites {
 			a.moves, a.changes = slices.Delete(a.moves, 0, 1), slices.Delete(a.changes, 0, 1)
 		}
 		move := difference(s, a.from)

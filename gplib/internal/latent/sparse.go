@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -15,30 +14,20 @@ import (
 // A Sparse engine maximises the variational bound through inducing points
 // (Hensman, Matthews and Ghahramani 2015), by natural gradients. The rows stream
 // past in blocks, so for C functions and m points a pass takes O(n C²m²) time and
-// O(C²m²) memory, beside two numbers for each row and function. Like an [Engine],
+// O(C²m²) memory, beside the sites, which lie row by row. Like an [Engine],
 // it starts from its last evaluation. It serves log-concave likelihoods only.
 type Sparse struct {
 	Problem
 	inducing
 	stream
-	tolerance float64 // nats for each row
-
-	natural, accepted, target natural
-	sites                     sites // by row, then function
-	passes                    int
-	converged                 bool
+	iteration
+	natural natural
 }
 
 // natural is a Gaussian over u by its precision and its precision times its mean.
 type natural struct {
 	precision linalg.Matrix
 	shift     []float64
-}
-
-// blend sets q to a + step·(b − a).
-func (q natural) blend(a natural, step float64, b natural) {
-	simd.Axpby(q.precision.Data, 1-step, a.precision.Data, step, b.precision.Data)
-	simd.Axpby(q.shift, 1-step, a.shift, step, b.shift)
 }
 
 // toPrior sets q to N(0, I).
@@ -53,27 +42,22 @@ func (q natural) toPrior() {
 // SparseBytes is the memory that a sparse engine with m inducing points holds.
 func (p Problem) SparseBytes(m int) float64 {
 	size := float64(len(p.Covs) * m)
-	return 8 * (size*(7*size+blockRows*float64(len(p.Covs)+4)) + float64(len(p.Y)*(3*len(p.Covs)+len(p.X))))
+	return 8 * (size*(4*size+blockRows*float64(len(p.Covs)+4)) + float64(len(p.Y)*(40*len(p.Covs)+len(p.X))))
 }
 
 // NewSparse returns an engine with the inducing points z that works on w's threads.
 func NewSparse(p Problem, z cov.Points, w *linalg.Worker) *Sparse {
 	size := len(p.Covs) * z.Len()
-	s := &Sparse{Problem: p, inducing: newInducing(p, z), tolerance: 1e-8, sites: newSites(len(p.Y) * len(p.Covs))}
+	s := &Sparse{Problem: p, inducing: newInducing(p, z), iteration: newIteration(len(p.Y) * len(p.Covs))}
 	s.stream = s.newStream(w, len(p.Y))
-	for _, q := range []*natural{&s.natural, &s.accepted, &s.target} {
-		*q = natural{linalg.New(size, size), make([]float64, size)}
-	}
+	s.natural = natural{linalg.New(size, size), make([]float64, size)}
 	return s
 }
-
-// Precise makes the engine converge further than a fit needs.
-func (s *Sparse) Precise() { s.tolerance = 1e-14 }
 
 // Evidence returns the bound, or −Inf if theta is beyond its arithmetic.
 func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error) {
 	warm := s.converged
-	s.converged, s.passes = false, 0
+	s.converged = false
 	err := s.set(ctx, s.worker, theta)
 	bound := math.Inf(-1)
 	if err == nil {
@@ -82,7 +66,7 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	if err == nil && warm && !s.converged {
 		bound, err = s.climb(ctx, false)
 	}
-	if singular(err) {
+	if singular(err) || math.IsNaN(bound) {
 		return math.Inf(-1), nil
 	}
 	return bound, err
@@ -91,95 +75,73 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 // firstBatch is the fewest rows in a minibatch.
 const firstBatch = 1000
 
-// start sets q from the last sites or, cold, from the optimum for a minibatch of a quarter
-// of the rows. That starts likewise, so most steps are taken on few rows.
-func (s *Sparse) start(ctx context.Context, warm bool) error {
-	n := len(s.Y)
+// start sets the sites from the optimum for a minibatch of a quarter of the rows.
+// That starts likewise, so most steps are taken on few rows.
+func (s *Sparse) start(ctx context.Context) error {
+	n, size := len(s.Y), len(s.Covs)
 	// A count is a good guess at its own rate, and a rate that a minibatch missed might overflow.
-	if _, counts := s.Likelihood.(likelihood.Numeric); !warm && n >= 4*firstBatch && (!counts || s.coupled()) {
+	if _, counts := s.Likelihood.(likelihood.Numeric); n >= 4*firstBatch && (!counts || s.coupled()) {
 		batch := *s
-		batch.Problem, batch.tolerance = s.Pick(rand.New(rand.NewPCG(1, uint64(n))).Perm(n)[:n/4]), 1e-4
-		if bound, err := batch.climb(ctx, false); err != nil || !math.IsInf(bound, -1) {
-			s.target.toPrior()
-			s.natural.blend(s.target, float64(n)/float64(n/4), s.natural)
+		batch.Problem, batch.iteration = s.Pick(rand.New(rand.NewPCG(1, uint64(n))).Perm(n)[:n/4]), newIteration(n/4*size)
+		batch.Rough()
+		if _, err := batch.climb(ctx, false); err != nil || batch.converged {
+			if err == nil {
+				_, err = s.aim(ctx, s.sites)
+			}
 			return err
 		}
 	}
-	size := len(s.Covs)
-	for i := 0; i < n && !warm; i++ {
+	f := make([]float64, size)
+	for i := range n {
 		tau, nu := s.row(s.sites, i)
-		f := make([]float64, size)
 		for c := range size {
 			f[c], tau[c] = s.Likelihood.Guess(s.datum(i, c))
 			f[c], nu[c] = f[c]-s.Mean[i], 0
 		}
 		addPull(nu, tau, f)
 	}
-	s.natural.toPrior()
-	for lo := 0; lo < n; lo += blockRows {
-		if err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(n, lo+blockRows))); err != nil {
-			return err
-		}
-		if err := s.accumulate(ctx, lo, s.natural); err != nil {
-			return err
-		}
-	}
 	return nil
 }
 
-const maxPasses = 200
-
-// climb steps along the natural gradient until the bound settles, and halves a step that lowers it.
+// climb steps along the natural gradient until the sites settle.
 func (s *Sparse) climb(ctx context.Context, warm bool) (float64, error) {
-	if err := s.start(ctx, warm); err != nil {
-		return 0, err
-	}
-	best, step, enough := math.Inf(-1), 1.0, s.tolerance*float64(len(s.Y))
-	wish := natural{s.target.precision.Clone(), slices.Clone(s.target.shift)}
-	for s.passes = 1; ; s.passes++ {
-		bound, err := s.pass(ctx)
-		if err != nil && !singular(err) {
-			return 0, err
-		}
-		rose := err == nil && bound >= best-enough && !math.IsInf(bound, 0)
-		switch s.converged = rose && bound-best < enough*step; {
-		case rose && (s.converged || s.passes >= maxPasses):
-			return bound, nil
-		case rose:
-			best, step = bound, min(1, 1.3*step)
-			s.accepted.blend(s.natural, 0, s.natural)
-			wish.blend(s.target, 0, s.target)
-		case s.passes == 1 || s.passes > 2*maxPasses:
-			return math.Inf(-1), nil
-		default:
-			step /= 2
-		}
-		s.natural.blend(s.accepted, step, wish)
-	}
-}
-
-// pass returns the bound under the present q, and leaves in target the q that its sites ask for.
-func (s *Sparse) pass(ctx context.Context) (float64, error) {
-	divergence, err := s.setMoments(ctx, s.worker, s.natural)
-	if err != nil {
-		return 0, err
-	}
-	s.target.toPrior()
-	bound, n := -divergence, len(s.Y)
-	for lo := 0; lo < n; lo += blockRows {
-		value, err := s.visit(ctx, lo)
-		if err == nil {
-			err = s.accumulate(ctx, lo, s.target)
-		}
-		if bound += value; err != nil {
+	if !warm {
+		if err := s.start(ctx); err != nil {
 			return 0, err
 		}
 	}
-	return bound, nil
+	n := len(s.Y)
+	return s.settle(n, true, func(target sites) (float64, error) {
+		s.natural.toPrior()
+		for lo := 0; lo < n; lo += blockRows {
+			if err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(n, lo+blockRows))); err != nil {
+				return 0, err
+			}
+			if err := s.accumulate(ctx, lo, s.natural); err != nil {
+				return 0, err
+			}
+		}
+		divergence, err := s.setMoments(ctx, s.worker, s.natural)
+		if err != nil {
+			return 0, err
+		}
+		value, err := s.aim(ctx, target)
+		return value - divergence, err
+	})
 }
 
-// visit loads the block of rows from lo, sets their sites and slopes, and returns their expected log likelihood.
-func (s *Sparse) visit(ctx context.Context, lo int) (float64, error) {
+// aim writes the sites that q asks for, and returns its expected log likelihood.
+func (s *Sparse) aim(ctx context.Context, target sites) (total float64, err error) {
+	for lo := 0; lo < len(s.Y) && err == nil; lo += blockRows {
+		var value float64
+		value, err = s.visit(ctx, lo, target)
+		total += value
+	}
+	return total, err
+}
+
+// visit loads the block of rows from lo, sets their targets and slopes, and returns their expected log likelihood.
+func (s *Sparse) visit(ctx context.Context, lo int, target sites) (float64, error) {
 	if err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(len(s.Y), lo+blockRows))); err != nil {
 		return 0, err
 	}
@@ -190,13 +152,31 @@ func (s *Sparse) visit(ctx context.Context, lo int) (float64, error) {
 	values := make([]float64, s.rows)
 	err := s.worker.Each(ctx, (s.rows+task-1)/task, func(_, k int) {
 		for i := k * task; i < min(s.rows, (k+1)*task); i++ {
-			tau, nu := s.row(s.sites, lo+i)
+			tau, nu := s.row(target, lo+i)
 			values[i] = s.expect(lo+i, s.vectors[i], s.slopes.Row(i), tau)
 			copy(nu, s.slopes.Row(i))
 			addPull(nu, tau, s.vectors[i].Mean)
+			s.locate(lo, i, tau)
 		}
 	})
 	return simd.Sum(values), err
+}
+
+// locate records the mean and variance on which the sites of a row of the block act: those
+// of the function through u or, under the softmax, of it less the τ-weighted average.
+func (s *Sparse) locate(lo, i int, tau []float64) {
+	v, first := s.vectors[i], (lo+i)*s.size
+	var centre, shared float64
+	for c := 0; c < s.size && s.coupled(); c++ {
+		centre, shared = centre+tau[c]*v.Mean[c], shared+tau[c]*simd.Dot(tau, v.Cov[c*s.size:])
+	}
+	for c, mean := range v.Mean {
+		variance := v.Cov[c*s.size+c] - s.missed.At(i, c%len(s.covs))
+		if s.coupled() {
+			variance += shared - 2*simd.Dot(tau, v.Cov[c*s.size:]) + tau[c]*s.missed.At(i, c%len(s.covs))
+		}
+		s.iteration.mean[first+c], s.variance[first+c] = mean-centre, max(variance, minPrecision)
+	}
 }
 
 func (p Problem) row(s sites, i int) (tau, nu []float64) {
@@ -237,7 +217,11 @@ func (s *Sparse) accumulate(ctx context.Context, lo int, q natural) error {
 		for i := range s.rows {
 			tau, nu := s.row(s.sites, lo+i)
 			simd.Affine(part.Row(i), math.Sqrt(tau[c]), v.Row(i), 0)
-			simd.Axpy(q.shift[c*m:(c+1)*m], nu[c], v.Row(i))
+			pull := nu[c]
+			if s.coupled() {
+				pull -= tau[c] * simd.Sum(nu) / simd.Sum(tau)
+			}
+			simd.Axpy(q.shift[c*m:(c+1)*m], pull, v.Row(i))
 		}
 		if err := s.worker.SymUpdate(ctx, 1, linalg.Trans, part, 1, q.precision.View(c*m, c*m, m, m)); err != nil || !s.coupled() {
 			return err

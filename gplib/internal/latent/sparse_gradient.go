@@ -21,7 +21,7 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		inner = append(inner, linalg.New(m, m))
 	}
 	for lo := 0; lo < len(s.Y); lo += blockRows {
-		if _, err := s.visit(ctx, lo); err != nil {
+		if _, err := s.visit(ctx, lo, s.anderson.target); err != nil {
 			return err
 		}
 		x, bar, diagonal := s.X.Slice(lo, lo+s.rows), bars.View(0, 0, s.rows, m), diagonal.View(0, 0, s.rows, s.rows)
@@ -72,15 +72,15 @@ func (s *Sparse) addSlopes(ctx context.Context, lo, c int, bar, diagonal linalg.
 	unit, column := make([]float64, s.size), make([]float64, s.size)
 	unit[c] = 1
 	for i := range s.rows {
-		tau, _ := s.row(s.sites, lo+i)
+		tau, _ := s.row(s.anderson.target, lo+i)
 		clear(column)
 		addPull(column, tau, unit)
 		for d, w := range column {
 			simd.Affine(weighted.Row(i)[d*m:(d+1)*m], w, s.projection(d).Row(i), 0)
 		}
-		simd.Axpy(bar.Row(i), s.slopes.At(i, c), s.mean[c*m:])
+		simd.Axpy(bar.Row(i), s.slopes.At(i, c), s.inducing.mean[c*m:])
 		simd.Axpy(bar.Row(i), column[c], s.projection(c).Row(i))
 		diagonal.Row(i)[i] -= column[c] / 2
 	}
-	return s.worker.Mul(ctx, -1, linalg.NoTrans, weighted, linalg.NoTrans, s.covariance.View(0, c*m, len(s.mean), m), 1, bar)
+	return s.worker.Mul(ctx, -1, linalg.NoTrans, weighted, linalg.NoTrans, s.covariance.View(0, c*m, len(s.inducing.mean), m), 1, bar)
 }

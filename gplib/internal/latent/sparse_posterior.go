@@ -29,25 +29,31 @@ func SolveSparse(ctx context.Context, w *linalg.Worker, p Problem, z cov.Points,
 	if math.IsInf(bound, -1) {
 		return nil, ErrUnstable
 	}
-	post := &SparsePosterior{Problem: p, outcome: outcome{bound, s.passes, "sweep", s.converged}, inducing: s.inducing}
+	loss, err := s.Loss(ctx)
+	return &SparsePosterior{p, outcome{bound, s.steps, "sweep", s.converged}, s.inducing, loss}, err
+}
+
+// Loss estimates the nats that the last Evidence lost to the variance that the inducing points miss.
+func (s *Sparse) Loss(ctx context.Context) (loss float64, err error) {
+	p := s.Problem
 	for lo, n := 0, len(p.Y); lo < n; lo += blockRows {
 		if err := s.load(ctx, &s.inducing, p.X.Slice(lo, min(n, lo+blockRows))); err != nil {
-			return nil, err
+			return 0, err
 		}
 		for i := range s.rows {
-			tau, _ := p.row(s.sites, lo+i)
+			tau, _ := p.row(s.anderson.target, lo+i)
 			for c, t := range tau {
 				if p.coupled() {
 					t *= 1 - t
 				}
-				post.loss += t * s.missed.At(i, c%len(s.covs)) / 2
+				loss += t * s.missed.At(i, c%len(s.covs)) / 2
 			}
 		}
 	}
-	return post, nil
+	return loss, nil
 }
 
-// Loss estimates the nats that the bound loses to the variance that the inducing points miss.
+// Loss is as for [Sparse].
 func (p *SparsePosterior) Loss() float64 { return p.loss }
 
 // Vectors returns the posterior at each point of x.

@@ -41,7 +41,7 @@ func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
 	default:
 		e.guess()
 	}
-	return e.settle(ctx, true, aim)
+	return e.sweeps(ctx, aim)
 }
 
 // refineMean climbs the bound in q's mean alone, at O(n²) a step. An exponential

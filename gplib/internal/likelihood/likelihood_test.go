@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/integrate/quad"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -109,6 +110,24 @@ func TestCDFSumsTheDensity(t *testing.T) {
 		l := NewStudent(df)
 		density := func(y float64) float64 { return math.Exp(Tilt(l, Datum{y, 0.3}, 1, 0.25).LogMass) }
 		near(t, "student", CDF(l, Datum{2, 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
+	}
+}
+
+func TestSoftmaxBound(t *testing.T) {
+	for _, scale := range []float64{0, 1, 30, 1000} {
+		for _, mean := range [][]float64{{0, 0.1, -0.2}, {3, -20, 1}, {400, 0, -400}} {
+			covariance, p := []float64{2 * scale, scale / 2, 0, scale / 2, scale, 0, 0, 0, 3 * scale}, make([]float64, 3)
+			at := func(shift float64) float64 {
+				return ExpectSoftmax(1, []float64{mean[0] + shift, mean[1], mean[2]}, covariance, p)
+			}
+			slope, bound := (at(1e-4)-at(-1e-4))/2e-4, at(0)
+			near(t, "the slope", -p[0], slope, 1e-5)
+			if known := mean[1] - floats.LogSumExp(mean); scale == 0 {
+				near(t, "the bound for a known f", bound, known, 1e-12)
+			} else if bound > known {
+				t.Errorf("the bound %g is above Jensen's, %g", bound, known)
+			}
+		}
 	}
 }
 

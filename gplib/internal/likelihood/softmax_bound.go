@@ -2,7 +2,6 @@ package likelihood
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -20,7 +19,7 @@ import (
 func ExpectSoftmax(class int, mean, covariance, p []float64) float64 {
 	n := len(mean)
 	v, system := linalg.FromSlice(n, n, covariance), linalg.FromSlice(n, n, make([]float64, n*n))
-	logs, trial, pull, step := slices.Clone(mean), make([]float64, n), make([]float64, n), make([]float64, n)
+	logs, trial, pull, step := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
 	// at returns the objective, and leaves its gradient in pull.
 	at := func(logs []float64) (value float64) {
 		floats.AddConst(-floats.LogSumExp(logs), logs)
@@ -32,12 +31,18 @@ func ExpectSoftmax(class int, mean, covariance, p []float64) float64 {
 		}
 		return value
 	}
+	// Start where the best p would be if the class with the highest mean had nearly all of it.
+	top := floats.MaxIdx(mean)
+	for c, m := range mean {
+		spread := (v.At(c, c)+v.At(top, top))/2 - v.At(c, top)
+		logs[c] = min(m-mean[top]+spread, -math.Log1p((mean[top]-m)/(1+spread)))
+	}
 	value := at(logs)
 	for range 100 {
 		// The objective's gradient bounds it from above, whether or not p is the best.
 		simd.Axpby(trial, 1, pull, 1, logs)
 		gap := floats.LogSumExp(trial) - simd.Dot(p, pull)
-		if !(gap > 1e-14*(1+math.Abs(value))) {
+		if !(gap > 1e-14*(1+math.Abs(value)+v.At(top, top))) {
 			break
 		}
 		// Newton's step in log p solves (I + V W) step = pull, for W = diag p − ppᵀ.
@@ -48,9 +53,9 @@ func ExpectSoftmax(class int, mean, covariance, p []float64) float64 {
 		}
 		copy(step, pull)
 		eliminate(system, step)
-		for length := min(1, 20/(floats.Max(step)-floats.Min(step))); ; length /= 2 {
+		for length := 1.0; ; length /= 2 {
 			simd.Axpby(trial, 1, logs, length, step)
-			if next := at(trial); next >= value-1e-13*(1+math.Abs(value)) || !(length > 1e-9) {
+			if next := at(trial); next >= value-1e-14*(1+math.Abs(value)+v.At(top, top)) || !(length > 1e-9) {
 				value = next
 				break
 			}
