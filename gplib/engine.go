@@ -40,11 +40,6 @@ type posterior interface {
 	LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error)
 }
 
-// newEngine returns the engine for a model's data, or refuses if memory is short.
-func newEngine(m *Model) (engine, error) {
-	return newGaussianEngine(m)
-}
-
 type exactEngine struct {
 	exact.Problem
 	thorough bool

@@ -83,6 +83,9 @@ func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, erro
 		return e.search(ctx, *p)
 	}
 	r, err := fit.Maximise(ctx, *p)
+	if dense, ok := m.engine.(exactEngine); ok && err == nil && dense.Absorb(r.Theta) > 0.5 && !constant(m.data.y) {
+		m.note("the noise is as small as rounding allows, about a millionth of the prior sd; to resolve less, subtract any large trend or offset from y first")
+	}
 	e, isChain := m.engine.(chainEngine)
 	if !isChain || e.Near == nil || !errors.Is(err, fit.ErrNoStart) {
 		return r, err

@@ -20,6 +20,7 @@ const (
 	lowestLimit, highestLimit   = 256, 2000
 	sparseWork                  = 3e10       // rows × points², at the limit
 	settledPerRow, settledFloor = 5e-4, 0.01 // nats
+	maxTurns, pauseSteps        = 12, 3
 	wideGapPerRow               = 0.02
 )
 
@@ -85,23 +86,29 @@ func (e *sparseEngine) search(ctx context.Context, p fit.Problem) (*fit.Result, 
 	if err := e.choose(ctx, w, r); err != nil {
 		return nil, err
 	}
-	const turns = 4
 	space := fit.NewSpace(p)
-	for turn := 0; space.Len() > 0; turn++ {
-		bound, err := e.climb(ctx, w, p, space, r)
-		if err != nil || e.asked.points != nil || turn == turns {
+	for turn := 1; space.Len() > 0; turn++ {
+		// With too few points a long climb drifts to ever smoother functions, where
+		// few seem enough. So while more may be added, it pauses to ask.
+		steps := math.MaxInt
+		if !e.asked.given() && e.z.Len() < e.limit() && turn < maxTurns/2 {
+			steps = pauseSteps
+		}
+		bound, done, err := e.climb(ctx, w, p, space, r, steps)
+		if err != nil || e.asked.points != nil || turn == maxTurns {
 			return r, err
 		}
-		rows, err := sparse.Greedy(ctx, w, e.Cov, r.Theta, e.X, e.z.Len())
-		if err != nil {
+		before := e.z
+		if err := e.choose(progress.With(ctx, nil), w, r); err != nil {
 			return nil, err
 		}
 		r.Evaluations++
-		fresh, err := sparse.New(e.Problem, e.X.Pick(rows), w).Evidence(ctx, r.Theta)
-		if fresh > bound {
-			e.z = e.X.Pick(rows)
+		fresh, err := sparse.New(e.Problem, e.z, w).Evidence(ctx, r.Theta)
+		if !(fresh > bound) {
+			e.z = before
 		}
-		if err != nil || !(fresh > bound+e.settled()) {
+		// Another climb would add only a part of what the fresh points did.
+		if err != nil || done && !(fresh > bound+4*e.settled()) {
 			return r, err
 		}
 	}
@@ -115,7 +122,11 @@ func (e *sparseEngine) choose(ctx context.Context, w *linalg.Worker, r *fit.Resu
 		return nil
 	}
 	selector, limit, last := sparse.NewSelector(w, e.Cov, r.Theta, e.X), e.limit(), math.Inf(-1)
-	for m := firstInducing; ; m *= 2 {
+	m := firstInducing
+	if e.z != nil {
+		m = max(m, e.z.Len())
+	}
+	for ; ; m *= 2 {
 		if e.asked.count > 0 || m > limit*3/4 {
 			m = limit
 		}
@@ -132,35 +143,37 @@ func (e *sparseEngine) choose(ctx context.Context, w *linalg.Worker, r *fit.Resu
 		if err != nil {
 			return err
 		}
-		if gap, _ := p.Gap(); gap < e.settled() || p.LogEvidence()-last < e.settled() {
+		if gap, _ := p.Gap(); gap < e.settled()/4 || p.LogEvidence()-last < e.settled()/4 {
 			return nil
 		}
 		last = p.LogEvidence()
 	}
 }
 
-// climb moves r to an optimum for the present inducing points, and returns the bound there.
-func (e *sparseEngine) climb(ctx context.Context, w *linalg.Worker, p fit.Problem, space *fit.Space, r *fit.Result) (float64, error) {
+// climb moves r towards an optimum for the present inducing points. It returns
+// the bound where it stops, and whether it arrived.
+func (e *sparseEngine) climb(ctx context.Context, w *linalg.Worker, p fit.Problem, space *fit.Space, r *fit.Result, steps int) (bound float64, done bool, err error) {
 	engine := p.Engine(w)
 	f, climber := space.Objective(engine, p.Scalable), p.Method(space.Point(r.Theta), space.Box)
 	// Steps on many rows are dear, and the last nat means less.
 	st, tolerance := climber.State(), e.settled()*min(0.1, float64(len(e.Y))/1e5)
-	for !st.Done {
+	for !st.Done && st.Steps < steps {
 		if err := climber.Step(ctx, f, tolerance); err != nil {
-			return 0, err
+			return 0, false, err
 		}
-		done := float64(r.Evaluations + f.Evaluations)
-		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.3 + 0.7*done/(done+10), Detail: fmt.Sprintf("bound %.6g with %s", st.Value, count(e.z.Len(), "inducing point"))})
+		spent := float64(r.Evaluations + f.Evaluations)
+		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.3 + 0.7*spent/(spent+15), Detail: fmt.Sprintf("bound %.6g with %s", st.Value, count(e.z.Len(), "inducing point"))})
 	}
 	if math.IsInf(st.Value, -1) {
-		return 0, fit.ErrNoStart
+		return 0, false, fit.ErrNoStart
 	}
 	r.Theta, r.Value, r.Converged, r.Evaluations = space.Theta(st.X), st.Value, !st.Stuck, r.Evaluations+f.Evaluations
 	if !slices.ContainsFunc(e.Cov.Params, func(p cov.Param) bool { return p.Prior != nil }) {
-		return st.Value, nil
+		return st.Value, st.Done, nil
 	}
 	r.Evaluations++
-	return engine.Evidence(ctx, r.Theta)
+	bound, err = engine.Evidence(ctx, r.Theta)
+	return bound, st.Done, err
 }
 
 func (e *sparseEngine) solve(ctx context.Context, w *linalg.Worker, theta []float64) (posterior, error) {

@@ -91,7 +91,7 @@ func (e chainEngine) extend(ctx context.Context, w *linalg.Worker, _ posterior, 
 
 func (e chainEngine) describe(p posterior, asked bool) (line string, warnings []string) {
 	size := p.(*statespace.Posterior).StateSize()
-	line = fmt.Sprintf("method: a filter along %s with a state of %d numbers", e.Cov.Columns[e.Column].Name, size)
+	line = fmt.Sprintf("method: a filter along %s with a state of %s", e.Cov.Columns[e.Column].Name, count(size, "number"))
 	if e.Near == nil {
 		return line, nil
 	}

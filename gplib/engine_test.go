@@ -96,6 +96,15 @@ func TestAutoSwitchesAndSaysSo(t *testing.T) {
 	}
 }
 
+// A dense matrix for these rows would take 80 GB.
+func TestHundredThousandRowsWithoutNoise(t *testing.T) {
+	x := steps(100_000, 1)
+	m := fit(t, "se(l=100,sf=1)+noise(sn=0.0001)", x, each(x, wave))
+	wantMessage(t, m.Warnings(), "the statespace method was used", "the approximation of se (term 0) shows")
+	at := []float64{77_777.5, 0.5}
+	allNear(t, "mean", must(m.Predict(t.Context(), at)).Mean, each(at, wave), 1e-4)
+}
+
 func TestEnginesRefuseWithTheCause(t *testing.T) {
 	plane := [][]float64{{0, 1}, {1, 0}, {2, 2}}
 	for _, c := range []struct {
@@ -143,6 +152,17 @@ func TestEveryEngineFitsAddsAndLoadsLikeTheDenseOne(t *testing.T) {
 			t.Errorf("saved\n%v\nbut loaded\n%v", m, loaded)
 		}
 	}
+}
+
+func TestInducingPointsGrowUntilTheBoundSettles(t *testing.T) {
+	x := steps(900, 1)
+	y := noisy(x, 0.1, func(x float64) float64 { return math.Sin(x / 3) })
+	const cov = "se(l=5,sf=1)+noise(sn=0.1)"
+	m, few := fit(t, cov, x, y, gp.Method("sparse")), fit(t, cov, x, y, gp.Inducing(100))
+	if gap, points := fit(t, cov, x, y).LogEvidence()-m.LogEvidence(), m.InducingPoints().Len(); gap < 0 || gap > 0.5 || points > 600 {
+		t.Errorf("%d points leave a gap of %g", points, gap)
+	}
+	wantMessage(t, few.Warnings(), "try gp.Inducing(200)")
 }
 
 // A series whose length scale is 2,000 times shorter than its span.

@@ -15,7 +15,7 @@ import (
 )
 
 // A series is long if its plot would hold so many rows, and so many steps of its fastest wiggle.
-const longRows, longSteps = 5_000, 4_000
+const longRows, longSteps = 5_000, 800
 
 // visible returns the sorted x of the rows that a plot of a series shows.
 func (m *Model) visible(s settings) []float64 {
@@ -74,7 +74,7 @@ func (m *Model) plotAverage(ctx context.Context, s settings, rows []int) (*figur
 	span := m.cov.Literal(cov.Param{Term: &cov.Term{Columns: []int{0}}, Role: cov.Width, Element: -1}, width, 2)
 	f := figure.New(
 		figure.Points(cov.Pick(m.data.x[0], rows), cov.Pick(m.data.y, rows)).Dark().Label("data"),
-		figure.Line(centres, mean).Color(0).Label(fmt.Sprint("mean over ", span)),
+		figure.Line(centres, mean).Color(0).Label(fmt.Sprint("mean, in bins of ", span)),
 		figure.Line(centres, lower).Color(0).Thin().Label(percent(s.level)+" of "+about),
 		figure.Line(centres, upper).Color(0).Thin(),
 	)

@@ -66,6 +66,16 @@ func TestFitSaveAndPredict(t *testing.T) {
 	}
 }
 
+func TestFitTakesInducingPoints(t *testing.T) {
+	dir := folder(t, "toy.csv", toyCSV, "z.csv", "x\n-1\n-0.2\n")
+	evidence := func(more ...string) float64 {
+		return decodeFit(t, dir, append([]string{"fit", "toy.csv", "-c", "se(l=1,sf=1)+noise(sn=0.3)"}, more...)...).LogEvidence
+	}
+	if two, all, exact := evidence("--inducing", "z.csv"), evidence("--inducing", "6"), evidence(); two > exact-0.1 || math.Abs(all-exact) > 1e-6 {
+		t.Errorf("two points give %g and all six %g; the evidence is %g", two, all, exact)
+	}
+}
+
 func TestFitChoosesColumns(t *testing.T) {
 	dir := folder(t, "d.csv", "a,b,sd,y\n0,1,0.1,2\n1,0,0.2,1\n2,2,0.1,NA\n3,1,0.3,0\n4,5,0.1,3\n")
 	f := decodeFit(t, dir, "fit", "d.csv", "--errors", "SD", "--at", "1,1,2,2")

@@ -14,6 +14,7 @@ import (
 	"errors"
 	"iter"
 	"math"
+	"runtime"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
@@ -44,19 +45,42 @@ func evaluator(w *linalg.Worker, c *cov.Covariance, theta []float64, x cov.Point
 }
 
 // Bytes is about the most memory that m inducing points take to choose and to use.
-func Bytes(m int) float64 { return 8 * float64(m) * (10*float64(m) + 3*blockRows) }
+func Bytes(m int) float64 {
+	return 80*float64(m)*float64(m) + float64(max(laneBytes(m), min(laneBudget, runtime.GOMAXPROCS(0)*laneBytes(m))))
+}
 
-// A summary is all that the bound keeps of the data.
-type summary struct {
-	l, la linalg.Matrix // the factors of K(Z, Z) and A
-	b     []float64
-	gamma []float64 // A⁻¹b
-
+// sums add up over the rows.
+type sums struct {
+	a       linalg.Matrix // VᵀΛ⁻¹V
+	b       []float64
 	square  float64 // yᵀΛ⁻¹y
-	misfit  float64 // yᵀ(V Vᵀ + Λ)⁻¹y
-	logDet  float64 // of V Vᵀ + Λ
+	logDet  float64 // of Λ
 	trace   float64 // Σ (Kᵢᵢ − ‖Vᵢ‖²)/Λᵢ
 	floored bool    // some row has less noise than minNoise
+}
+
+func newSums(m int) sums { return sums{a: linalg.New(m, m), b: make([]float64, m)} }
+
+// reset leaves a as it is.
+func (s *sums) reset() {
+	clear(s.b)
+	*s = sums{a: s.a, b: s.b}
+}
+
+func (s *sums) add(o sums) {
+	for i := range s.b {
+		simd.Axpy(s.a.Row(i)[:i+1], 1, o.a.Row(i))
+	}
+	simd.Axpy(s.b, 1, o.b)
+	s.square, s.logDet, s.trace, s.floored = s.square+o.square, s.logDet+o.logDet, s.trace+o.trace, s.floored || o.floored
+}
+
+// A summary is all that the bound keeps of the data. Its a is A itself.
+type summary struct {
+	sums
+	l, la  linalg.Matrix // the factors of K(Z, Z) and A
+	gamma  []float64     // A⁻¹b
+	misfit float64       // yᵀ(V Vᵀ + Λ)⁻¹y
 }
 
 // An Engine evaluates the bound and its gradient.
@@ -69,19 +93,18 @@ type Engine struct {
 	theta  []float64
 	jitter float64 // on K(Z, Z), as a share of its mean diagonal. With any, the bound still holds.
 	scale2 float64 // K is this many times what the summary was made from
-
-	a    linalg.Matrix
-	v, w linalg.Matrix // a block of rows each
+	lanes  []*lane
 }
 
 // New returns an engine with the inducing points z that works on w's threads.
 func New(p exact.Problem, z cov.Points, w *linalg.Worker) *Engine {
-	m, rows := z.Len(), min(blockRows, len(p.Y))
-	return &Engine{
+	m := z.Len()
+	e := &Engine{
 		Problem: p, z: z, worker: w, eval: p.Cov.Evaluator(w, z), theta: make([]float64, len(p.Cov.Params)),
-		summary: summary{l: linalg.New(m, m), la: linalg.New(m, m), b: make([]float64, m), gamma: make([]float64, m)},
-		a:       linalg.New(m, m), v: linalg.New(rows, m), w: linalg.New(rows, m),
+		summary: summary{sums: newSums(m), l: linalg.New(m, m), la: linalg.New(m, m), gamma: make([]float64, m)},
 	}
+	e.lanes = e.newLanes()
+	return e
 }
 
 // A block is some rows at one theta.
@@ -117,7 +140,7 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	if _, singular := errors.AsType[*linalg.NotPositiveError](err); singular {
 		return math.Inf(-1), nil
 	}
-	bound := -(e.misfit + e.logDet + e.trace + float64(len(e.Y))*math.Log(2*math.Pi)) / 2
+	bound := -(e.misfit + e.logDet + linalg.LogDet(e.la) + e.trace + float64(len(e.Y))*math.Log(2*math.Pi)) / 2
 	if math.IsNaN(bound - bound) {
 		bound = math.Inf(-1)
 	}
@@ -144,28 +167,9 @@ func (e *Engine) summarise(ctx context.Context) error {
 		return err
 	}
 	e.a.Zero()
-	clear(e.b)
-	e.square, e.logDet, e.trace, e.floored = 0, 0, 0, false
-	for lo, hi := range blocks(len(e.Y)) {
-		b, v := newBlock(e.worker, e.Problem, e.theta, lo, hi), e.v.View(0, 0, hi-lo, e.v.Cols)
-		if err := e.eval.Cross(ctx, b.x, v); err != nil {
-			return err
-		}
-		if err := e.worker.SolveRight(ctx, linalg.Trans, e.l, v); err != nil {
-			return err
-		}
-		for i, noise := range b.noise {
-			row := v.Row(i)
-			e.trace += (b.prior[i] - simd.Dot(row, row)) / noise
-			e.square += b.y[i] * b.y[i] / noise
-			e.logDet += math.Log(noise)
-			e.floored = e.floored || b.floored[i]
-			simd.Axpy(e.b, b.y[i]/noise, row)
-			simd.Affine(row, 1/math.Sqrt(noise), row, 0)
-		}
-		if err := e.worker.SymUpdate(ctx, 1, linalg.Trans, v, 1, e.a); err != nil {
-			return err
-		}
+	e.reset()
+	if err := e.stream(ctx, func(l *lane, b block) error { return l.sum(ctx, b, e.l) }, func(l *lane) { e.add(l.sums) }); err != nil {
+		return err
 	}
 	addDiagonal(e.a, 1)
 	e.la.CopyFrom(e.a)
@@ -176,8 +180,26 @@ func (e *Engine) summarise(ctx context.Context) error {
 	linalg.SolveVec(linalg.NoTrans, e.la, e.gamma)
 	e.misfit = e.square - simd.Dot(e.gamma, e.gamma)
 	linalg.SolveVec(linalg.Trans, e.la, e.gamma)
-	e.logDet += linalg.LogDet(e.la)
 	return nil
+}
+
+// sum sets the lane's sums to those of a block.
+func (l *lane) sum(ctx context.Context, b block, factor linalg.Matrix) error {
+	v, err := l.project(ctx, b, factor, false)
+	if err != nil {
+		return err
+	}
+	l.reset()
+	for i, noise := range b.noise {
+		row := v.Row(i)
+		l.trace += (b.prior[i] - simd.Dot(row, row)) / noise
+		l.square += b.y[i] * b.y[i] / noise
+		l.logDet += math.Log(noise)
+		l.floored = l.floored || b.floored[i]
+		simd.Axpy(l.b, b.y[i]/noise, row)
+		simd.Affine(row, 1/math.Sqrt(noise), row, 0)
+	}
+	return l.worker.SymUpdate(ctx, 1, linalg.Trans, v, 0, l.a)
 }
 
 func trace(a linalg.Matrix) (sum float64) {

@@ -3,6 +3,7 @@ package sparse
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
@@ -19,7 +20,7 @@ import (
 // It uses up A and its factor.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	w, m := e.worker, e.l.Rows
-	beta, part := append([]float64(nil), e.gamma...), make([]float64, len(grad))
+	beta := slices.Clone(e.gamma)
 	linalg.SolveVec(linalg.Trans, e.l, beta)
 	g := e.la
 	if err := w.InvertCholesky(ctx, g); err != nil {
@@ -41,34 +42,29 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	if err := e.eval.ContractCross(ctx, e.z, e.a, grad, linalg.Matrix{}); err != nil {
 		return err
 	}
-	cross := linalg.New(e.v.Rows, m)
-	for lo, hi := range blocks(len(e.Y)) {
-		b := newBlock(w, e.Problem, e.theta, lo, hi)
-		k, v, weights := cross.View(0, 0, hi-lo, m), e.v.View(0, 0, hi-lo, m), e.w.View(0, 0, hi-lo, m)
-		if err := e.eval.Cross(ctx, b.x, k); err != nil {
-			return err
-		}
-		// Folding this solve into g would square the condition number.
-		v.CopyFrom(k)
-		if err := cmp.Or(w.SolveRight(ctx, linalg.Trans, e.l, v), w.Mul(ctx, 1, linalg.NoTrans, v, linalg.NoTrans, g, 0, weights)); err != nil {
-			return err
-		}
-		ofPrior, ofNoise := make([]float64, hi-lo), make([]float64, hi-lo)
-		for i, noise := range b.noise {
-			row := weights.Row(i)
-			alpha := (b.y[i] - simd.Dot(v.Row(i), e.gamma)) / noise
-			ofPrior[i] = -0.5 / noise
-			ofNoise[i] = (alpha*alpha - 1/noise + (b.prior[i]-simd.Dot(row, k.Row(i)))/(noise*noise)) / 2
-			if b.floored[i] {
-				ofPrior[i], ofNoise[i] = ofPrior[i]+minNoise*ofNoise[i], 0
-			}
-			simd.Axpby(row, 1/noise, row, alpha, beta)
-		}
-		if err := e.eval.ContractCross(ctx, b.x, weights, part, linalg.Matrix{}); err != nil {
-			return err
-		}
-		simd.Axpy(grad, 1, part)
-		b.eval.ContractVariances(ofPrior, ofNoise, grad)
+	return e.stream(ctx, func(l *lane, b block) error { return e.contract(ctx, l, b, g, beta) }, func(l *lane) { simd.Axpy(grad, 1, l.grad) })
+}
+
+// contract sets the lane's gradient to the share of one block, given G = (I − A⁻¹) L⁻¹.
+func (e *Engine) contract(ctx context.Context, l *lane, b block, g linalg.Matrix, beta []float64) error {
+	// Folding V's solve into G would square the condition number.
+	v, err := l.project(ctx, b, e.l, true)
+	weights := top(l.w, v.Rows)
+	if err := cmp.Or(err, l.worker.Mul(ctx, 1, linalg.NoTrans, v, linalg.NoTrans, g, 0, weights)); err != nil {
+		return err
 	}
-	return nil
+	ofPrior, ofNoise := make([]float64, v.Rows), make([]float64, v.Rows)
+	for i, noise := range b.noise {
+		row := weights.Row(i)
+		alpha := (b.y[i] - simd.Dot(v.Row(i), e.gamma)) / noise
+		ofPrior[i] = -0.5 / noise
+		ofNoise[i] = (alpha*alpha - 1/noise + (b.prior[i]-simd.Dot(row, l.k.Row(i)))/(noise*noise)) / 2
+		if b.floored[i] {
+			ofPrior[i], ofNoise[i] = ofPrior[i]+minNoise*ofNoise[i], 0
+		}
+		simd.Axpby(row, 1/noise, row, alpha, beta)
+	}
+	err = l.eval.ContractCross(ctx, b.x, weights, l.grad, linalg.Matrix{})
+	b.eval.ContractVariances(ofPrior, ofNoise, l.grad)
+	return err
 }

@@ -78,12 +78,13 @@ func (g Guided) traceCurvature(ctx context.Context, weight float64, h linalg.Mat
 // traceTerms returns (Kᵢᵢ − ‖Vᵢ‖²)/Λᵢ for an engine of one block.
 func (e *Engine) traceTerms(ctx context.Context, theta []float64) ([]float64, error) {
 	e.eval.Set(theta)
-	if err := cmp.Or(e.factorInducing(ctx), e.eval.Cross(ctx, e.X, e.v), e.worker.SolveRight(ctx, linalg.Trans, e.l, e.v)); err != nil {
+	v := e.lanes[0].v
+	if err := cmp.Or(e.factorInducing(ctx), e.eval.Cross(ctx, e.X, v), e.worker.SolveRight(ctx, linalg.Trans, e.l, v)); err != nil {
 		return nil, err
 	}
 	b := newBlock(e.worker, e.Problem, theta, 0, len(e.Y))
 	for i, noise := range b.noise {
-		b.prior[i] = (b.prior[i] - simd.Dot(e.v.Row(i), e.v.Row(i))) / noise
+		b.prior[i] = (b.prior[i] - simd.Dot(v.Row(i), v.Row(i))) / noise
 	}
 	return b.prior, nil
 }

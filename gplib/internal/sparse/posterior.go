@@ -33,6 +33,7 @@ func Solve(ctx context.Context, w *linalg.Worker, p exact.Problem, z cov.Points,
 		return nil, exact.ErrNotPositive
 	}
 	gap, err := e.worstGap(ctx)
+	e.a = linalg.Matrix{}
 	return &Posterior{p, e.summary, z, e.theta, bound, gap}, err
 }
 

@@ -53,7 +53,12 @@ func Solve(ctx context.Context, w *linalg.Worker, s *Series, theta []float64) (*
 func (p *Posterior) LogEvidence() float64 { return p.evidence }
 
 // StateSize returns how many numbers carry the covariance from row to row.
-func (p *Posterior) StateSize() int { return p.system.size }
+func (p *Posterior) StateSize() (size int) {
+	for _, t := range p.system.tracks {
+		size = t.end
+	}
+	return size
+}
 
 // Warnings tells of any jitter, and of noise too small to hide the error of a term.
 func (p *Posterior) Warnings() (warnings []string) {

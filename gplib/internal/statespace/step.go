@@ -1,0 +1,88 @@
+package statespace
+
+import (
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
+
+// A turn is a 2×2 block of a transition, with the rows (a, −s) and (s, b).
+type turn struct{ a, b, s float64 }
+
+// A step is the transition A(d): shears, and then a turn for each pair of the state.
+type step struct {
+	lag    float64
+	shears []shear
+	turns  []turn
+}
+
+// fillTurns writes the turns for each lag in a row. The scratch is as long as lags.
+func (s *system) fillTurns(lags []float64, turns []turn, scratch []float64) {
+	pairs := s.size / 2
+	for _, t := range s.tracks {
+		simd.Affine(scratch, -real(t.Rate), lags, 0)
+		simd.Exp(scratch, scratch)
+		last, sin, cos := 0.0, 0.0, 1.0
+		for k, decay := range scratch {
+			if t.Turns && lags[k] != last {
+				last = lags[k]
+				sin, cos = math.Sincos(-imag(t.Rate) * last)
+			}
+			for j := t.first; j < t.end; j += t.width {
+				switch u := &turns[k*pairs+j/2]; {
+				case t.Turns:
+					*u = turn{decay * cos, decay * cos, decay * sin}
+				case j%2 == 0:
+					u.a, u.s = decay, 0
+				default:
+					u.b = decay
+				}
+			}
+		}
+	}
+}
+
+// step returns the transition over any lag.
+func (s *system) step(lag float64) step {
+	st, numbers := step{lag: lag, shears: s.shears, turns: make([]turn, s.size/2)}, []float64{lag, 0}
+	s.fillTurns(numbers[:1], st.turns, numbers[1:])
+	return st
+}
+
+// A direction says whether a step applies A, along the rows, or Aᵀ, against them.
+type direction bool
+
+const (
+	forwards  direction = false
+	backwards direction = true
+)
+
+// shear returns the kth shear to apply, as v[to] += by·v[from].
+func (st *step) shear(k int, dir direction) (to, from int, by float64) {
+	if dir == backwards {
+		h := st.shears[len(st.shears)-1-k]
+		return h.from, h.to, taylor(st.lag, h.power)
+	}
+	h := st.shears[k]
+	return h.to, h.from, taylor(st.lag, h.power)
+}
+
+func (dir direction) sign() float64 {
+	if dir == backwards {
+		return -1
+	}
+	return 1
+}
+
+// move sets v to A v, or to Aᵀv.
+func (st *step) move(v []float64, dir direction) {
+	for k := range st.shears {
+		to, from, by := st.shear(k, dir)
+		v[to] += by * v[from]
+	}
+	sign := dir.sign()
+	for j, u := range st.turns {
+		x, y := v[2*j], v[2*j+1]
+		v[2*j], v[2*j+1] = u.a*x-sign*u.s*y, sign*u.s*x+u.b*y
+	}
+}
