@@ -35,7 +35,7 @@ generate:
 	go generate ./...
 
 difftest:
-	go test ./internal/difftest -v -timeout 3h -programs 10000 -toolchain
+	go test ./internal/difftest -v -timeout 3h -args -programs 10000 -toolchain
 
 FUZZ := go test -run '^$$' -fuzztime 10m -fuzzminimizetime 20x -fuzz
 fuzz:

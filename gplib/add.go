@@ -47,6 +47,9 @@ func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, erro
 	if grown.posterior, err = grown.engine.extend(ctx, linalg.NewWorker(0), m.posterior, m.theta); err != nil {
 		return nil, err
 	}
+	if grown.witness, err = grown.probeFunctions(); err != nil {
+		return nil, err
+	}
 	if m.chains != nil {
 		chains := *m.chains
 		chains.LogEvidence += grown.posterior.LogEvidence() - m.posterior.LogEvidence()

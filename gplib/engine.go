@@ -11,7 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
-	"github.com/gpnb/gpnb/gplib/internal/memory"
+	"github.com/gpnb/gpnb/internal/memory"
 )
 
 var methodNames = []string{"auto", "exact", "statespace", "sparse", "laplace", "ep", "variational"}

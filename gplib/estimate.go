@@ -89,6 +89,9 @@ func (m *Model) estimate(ctx context.Context, q question) (*estimate, error) {
 
 // eachPosterior visits the posterior at each theta of a mixture.
 func (m *Model) eachPosterior(ctx context.Context, thetas [][]float64, visit func(k int, w *linalg.Worker, p posterior) error) error {
+	if err := m.checkFunctions(); err != nil {
+		return err
+	}
 	w := linalg.NewWorker(0)
 	if m.chains == nil {
 		return visit(0, w, m.posterior)

@@ -124,6 +124,9 @@ func (m *Model) assemble(mean meanFunction) (err error) {
 func (m *Model) condition(ctx context.Context, theta []float64) (err error) {
 	m.theta = theta
 	m.posterior, err = m.engine.solve(ctx, linalg.NewWorker(0), theta)
+	if err == nil {
+		m.witness, err = m.probeFunctions()
+	}
 	return err
 }
 

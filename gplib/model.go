@@ -24,6 +24,8 @@ type Model struct {
 	search    *fit.Result
 	chains    *fit.Chains // nil unless the parameters are integrated over
 
+	witness []float64 // what the user's Go functions gave when the posterior was made
+
 	warnings, notes []string
 }
 

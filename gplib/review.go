@@ -189,7 +189,7 @@ func autocorrelation(z []float64, lag int) float64 {
 func (m *Model) reviewFixedValues(ctx context.Context) error {
 	released := m.cov.Released()
 	fixed := slices.DeleteFunc(sequence(len(m.theta)), func(i int) bool { return released.Params[i].Fixed == m.cov.Params[i].Fixed })
-	if len(fixed) == 0 || len(m.posterior.Warnings()) > 0 {
+	if len(fixed) == 0 || m.cov.HasCustom() || len(m.posterior.Warnings()) > 0 {
 		return nil
 	}
 	p, err := m.problem()

@@ -92,3 +92,30 @@ func TestAPriorPlotsOnAnAxisThatSuitsIt(t *testing.T) {
 		must(must(must(gp.Cov(cov)).Plot(t.Context())).PNG())
 	}
 }
+
+func TestAModelNoticesThatItsFunctionsChanged(t *testing.T) {
+	scale, level := 1.0, 0.0
+	term := gp.Term("ou(l)", func(x, z, p []float64) float64 { return scale * ornsteinUhlenbeck(x, z, p) })
+	m := fit(t, "ou+noise", toyX, toyY, term, gp.MeanFunc(func([]float64) float64 { return level }))
+	m = must(m.Add(t.Context(), 0.3, 1))
+	for _, changed := range []*float64{&scale, &level} {
+		must(m.Predict(t.Context(), 0.2))
+		*changed++
+		_, err := m.Predict(t.Context(), 0.2)
+		wantError(t, err, "other values than when it was fitted")
+		*changed--
+	}
+}
+
+func TestATermMayKeepACacheAndIsCalledSparingly(t *testing.T) {
+	calls := map[[2]float64]int{} // the race detector sees any overlap
+	term := gp.Term("ou(l)", func(x, z, p []float64) float64 {
+		calls[[2]float64{x[0], z[0]}]++
+		return ornsteinUhlenbeck(x, z, p)
+	})
+	x := steps(300, 0.1)
+	fit(t, "ou(l=1,sf=1)+noise(sn=1)", x, each(x, math.Sin), term)
+	if n := calls[[2]float64{x[200], x[100]}]; n != 1 {
+		t.Errorf("a fixed model asked for one pair %d times", n)
+	}
+}

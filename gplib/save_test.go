@@ -73,7 +73,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 		_, err := gp.Load(path)
 		wantError(t, err, path, message)
 	}
-	if err := os.WriteFile(path, bytes.ReplaceAll(good, []byte(","), []byte(",\r\n")), 0o644); err != nil {
+	if err := os.WriteFile(path, bytes.ReplaceAll(good, []byte(`":`), []byte("\":\r\n")), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	must(gp.Load(path))

@@ -36,8 +36,8 @@ func Terms() []TermInfo {
 // Clauses in the signature, as in "ou(l~2 in [1,9])", hold where a string leaves
 // the parameter out. A parameter is positive unless they say otherwise, and one
 // called l is started as a length. The term is multiplied by sf², unless it has
-// an sf of its own. k may be called from several goroutines at once. Its
-// derivatives are taken by differences.
+// an sf of its own. Calls of k never overlap. Its derivatives are taken by
+// differences. A model refuses to predict once k gives other values than it did.
 func Term(signature string, k func(x, z, p []float64) float64) Option {
 	return TermWithGradient(signature, k, nil)
 }

@@ -13,12 +13,16 @@ import (
 	"os"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
+const plentyOfRows = 100
+
 var (
-	first    = flag.Int("seed", 1, "the seed of the first problem")
-	problems = flag.Int("problems", 100, "how many to generate")
+	first    = flag.Int("seed", 100_001, "the seed of the first problem; the search was tuned on seeds below 10,000")
+	problems = flag.Int("problems", 200, "how many to generate")
 	fewest   = flag.Int("min", 50, "the fewest rows")
 	most     = flag.Int("max", 250, "the most rows")
 	restarts = flag.Int("restarts", 50, "how many the search makes")
@@ -41,7 +45,7 @@ func run(ctx context.Context) error {
 		}
 	}
 	var within, nearly, better, evaluations int
-	var coverage float64
+	var coverage [2][]float64 // under and from plentyOfRows
 	var spent time.Duration
 	for seed := *first; seed < *first+*problems; seed++ {
 		p, err := generate(ctx, seed, *fewest, *most)
@@ -58,7 +62,8 @@ func run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		coverage += score.Coverage / float64(*problems)
+		size := one(len(p.y) >= plentyOfRows)
+		coverage[size] = append(coverage[size], 100*score.Coverage)
 		if _, known := best[seed]; !known {
 			best[seed] = search(ctx, p, seed)
 		}
@@ -69,8 +74,9 @@ func run(ctx context.Context) error {
 		}
 	}
 	fmt.Printf("Of %d default fits, %d are within 1 nat of %d restarts, %d within 0.1, and %d over 1 nat better.\n", *problems, within, *restarts, nearly, better)
-	fmt.Printf("95%% bands cover %.1f%%. A fit takes %d evaluations and %.0f ms on average.\n",
-		100*coverage, evaluations / *problems, 1000*spent.Seconds()/float64(*problems))
+	fmt.Printf("95%% bands cover %.1f%% in the %d with %d rows or more, and %.1f%% in the rest.\n",
+		stat.Mean(coverage[1], nil), len(coverage[1]), plentyOfRows, stat.Mean(coverage[0], nil))
+	fmt.Printf("A fit takes %d evaluations and %.0f ms on average.\n", evaluations / *problems, 1000*spent.Seconds()/float64(*problems))
 	if *cache == "" {
 		return nil
 	}

@@ -27,7 +27,6 @@ type checker struct {
 
 	undo       []func() // changes to the scope that cannot wait for Commit
 	redeclared []*Global
-	warnings   []string
 }
 
 // A declaredFunc is a function or method of the cell.

@@ -40,7 +40,7 @@ func (l *lowerer) declareGeneric(g *generic) {
 		// A later instance will use these, whatever has been declared since.
 		id, _ := n.(*ast.Ident)
 		if b := g.unit.bindings[g.unit.info.Uses[id]]; b != nil && b.global != nil {
-			b.global.usedBy, b.global.shared = g.title, true
+			b.global.shared = true
 		}
 	}
 	for _, inst := range g.instances {

@@ -23,7 +23,7 @@ func TestDirectCallsYieldToNewDefinitions(t *testing.T) {
 		step{"func g() int { return 10 * f() }\npanic(loop())", "error: panic: 20"},
 		step{"func f() int { return 4 }\nloop()", "8"},
 		step{"type T int\nfunc (T) M() int { return 5 }\nfunc h() int { return T(0).M() }", ""},
-		step{"func (T) M(s string) {}\nfor range 1 { fmt.Print(h()) }", "5"},
+		step{"func (T) M(s string) {}\nfor range 1 { fmt.Print(h()) }", "5warning: T.M has a new type, so h still uses the old T.M; run its cell again\n"},
 		step{"h := func() int { return 6 }\nfor range 1 { fmt.Print(h()) }", "6"},
 		step{"for range 1 { fmt.Print(h()) }", "6"},
 		step{"f := func() int { return 3 }\ng()", "3"},

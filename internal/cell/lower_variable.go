@@ -184,9 +184,6 @@ func (f *function) variable(v *types.Var) value {
 
 // named returns the place of a top-level variable or function.
 func (f *function) named(b *binding) value {
-	if !f.topLevel && f.title != b.obj.Name() {
-		b.global.usedBy = f.title
-	}
 	if v, _ := b.obj.(*types.Var); !f.topLevel || f.parent != nil || v != nil && f.escapes[v] {
 		b.global.shared = true
 	}

@@ -1,7 +1,6 @@
 package cell
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -53,24 +52,11 @@ func (c *checker) declareVar(obj types.Object) {
 
 // storage returns the variable for a declaration of type t that replaces old, which may be nil.
 func (c *checker) storage(old *binding, t types.Type) *Global {
-	if old != nil && old.global != nil {
-		if types.Identical(old.global.Type, t) {
-			c.redeclared = append(c.redeclared, old.global)
-			return old.global
-		}
-		if user := old.global.usedBy; user != "" && !c.redeclares(user) {
-			c.warnings = append(c.warnings, fmt.Sprintf("%s has a new type, so %s still uses the old %[1]s; run its cell again", old.obj.Name(), user))
-		}
+	if old != nil && old.global != nil && types.Identical(old.global.Type, t) {
+		c.redeclared = append(c.redeclared, old.global)
+		return old.global
 	}
 	return &Global{Type: t}
-}
-
-// redeclares reports whether the cell has a function with the given title.
-func (c *checker) redeclares(title string) bool {
-	return slices.ContainsFunc(c.src.decls.Decls, func(d ast.Decl) bool {
-		f, ok := d.(*ast.FuncDecl)
-		return ok && funcTitle(f) == title
-	})
 }
 
 // funcTitle returns a function's name as messages give it: f or T.m.

@@ -25,6 +25,25 @@ func TestNewTypeWarnsOfOldUsers(t *testing.T) {
 	)
 }
 
+func TestWhateverChangesWarnsOfOldUsers(t *testing.T) {
+	play(t,
+		step{"const dt, other = 0.1, 1\nfunc step(x float64) float64 { return x + dt }", ""},
+		step{"const dt, other = 0.1, 2", ""},
+		step{"half := func() float64 { return dt / 2 }", ""},
+		step{"const dt = 0.5; step(0)", "warning: dt has changed, so half, step still use the old dt; run their cells again\n0.1"},
+		step{"half := 1\nfunc step(x float64) float64 { return x + dt }\nstep(0)", "0.5"},
+		step{"const dt = 0.5", ""},
+
+		step{"type P struct{ X int }\nfunc (P) Get() int { return 1 }\nfunc get(v any) any { return v.(P).Get() }", ""},
+		step{"func (P) Get() string { return \"\" }", "warning: P.Get has a new type, so get still uses the old P.Get; run its cell again\n"},
+		step{"type P struct{ X, Y int }", "warning: P has changed, so P.Get, get still use the old P; run their cells again\n"},
+
+		step{"scale := 2.0\nfunc f() float64 { return scale }", ""},
+		step{"scale := 3", "warning: scale has a new type, so f still uses the old scale; run its cell again\n"},
+		step{"scale := 4.0", "warning: scale has changed, so f still uses the old scale; run its cell again\n"},
+	)
+}
+
 func TestFailedCellDeclaresNothing(t *testing.T) {
 	play(t,
 		step{"type T int\nfunc (T) Old() int { return 1 }\nx, y := 1, 1", ""},

@@ -33,6 +33,7 @@ type Scope struct {
 	predeclared map[string]*binding
 	methods     map[*types.Func]*binding
 	libraries   map[*types.Package]*unit // the checked GenericSource
+	dependents  dependents
 
 	changed  []*types.Named // types whose methods the linker has yet to learn
 	epoch    int            // counts the changes to the methods of existing types
@@ -51,6 +52,7 @@ func NewScope(lib Library) *Scope {
 		predeclared: map[string]*binding{},
 		methods:     map[*types.Func]*binding{},
 		libraries:   map[*types.Package]*unit{},
+		dependents:  dependents{map[string]map[string]meaning{}, map[string][]string{}},
 	}
 }
 
@@ -64,7 +66,6 @@ type Global struct {
 	Current *bool         // whether it still has the function that it was last given
 
 	original *original // if it holds a declared function
-	usedBy   string    // a declared function that mentions it, if any does
 	shared   bool      // a function, closure or pointer may reach it
 }
 
@@ -163,7 +164,7 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 		p.Abort()
 		return nil, err
 	}
-	p.Redeclared, p.Warnings = c.redeclared, c.warnings
+	p.Redeclared, p.Warnings = c.redeclared, c.staleWarnings()
 	return p, nil
 }
 
@@ -171,6 +172,7 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 func (p *Program) Commit() {
 	c := p.checker
 	names := c.scope.names
+	c.recordDependents()
 	for name, b := range c.declared {
 		// The program that set a replaced variable may live on, and would keep its value alive.
 		if old := names[name]; old != nil && old.global != nil && old.global != b.global && !old.global.shared && old.global.Addr.IsValid() {

@@ -10,7 +10,7 @@ func TestUnchangedTypesStand(t *testing.T) {
 		step{types + "size(List{})", "2"},
 		step{"List{}", "{[0 0] <nil>}"}, // the method was deleted from the type's cell
 		step{"const n = 3", ""},
-		step{"type Row [n]time.Duration\ntype List struct{ row Row; next *List }\nlen(List{}.row)", "3"},
+		step{"type Row [n]time.Duration\ntype List struct{ row Row; next *List }\nlen(List{}.row)", "warning: List has changed, so List.String, size still use the old List; run their cells again\n3"},
 		step{"size(List{})", "error: cannot use"},
 	)
 }

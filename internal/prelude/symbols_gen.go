@@ -31,6 +31,7 @@ import (
 	github_com_gpnb_gpnb_gplib_figure "github.com/gpnb/gpnb/gplib/figure"
 	github_com_gpnb_gpnb_gplib_table "github.com/gpnb/gpnb/gplib/table"
 	gonum_org_v1_gonum_diff_fd "gonum.org/v1/gonum/diff/fd"
+	gonum_org_v1_gonum_dsp_fourier "gonum.org/v1/gonum/dsp/fourier"
 	gonum_org_v1_gonum_floats "gonum.org/v1/gonum/floats"
 	gonum_org_v1_gonum_floats_scalar "gonum.org/v1/gonum/floats/scalar"
 	gonum_org_v1_gonum_integrate "gonum.org/v1/gonum/integrate"
@@ -491,6 +492,8 @@ func symbolsOf(importPath string) []symbol {
 			{"Backtest", (*github_com_gpnb_gpnb_gplib.Backtest)(nil)},
 			{"Bayes", github_com_gpnb_gpnb_gplib.Bayes},
 			{"Chains", (*github_com_gpnb_gpnb_gplib.Chains)(nil)},
+			{"Classifier", (*github_com_gpnb_gpnb_gplib.Classifier)(nil)},
+			{"Classify", github_com_gpnb_gpnb_gplib.Classify},
 			{"Compare", github_com_gpnb_gpnb_gplib.Compare},
 			{"Comparison", (*github_com_gpnb_gpnb_gplib.Comparison)(nil)},
 			{"Components", (*github_com_gpnb_gpnb_gplib.Components)(nil)},
@@ -503,27 +506,38 @@ func symbolsOf(importPath string) []symbol {
 			{"Decimal", github_com_gpnb_gpnb_gplib.Decimal},
 			{"Derivative", (*github_com_gpnb_gpnb_gplib.Derivative)(nil)},
 			{"Draws", github_com_gpnb_gpnb_gplib.Draws},
+			{"Embed", github_com_gpnb_gpnb_gplib.Embed},
+			{"Embedding", (*github_com_gpnb_gpnb_gplib.Embedding)(nil)},
 			{"Encoding", github_com_gpnb_gpnb_gplib.Encoding},
 			{"Errors", github_com_gpnb_gpnb_gplib.Errors},
 			{"EvidenceKind", (*github_com_gpnb_gpnb_gplib.EvidenceKind)(nil)},
 			{"Fit", github_com_gpnb_gpnb_gplib.Fit},
 			{"Header", github_com_gpnb_gpnb_gplib.Header},
+			{"Inducing", github_com_gpnb_gpnb_gplib.Inducing},
+			{"Iterations", github_com_gpnb_gpnb_gplib.Iterations},
 			{"Joint", github_com_gpnb_gpnb_gplib.Joint},
+			{"Labels", github_com_gpnb_gpnb_gplib.Labels},
 			{"Latent", github_com_gpnb_gpnb_gplib.Latent},
 			{"Level", github_com_gpnb_gpnb_gplib.Level},
+			{"Likelihood", github_com_gpnb_gpnb_gplib.Likelihood},
 			{"Load", github_com_gpnb_gpnb_gplib.Load},
+			{"LoadEmbedding", github_com_gpnb_gpnb_gplib.LoadEmbedding},
 			{"Matrix", (*github_com_gpnb_gpnb_gplib.Matrix)(nil)},
 			{"Mean", github_com_gpnb_gpnb_gplib.Mean},
 			{"MeanFunc", github_com_gpnb_gpnb_gplib.MeanFunc},
 			{"Method", github_com_gpnb_gpnb_gplib.Method},
 			{"Model", (*github_com_gpnb_gpnb_gplib.Model)(nil)},
+			{"NoScale", github_com_gpnb_gpnb_gplib.NoScale},
 			{"Optimizer", github_com_gpnb_gpnb_gplib.Optimizer},
 			{"Option", (*github_com_gpnb_gpnb_gplib.Option)(nil)},
+			{"PCA", github_com_gpnb_gpnb_gplib.PCA},
 			{"Param", (*github_com_gpnb_gpnb_gplib.Param)(nil)},
 			{"ParamInfo", (*github_com_gpnb_gpnb_gplib.ParamInfo)(nil)},
+			{"PerClass", github_com_gpnb_gpnb_gplib.PerClass},
 			{"Prediction", (*github_com_gpnb_gpnb_gplib.Prediction)(nil)},
 			{"Range", github_com_gpnb_gpnb_gplib.Range},
 			{"Read", github_com_gpnb_gpnb_gplib.Read},
+			{"Reconstruction", (*github_com_gpnb_gpnb_gplib.Reconstruction)(nil)},
 			{"Relevance", (*github_com_gpnb_gpnb_gplib.Relevance)(nil)},
 			{"Samples", (*github_com_gpnb_gpnb_gplib.Samples)(nil)},
 			{"Score", (*github_com_gpnb_gpnb_gplib.Score)(nil)},
@@ -531,6 +545,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Sep", github_com_gpnb_gpnb_gplib.Sep},
 			{"Sheet", github_com_gpnb_gpnb_gplib.Sheet},
 			{"StandardErrors", (*github_com_gpnb_gpnb_gplib.StandardErrors)(nil)},
+			{"Start", github_com_gpnb_gpnb_gplib.Start},
 			{"Surface", (*github_com_gpnb_gpnb_gplib.Surface)(nil)},
 			{"Term", github_com_gpnb_gpnb_gplib.Term},
 			{"TermInfo", (*github_com_gpnb_gpnb_gplib.TermInfo)(nil)},
@@ -543,11 +558,13 @@ func symbolsOf(importPath string) []symbol {
 			{"Credit", github_com_gpnb_gpnb_gplib_datasets.Credit},
 			{"Load", github_com_gpnb_gpnb_gplib_datasets.Load},
 			{"Names", github_com_gpnb_gpnb_gplib_datasets.Names},
+			{"SimulateFlow", github_com_gpnb_gpnb_gplib_datasets.SimulateFlow},
 		}
 	case "github.com/gpnb/gpnb/gplib/figure":
 		return []symbol{
 			{"Band", github_com_gpnb_gpnb_gplib_figure.Band},
 			{"Bars", github_com_gpnb_gpnb_gplib_figure.Bars},
+			{"Cells", github_com_gpnb_gpnb_gplib_figure.Cells},
 			{"Contour", github_com_gpnb_gpnb_gplib_figure.Contour},
 			{"Diagonal", github_com_gpnb_gpnb_gplib_figure.Diagonal},
 			{"ErrorBars", github_com_gpnb_gpnb_gplib_figure.ErrorBars},
@@ -561,6 +578,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Line", github_com_gpnb_gpnb_gplib_figure.Line},
 			{"New", github_com_gpnb_gpnb_gplib_figure.New},
 			{"Points", github_com_gpnb_gpnb_gplib_figure.Points},
+			{"Regions", github_com_gpnb_gpnb_gplib_figure.Regions},
 			{"VLine", github_com_gpnb_gpnb_gplib_figure.VLine},
 		}
 	case "github.com/gpnb/gpnb/gplib/table":
@@ -604,6 +622,27 @@ func symbolsOf(importPath string) []symbol {
 			{"Laplacian", gonum_org_v1_gonum_diff_fd.Laplacian},
 			{"Point", (*gonum_org_v1_gonum_diff_fd.Point)(nil)},
 			{"Settings", (*gonum_org_v1_gonum_diff_fd.Settings)(nil)},
+		}
+	case "gonum.org/v1/gonum/dsp/fourier":
+		return []symbol{
+			{"CmplxFFT", (*gonum_org_v1_gonum_dsp_fourier.CmplxFFT)(nil)},
+			{"CoefficientsRadix2", gonum_org_v1_gonum_dsp_fourier.CoefficientsRadix2},
+			{"CoefficientsRadix4", gonum_org_v1_gonum_dsp_fourier.CoefficientsRadix4},
+			{"DCT", (*gonum_org_v1_gonum_dsp_fourier.DCT)(nil)},
+			{"DST", (*gonum_org_v1_gonum_dsp_fourier.DST)(nil)},
+			{"FFT", (*gonum_org_v1_gonum_dsp_fourier.FFT)(nil)},
+			{"NewCmplxFFT", gonum_org_v1_gonum_dsp_fourier.NewCmplxFFT},
+			{"NewDCT", gonum_org_v1_gonum_dsp_fourier.NewDCT},
+			{"NewDST", gonum_org_v1_gonum_dsp_fourier.NewDST},
+			{"NewFFT", gonum_org_v1_gonum_dsp_fourier.NewFFT},
+			{"NewQuarterWaveFFT", gonum_org_v1_gonum_dsp_fourier.NewQuarterWaveFFT},
+			{"PadRadix2", gonum_org_v1_gonum_dsp_fourier.PadRadix2},
+			{"PadRadix4", gonum_org_v1_gonum_dsp_fourier.PadRadix4},
+			{"QuarterWaveFFT", (*gonum_org_v1_gonum_dsp_fourier.QuarterWaveFFT)(nil)},
+			{"SequenceRadix2", gonum_org_v1_gonum_dsp_fourier.SequenceRadix2},
+			{"SequenceRadix4", gonum_org_v1_gonum_dsp_fourier.SequenceRadix4},
+			{"TrimRadix2", gonum_org_v1_gonum_dsp_fourier.TrimRadix2},
+			{"TrimRadix4", gonum_org_v1_gonum_dsp_fourier.TrimRadix4},
 		}
 	case "gonum.org/v1/gonum/floats":
 		return []symbol{

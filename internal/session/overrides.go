@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"os"
 	"reflect"
 	"strings"
@@ -67,6 +68,24 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 		"gonum.org/v1/gonum/mat.NewVecDense": func(n int, data []float64) *mat.VecDense {
 			m().Reserve("mat.NewVecDense", floatSize*float64(n-len(data)))
 			return mat.NewVecDense(n, data)
+		},
+		// Operands the wrong way round make these two ask for terabytes.
+		"(*gonum.org/v1/gonum/mat.Dense).Mul": func(d *mat.Dense, a, b mat.Matrix) {
+			rows, inner := a.Dims()
+			if other, cols := b.Dims(); d.IsEmpty() && inner == other {
+				m().Reserve("Dense.Mul", floatSize*float64(rows)*float64(cols))
+			}
+			d.Mul(a, b)
+		},
+		"(*gonum.org/v1/gonum/mat.Dense).Outer": func(d *mat.Dense, alpha float64, x, y mat.Vector) {
+			if d.IsEmpty() {
+				m().Reserve("Dense.Outer", floatSize*float64(x.Len())*float64(y.Len()))
+			}
+			d.Outer(alpha, x, y)
+		},
+		"math/rand/v2.Perm": func(n int) []int {
+			m().Reserve("rand.Perm", floatSize*float64(n))
+			return rand.Perm(n)
 		},
 	}
 	overrideLog(all, m, log.New(c.orderedStderr(), "", log.LstdFlags))

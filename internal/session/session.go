@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
+	"github.com/gpnb/gpnb/internal/memory"
 	"github.com/gpnb/gpnb/internal/prelude"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
@@ -113,4 +114,12 @@ func (s *Session) run(ctx context.Context, name, code string) (*kernel.Display, 
 		return nil, s.sources.explain(err)
 	}
 	return result, nil
+}
+
+// freeMemory guesses generously where the system does not say.
+func freeMemory() uint64 {
+	if free, known := memory.Available(); known {
+		return free
+	}
+	return 64 << 30
 }

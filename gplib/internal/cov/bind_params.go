@@ -164,7 +164,7 @@ func (b *binder) constrain(p *Param, a dsl.Arg) {
 	if a.Prior != nil {
 		args := make([]float64, len(a.Prior.Args))
 		for i, l := range a.Prior.Args {
-			if l.Kind == dsl.Text || l.Kind != dsl.Number && !(b.c.Dated(*p) && prior.InUnits(a.Prior.Name, i)) {
+			if l.Kind == dsl.Text || l.Kind != dsl.Number && (!b.c.Dated(*p) || !prior.InUnits(a.Prior.Name, i)) {
 				b.fail(l.Offset, "the prior needs a plain number here")
 			}
 			args[i] = l.Float()

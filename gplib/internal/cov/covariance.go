@@ -178,6 +178,11 @@ func (c *Covariance) Part(n *Node) *Covariance {
 	return &part
 }
 
+// HasCustom reports whether any term is a user's Go function, which is far slower than the rest.
+func (c *Covariance) HasCustom() bool {
+	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.Signature != "" })
+}
+
 // HasNoise reports whether any term is noise.
 func (c *Covariance) HasNoise() bool {
 	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.White })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/gpnb/gpnb/dsl"
 )
@@ -41,8 +42,9 @@ func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x
 	if _, own := kind.defaults[amplitudeSpec.Name]; !own {
 		kind.Params = append(kind.Params, amplitudeSpec)
 	}
+	oneAtATime := new(sync.Mutex) // so that k may keep a cache
 	kind.build = func(l *layout, term *Term) formula {
-		c := &custom{columns: term.Columns, x: l.features(len(term.Columns)), k: l.buffer(), function: k, gradient: gradient}
+		c := &custom{columns: term.Columns, x: l.features(len(term.Columns)), k: l.buffer(), function: k, gradient: gradient, calls: oneAtATime}
 		for _, spec := range kind.Params[:len(t.Args)] {
 			c.params = append(c.params, term.params[spec.Name].first)
 			c.positive = append(c.positive, spec.Role.Positive())
@@ -74,6 +76,7 @@ type custom struct {
 	k               buffer
 	function        func(x, z, p []float64) float64
 	gradient        func(x, z, p, grad []float64)
+	calls           *sync.Mutex
 }
 
 func (t *custom) prepare(_ []float64, x inputs, f features) {
@@ -85,6 +88,8 @@ func (t *custom) prepare(_ []float64, x inputs, f features) {
 // each visits the pairs of a strip. It lays the arguments out afresh for every
 // pair, in case the user's function changes them.
 func (t *custom) each(s *strip, visit func(j int, x, z, p []float64)) {
+	t.calls.Lock()
+	defer t.calls.Unlock()
 	d := len(t.columns)
 	x, z, p := make([]float64, d), make([]float64, d), make([]float64, len(t.params))
 	for j := range s.hi - s.lo {

@@ -73,7 +73,7 @@ func FuzzBind(f *testing.F) {
 			return
 		}
 		theta := randomTheta(c, rand.New(rand.NewPCG(6, 6)))
-		kernelMatrix(t, c, x, theta, 1)
+		kernelMatrix(t, c, x, theta)
 		if roundTrip(t, c, x, theta); c.LaTeX() == "" {
 			t.Error("no formula")
 		}

@@ -65,9 +65,9 @@ func bound(t *testing.T, source string, n int) (*Covariance, Points) {
 	return c, x
 }
 
-func kernelMatrix(t *testing.T, c *Covariance, x Points, theta []float64, threads int) linalg.Matrix {
+func kernelMatrix(t *testing.T, c *Covariance, x Points, theta []float64) linalg.Matrix {
 	t.Helper()
-	e, k := c.Evaluator(linalg.NewWorker(threads), x), linalg.New(x.Len(), x.Len())
+	e, k := c.Evaluator(linalg.NewWorker(1), x), linalg.New(x.Len(), x.Len())
 	e.Set(theta)
 	if err := e.Fill(t.Context(), k); err != nil {
 		t.Fatal(err)
@@ -138,10 +138,10 @@ func TestGradientsMatchDifferences(t *testing.T) {
 			}
 			for i, p := range c.Params {
 				checkClose(t, "Contract in "+p.String(), grad[i], difference(&theta[i], p.Role.Positive(), func() float64 {
-					return inner(w, kernelMatrix(t, c, x, theta, 1))
+					return inner(w, kernelMatrix(t, c, x, theta))
 				}))
 				checkClose(t, "Apply in "+p.String(), pulls.At(n-2, i), difference(&theta[i], p.Role.Positive(), func() float64 {
-					return simd.Dot(v, kernelMatrix(t, c, x, theta, 1).Row(n-2))
+					return simd.Dot(v, kernelMatrix(t, c, x, theta).Row(n-2))
 				}))
 			}
 		})
@@ -185,7 +185,7 @@ func TestCrossGradientsMatchDifferences(t *testing.T) {
 func TestMatricesArePositiveSemidefinite(t *testing.T) {
 	for _, source := range sources {
 		c, x := bound(t, source, 40)
-		k := kernelMatrix(t, c, x, randomTheta(c, rand.New(rand.NewPCG(4, 4))), 1)
+		k := kernelMatrix(t, c, x, randomTheta(c, rand.New(rand.NewPCG(4, 4))))
 		var eigen mat.EigenSym
 		eigen.Factorize(mat.NewSymDense(k.Rows, k.Data), false)
 		if values := eigen.Values(nil); values[0] < -1e-12*slices.Max(values) {
@@ -200,9 +200,9 @@ func TestFormulas(t *testing.T) {
 	sigmoid := func(v float64) float64 { return 1 / (1 + math.Exp(-v)) }
 	for source, want := range map[string]float64{
 		"cosine[0,1](nu=0.1,sf=2)":                                    4 * math.Cos(2*math.Pi*0.1*3),
-		"poly[0,1](3,c=1.5,sf=2)":                                     4 * math.Pow(1.5+2.5-0.5, 3),
+		"poly[0,1](3,c=1.5,sf=2)":                                     4 * 3.5 * 3.5 * 3.5,
 		"brownian[0](c=0.25,sf=2)":                                    4 * 0.75,
-		"3*periodic[day](p=1w,l=2)":                                   3 * math.Exp(-2*math.Pow(math.Sin(3*math.Pi/7), 2)/4),
+		"3*periodic[day](p=1w,l=2)":                                   3 * math.Exp(-2*math.Sin(3*math.Pi/7)*math.Sin(3*math.Pi/7)/4),
 		"changepoint[0](const(2),const(3),at=2,width=0.5)":            4*sigmoid(2)*sigmoid(-1) + 9*sigmoid(-2)*sigmoid(1),
 		`group[site](2,w=[1,2,3,4,5,6],kappa=1,levels=["w","n","s"])`: 3*1 + 4*2,
 	} {
@@ -215,7 +215,7 @@ func TestFormulas(t *testing.T) {
 		for i, p := range c.Params {
 			theta[i] = p.Value
 		}
-		if got := kernelMatrix(t, c, x, theta, 1).At(1, 0); math.Abs(got-want) > 1e-13*math.Abs(want) {
+		if got := kernelMatrix(t, c, x, theta).At(1, 0); math.Abs(got-want) > 1e-13*math.Abs(want) {
 			t.Errorf("%s gives %v, want %v", source, got, want)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // The values of a Posterior are tested through the public API, against reference values.
 
-func problem(t *testing.T, source string, n int) (Problem, []float64) {
+func problem(t *testing.T, n int) (Problem, []float64) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(1, 1))
 	p := Problem{X: make(cov.Points, 2)}
@@ -52,7 +52,7 @@ func check(t *testing.T, what string, got, want, tolerance float64) {
 
 func TestGradientsMatchDifferences(t *testing.T) {
 	ctx, w := t.Context(), linalg.NewWorker(0)
-	p, theta := problem(t, source, 330)
+	p, theta := problem(t, 330)
 	p.Known = slices.Repeat([]float64{0.01, 0.04}, 165)
 	jittery := New(p, w)
 	jittery.jitter = 0.01
@@ -77,7 +77,7 @@ func TestGradientsMatchDifferences(t *testing.T) {
 func TestCurvatureIsTheAverageInformation(t *testing.T) {
 	const n, h = 25, 1e-6
 	ctx, w := t.Context(), linalg.NewWorker(1)
-	p, theta := problem(t, source, n)
+	p, theta := problem(t, n)
 	k := func(i int, step float64) *mat.Dense {
 		moved, m, e := slices.Clone(theta), linalg.New(n, n), p.Cov.Evaluator(w, p.X)
 		moved[i] *= math.Exp(step)
@@ -107,7 +107,7 @@ func TestCurvatureIsTheAverageInformation(t *testing.T) {
 
 func TestRescalingEqualsFactorisingAgain(t *testing.T) {
 	ctx := t.Context()
-	p, theta := problem(t, source, 40)
+	p, theta := problem(t, 40)
 	scaled := slices.Clone(theta)
 	for _, i := range p.Cov.Sizers(p.Cov.Root, func(cov.Param) bool { return true }) {
 		scaled[i] *= 3
@@ -129,13 +129,13 @@ func TestRescalingEqualsFactorisingAgain(t *testing.T) {
 }
 
 func TestOneBlockIsExact(t *testing.T) {
-	p, theta := problem(t, source, anchorRows+blockRows)
+	p, theta := problem(t, anchorRows+blockRows)
 	w := linalg.NewWorker(1)
 	check(t, "the evidence", must(NewBlocks(p, Split(p.X), w).Evidence(t.Context(), theta)), must(New(p, w).Evidence(t.Context(), theta)), 1e-9)
 }
 
 func TestSplitUsesEveryRowOnce(t *testing.T) {
-	p, _ := problem(t, source, 1001)
+	p, _ := problem(t, 1001)
 	split := Split(p.X)
 	rows := slices.Sorted(slices.Values(slices.Concat(append(split.blocks, split.anchors)...)))
 	if len(rows) != 1001 || len(slices.Compact(rows)) != 1001 {

@@ -57,7 +57,9 @@ func (g *guesser) effort(p Problem) effort {
 		}
 	}
 	simple := size <= 1
-	size *= max(1, min(3, 200/float64(len(p.Y))))
+	if !p.Cov.HasCustom() {
+		size *= max(1, min(3, 200/float64(len(p.Y))))
+	}
 	if p.Thorough {
 		size *= 5
 	}

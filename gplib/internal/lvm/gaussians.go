@@ -152,7 +152,7 @@ func newBumps(b *beliefs, cuts bands, centres int) *bumps {
 	q := len(b.sd)
 	u := &bumps{
 		beliefs: b, bands: cuts, variance: make([]float64, q), powers: linalg.New(2*q+1, centres),
-		features: cuts.newScratch(2*q+1), featureSlopes: cuts.newScratch(2*q+1), values: cuts.newScratch(centres),
+		features: cuts.newScratch(2*q + 1), featureSlopes: cuts.newScratch(2*q + 1), values: cuts.newScratch(centres),
 		powerSums: cuts.newSums(2*q+1, centres), varianceSums: cuts.newSums(1, q), powerSlopes: linalg.New(2*q+1, centres), varianceSlopes: linalg.New(1, q),
 		massSums: cuts.newSums(1, centres), mass: linalg.New(1, centres),
 	}
