@@ -66,7 +66,7 @@ func (e latentEngine) kind() EvidenceKind {
 	return Approximate
 }
 
-// Starts are screened on a sixth of the rows, within these limits.
+// Starts are screened on a quarter of the rows, within these limits; on fewer under the softmax.
 const fewestScreened, mostScreened = 300, 600
 
 // sampleRows returns the problem on at most so many of its rows, always the same ones.
@@ -86,7 +86,7 @@ func (e latentEngine) equip(p *fit.Problem) {
 	if _, scaled := e.Likelihood.(likelihood.Scaled); !scaled {
 		screen.Method = latent.Laplace
 	}
-	rows := max(fewestScreened, min(mostScreened, n/6)/len(e.Covs))
+	rows := max(fewestScreened, min(mostScreened, n/4)/len(e.Covs))
 	if e.thorough {
 		rows *= 2
 	}
