@@ -8,7 +8,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima read classify embed large)
+BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large)
 
 .PHONY: gpnb test test-go test-jupyter lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
@@ -52,7 +52,7 @@ bench: $(BENCHES)
 bench-kernel bench-classify bench-embed: bench-%: gpnb peers
 	$(PYTHON) bench/$*.py ./gpnb
 
-bench-loops bench-optima: bench-%:
+bench-loops bench-optima bench-calibration: bench-%:
 	go run ./bench/$*
 
 bench-exact: gpnb peers
