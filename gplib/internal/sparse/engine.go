@@ -10,6 +10,7 @@
 package sparse
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -185,8 +186,8 @@ func (e *Engine) summarise(ctx context.Context) error {
 
 // sum sets the lane's sums to those of a block.
 func (l *lane) sum(ctx context.Context, b block, factor linalg.Matrix) error {
-	v, err := l.project(ctx, b, factor, false)
-	if err != nil {
+	v := top(l.v, len(b.y))
+	if err := cmp.Or(l.eval.Cross(ctx, b.x, v), l.worker.SolveRight(ctx, linalg.Trans, factor, v)); err != nil {
 		return err
 	}
 	l.reset()

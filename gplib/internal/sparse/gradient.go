@@ -9,62 +9,100 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
+// minExcess keeps I − A⁻¹ positive definite where an inducing point says nothing about the rows.
+const minExcess = 1e-9
+
 // Gradient writes the gradient of the bound F at the theta of the last Evidence,
-// in a second pass over the rows. With β = L⁻ᵀγ and α = Λ⁻¹(y − Vγ),
+// in a second pass over the rows. With β = L⁻ᵀγ, α = Λ⁻¹(y − Vγ), and S = c I − A⁻¹,
 //
-//	∂F/∂K(X, Z) = α βᵀ + Λ⁻¹ V (I − A⁻¹) L⁻¹
-//	∂F/∂K(Z, Z) = −½ β βᵀ + ½ L⁻ᵀ (2I − A − A⁻¹) L⁻¹
-//	∂F/∂Kᵢᵢ     = −1 / 2Λᵢ
-//	∂F/∂Λᵢ      = ½ (αᵢ² − 1/Λᵢ + (Kᵢᵢ − Vᵢ (I − A⁻¹) Vᵢᵀ)/Λᵢ²).
+//	∂F/∂K(X, Z) = α βᵀ + Λ⁻¹ V S L⁻¹
+//	∂F/∂K(Z, Z) = −½ β βᵀ + ½ L⁻ᵀ (I + S − c A) L⁻¹
+//	∂F/∂Kᵢᵢ     = −c / 2Λᵢ
+//	∂F/∂Λᵢ      = ½ (αᵢ² − 1/Λᵢ + (c Kᵢᵢ − Vᵢ S Vᵢᵀ)/Λᵢ²).
 //
-// It uses up A and its factor.
+// Here c weighs the trace term. It is 1 but for a tiny excess, which lets S be
+// factorised. Gradient uses up A and its factor.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
-	w, m := e.worker, e.l.Rows
-	beta := slices.Clone(e.gamma)
-	linalg.SolveVec(linalg.Trans, e.l, beta)
-	g := e.la
-	if err := w.InvertCholesky(ctx, g); err != nil {
+	w, m, inverse := e.worker, e.l.Rows, e.la
+	if err := w.InvertCholesky(ctx, inverse); err != nil {
 		return err
 	}
-	g.MirrorLower()
+	inverse.MirrorLower()
+	folded, c, err := e.fold(ctx, inverse)
+	if err != nil {
+		return err
+	}
 	e.a.MirrorLower()
 	for i := range m {
-		simd.Axpby(e.a.Row(i), -0.5, e.a.Row(i), -0.5, g.Row(i))
+		simd.Axpby(e.a.Row(i), -c/2, e.a.Row(i), -0.5, inverse.Row(i))
 		simd.Axpy(e.a.Row(i), -e.gamma[i]/2, e.gamma)
-		simd.Affine(g.Row(i), -1, g.Row(i), 0)
 	}
-	addDiagonal(e.a, 1)
-	addDiagonal(g, 1)
-	if err := cmp.Or(w.SolveRight(ctx, linalg.NoTrans, e.l, g), w.SolveRight(ctx, linalg.NoTrans, e.l, e.a), w.SolveLeft(ctx, linalg.Trans, e.l, e.a)); err != nil {
+	addDiagonal(e.a, (1+c)/2)
+	if err := cmp.Or(w.SolveRight(ctx, linalg.NoTrans, e.l, e.a), w.SolveLeft(ctx, linalg.Trans, e.l, e.a)); err != nil {
 		return err
 	}
 	addDiagonal(e.a, e.jitter*trace(e.a)/float64(m))
 	if err := e.eval.ContractCross(ctx, e.z, e.a, grad, linalg.Matrix{}); err != nil {
 		return err
 	}
-	return e.stream(ctx, func(l *lane, b block) error { return e.contract(ctx, l, b, g, beta) }, func(l *lane) { simd.Axpy(grad, 1, l.grad) })
+	beta := slices.Clone(e.gamma)
+	linalg.SolveVec(linalg.Trans, e.l, beta)
+	return e.stream(ctx, func(l *lane, b block) error { return l.contract(ctx, b, folded, c, beta) }, func(l *lane) { simd.Axpy(grad, 1, l.grad) })
 }
 
-// contract sets the lane's gradient to the share of one block, given G = (I − A⁻¹) L⁻¹.
-func (e *Engine) contract(ctx context.Context, l *lane, b block, g linalg.Matrix, beta []float64) error {
-	// Folding V's solve into G would square the condition number.
-	v, err := l.project(ctx, b, e.l, true)
-	weights := top(l.w, v.Rows)
-	if err := cmp.Or(err, l.worker.Mul(ctx, 1, linalg.NoTrans, v, linalg.NoTrans, g, 0, weights)); err != nil {
+// fold returns c, and the lower triangular C with C⁻ᵀC⁻¹ = L⁻ᵀS L⁻¹. Forming that
+// product itself would square the condition number. S = UᵀU for a lower triangular
+// U, by a Cholesky factorisation from the last row up, and then C = L U⁻¹.
+func (e *Engine) fold(ctx context.Context, inverse linalg.Matrix) (folded linalg.Matrix, c float64, err error) {
+	m := e.l.Rows
+	folded, u := linalg.New(m, m), linalg.New(m, m)
+	for excess := minExcess; ; excess *= 100 {
+		for i := range m {
+			simd.Affine(folded.Row(i), -1, inverse.Row(m-1-i), 0)
+			slices.Reverse(folded.Row(i))
+		}
+		c = 1 + excess
+		if addDiagonal(folded, c); e.worker.Cholesky(ctx, folded) == nil || ctx.Err() != nil || excess > 1 {
+			break
+		}
+	}
+	for i := range m {
+		for j := range i + 1 {
+			u.Set(i, j, folded.At(m-1-j, m-1-i))
+		}
+	}
+	folded.Zero()
+	for i := range m {
+		copy(folded.Row(i), e.l.Row(i)[:i+1])
+	}
+	return folded, c, e.worker.SolveRight(ctx, linalg.NoTrans, u, folded)
+}
+
+// contract sets the lane's gradient to the share of one block.
+func (l *lane) contract(ctx context.Context, b block, folded linalg.Matrix, c float64, beta []float64) error {
+	n := len(b.y)
+	w, alpha, ofPrior, ofNoise := top(l.v, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	if err := l.eval.Cross(ctx, b.x, w); err != nil {
 		return err
 	}
-	ofPrior, ofNoise := make([]float64, v.Rows), make([]float64, v.Rows)
+	linalg.MulVec(linalg.NoTrans, w, beta, alpha)
+	if err := l.worker.SolveRight(ctx, linalg.Trans, folded, w); err != nil {
+		return err
+	}
 	for i, noise := range b.noise {
-		row := weights.Row(i)
-		alpha := (b.y[i] - simd.Dot(v.Row(i), e.gamma)) / noise
-		ofPrior[i] = -0.5 / noise
-		ofNoise[i] = (alpha*alpha - 1/noise + (b.prior[i]-simd.Dot(row, l.k.Row(i)))/(noise*noise)) / 2
+		alpha[i], ofPrior[i] = (b.y[i]-alpha[i])/noise, -c/2/noise
+		ofNoise[i] = (alpha[i]*alpha[i] - 1/noise + (c*b.prior[i]-simd.Dot(w.Row(i), w.Row(i)))/(noise*noise)) / 2
 		if b.floored[i] {
 			ofPrior[i], ofNoise[i] = ofPrior[i]+minNoise*ofNoise[i], 0
 		}
-		simd.Axpby(row, 1/noise, row, alpha, beta)
 	}
-	err = l.eval.ContractCross(ctx, b.x, weights, l.grad, linalg.Matrix{})
+	if err := l.worker.SolveRight(ctx, linalg.NoTrans, folded, w); err != nil {
+		return err
+	}
+	for i, noise := range b.noise {
+		simd.Axpby(w.Row(i), 1/noise, w.Row(i), alpha[i], beta)
+	}
+	err := l.eval.ContractCross(ctx, b.x, w, l.grad, linalg.Matrix{})
 	b.eval.ContractVariances(ofPrior, ofNoise, l.grad)
 	return err
 }

@@ -13,16 +13,16 @@ const laneBudget = 256 << 20
 
 // A lane works on one block of rows at a time, and holds what that block adds to the totals.
 type lane struct {
-	worker  *linalg.Worker
-	eval    *cov.Evaluator // at the inducing points
-	k, v, w linalg.Matrix  // a row for each of the block's
+	worker *linalg.Worker
+	eval   *cov.Evaluator // at the inducing points
+	v      linalg.Matrix  // a row for each of the block's
 
 	sums
 	grad []float64
 	err  error
 }
 
-func laneBytes(m int) int { return 8 * m * (m + 3*blockRows) }
+func laneBytes(m int) int { return 8 * m * (m + 2*blockRows) }
 
 func (e *Engine) newLanes() []*lane {
 	m, n := e.z.Len(), len(e.Y)
@@ -30,7 +30,7 @@ func (e *Engine) newLanes() []*lane {
 	for i := range lanes {
 		w, rows := linalg.NewWorker((e.worker.Threads()+i)/len(lanes)), min(blockRows, n)
 		lanes[i] = &lane{
-			worker: w, eval: e.Cov.Evaluator(w, e.z), k: linalg.New(rows, m), v: linalg.New(rows, m), w: linalg.New(rows, m),
+			worker: w, eval: e.Cov.Evaluator(w, e.z), v: linalg.New(rows, m),
 			sums: newSums(m), grad: make([]float64, len(e.theta)),
 		}
 	}
@@ -58,18 +58,6 @@ func (e *Engine) stream(ctx context.Context, work func(*lane, block) error, gath
 		}
 	}
 	return nil
-}
-
-// project writes V = K(x, Z) L⁻ᵀ for a block, and returns it.
-func (l *lane) project(ctx context.Context, b block, factor linalg.Matrix, keepK bool) (linalg.Matrix, error) {
-	v := top(l.v, len(b.y))
-	if err := l.eval.Cross(ctx, b.x, v); err != nil {
-		return v, err
-	}
-	if keepK {
-		top(l.k, v.Rows).CopyFrom(v)
-	}
-	return v, l.worker.SolveRight(ctx, linalg.Trans, factor, v)
 }
 
 func top(a linalg.Matrix, rows int) linalg.Matrix { return a.View(0, 0, rows, a.Cols) }
