@@ -45,17 +45,8 @@ type exactEngine struct {
 	thorough bool
 }
 
-// screenRows is the number of rows above which starts are screened on blocks of
-// the data. It pays sooner where more terms need more starts.
-func (e exactEngine) screenRows() int {
-	switch {
-	case e.thorough:
-		return 1500
-	case len(e.Cov.Terms) > 2:
-		return 350
-	}
-	return 600
-}
+// Above so many rows, starts are screened on blocks of the data.
+const screenRows, thoroughScreenRows = 350, 1500
 
 func (exactEngine) name() string       { return "exact" }
 func (exactEngine) kind() EvidenceKind { return Exact }
@@ -68,7 +59,7 @@ func (e exactEngine) equip(p *fit.Problem) {
 	if p.Copies = 1; n < 2000 {
 		p.Copies = copiesThatFit(exact.Bytes(n))
 	}
-	if n > e.screenRows() {
+	if n > thoroughScreenRows || n > screenRows && !e.thorough {
 		split := exact.Split(e.X)
 		p.Screen = func(w *linalg.Worker) fit.Engine { return exact.NewBlocks(e.Problem, split, w) }
 	}
