@@ -8,9 +8,9 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large)
+BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large search structure minimize groups explore)
 
-.PHONY: gpnb test test-go test-jupyter lint generate difftest fuzz peers bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -23,6 +23,21 @@ test-go:
 
 test-jupyter: $(TEST)/ready
 	$(TEST)/bin/python -m pytest
+
+test-browser: .tools/browser/ready
+	.tools/browser/bin/python -m pytest tests/browser
+
+test-slurm:
+	scripts/test-slurm.sh
+
+test-release: $(TEST)/ready
+	scripts/test-release.sh
+
+notebooks: gpnb
+	for notebook in notebooks/*.ipynb; do ./gpnb run $$notebook -o $$notebook || exit; done
+
+dist:
+	go run ./scripts/dist
 
 lint: $(LINT)/bin/golangci-lint
 	go vet ./...
@@ -49,10 +64,10 @@ peers: $(PEERS)/ready
 
 bench: $(BENCHES)
 
-bench-kernel bench-classify bench-embed: bench-%: gpnb peers
+bench-kernel bench-classify bench-embed bench-search bench-groups bench-explore: bench-%: gpnb peers
 	$(PYTHON) bench/$*.py ./gpnb
 
-bench-loops bench-optima bench-calibration: bench-%:
+bench-loops bench-optima bench-calibration bench-structure bench-minimize: bench-%:
 	go run ./bench/$*
 
 bench-exact: gpnb peers

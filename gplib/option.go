@@ -41,6 +41,10 @@ type settings struct {
 	cuts       []float64
 	read       []table.Option
 	embed      embedSettings
+	search     searchSettings
+	design     designSettings
+	experts    expertSettings
+	tasks      taskSettings
 }
 
 // fitSettings are those that a model keeps, to be fitted again or saved.

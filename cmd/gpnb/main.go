@@ -23,8 +23,10 @@ var commands = []command{
 	{"fit", "DATA", "fit a Gaussian process to a data file", fitCommand},
 	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", predictCommand},
 	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", embedCommand},
+	{"search", "DATA", "find a covariance for a data file", searchCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},
 	{"kernel", "-f CONNECTION_FILE", "be the kernel; Jupyter starts this", kernelCommand},
+	{"work", "FOLDER", "do one share of a job on a cluster; Slurm starts this", workCommand},
 }
 
 type command struct {

@@ -1,0 +1,3 @@
+package gplib
+
+type taskSettings struct{}
