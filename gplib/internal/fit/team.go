@@ -38,7 +38,7 @@ func newTeam(p Problem, s *Space, engine func(*linalg.Worker) Engine, copies int
 
 // each calls work for every task.
 func (t *team) each(ctx context.Context, tasks int, work func(f *Objective, task int) error) error {
-	if tasks == 1 || len(t.members) == 1 {
+	if tasks == 1 || len(t.members) == 1 || linalg.Threads(ctx) == 1 {
 		if t.solo == nil {
 			t.solo = t.make(0)
 		}

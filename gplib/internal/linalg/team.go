@@ -49,7 +49,7 @@ func (t *team) init(threads int) {
 
 // run does every task of j, starting helpers to make up the given number of threads.
 func (t *team) run(ctx context.Context, j job, tasks, threads int) error {
-	if threads = min(threads, tasks); threads <= 1 {
+	if threads = allowed(ctx, min(threads, tasks)); threads <= 1 {
 		for task := 0; task < tasks && ctx.Err() == nil; task++ {
 			j.do(0, task)
 		}
