@@ -12,6 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/mcmc"
+	"github.com/gpnb/gpnb/gplib/internal/task"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -25,7 +26,7 @@ const (
 )
 
 // integrate draws the parameters from their posterior.
-func (m *Model) integrate(ctx context.Context, p fit.Problem) (err error) {
+func (m *Model) integrate(ctx context.Context, p fit.Problem, on task.Cluster) (err error) {
 	if !slices.ContainsFunc(sequence(len(m.cov.Params)), func(i int) bool { return !m.cov.Params[i].Fixed }) {
 		m.warn("every parameter is fixed, so there is nothing to integrate over")
 		return nil
@@ -36,7 +37,7 @@ func (m *Model) integrate(ctx context.Context, p fit.Problem) (err error) {
 			draws = 250
 		}
 	}
-	if m.chains, err = fit.Sample(ctx, p, m.search.Theta, draws); err != nil {
+	if m.chains, err = m.runChains(ctx, p, draws, on); err != nil {
 		return explainSingular(err)
 	}
 	m.search.Evaluations += m.chains.Evaluations

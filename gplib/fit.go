@@ -3,6 +3,7 @@ package gplib
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/task"
 )
 
 // Fit regresses y on x under a covariance such as "se+noise". The parameters
@@ -17,17 +19,27 @@ import (
 // priors, at the posterior mode. Rows with a missing value are dropped.
 //
 // Options: [Likelihood], [Mean], [MeanFunc], [Errors], [Term], [Method], [Inducing],
-// [Optimizer], [Thorough], [Bayes], [Draws], [Seed].
+// [Optimizer], [Thorough], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],
+// [Jobs], [JobFolder].
 func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Model, error) {
-	s, err := newSettings("Fit", opts, "Likelihood", "Mean", "MeanFunc", "Errors", "Term", "Method", "Inducing", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
+	s, err := newSettings("Fit", opts, fitOptions...)
 	if err != nil {
 		return nil, err
 	}
 	return fitData(ctx, covariance, x, y, s)
 }
 
+var fitOptions = withTaskOptions("Likelihood", "Mean", "MeanFunc", "Errors", "Term", "Method", "Inducing", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
+
 // fitData converts the user's data, and fits and reviews a model of any kind.
 func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Model, error) {
+	on, err := s.cluster()
+	if err != nil {
+		return nil, err
+	}
+	if on != nil && !s.bayes {
+		return nil, errors.New("one fit is one task, so a cluster cannot speed it up; gp.On serves gp.Bayes, gp.FitBy, gp.Search and CrossValidate")
+	}
 	if err := checkCovs(covariance, s.terms); err != nil {
 		return nil, err
 	}
@@ -39,32 +51,38 @@ func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Mod
 	if err != nil {
 		return nil, err
 	}
+	input, warnings := inputsOnly(input, output, s)
+	d, err := newDraft(covariance, input, output, s)
+	if err != nil {
+		return nil, err
+	}
+	d.Warnings = slices.Concat(warnings, d.Warnings)
+	return d.fit(ctx, on)
+}
+
+// inputsOnly leaves y and the errors out of x, and warns of how the columns are taken.
+func inputsOnly(input []series, output series, s settings) (_ []series, warnings []string) {
 	input, leftOut := without(input, output.name, "is y")
 	input, alsoLeftOut := without(input, s.errorsName, "holds the errors")
 	if output.time {
 		leftOut = append(leftOut, "y holds dates, which are fitted and predicted as days since 1970-01-01")
 	}
-	input, data, dropped, err := complete(input, output, s.errors)
-	if err != nil {
-		return nil, err
+	return input, slices.Concat(leftOut, alsoLeftOut)
+}
+
+// newDraft keeps the complete rows, and finds any classes among them.
+func newDraft(covariance string, input []series, output series, s settings) (d draft, err error) {
+	if input, d.Data, d.Warnings, err = complete(input, output, s.errors); err != nil {
+		return d, err
 	}
 	if r, ok := s.response.(classResponse); ok {
-		if s, covariance, err = r.withClasses(s, covariance, output, &data); err != nil {
-			return nil, err
+		if s, covariance, err = r.withClasses(s, covariance, output, &d.Data); err != nil {
+			return d, err
 		}
 	}
-	var columns []cov.Column
-	if columns, data.x, err = describe(input); err != nil {
-		return nil, err
-	}
-	m := &Model{output: cmp.Or(output.name, "y"), settings: s.fitSettings, data: data, warnings: slices.Concat(leftOut, alsoLeftOut, dropped)}
-	if err := m.fit(ctx, covariance, columns); err != nil {
-		return nil, err
-	}
-	if err := m.review(ctx); err != nil {
-		return nil, err
-	}
-	return m, nil
+	d.Cov, d.Output, d.Settings = covariance, cmp.Or(output.name, "y"), s.fitSettings
+	d.Columns, d.Data.x, err = describe(input)
+	return d, err
 }
 
 // without leaves a column that has another use out of a table that was passed whole as x.
@@ -77,7 +95,12 @@ func without(input []series, name, use string) ([]series, []string) {
 }
 
 // fit completes a model that has its data and settings.
-func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) (err error) {
+func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) error {
+	return m.fitWith(ctx, source, columns, nil)
+}
+
+// fitWith is fit, with any chains on a cluster.
+func (m *Model) fitWith(ctx context.Context, source string, columns []cov.Column, chainsOn task.Cluster) (err error) {
 	if err := m.bind(source, columns); err != nil {
 		return err
 	}
@@ -100,7 +123,7 @@ func (m *Model) fit(ctx context.Context, source string, columns []cov.Column) (e
 		return explainSingular(err)
 	}
 	if m.settings.bayes {
-		if err := m.integrate(ctx, problem); err != nil {
+		if err := m.integrate(ctx, problem, chainsOn); err != nil {
 			return err
 		}
 	}

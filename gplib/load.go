@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -39,11 +40,19 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 	switch {
 	case s.Kind == embeddingKind:
 		return nil, fmt.Errorf("the file holds a saved %s, not a model; open it with gp.LoadEmbedding", s.Kind)
+	case s.Kind == groupsKind:
+		return nil, errors.New("the file holds the models of many groups; open it with gp.LoadGroups")
 	case s.Kind != "" && s.Kind != modelKind:
 		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.Load does not open", s.Kind)
 	case err != nil:
 		return nil, damaged("a field has the wrong type")
 	}
+	return s.restore(ctx, given)
+}
+
+// outline returns the model without its engine and posterior, which is enough to
+// describe its data and parameters. It costs no factorisation.
+func (s *savedModel) outline(given fitSettings) (_ *Model, err error) {
 	if problem := s.problem(); problem != "" {
 		return nil, damaged(problem)
 	}
@@ -68,14 +77,22 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 	if err := m.bind(s.Cov, columns); err != nil {
 		return nil, err
 	}
-	theta, err := byParam(m.cov, s.Parameters, nil)
-	if err != nil || !validTheta(m.cov, theta) {
+	if m.theta, err = byParam(m.cov, s.Parameters, nil); err != nil || !validTheta(m.cov, m.theta) {
 		return nil, damaged("its parameters do not suit its covariance")
 	}
 	if s.Chains != nil {
-		if m.chains, err = s.Chains.decode(m.cov, theta); err != nil {
+		if m.chains, err = s.Chains.decode(m.cov, m.theta); err != nil {
 			return nil, err
 		}
+	}
+	return m, nil
+}
+
+// restore returns the model, given its Go functions.
+func (s *savedModel) restore(ctx context.Context, given fitSettings) (*Model, error) {
+	m, err := s.outline(given)
+	if err != nil {
+		return nil, err
 	}
 	// The engine is the one that was used; fitting again chooses as the user asked.
 	if err := m.assemble(meanFunction{s.Mean.Name, s.Mean.Level, given.meanFunc, (*cov.Trend)(s.Mean.Trend)}); err != nil {
@@ -85,7 +102,7 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 	if err := m.loadInducing(s.Inducing); err != nil {
 		return nil, err
 	}
-	if err := m.condition(ctx, theta); err != nil {
+	if err := m.condition(ctx, m.theta); err != nil {
 		return nil, err
 	}
 	// The checksum vouches for all but the Go functions. Rounding may differ between machines.

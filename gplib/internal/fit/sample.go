@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -28,37 +27,52 @@ type Chains struct {
 	Evaluations int
 }
 
-// Sample runs NUTS from an optimum. It serves every engine that has a gradient.
-func Sample(ctx context.Context, p Problem, optimum []float64, draws int) (*Chains, error) {
+// A Launch is where the chains of NUTS begin. With the problem, it is all that one
+// needs. Any engine that has a gradient will do.
+type Launch struct {
+	Optimum      []float64 // theta
+	Start, Scale []float64 // in the sampler's coordinates
+	Draws        int
+}
+
+// NewLaunch prepares chains of so many draws from an optimum.
+func NewLaunch(ctx context.Context, p Problem, optimum []float64, draws int) (l Launch, err error) {
+	l = Launch{Optimum: optimum, Draws: draws}
+	l.Start, l.Scale, err = l.space(p).samplerStart(ctx, p, optimum)
+	return l, err
+}
+
+func (l Launch) space(p Problem) *Space {
 	s := NewSpace(p)
-	s.usePriors(optimum)
-	side := max(1, min(p.Copies, runtime.GOMAXPROCS(0)))
-	newDensity := func() mcmc.Density {
-		return newUnbounded(s.Objective(p.Engine(linalg.NewWorker(runtime.GOMAXPROCS(0)/side)), false)).density
-	}
-	start, scale, err := s.samplerStart(ctx, p, optimum)
-	if err != nil {
-		return nil, err
-	}
-	defer progress.Report(ctx, progress.Update{Task: "sampling", Fraction: 1, Done: true})
-	run, err := mcmc.Sample(ctx, newDensity, start, mcmc.Config{
-		Draws: draws, Parallel: side, Seed: p.Seed, Scale: scale, Acceptance: 0.9,
+	s.usePriors(l.Optimum)
+	return s
+}
+
+func (l Launch) target(p Problem) *unbounded {
+	return newUnbounded(l.space(p).Objective(p.Engine(linalg.NewWorker(0)), false))
+}
+
+// Chain runs the chain with that index.
+func (l Launch) Chain(ctx context.Context, p Problem, index int) (mcmc.Result, error) {
+	return mcmc.Sample(ctx, l.target(p).density, l.Start, mcmc.Config{
+		Draws: l.Draws, Seed: p.Seed, Scale: l.Scale, Acceptance: 0.9,
 		Progress: func(fraction float64) { progress.Report(ctx, progress.Update{Task: "sampling", Fraction: fraction}) },
-	})
-	if err != nil {
-		return nil, err
-	}
-	c := &Chains{Divergences: run.Divergences, Evaluations: run.Evaluations + draws}
-	u := newUnbounded(s.Objective(p.Engine(linalg.NewWorker(0)), false))
+	}, index)
+}
+
+// Gather turns the chains into draws of theta, and estimates the evidence from them.
+func (l Launch) Gather(ctx context.Context, p Problem, chains []mcmc.Result) (c *Chains, err error) {
+	run, u := mcmc.Join(chains), l.target(p)
+	c = &Chains{Divergences: run.Divergences, Evaluations: run.Evaluations + l.Draws}
 	for _, chain := range run.Draws {
 		thetas := make([][]float64, len(chain))
 		for i, v := range chain {
 			u.move(v)
-			thetas[i] = s.Theta(u.x)
+			thetas[i] = u.f.space.Theta(u.x)
 		}
 		c.Draws = append(c.Draws, thetas)
 	}
-	c.LogEvidence, err = u.integrate(ctx, slices.Concat(run.Draws...), draws, p.Seed)
+	c.LogEvidence, err = u.integrate(ctx, slices.Concat(run.Draws...), l.Draws, p.Seed)
 	return c, err
 }
 

@@ -9,8 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"sync"
 )
 
 // A Density returns the log density at x, up to a constant, and writes its
@@ -21,11 +19,9 @@ type Density func(ctx context.Context, x, grad []float64) (logp float64, err err
 
 // Config sets up a run. A setting left at zero takes its default.
 type Config struct {
-	Chains   int // default 4
-	Warmup   int // iterations of each chain that tune it and are dropped; default 250
-	Draws    int // kept from each chain; default 500
-	Parallel int // chains run at once, which never changes the result; default GOMAXPROCS
-	Seed     uint64
+	Warmup int // iterations of each chain that tune it and are dropped; default 250
+	Draws  int // kept from each chain; default 500
+	Seed   uint64
 
 	// Acceptance, between 0 and 1, is what the step size is tuned for; default 0.85.
 	// A higher one takes more evaluations and diverges less.
@@ -35,8 +31,7 @@ type Config struct {
 	// for scattering the chains' starts. Missing or unusable ones are taken as 1.
 	Scale []float64
 
-	// Progress, if set, is told after each iteration what fraction of all is done.
-	// Calls come from the chains' goroutines, one at a time.
+	// Progress, if set, is told after each iteration what fraction of the chain is done.
 	Progress func(fraction float64)
 }
 
@@ -60,39 +55,23 @@ func (r *Result) Coordinate(dim int) [][]float64 {
 	return chains
 }
 
-// Sample runs chains from points scattered around start, where the density must
-// be finite. newDensity is called once for each chain, never concurrently, so a
-// density may keep scratch space or warm starts. A panic in a density is raised
-// again in the caller's goroutine; a density that ends its goroutine is an error.
-func Sample(ctx context.Context, newDensity func() Density, start []float64, cfg Config) (*Result, error) {
+// Sample runs the chain with that index, from a point near start, where the density
+// must be finite. Chains are independent, so they may run anywhere, in any order.
+func Sample(ctx context.Context, density Density, start []float64, cfg Config, index int) (Result, error) {
 	cfg, err := cfg.resolve(len(start))
 	if err != nil {
-		return nil, err
-	}
-
-	var mu sync.Mutex // guards the callbacks and done
-	density := func() Density {
-		mu.Lock()
-		defer mu.Unlock()
-		return newDensity()
+		return Result{}, err
 	}
 	done := 0
-	tick := func() {
-		mu.Lock()
-		defer mu.Unlock()
+	return newChain(density, cfg, index).run(ctx, start, cfg, func() {
 		if done++; cfg.Progress != nil {
-			cfg.Progress(float64(done) / float64(cfg.Chains*(cfg.Warmup+cfg.Draws)))
+			cfg.Progress(float64(done) / float64(cfg.Warmup+cfg.Draws))
 		}
-	}
-
-	chains := make([]Result, cfg.Chains)
-	err = runAll(ctx, cfg.Chains, cfg.Parallel, func(ctx context.Context, i int) (err error) {
-		chains[i], err = newChain(density(), cfg, i).run(ctx, start, cfg, tick)
-		return err
 	})
-	if err != nil {
-		return nil, err
-	}
+}
+
+// Join returns the chains as one run.
+func Join(chains []Result) *Result {
 	var all Result
 	for _, c := range chains {
 		all.Draws = append(all.Draws, c.Draws...)
@@ -100,7 +79,7 @@ func Sample(ctx context.Context, newDensity func() Density, start []float64, cfg
 		all.MaxDepthHits += c.MaxDepthHits
 		all.Evaluations += c.Evaluations
 	}
-	return &all, nil
+	return &all
 }
 
 // resolve checks the configuration and fills in its defaults.
@@ -116,10 +95,8 @@ func (cfg Config) resolve(dims int) (Config, error) {
 		value    *int
 		fallback int
 	}{
-		{"chains", &cfg.Chains, 4},
 		{"warm-up iterations", &cfg.Warmup, 250},
 		{"draws", &cfg.Draws, 500},
-		{"parallel chains", &cfg.Parallel, runtime.GOMAXPROCS(0)},
 	} {
 		switch {
 		case *count.value < 0:

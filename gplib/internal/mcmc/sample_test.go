@@ -5,10 +5,8 @@ import (
 	"errors"
 	"math"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"gonum.org/v1/gonum/mathext"
@@ -17,11 +15,14 @@ import (
 
 func mustSample(t *testing.T, density func() Density, start []float64, cfg Config) *Result {
 	t.Helper()
-	r, err := Sample(t.Context(), density, start, cfg)
-	if err != nil {
-		t.Fatal(err)
+	chains := make([]Result, 4)
+	for i := range chains {
+		var err error
+		if chains[i], err = Sample(t.Context(), density(), start, cfg, i); err != nil {
+			t.Fatal(err)
+		}
 	}
-	return r
+	return Join(chains)
 }
 
 // checkMean compares the mean of f over one coordinate with want, to 4.5 Monte Carlo errors.
@@ -127,7 +128,7 @@ func TestUnusablePointsAreDivergences(t *testing.T) {
 
 func TestCutOffTrajectoriesAreCounted(t *testing.T) {
 	// One iteration of warm-up leaves the metric wrong by a factor of a million.
-	r := mustSample(t, gaussian([]float64{1e-3, 1e3}, 0), []float64{0, 0}, Config{Chains: 1, Warmup: 1, Draws: 30})
+	r := mustSample(t, gaussian([]float64{1e-3, 1e3}, 0), []float64{0, 0}, Config{Warmup: 1, Draws: 30})
 	if r.MaxDepthHits == 0 {
 		t.Error("no trajectory was reported as cut off")
 	}
@@ -143,78 +144,52 @@ func TestScaleSavesEvaluations(t *testing.T) {
 	}
 }
 
-func TestResultIgnoresParallel(t *testing.T) {
-	var calls atomic.Int64
-	// Like a warm start, this density depends a little on its own history.
-	stateful := func() Density {
-		inner, n := gaussian([]float64{1, 2}, 0.5)(), 0.0
+func TestAChainDependsOnItsSeedAndIndexAlone(t *testing.T) {
+	calls := 0
+	counted := func() Density {
+		inner := gaussian([]float64{1, 2}, 0.5)()
 		return func(ctx context.Context, x, grad []float64) (float64, error) {
-			calls.Add(1)
-			n++
-			logp, err := inner(ctx, x, grad)
-			return logp + 1e-6*math.Sin(n), err
+			calls++
+			return inner(ctx, x, grad)
 		}
 	}
-	cfg := Config{Chains: 5, Warmup: 40, Draws: 20, Parallel: 1, Seed: 5}
-	want := mustSample(t, stateful, []float64{0, 0}, cfg)
-	if want.Evaluations != int(calls.Load()) {
-		t.Errorf("Evaluations = %d after %d calls", want.Evaluations, calls.Load())
+	cfg := Config{Warmup: 40, Draws: 20, Seed: 5}
+	want := mustSample(t, counted, []float64{0, 0}, cfg)
+	if want.Evaluations != calls {
+		t.Errorf("Evaluations = %d after %d calls", want.Evaluations, calls)
 	}
-	if len(want.Draws) != 5 || len(want.Draws[4]) != 20 || reflect.DeepEqual(want.Draws[0], want.Draws[1]) {
-		t.Error("want 5 different chains of 20 draws")
+	if len(want.Draws[3]) != 20 || reflect.DeepEqual(want.Draws[0], want.Draws[1]) {
+		t.Error("want different chains of 20 draws")
 	}
-	for _, cfg.Parallel = range []int{2, 8} {
-		if !reflect.DeepEqual(mustSample(t, stateful, []float64{0, 0}, cfg), want) {
-			t.Errorf("Parallel = %d changes the result", cfg.Parallel)
-		}
+	if alone, _ := Sample(t.Context(), counted(), []float64{0, 0}, cfg, 2); !reflect.DeepEqual(alone.Draws[0], want.Draws[2]) {
+		t.Error("a chain differs when it runs alone")
 	}
 	cfg.Seed++
-	if reflect.DeepEqual(mustSample(t, stateful, []float64{0, 0}, cfg).Draws, want.Draws) {
+	if reflect.DeepEqual(mustSample(t, counted, []float64{0, 0}, cfg).Draws, want.Draws) {
 		t.Error("the seed changes nothing")
 	}
 }
 
 func TestProgress(t *testing.T) {
 	var seen []float64
-	mustSample(t, logGamma(2), []float64{0}, Config{Chains: 3, Warmup: 37, Draws: 13, Progress: func(f float64) { seen = append(seen, f) }})
-	if len(seen) != 150 || !slices.IsSorted(seen) || seen[len(seen)-1] != 1 {
-		t.Errorf("progress = %v", seen)
+	_, err := Sample(t.Context(), logGamma(2)(), []float64{0}, Config{Warmup: 37, Draws: 13, Progress: func(f float64) { seen = append(seen, f) }}, 0)
+	if err != nil || len(seen) != 50 || !slices.IsSorted(seen) || seen[len(seen)-1] != 1 {
+		t.Errorf("progress = %v, error %v", seen, err)
 	}
 }
 
-// sampleUntil runs chains that would never end, and calls event in their hundredth evaluation.
-func sampleUntil(ctx context.Context, event func() error) error {
-	var calls atomic.Int64
-	_, err := Sample(ctx, func() Density {
-		return func(_ context.Context, x, grad []float64) (float64, error) {
-			if calls.Add(1) == 100 {
-				return 0, event()
-			}
-			grad[0] = -x[0]
-			return -x[0] * x[0] / 2, nil
+func TestAnErrorEndsTheChain(t *testing.T) {
+	failure, calls := errors.New("out of memory"), 0
+	_, err := Sample(t.Context(), func(_ context.Context, x, grad []float64) (float64, error) {
+		if calls++; calls == 100 {
+			return 0, failure
 		}
-	}, []float64{0}, Config{Warmup: 1e9, Parallel: 3})
-	return err
-}
-
-func TestStopping(t *testing.T) {
-	failure := errors.New("out of memory")
-	if err := sampleUntil(t.Context(), func() error { return failure }); !errors.Is(err, failure) {
-		t.Errorf("after an error: %v", err)
+		grad[0] = -x[0]
+		return -x[0] * x[0] / 2, nil
+	}, []float64{0}, Config{Warmup: 1e9}, 0)
+	if !errors.Is(err, failure) {
+		t.Errorf("got the error %v", err)
 	}
-	if err := sampleUntil(t.Context(), func() error { runtime.Goexit(); return nil }); !errors.Is(err, errExited) {
-		t.Errorf("after Goexit: %v", err)
-	}
-	ctx, cancel := context.WithCancel(t.Context())
-	if err := sampleUntil(ctx, func() error { cancel(); return nil }); !errors.Is(err, context.Canceled) {
-		t.Errorf("after cancelling: %v", err)
-	}
-	defer func() {
-		if cause := recover(); cause != "boom" {
-			t.Errorf("recovered %v, want boom", cause)
-		}
-	}()
-	_ = sampleUntil(t.Context(), func() error { panic("boom") })
 }
 
 func TestNoEvaluationFollowsCancellation(t *testing.T) {
@@ -226,7 +201,7 @@ func TestNoEvaluationFollowsCancellation(t *testing.T) {
 		}
 		grad[0] = -x[0]
 		return -x[0] * x[0] / 2
-	}), []float64{0}, Config{Parallel: 1})
+	})(), []float64{0}, Config{}, 0)
 	if err == nil || calls != 50 {
 		t.Errorf("error %v after %d calls, want one after 50", err, calls)
 	}
@@ -245,7 +220,7 @@ func TestBadInput(t *testing.T) {
 		{[]float64{math.NaN()}, Config{}, "starting point"},
 		{[]float64{1e4}, Config{}, "starting point"},
 	} {
-		if _, err := Sample(t.Context(), logGamma(1), c.start, c.cfg); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := Sample(t.Context(), logGamma(1)(), c.start, c.cfg, 0); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("error %v, want %q", err, c.want)
 		}
 	}
