@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -26,6 +28,9 @@ type fitFlags struct {
 	seed                    int
 	inducing                string
 	at, plot, save          string
+	by, table               string
+	folds                   int
+	cluster                 *clusterFlags
 	read                    *reader
 }
 
@@ -47,7 +52,11 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.at, "at", "", "predict at the rows of a file, or at values: `FILE|V,V,...`")
 	flags.StringVar(&f.plot, "plot", "", "draw the fit in a .png, .svg or .pdf `FILE`")
 	flags.StringVar(&f.save, "save", "", "save the model in `FILE`")
-	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object; with --by, one for each group")
+	flags.StringVar(&f.by, "by", "", "fit one model for each value of `COL`")
+	flags.StringVar(&f.table, "table", "", "with --by, write the row of every group to a CSV `FILE`")
+	flags.IntVar(&f.folds, "folds", 0, "cross-validate the model in `K` folds")
+	f.cluster = newClusterFlags(flags)
 	f.read = newReader(flags)
 	return f.run
 }
@@ -77,11 +86,12 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		return err
 	}
 	opts := f.options()
-	if err := checkOptions(opts); err != nil {
+	on, err := f.cluster.options()
+	if err = cmp.Or(checkOptions(opts), err, f.check(on != nil)); err != nil {
 		return err
 	}
 	for _, input := range []string{args[0], f.at, f.inducing} {
-		if err := checkOutputs(input, f.plot, f.save); err != nil {
+		if err := checkOutputs(input, f.plot, f.save, f.table); err != nil {
 			return err
 		}
 	}
@@ -90,7 +100,13 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if err != nil {
 		return err
 	}
-	x, y, errors, err := f.columns(data)
+	var by *table.Column
+	if f.by != "" {
+		if by, err = data.Col(f.by); err != nil {
+			return err
+		}
+	}
+	x, y, errors, err := f.columns(data, by)
 	if err != nil {
 		return err
 	}
@@ -117,6 +133,16 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		}
 		out.warnings = slices.Concat(out.warnings, warnings)
 	}
+	if by != nil {
+		groups, err := gp.FitBy(ctx, cov, x, y, by, slices.Concat(opts, on)...)
+		if err != nil {
+			return err
+		}
+		return f.finishGroups(ctx, &groupsOutput{groups: groups, withFits: true, warnings: out.warnings}, points, on, stdout, stderr)
+	}
+	if f.bayes {
+		opts = append(opts, on...)
+	}
 	began := time.Now()
 	if out.model, err = fit(ctx, cov, x, y, opts...); err != nil {
 		return err
@@ -127,6 +153,45 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	if points != nil {
 		if out.prediction, err = out.model.Predict(ctx, points); err != nil {
+			return fmt.Errorf("--at: %w", err)
+		}
+	}
+	if f.folds != 0 {
+		if out.validation, err = out.model.CrossValidate(ctx, append(on, gp.Folds(f.folds), gp.Seed(f.seed))...); err != nil {
+			return fmt.Errorf("--folds: %w", err)
+		}
+	}
+	return out.print(stdout, stderr, f.json)
+}
+
+// check refuses flags that do not go together.
+func (f *fitFlags) check(onCluster bool) error {
+	switch {
+	case f.cluster.flags.Changed("folds") && f.folds < 2:
+		return usagef("--folds %d: give at least 2", f.folds)
+	case f.by != "" && f.folds != 0:
+		return usagef("--folds judges one model, and --by makes many; leave one out")
+	case f.by == "" && f.table != "":
+		return usagef("--table needs --by")
+	case f.table != "" && !strings.EqualFold(filepath.Ext(f.table), ".csv"):
+		return usagef("--table %s must end in .csv", f.table)
+	case onCluster && f.by == "" && f.folds == 0 && !f.bayes:
+		return usagef("one fit is one task, so a cluster cannot speed it up; --on serves --by, --folds and --bayes")
+	}
+	return nil
+}
+
+func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points any, on []gp.Option, stdout, stderr io.Writer) (err error) {
+	if f.table != "" {
+		if err := out.groups.Table().Save(f.table); err != nil {
+			return err
+		}
+	}
+	if err := f.write(ctx, out.groups); err != nil {
+		return err
+	}
+	if points != nil {
+		if out.predictions, err = out.groups.Predict(ctx, points, on...); err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
 	}
@@ -155,7 +220,7 @@ func (f *fitFlags) task(y *table.Column) (fitter, string, error) {
 }
 
 // columns returns those that the flags name or leave to the defaults.
-func (f *fitFlags) columns(data *table.Table) (x []*table.Column, y, errors *table.Column, err error) {
+func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Column, y, errors *table.Column, err error) {
 	if f.errors != "" {
 		if errors, err = data.Col(f.errors); err != nil {
 			return nil, nil, nil, err
@@ -169,11 +234,11 @@ func (f *fitFlags) columns(data *table.Table) (x []*table.Column, y, errors *tab
 	}
 	if f.y != "" {
 		y, err = data.Col(f.y)
-	} else if left, _ := pick(data, nil, append(named, errors)...); len(left) > 0 {
+	} else if left, _ := pick(data, nil, append(named, errors, by)...); len(left) > 0 {
 		y = left[len(left)-1]
 	}
 	if err == nil {
-		x, err = pick(data, f.x, y, errors)
+		x, err = pick(data, f.x, y, errors, by)
 	}
 	if err == nil && (y == nil || len(x) == 0) {
 		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())
@@ -184,10 +249,17 @@ func (f *fitFlags) columns(data *table.Table) (x []*table.Column, y, errors *tab
 	if err == nil && slices.Contains(x, y) {
 		err = usagef("column %q cannot be both x and y", y.Name())
 	}
+	if err == nil && by != nil && (by == y || by == errors || slices.Contains(x, by)) {
+		err = usagef("column %q holds the groups, so it cannot also be x, y or the errors", by.Name())
+	}
 	return x, y, errors, err
 }
 
-func (f *fitFlags) write(ctx context.Context, m *gp.Model) error {
+// write saves and plots a model, or groups of them.
+func (f *fitFlags) write(ctx context.Context, m interface {
+	Save(path string) error
+	Plot(ctx context.Context, opts ...gp.Option) (*figure.Figure, error)
+}) error {
 	if f.save != "" {
 		if err := m.Save(f.save); err != nil {
 			return err
@@ -196,11 +268,11 @@ func (f *fitFlags) write(ctx context.Context, m *gp.Model) error {
 	if f.plot == "" {
 		return nil
 	}
-	figure, err := m.Plot(ctx)
+	picture, err := m.Plot(ctx)
 	if err != nil {
 		return err
 	}
-	return figure.Save(f.plot)
+	return picture.Save(f.plot)
 }
 
 // checkOptions reports a wrong word in a flag as wrong usage.

@@ -10,11 +10,12 @@ import (
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
-// An output is what fit or predict has to print. The model or the prediction may be nil.
+// An output is what fit or predict has to print. Any of its results may be nil.
 type output struct {
 	model      *gp.Model
 	seconds    float64
 	prediction *gp.Prediction
+	validation *gp.CrossValidation
 	warnings   []string // from reading
 }
 
@@ -22,13 +23,15 @@ type output struct {
 type (
 	outputJSON struct {
 		*modelJSON
-		Warnings    []string `json:"warnings"`
-		Predictions []any    `json:"predictions"` // of numbers or of classes
+		Warnings    []string        `json:"warnings"`
+		Predictions []any           `json:"predictions"` // of numbers or of classes
+		Validation  *validationJSON `json:"cross_validation,omitempty"`
 	}
 	modelJSON struct {
 		Cov          string          `json:"cov"`
 		Method       string          `json:"method"`
 		Likelihood   string          `json:"likelihood"`
+		DF           float64         `json:"df,omitempty"` // of Student's t
 		Classes      []string        `json:"classes,omitempty"`
 		N            int             `json:"n"`
 		LogEvidence  float64         `json:"log_evidence"`
@@ -43,6 +46,19 @@ type (
 		RHat        map[string]float64 `json:"r_hat"`
 		ESS         map[string]float64 `json:"ess"`
 		Divergences int                `json:"divergences"`
+	}
+	validationJSON struct {
+		scoreJSON
+		LogScoreSE *float64    `json:"log_score_se"`
+		Folds      []scoreJSON `json:"folds"`
+	}
+	scoreJSON struct {
+		N        int      `json:"n"`
+		LogScore *float64 `json:"log_score"`
+		RMSE     *float64 `json:"rmse,omitempty"`
+		Coverage *float64 `json:"coverage,omitempty"`
+		Accuracy *float64 `json:"accuracy,omitempty"`
+		Brier    *float64 `json:"brier,omitempty"`
 	}
 	predictionJSON struct {
 		Mean       float64 `json:"mean"`
@@ -72,23 +88,41 @@ func (o *output) print(stdout, stderr io.Writer, asJSON bool) error {
 	if o.prediction != nil {
 		warnings = append(warnings, o.prediction.Warnings()...)
 	}
-	for _, w := range warnings {
-		fmt.Fprintln(stderr, "warning:", w)
+	if o.validation != nil {
+		warnings = append(warnings, o.validation.Warnings()...)
 	}
+	printWarnings(stderr, warnings)
 	if asJSON {
-		encoder := json.NewEncoder(stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(outputJSON{o.modelJSON(), warnings, o.predictionJSON()})
+		return newEncoder(stdout).Encode(outputJSON{o.modelJSON(), warnings, newPredictionsJSON(o.prediction), newValidationJSON(o.validation)})
 	}
 	var parts []string
 	if o.model != nil {
 		parts = append(parts, withoutWarnings(o.model))
 	}
+	if o.validation != nil {
+		parts = append(parts, withoutWarnings(o.validation))
+	}
 	if o.prediction != nil {
 		parts = append(parts, withoutWarnings(o.prediction))
 	}
+	return printParts(stdout, parts)
+}
+
+func printWarnings(stderr io.Writer, warnings []string) {
+	for _, w := range warnings {
+		fmt.Fprintln(stderr, "warning:", w)
+	}
+}
+
+func printParts(stdout io.Writer, parts []string) error {
 	_, err := fmt.Fprintln(stdout, strings.TrimRight(strings.Join(parts, "\n\n"), "\n"))
 	return err
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
 }
 
 // withoutWarnings returns a result's text less its warnings, which go to stderr.
@@ -108,17 +142,26 @@ func (o *output) modelJSON() *modelJSON {
 	if m == nil {
 		return nil
 	}
+	chains, _ := m.Chains()
+	return newModelJSON(gp.Group{
+		Len: m.Len(), Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), DF: m.DF(), Classes: m.Classes(),
+		LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(), Params: m.Params(), Chains: chains,
+		Evaluations: m.Evaluations(), Notes: m.Notes(), Seconds: o.seconds,
+	})
+}
+
+func newModelJSON(g gp.Group) *modelJSON {
 	j := &modelJSON{
-		Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), Classes: m.Classes(),
-		N: m.Len(), LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(),
-		Parameters: map[string]any{}, Evaluations: m.Evaluations(), Seconds: o.seconds, Notes: append([]string{}, m.Notes()...),
+		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, DF: g.DF, Classes: g.Classes,
+		N: g.Len, LogEvidence: g.LogEvidence, EvidenceKind: g.EvidenceKind,
+		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: append([]string{}, g.Notes...),
 	}
-	for _, p := range m.Params() {
+	for _, p := range g.Params {
 		if j.Parameters[p.Key] = p.Values; p.Labels == nil {
 			j.Parameters[p.Key] = p.Values[0]
 		}
 	}
-	if c, err := m.Chains(); err == nil {
+	if c := g.Chains; c != nil {
 		j.Chains = &chainsJSON{map[string]float64{}, map[string]float64{}, c.Divergences}
 		for k, key := range c.Keys {
 			if c.ESS[k] > 0 && c.RHat[k] < 1e300 { // a chain that never moved has neither
@@ -129,9 +172,35 @@ func (o *output) modelJSON() *modelJSON {
 	return j
 }
 
-func (o *output) predictionJSON() []any {
+func newValidationJSON(c *gp.CrossValidation) *validationJSON {
+	if c == nil {
+		return nil
+	}
+	j := &validationJSON{scoreJSON: newScoreJSON(&c.Score), LogScoreSE: finite(c.LogScoreSE)}
+	for _, fold := range c.Folds {
+		j.Folds = append(j.Folds, newScoreJSON(fold))
+	}
+	return j
+}
+
+func newScoreJSON(s *gp.Score) scoreJSON {
+	if s.Classes != nil {
+		return scoreJSON{N: len(s.Class), LogScore: finite(s.LogScore), Accuracy: &s.Accuracy, Brier: &s.Brier}
+	}
+	return scoreJSON{N: len(s.Observed), LogScore: finite(s.LogScore), RMSE: finite(s.RMSE), Coverage: &s.Coverage}
+}
+
+// finite returns nil for a number that JSON cannot hold.
+func finite(v float64) *float64 {
+	if math.IsNaN(v - v) {
+		return nil
+	}
+	return &v
+}
+
+func newPredictionsJSON(p *gp.Prediction) []any {
 	rows := []any{}
-	if p := o.prediction; p != nil {
+	if p != nil {
 		for i := range p.Mean {
 			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i], p.LatentMean[i]})
 		}

@@ -1,0 +1,241 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// These tests need the cluster of scripts/test-slurm.sh: nodes "one" and "two", and arrays of at most 6.
+
+// A site is a test's folder on the cluster.
+type site struct {
+	*testing.T
+	dir string
+}
+
+func onSlurm(t *testing.T, files ...string) site {
+	if os.Getenv("GPNB_TEST_SLURM") == "" {
+		t.Skip("run make test-slurm")
+	}
+	t.Parallel()
+	return site{t, folder(t, files...)}
+}
+
+func (s site) run(line string) outcome {
+	s.Helper()
+	return gpnb(s.T, s.dir, strings.Fields(line)...)
+}
+
+// start begins a command, and returns its process and a function that waits for it.
+func (s site) start(line string) (*os.Process, func() outcome) {
+	var stdout, stderr bytes.Buffer
+	cmd := gpnbCommand(s.T, s.dir, strings.Fields(line)...)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := cmd.Start(); err != nil {
+		s.Fatal(err)
+	}
+	return cmd.Process, func() outcome {
+		_ = cmd.Wait()
+		return outcome{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	}
+}
+
+func (s site) slurm(command ...string) string {
+	s.Helper()
+	out, err := exec.Command(command[0], command[1:]...).CombinedOutput()
+	if err != nil {
+		s.Fatalf("%s: %v: %s", command, err, out)
+	}
+	return string(out)
+}
+
+type slurmJob struct{ id, state, node, limit, memory, round string }
+
+// jobs returns those that were submitted from the folder: all, or those in some states.
+func (s site) jobs(states ...string) (jobs []slurmJob) {
+	for line := range strings.Lines(s.slurm("squeue", "--noheader", "--array", "--states=all", "--format=%i|%T|%N|%l|%m|%Z")) {
+		f := strings.Split(strings.TrimSpace(line), "|")
+		if strings.HasPrefix(f[5], s.dir) && (states == nil || slices.Contains(states, f[1])) {
+			jobs = append(jobs, slurmJob{f[0], f[1], f[2], f[3], f[4], f[5]})
+		}
+	}
+	return jobs
+}
+
+func (s site) await(what string, ready func() bool) {
+	s.Helper()
+	for began := time.Now(); !ready(); time.Sleep(50 * time.Millisecond) {
+		if time.Since(began) > time.Minute {
+			s.Fatalf("gave up waiting for %s; the jobs are %v", what, s.jobs())
+		}
+	}
+}
+
+func (s site) results() []string {
+	files, _ := filepath.Glob(filepath.Join(s.dir, "gpnb-jobs/*/*/results/*.gob"))
+	return files
+}
+
+// awaitMidway returns once a job has written results and is still running.
+func (s site) awaitMidway() (running []slurmJob) {
+	s.await("the first results", func() bool { return s.results() != nil })
+	if running = s.jobs("RUNNING"); running == nil {
+		s.Fatalf("the jobs ended too soon to be disturbed: %v", s.jobs())
+	}
+	return running
+}
+
+func (s site) awaitEmptyQueue() {
+	s.await("the queue to empty", func() bool { return s.jobs("PENDING", "RUNNING", "COMPLETING") == nil })
+}
+
+func (s site) wantLocal(line string, got outcome) {
+	s.Helper()
+	if remote, local := timeless(s.T, got), timeless(s.T, s.run(line)); remote != local {
+		s.Errorf("%s gives\n%.2000s\non Slurm, and here\n%.2000s", line, remote, local)
+	}
+}
+
+// manySensors takes about two seconds to fit.
+func manySensors() string {
+	names := make([]string, 150)
+	for k := range names {
+		names[k] = fmt.Sprint("s", k)
+	}
+	return sensorsCSV(250, names...)
+}
+
+const fitSensors = "fit d.csv --by sensor --json"
+
+func TestSlurmGroupsEqualLocalOnes(t *testing.T) {
+	hostile := []string{"$(touch pwned)", "../../pwned", "a b; touch pwned", "%j", "-x", "`touch pwned`", "é\n#SBATCH --wrap=x"}
+	s := onSlurm(t, "d.csv", sensorsCSV(30, hostile...)+"1,2,one row\n1,,empty\n")
+	line := fitSensors + " --at 1,2 --mean linear --save "
+	remote := s.run(line + "remote.gpnb --on slurm --jobs 100 --time 7 --mem 100M --sbatch=--cpus-per-task=2")
+	s.wantLocal(line+"local.gpnb", remote)
+	if readFile(t, s.dir, "remote.gpnb") != readFile(t, s.dir, "local.gpnb") {
+		t.Error("the saved files differ")
+	}
+	s.awaitEmptyQueue()
+	jobs := s.jobs()
+	if len(jobs) != 2*6 || slices.ContainsFunc(jobs, func(j slurmJob) bool { return j.limit != "7:00" || j.memory != "100M" }) {
+		t.Errorf("want full arrays to fit and to predict, with the limits asked for; got %v", jobs)
+	}
+	_ = filepath.WalkDir(filepath.Dir(s.dir), func(path string, _ os.DirEntry, _ error) error {
+		if strings.Contains(path, "pwned") {
+			t.Errorf("a group's name became the file %s", path)
+		}
+		return nil
+	})
+
+	s.wantLocal(line+"local.gpnb", s.run(line+"remote.gpnb --on slurm"))
+	if again := s.jobs(); len(again) != len(jobs) {
+		t.Errorf("finished work was submitted again: %v", again)
+	}
+	s.wantLocal(fitSensors+" --seed 2", s.run(fitSensors+" --seed 2 --on slurm --jobs 1"))
+}
+
+func TestSlurmFoldsAndChainsEqualLocalOnes(t *testing.T) {
+	s := onSlurm(t, "d.csv", sensorsCSV(12, "a", "b", "c"))
+	for line, on := range map[string]string{
+		"fit d.csv -x t -y y --bayes --inducing 6 --at 1 --json": "--partition second",
+		"fit d.csv --folds 3 --json":                             "--sbatch=--exclude=two",
+	} {
+		s.wantLocal(line, s.run(line+" --on slurm "+on))
+	}
+	s.awaitEmptyQueue()
+	nodes := map[string]int{}
+	for _, j := range s.jobs() {
+		nodes[j.node]++
+	}
+	if nodes["two"] != 4 || nodes["one"] != 3 {
+		t.Errorf("want four chains on one node and three folds on the other; got %v", nodes)
+	}
+}
+
+func TestSlurmRetriesAJobKilledMidway(t *testing.T) {
+	s := onSlurm(t, "d.csv", manySensors())
+	_, wait := s.start(fitSensors + " --on slurm --jobs 1")
+	killed := s.awaitMidway()[0]
+	s.slurm("scancel", "--batch", "--signal=KILL", killed.id)
+	var retried []slurmJob
+	s.await("a second round", func() bool {
+		retried = slices.DeleteFunc(s.jobs("PENDING", "RUNNING"), func(j slurmJob) bool { return j.round == killed.round })
+		return len(retried) > 0
+	})
+	if first, second := readFile(t, killed.round, "0.json"), readFile(t, retried[0].round, "0.json"); len(second) >= len(first) {
+		t.Error("the second round has all the tasks of the first")
+	}
+	s.wantLocal(fitSensors, wait())
+}
+
+func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
+	s := onSlurm(t, "d.csv", manySensors())
+	line := fitSensors + " --on slurm --jobs 1"
+	process, wait := s.start(line)
+	s.awaitMidway()
+	_ = process.Signal(os.Interrupt)
+	if out := wait(); out.exit != exitFailure || !strings.Contains(out.stderr, "interrupted") {
+		t.Fatalf("got %+v", out)
+	}
+	if s.awaitEmptyQueue(); len(s.jobs("CANCELLED")) != 1 {
+		t.Fatalf("the job was not cancelled: %v", s.jobs())
+	}
+	// What was half written counts for nothing.
+	if err := os.WriteFile(s.results()[0]+".gob", []byte(readFile(t, s.results()[0])[:100]), 0o600); err != nil {
+		t.Fatal(err)
+	}
+
+	// A run that is killed leaves its job to the next two, which share it.
+	process, wait = s.start(line)
+	s.await("a second job", func() bool { return len(s.jobs()) == 2 })
+	_ = process.Kill()
+	wait()
+	left := s.jobs("PENDING", "RUNNING")
+	if tasks := strings.Count(readFile(t, left[0].round, "0.json"), `"Cov"`); tasks == 0 || tasks >= 150 {
+		t.Errorf("the repeat submitted %d of 150 tasks", tasks)
+	}
+	_, waitOther := s.start(line)
+	out := s.run(line)
+	if s.wantLocal(fitSensors, out); timeless(t, waitOther()) != timeless(t, out) || len(s.jobs()) != 2 {
+		t.Errorf("two runs at once differ, or did not share a job: %v", s.jobs())
+	}
+}
+
+func TestSlurmGivesUpWithTheReason(t *testing.T) {
+	s := onSlurm(t, "d.csv", sensorsCSV(5, "a", "b"))
+	for _, c := range []struct{ flags, want string }{
+		{"--partition nowhere", "sbatch failed: invalid partition"},
+		{"--time 61", "PartitionTimeLimit"},
+		// No Go program can start with this.
+		{"--jobs 1 --sbatch=--export=ALL,GOMEMLIMIT=nonsense", "no task finished: after 3 attempts"},
+	} {
+		if out := s.run(fitSensors + " --on slurm " + c.flags); out.exit != exitFailure || !strings.Contains(out.stderr, c.want) {
+			t.Errorf("%s: got %+v, want %q", c.flags, out, c.want)
+		}
+	}
+	if s.awaitEmptyQueue(); len(s.jobs("FAILED")) > 5 {
+		t.Errorf("too many attempts: %v", s.jobs())
+	}
+}
+
+func TestSlurmFromACell(t *testing.T) {
+	s := onSlurm(t, "d.csv", sensorsCSV(20, "a", "b", "c"), "cells.go", `// %%
+d := gp.Read("d.csv")
+x, y, by := d.Col("t"), d.Col("y"), d.Col("sensor")
+on := gp.On("slurm", "--time=5")
+fmt.Println(gp.FitBy("se+noise", x, y, by, on, gp.Jobs(2)).String() == gp.FitBy("se+noise", x, y, by).String())
+_, err := gp.FitBy("se+noise", x, y, by, on, gp.MeanFunc(func(x []float64) float64 { return x[0] }))
+fmt.Println(err)
+`)
+	if out := s.run("run cells.go"); !strings.HasPrefix(out.stdout, "true\nthe mean function is Go code") || len(s.jobs()) != 2 {
+		t.Errorf("got %+v and the jobs %v", out, s.jobs())
+	}
+}
