@@ -41,18 +41,21 @@ func Lab(ctx context.Context, log io.Writer) ([]string, error) {
 	return []string{lab}, os.WriteFile(finished, nil, 0o644)
 }
 
+// widgets is the front end of Jupyter's standard widgets, which draws sliders.
+const widgets = "jupyterlab_widgets"
+
 // installers lists the ways to make an environment with JupyterLab, quickest
 // first. Each is a list of command lines.
 func installers(prefix string) [][][]string {
 	python := envProgram(prefix, "python")
 	conda := func(tool string) [][]string {
-		return [][]string{{tool, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "jupyterlab"}}
+		return [][]string{{tool, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "jupyterlab", widgets}}
 	}
 	pip := func(tool string) [][]string {
-		return [][]string{{tool, "-m", "venv", prefix}, {python, "-m", "pip", "install", "--quiet", "jupyterlab"}}
+		return [][]string{{tool, "-m", "venv", prefix}, {python, "-m", "pip", "install", "--quiet", "jupyterlab", widgets}}
 	}
 	return [][][]string{
-		{{"uv", "venv", "--no-project", prefix}, {"uv", "pip", "install", "--python", python, "jupyterlab"}},
+		{{"uv", "venv", "--no-project", prefix}, {"uv", "pip", "install", "--python", python, "jupyterlab", widgets}},
 		conda("micromamba"), conda("mamba"), conda("conda"),
 		pip("python3"), pip("python"),
 	}

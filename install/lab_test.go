@@ -58,3 +58,11 @@ func TestLabSaysWhyItCannotBeSetUp(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryInstallerAddsTheWidgets(t *testing.T) {
+	for _, steps := range installers("prefix") {
+		if last := strings.Join(steps[len(steps)-1], " "); !strings.HasSuffix(last, " jupyterlab jupyterlab_widgets") {
+			t.Errorf("%s would leave JupyterLab without sliders", last)
+		}
+	}
+}

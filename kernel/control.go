@@ -35,23 +35,8 @@ func (k *kernel) shutdown(_ context.Context, req request) (object, error) {
 		return nil, err
 	}
 	reply := object{"status": "ok", "restart": content.Restart}
+	k.closeComms(func(*comm) bool { return true })        // or their widgets would stay on the page, dead
 	k.iopub.publish(req.message, "shutdown_reply", reply) // tells the other clients
 	k.stop()
 	return reply, nil
-}
-
-func commInfo(context.Context, request) (object, error) {
-	return object{"status": "ok", "comms": object{}}, nil
-}
-
-// refuseComm closes a comm at once, as the kernel has no comm targets.
-func (k *kernel) refuseComm(_ context.Context, req request) (object, error) {
-	var content struct {
-		ID string `json:"comm_id"`
-	}
-	if err := req.parse(&content); err != nil {
-		return nil, err
-	}
-	k.iopub.publish(req.message, "comm_close", object{"comm_id": content.ID, "data": object{}})
-	return nil, nil
 }

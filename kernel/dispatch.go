@@ -25,8 +25,10 @@ func (k *kernel) serveShell(ctx context.Context) {
 		"inspect_request":     k.inspect,
 		"is_complete_request": k.isComplete,
 		"history_request":     k.history.reply,
-		"comm_info_request":   commInfo,
+		"comm_info_request":   k.commInfo,
 		"comm_open":           k.refuseComm,
+		"comm_msg":            k.commMessage,
+		"comm_close":          k.commClose,
 		"shutdown_request":    k.shutdown,
 	}
 	for ctx.Err() == nil {
@@ -70,14 +72,18 @@ func (k *kernel) serveControl(ctx context.Context) {
 // dispatch brackets a request with the statuses busy and idle. A message with
 // no handler gets no reply, as the specification allows.
 func (k *kernel) dispatch(ctx context.Context, channel *router, req request, handle handler) {
-	if req.kind == "execute_request" && channel == k.shell {
+	if channel == k.shell {
 		// From the moment a client sees the kernel busy, it can interrupt.
 		var cancel context.CancelFunc
 		ctx, cancel = k.interruptible(ctx)
 		defer cancel()
+		k.serving.Store(req.message)
 	}
 	k.publishStatus(req.message, "busy")
 	defer k.publishStatus(req.message, "idle")
+	if channel == k.shell && req.kind != "comm_msg" {
+		k.settleComms(ctx)
+	}
 	if handle == nil {
 		return
 	}

@@ -52,6 +52,9 @@ func (k *kernel) runCell(ctx context.Context, req request, content executeReques
 	count := k.history.count()
 	out := &output{kernel: k, request: req, silent: content.Silent, allowStdin: content.AllowStdin}
 	out.publish("execute_input", object{"code": content.Code, "execution_count": count})
+	if !content.Silent {
+		out.cell = k.replaceCell(req, content.Code)
+	}
 
 	result, err := k.call(ctx, cell, out)
 	switch {
@@ -89,7 +92,10 @@ func (k *kernel) call(ctx context.Context, cell Cell, out *output) (*Display, er
 	defer close(out.ended)
 	defer out.finish()
 	return guarded(func() (*Display, error) {
-		return k.eval.Execute(ctx, cell, out)
+		if out.silent {
+			return k.eval.Execute(ctx, cell, out)
+		}
+		return k.eval.Execute(ctx, cell, commOutput{out})
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -66,13 +67,17 @@ type kernel struct {
 	sockets               []*socket
 
 	// Only the shell's goroutine touches these.
-	history  history
-	stranded []request // were waiting when a cell failed
+	history   history
+	stranded  []request // were waiting when a cell failed
+	unsettled []string  // the comms that have had messages since they last settled
+
+	serving atomic.Pointer[message] // the shell's latest request
 
 	inputTurn chan struct{} // held by the one Input call that may prompt
 
 	mu         sync.Mutex
-	cancelCell context.CancelFunc // of the latest cell
+	cancelCell context.CancelFunc  // of the latest cell
+	comms      map[string]openComm // the open ones, by id
 }
 
 // listen binds the five channels.
@@ -98,6 +103,7 @@ func listen(conn connection, eval Evaluator, log *log.Logger) (*kernel, error) {
 		heartbeat:  newHeartbeat(listeners[heartbeatChannel], log),
 		inputTurn:  make(chan struct{}, 1),
 		cancelCell: func() {},
+		comms:      make(map[string]openComm),
 	}
 	k.sockets = []*socket{k.shell.socket, k.control.socket, k.stdin.socket, k.iopub.socket, k.heartbeat}
 	return k, nil
@@ -128,7 +134,7 @@ func (k *kernel) serve(ctx context.Context) {
 	closing.Wait()
 }
 
-// interruptible returns the context for a cell that is about to run.
+// interruptible returns the context for a request that is about to be served.
 func (k *kernel) interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 	k.mu.Lock()
 	defer k.mu.Unlock()

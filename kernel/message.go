@@ -40,6 +40,7 @@ type message struct {
 	kind      string
 	rawHeader []byte // becomes the parent header of what the message causes
 	parentID  string
+	metadata  []byte
 	content   []byte
 }
 
@@ -66,6 +67,10 @@ func newCodec(session string, key []byte, newHash func() hash.Hash) *codec {
 
 // encode returns the frames of a new message, and its id. The parent may be nil.
 func (c *codec) encode(route [][]byte, kind string, parent *message, content object) (frames [][]byte, id string) {
+	return c.encodeWithMetadata(route, kind, parent, object{}, content)
+}
+
+func (c *codec) encodeWithMetadata(route [][]byte, kind string, parent *message, metadata, content object) (frames [][]byte, id string) {
 	id = fmt.Sprintf("%s_%d", c.session, c.sent.Add(1))
 	parentHeader := []byte("{}")
 	if parent != nil {
@@ -81,7 +86,7 @@ func (c *codec) encode(route [][]byte, kind string, parent *message, content obj
 			Version:  protocolVersion,
 		}),
 		parentHeader,
-		[]byte("{}"),
+		marshal(metadata),
 		marshal(content),
 	}
 	signature := hex.AppendEncode(nil, c.digest(parts))
@@ -105,7 +110,7 @@ func (c *codec) decode(frames [][]byte) (*message, error) {
 	if json.Unmarshal(parts[0], &own) != nil || json.Unmarshal(parts[1], &parent) != nil || own.Type == "" {
 		return nil, errMalformed
 	}
-	return &message{route: frames[:i], kind: own.Type, rawHeader: parts[0], parentID: parent.ID, content: parts[3]}, nil
+	return &message{route: frames[:i], kind: own.Type, rawHeader: parts[0], parentID: parent.ID, metadata: parts[2], content: parts[3]}, nil
 }
 
 func (c *codec) verify(signature []byte, parts [][]byte) error {

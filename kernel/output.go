@@ -18,6 +18,7 @@ const (
 type output struct {
 	kernel     *kernel
 	request    request
+	cell       string // tells it from the notebook's other cells
 	silent     bool
 	allowStdin bool
 	ended      chan struct{} // closed when the cell ends

@@ -55,6 +55,10 @@ func (p *publisher) subscribe(from *peer, frames [][]byte) {
 // publish queues a message for its subscribers. It never waits for them.
 func (p *publisher) publish(parent *message, kind string, content object) {
 	frames, _ := p.codec.encode([][]byte{[]byte(kind)}, kind, parent, content)
+	p.broadcast(kind, frames)
+}
+
+func (p *publisher) broadcast(kind string, frames [][]byte) {
 	wire := pack(frames)
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -49,6 +50,10 @@ func (toy) Execute(ctx context.Context, cell Cell, out Output) (*Display, error)
 				return nil, err
 			}
 			out.Write(Stdout, answer)
+		case "comm":
+			if out, ok := out.(CommOutput); ok {
+				openCounter(out, arg)
+			}
 		case "wait":
 			<-ctx.Done()
 			return nil, &Error{Name: "Interrupted", Value: "interrupted"}
@@ -66,6 +71,27 @@ func (toy) Execute(ctx context.Context, cell Cell, out Output) (*Display, error)
 		}
 	}
 	return nil, nil
+}
+
+// openCounter opens a comm that reports, on settling, what it has received. It
+// panics on "panic", and settles until interrupted after "wait".
+func openCounter(out CommOutput, target string) {
+	var c Comm
+	var received []string
+	c = out.OpenComm(target, CommMessage{Metadata: object{"version": "1"}, Buffers: [][]byte{{0, 1}}}, CommHandler{
+		Receive: func(data json.RawMessage) {
+			if received = append(received, strings.Trim(string(data), `"`)); string(data) == `"panic"` {
+				panic("in a handler")
+			}
+		},
+		Settle: func(ctx context.Context) {
+			if slices.Contains(received, "wait") {
+				<-ctx.Done()
+			}
+			c.Send(CommMessage{Data: object{"received": received}})
+			received = nil
+		},
+	})
 }
 
 // Complete offers the word before the cursor in capitals.

@@ -68,7 +68,10 @@ func blankMagics(code string) string {
 func (s *Session) runWithMagics(ctx context.Context, c kernel.Cell, out kernel.Output) (*kernel.Display, error) {
 	r := &magicRun{Session: s, name: s.sources.add(c), code: c.Code, out: out}
 	err := r.rest(ctx)
-	return r.result, err
+	if r.result == nil {
+		return nil, err
+	}
+	return new(r.screen.place(*r.result, out)), err
 }
 
 // A magicRun is a cell that is being run a piece at a time.
@@ -76,8 +79,8 @@ type magicRun struct {
 	*Session
 	name, code string
 	out        kernel.Output
-	done       int             // bytes of the cell
-	result     *kernel.Display // of the latest piece
+	done       int   // bytes of the cell
+	result     *view // of the latest piece
 }
 
 func (r *magicRun) rest(ctx context.Context) error {
@@ -138,7 +141,7 @@ func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
 func (r *magicRun) showResult() {
 	if r.result != nil {
 		r.console.flush()
-		r.out.Display(*r.result)
+		r.out.Display(r.screen.place(*r.result, r.out))
 		r.result = nil
 	}
 }

@@ -44,7 +44,7 @@ func (r *magicRun) help(m magic) error {
 		}
 		return fmt.Errorf("nothing is called %s%s", m.arg, hint)
 	}
-	r.result = plainText(text)
+	r.result = &view{Display: *plainText(text)}
 	r.result.Page = m.name == "??"
 	return nil
 }

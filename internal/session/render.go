@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/plot"
 
+	"github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/session/machine"
@@ -55,6 +56,8 @@ func render(v any) kernel.Display {
 // presentable wraps the types of other libraries in ones that can show themselves.
 func presentable(v any) any {
 	switch v := v.(type) {
+	case *gplib.Explorer:
+		return stillOf(v)
 	case interface{ HTML() string }, interface{ Markdown() string }, interface{ PNG() ([]byte, error) }:
 	case *plot.Plot:
 		return figure.FromPlot(v)

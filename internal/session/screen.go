@@ -6,19 +6,46 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/internal/session/machine"
+	"github.com/gpnb/gpnb/internal/widget"
 	"github.com/gpnb/gpnb/kernel"
 )
 
 // A screen shows the values that cells display. Its methods run on cells' goroutines.
 type screen struct {
 	console *console
+	machine *machine.Machine
+	widgets widget.Board
 
 	mu     sync.Mutex
-	result *kernel.Display
+	result *view
 	ids    map[string]string // of the displays that showAs has made in this cell, by name
 }
 
 func newScreen(c *console) *screen { return &screen{console: c, ids: map[string]string{}} }
+
+// A view is a value that is ready to be shown.
+type view struct {
+	kernel.Display
+	panel *widget.Panel // if the value has sliders
+}
+
+func (s *screen) view(v any) view {
+	d := render(v)
+	if e, ok := v.(*gplib.Explorer); ok && e != nil {
+		return view{d, explorerPanel(s.machine, e, d)}
+	}
+	return view{Display: d}
+}
+
+// place returns the display that is to be out's next, with its sliders if out can have any.
+func (s *screen) place(v view, out kernel.Output) kernel.Display {
+	if out, ok := out.(kernel.CommOutput); ok && v.panel != nil {
+		return s.widgets.Open(out, *v.panel, v.Display)
+	}
+	return v.Display
+}
 
 func (s *screen) send(d kernel.Display, to func(kernel.Output, kernel.Display)) {
 	size := 0
@@ -32,7 +59,8 @@ func (s *screen) send(d kernel.Display, to func(kernel.Output, kernel.Display)) 
 func (s *screen) show(values ...any) {
 	for _, v := range values {
 		if v != nil {
-			s.send(render(v), kernel.Output.Display)
+			shown := s.view(v)
+			s.send(shown.Display, func(out kernel.Output, _ kernel.Display) { out.Display(s.place(shown, out)) })
 		}
 	}
 }
@@ -67,11 +95,11 @@ func (s *screen) forgetNames() {
 
 // setResult takes the values of the cell's last expression.
 func (s *screen) setResult(values []any) {
-	var d kernel.Display
+	var d view
 	if len(values) == 1 {
-		d = render(values[0])
+		d = s.view(values[0])
 	} else {
-		d = render(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
+		d = s.view(strings.TrimSuffix(fmt.Sprintln(values...), "\n"))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -79,7 +107,7 @@ func (s *screen) setResult(values []any) {
 }
 
 // takeResult ends a cell. Running it again will erase its displays, so their names are forgotten.
-func (s *screen) takeResult() *kernel.Display {
+func (s *screen) takeResult() *view {
 	s.forgetNames()
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -67,8 +67,10 @@ func (s *Session) Reset() error {
 		return err
 	}
 	if s.machine != nil {
+		s.screen.widgets.Close()
 		s.machine.Close()
 	}
+	screen.machine = m
 	s.machine, s.screen = m, screen
 	return nil
 }
@@ -107,7 +109,7 @@ func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output)
 }
 
 // run runs a cell's Go code, with the console attached.
-func (s *Session) run(ctx context.Context, name, code string) (*kernel.Display, error) {
+func (s *Session) run(ctx context.Context, name, code string) (*view, error) {
 	err := s.machine.Execute(ctx, name, code)
 	result := s.screen.takeResult()
 	if err != nil {

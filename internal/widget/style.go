@@ -1,0 +1,44 @@
+package widget
+
+import (
+	"encoding/base64"
+	"strings"
+
+	"github.com/gpnb/gpnb/kernel"
+)
+
+const (
+	panelClass = "gpnb-panel"
+	staleClass = "gpnb-stale"
+)
+
+// panelStyle holds what the widgets' layouts have no attribute for.
+const panelStyle = `<style>
+.gpnb-panel .gpnb-stale {opacity: .25}
+.gpnb-panel .widget-readout {width: auto; min-width: 6.5em; max-width: none; text-align: left}
+.gpnb-panel .gpnb-caption {line-height: 1.4}
+.gpnb-panel [role=alert] {border-left: 3px solid #d55e00; padding-left: .6em}
+</style>`
+
+func captionHTML(caption string) string {
+	return panelStyle + `<div class="gpnb-caption">` + caption + "</div>"
+}
+
+// A front end without widgets shows the still picture in the view's own bundle.
+// JupyterLab with widgets always picks the view, and once the kernel that made it
+// has gone, shows "model not found". So the output before the view is an empty
+// element that turns into the picture, and hides the view, whenever the view has no
+// panel in it. That also serves nbconvert's pages, whose widgets need a network.
+// Where these rules match nothing or are stripped, the element stays empty.
+const standInHTML = `<style>
+.jp-OutputArea-child:has(+ * > VIEW):not(:has(+ * .gpnb-panel)) .gpnb-still-ID {width: WIDTH; max-width: 100%; content: url(data:image/png;base64,PICTURE)}
+.jp-OutputArea-child:has(.gpnb-still-ID) + :has(> VIEW):not(:has(.gpnb-panel)) {display: none}
+</style><div class="gpnb-still gpnb-still-ID"></div>`
+
+func standIn(id string, f Frame) kernel.Display {
+	fill := strings.NewReplacer(
+		"VIEW", `:is([data-mime-type="`+viewType+`"], .jupyter-widgets)`,
+		"WIDTH", pixels(f.Width), "ID", id, "PICTURE", base64.StdEncoding.EncodeToString(f.PNG),
+	)
+	return kernel.Display{Data: map[string][]byte{"text/html": []byte(fill.Replace(standInHTML))}}
+}
