@@ -10,3 +10,12 @@ func (c *Covariance) SumOf(summands []*Node) *Covariance {
 	}
 	return part
 }
+
+// ProductOf returns the covariance of some factors alone. It takes the same theta.
+func (c *Covariance) ProductOf(factors []*Node) *Covariance {
+	part := c.Part(factors[0])
+	if len(factors) > 1 {
+		part.Root = &Node{Children: factors, syntax: &dsl.Product{}, formula: newProduct(&part.layout, factors)}
+	}
+	return part
+}

@@ -10,7 +10,7 @@ import (
 )
 
 // A Target is what a prediction is about: the function with covariance Cov at
-// the points X or, if Step is set, its slope along one column.
+// the points X or, if Step is set, its slope along one column; or a [Functional].
 type Target struct {
 	Cov *Covariance // the model's, or a part of it
 	X   Points
@@ -19,6 +19,15 @@ type Target struct {
 	// its mean and variance follow from k alone, for any term.
 	Column int
 	Step   float64
+
+	Functional *Functional // if set, X is one point that stands for it
+}
+
+// A Functional is a number that is linear in f, such as an integral, at one theta.
+type Functional struct {
+	Variance float64 // under the prior
+	// Cross returns its covariance with f at each point.
+	Cross func(ctx context.Context, x Points) ([]float64, error)
 }
 
 // Marginals are the posterior moments of a target, point by point. A variance
@@ -53,6 +62,11 @@ func (t Target) Sides() (above, below Points, gap []float64) {
 
 // Cross writes the covariance of the target with the function at e's points.
 func (t Target) Cross(ctx context.Context, e *Evaluator, k linalg.Matrix) error {
+	if t.Functional != nil {
+		row, err := t.Functional.Cross(ctx, e.x)
+		copy(k.Row(0), row)
+		return err
+	}
 	if t.Step == 0 {
 		return e.Cross(ctx, t.X, k)
 	}
@@ -72,6 +86,9 @@ func (t Target) Cross(ctx context.Context, e *Evaluator, k linalg.Matrix) error 
 // Variances returns the target's prior variance at each point, and the noise
 // that an observation of it would add.
 func (t Target) Variances(w *linalg.Worker, theta []float64) (prior, noise []float64) {
+	if t.Functional != nil {
+		return []float64{t.Functional.Variance}, []float64{0}
+	}
 	at := func(x Points) *Evaluator {
 		e := t.Cov.Evaluator(w, x)
 		e.Set(theta)
