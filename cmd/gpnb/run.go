@@ -18,6 +18,7 @@ import (
 
 func runCommand(flags *pflag.FlagSet) action {
 	output := flags.StringP("output", "o", "", "write the cells and their outputs to an .ipynb or .html `FILE`, instead of printing text")
+	check := flags.Bool("check", false, "fail, with a diff, if the outputs differ from the stored ones beyond rounding")
 	allowErrors := flags.Bool("allow-errors", false, "go on after a cell fails")
 
 	return func(ctx context.Context, args []string, stdout, stderr io.Writer) error {
@@ -32,13 +33,20 @@ func runCommand(flags *pflag.FlagSet) action {
 			if target, err = checkTarget(*output); err != nil {
 				return err
 			}
+		}
+		inPlace := sameFile(input, target)
+		switch {
+		case *check && !notebook.IsIPYNB(input):
+			return usagef("--check needs an .ipynb file, as a script stores no outputs")
+		case *check && inPlace:
+			return usagef("--check never changes %s; leave it out to store new outputs", input)
+		case *check || target != "":
 			opts.Stdout, opts.Stderr = nil, nil
 		}
 		n, err := notebook.Read(input)
 		if err != nil {
 			return err
 		}
-		inPlace := sameFile(input, target)
 		if notebook.IsIPYNB(input) { // as in Jupyter
 			if err := os.Chdir(filepath.Dir(input)); err != nil {
 				return err
@@ -50,7 +58,19 @@ func runCommand(flags *pflag.FlagSet) action {
 		}
 		defer s.Close()
 
-		failure := n.Run(ctx, s, opts)
+		var failure error
+		if *check {
+			changes, err := n.Check(ctx, s, opts)
+			if errors.Is(err, notebook.ErrNotRun) {
+				return fmt.Errorf("%s: %w; store them with gpnb run %[1]s -o %[1]s", input, err)
+			}
+			failure = cmp.Or(err, reportChanges(stdout, input, changes))
+			if failure == nil {
+				fmt.Fprintf(stdout, "%s: the outputs are as stored\n", input)
+			}
+		} else {
+			failure = n.Run(ctx, s, opts)
+		}
 		if failure != nil {
 			failure = fmt.Errorf("%s: %w", input, failure)
 		}
@@ -64,6 +84,36 @@ func runCommand(flags *pflag.FlagSet) action {
 		fmt.Fprintf(stderr, "Wrote %s\n", *output)
 		return failure
 	}
+}
+
+// reportChanges prints the changes, and returns an error if there are any.
+func reportChanges(w io.Writer, input string, changes []notebook.Change) error {
+	if len(changes) == 0 {
+		return nil
+	}
+	fmt.Fprintf(w, "--- %s, as stored\n+++ as run now\n", input)
+	for _, c := range changes {
+		fmt.Fprintf(w, "\n%s\n", c)
+		for _, picture := range c.Pictures {
+			if path, err := writeTemp(fmt.Sprintf("gpnb-cell-%d-*.png", c.Count), picture); err == nil {
+				fmt.Fprintf(w, "  see the stored picture above the new one in %s\n", path)
+			}
+		}
+	}
+	cells := fmt.Sprintf("%d cells have", len(changes))
+	if len(changes) == 1 {
+		cells = "1 cell has"
+	}
+	return fmt.Errorf("%s changed; if that is right, store the new outputs with gpnb run %s -o %[2]s", cells, input)
+}
+
+func writeTemp(pattern string, content []byte) (path string, err error) {
+	f, err := os.CreateTemp("", pattern)
+	if err != nil {
+		return "", err
+	}
+	_, err = f.Write(content)
+	return f.Name(), cmp.Or(err, f.Close())
 }
 
 // checkTarget refuses a bad output path before any cell has run. It returns the

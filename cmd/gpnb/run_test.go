@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -89,5 +90,39 @@ for _, term := range gp.Terms() {
 	}
 	if page := readFile(t, dir, "s.html"); strings.Count(page, `<math display="block">`) != len(gplib.Terms()) {
 		t.Errorf("some formulas are not converted:\n%s", page)
+	}
+}
+
+func TestCheckShowsWhatChanged(t *testing.T) {
+	dir := withFiles(t, map[string]string{
+		"s.go":      "%time gp.Cov(\"se(l=1,sf=1)\").Matrix([]int{0, 1})\n// %%\nfig.New(fig.HLine(0.25)).YRange(0, 1).Resize(150, 150)",
+		"new.ipynb": `{"nbformat":4,"cells":[{"cell_type":"code","source":"1"}]}`,
+	})
+	t.Setenv("TMPDIR", dir)
+	gpnb(t, dir, "run", "s.go", "-o", "s.ipynb")
+	if got := gpnb(t, dir, "run", "s.ipynb", "--check"); got != (outcome{stdout: "s.ipynb: the outputs are as stored\n"}) {
+		t.Errorf("got %+v", got)
+	}
+	edited := strings.NewReplacer("l=1,", "l=2,", "HLine(0.25)", "HLine(0.3)").Replace(readFile(t, dir, "s.ipynb"))
+	if err := os.WriteFile(filepath.Join(dir, "s.ipynb"), []byte(edited), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	got := gpnb(t, dir, "run", "s.ipynb", "--check")
+	for _, want := range []string{"cell 1 changed: %time gp.Cov", "- 1.0000  0.6065", "+ 1.0000  0.8825", "cell 2 changed", "picture 1: ", "gpnb-cell-2-"} {
+		if !strings.Contains(got.stdout, want) || got.exit != exitFailure || !strings.Contains(got.stderr, "2 cells have changed") {
+			t.Errorf("want %q, got %+v", want, got)
+		}
+	}
+	for args, want := range map[string]string{
+		"run --check s.ipynb -o s.ipynb": "never changes",
+		"run --check new.ipynb":          "no stored outputs",
+		"run --check s.go":               "needs an .ipynb",
+	} {
+		if got := gpnb(t, dir, strings.Fields(args)...); got.exit == exitOK || !strings.Contains(got.stderr, want) {
+			t.Errorf("gpnb %s: got %+v", args, got)
+		}
+	}
+	if readFile(t, dir, "s.ipynb") != edited {
+		t.Error("a check changed its input")
 	}
 }

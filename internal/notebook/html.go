@@ -123,9 +123,13 @@ func (b bundle) imageURI() (uri, mime string) {
 // overwritten matches the text that a carriage return lets later text replace.
 var overwritten = regexp.MustCompile(`[^\n]*\r+([^\r\n])`)
 
+// asOnScreen returns text as a terminal leaves it, without colours.
+func asOnScreen(text string) string {
+	return overwritten.ReplaceAllString(ansiEscape.ReplaceAllString(text, ""), "$1")
+}
+
 func preformatted(class, text string) string {
-	text = overwritten.ReplaceAllString(ansiEscape.ReplaceAllString(text, ""), "$1")
-	return fmt.Sprintf("<pre class=\"%s\">\n%s</pre>", class, html.EscapeString(text))
+	return fmt.Sprintf("<pre class=\"%s\">\n%s</pre>", class, html.EscapeString(asOnScreen(text)))
 }
 
 // highlight marks the comments, keywords and literals of Go source.

@@ -124,6 +124,7 @@ func encode(v any) ([]byte, error) {
 
 // Save writes an .ipynb file, or any other as an HTML page.
 func (n *Notebook) Save(path string) error {
+	n.shrinkFigures()
 	if !IsIPYNB(path) {
 		return atomicfile.Write(path, n.page(), 0o666)
 	}
@@ -172,6 +173,9 @@ func parse(content []byte) (*Notebook, error) {
 	for i, c := range n.Cells {
 		if c == nil || !slices.Contains([]string{codeCell, markdownCell, rawCell}, c.Type) {
 			return nil, fmt.Errorf("cell %d is not of type code, markdown or raw", i+1)
+		}
+		if slices.Contains(c.Outputs, nil) {
+			return nil, fmt.Errorf("cell %d has an output that is null", i+1)
 		}
 	}
 	var spec struct{ Language string }

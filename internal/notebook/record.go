@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -44,11 +43,25 @@ func (r *recorder) stop() {
 	r.stopped = true
 	for _, c := range r.cells {
 		c.flush()
-		// A display that was updated to nothing, such as a finished progress bar.
-		c.cell.Outputs = slices.DeleteFunc(c.cell.Outputs, func(o *Output) bool {
-			return o.Type == displayOutput && len(o.Data) == 0
-		})
+		c.cell.Outputs = settle(c.cell.Outputs)
 	}
+}
+
+// settle removes what depends on how fast a cell ran: a display that was
+// updated to nothing, as a progress bar is, and the breaks in a stream.
+func settle(outputs []*Output) []*Output {
+	var kept []*Output
+	for _, o := range outputs {
+		last := len(kept) - 1
+		switch {
+		case o.Type == displayOutput && len(o.Data) == 0:
+		case o.Type == streamOutput && last >= 0 && kept[last].Stream == o.Stream:
+			kept[last].Text += o.Text
+		default:
+			kept = append(kept, o)
+		}
+	}
+	return kept
 }
 
 // change runs f under the lock, unless the notebook is final.
