@@ -4,7 +4,7 @@ package install
 
 import (
 	"embed"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -27,18 +27,14 @@ var validName = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
 // (see [UserDir] and [PrefixDir]), and returns the directory that it wrote.
 // An empty displayName is derived from name.
 func Kernel(dataDir, name, displayName string) (string, error) {
-	name = strings.ToLower(name) // as Jupyter looks names up
-	if !validName.MatchString(name) {
-		return "", fmt.Errorf("%q cannot name a kernel; use ASCII letters and digits, with - . _ between them", name)
-	}
-	if displayName == "" {
-		displayName = "Go (" + name + ")"
-	}
-	program, err := os.Executable()
+	dir, err := kernelDir(dataDir, name)
 	if err != nil {
 		return "", err
 	}
-	dir, err := filepath.Abs(filepath.Join(dataDir, "kernels", name))
+	if displayName == "" {
+		displayName = "Go (" + filepath.Base(dir) + ")"
+	}
+	program, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
@@ -46,6 +42,32 @@ func Kernel(dataDir, name, displayName string) (string, error) {
 		return "", fmt.Errorf("registering the kernel: %w", err)
 	}
 	return dir, nil
+}
+
+func kernelDir(dataDir, name string) (string, error) {
+	name = strings.ToLower(name) // as Jupyter looks names up
+	if !validName.MatchString(name) {
+		return "", fmt.Errorf("%q cannot name a kernel; use ASCII letters and digits, with - . _ between them", name)
+	}
+	return filepath.Abs(filepath.Join(dataDir, "kernels", name))
+}
+
+// RemoveKernel undoes [Kernel], and returns the directory that it removed. It
+// refuses another program's kernel. If there is none, the error is [fs.ErrNotExist].
+func RemoveKernel(dataDir, name string) (string, error) {
+	dir, err := kernelDir(dataDir, name)
+	if err != nil {
+		return "", err
+	}
+	switch s, err := readSpec(dir); {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", err
+	case err != nil:
+		return "", fmt.Errorf("%w; if that kernel is gpnb's, delete its directory", err)
+	case !s.isOurs():
+		return "", fmt.Errorf("the kernel in %s is not gpnb; jupyter kernelspec remove %s removes any kernel", dir, name)
+	}
+	return dir, os.RemoveAll(dir)
 }
 
 func register(dir, program, displayName string) error {
@@ -76,22 +98,6 @@ func register(dir, program, displayName string) error {
 		}
 		return atomicfile.Write(filepath.Join(dir, name), content, 0o644)
 	})
-}
-
-func fillSpec(template []byte, program, displayName string) ([]byte, error) {
-	var spec struct {
-		Argv          []string        `json:"argv"`
-		DisplayName   string          `json:"display_name"`
-		Language      string          `json:"language"`
-		InterruptMode string          `json:"interrupt_mode"`
-		Metadata      json.RawMessage `json:"metadata"`
-	}
-	if err := json.Unmarshal(template, &spec); err != nil {
-		return nil, err
-	}
-	spec.Argv[0], spec.DisplayName = program, displayName
-	content, err := json.MarshalIndent(spec, "", " ")
-	return append(content, '\n'), err
 }
 
 // goRunOutput matches where "go run" leaves a program: a work directory that is

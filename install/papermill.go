@@ -2,6 +2,8 @@ package install
 
 import (
 	_ "embed"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -14,23 +16,23 @@ import (
 //go:embed gpnb_papermill.py
 var papermillPlugin string
 
+const (
+	pluginModule = "gpnb_papermill.py"
+	pluginInfo   = "gpnb_papermill-1.dist-info"
+)
+
 // Papermill teaches the papermill of the Python environment at prefix to write
 // parameters in Go, a language it does not know. It adds the small package
 // gpnb-papermill, which pip can uninstall, and reports false if the environment
 // has no papermill.
 func Papermill(prefix string) (bool, error) {
-	var site string
-	for _, dir := range []string{"lib/python*/site-packages", "Lib/site-packages"} {
-		if found, _ := filepath.Glob(filepath.Join(prefix, filepath.FromSlash(dir), "papermill")); len(found) > 0 {
-			site = filepath.Dir(found[0])
-		}
-	}
+	site := siteWith(prefix, "papermill")
 	if site == "" {
 		return false, nil
 	}
-	const info = "gpnb_papermill-1.dist-info/"
+	const info = pluginInfo + "/"
 	contents := map[string]string{
-		"gpnb_papermill.py":       papermillPlugin,
+		pluginModule:              papermillPlugin,
 		info + "METADATA":         "Metadata-Version: 2.1\nName: gpnb-papermill\nVersion: 1\n",
 		info + "entry_points.txt": "[papermill.engine]\ngpnb = gpnb_papermill:NBClientEngine\n",
 		info + "RECORD":           "",
@@ -46,4 +48,26 @@ func Papermill(prefix string) (bool, error) {
 		}
 	}
 	return true, nil
+}
+
+// RemovePapermill undoes [Papermill]. It reports false if the package is not
+// there, or if a gpnb kernel in the environment may still need it.
+func RemovePapermill(prefix string) (bool, error) {
+	site := siteWith(prefix, pluginInfo)
+	if site == "" || len(ourKernels(PrefixDir(prefix))) > 0 {
+		return false, nil
+	}
+	// The entry point goes first, or papermill would fail to import it.
+	err := errors.Join(os.RemoveAll(filepath.Join(site, pluginInfo)), os.RemoveAll(filepath.Join(site, pluginModule)))
+	return err == nil, err
+}
+
+// siteWith returns the environment's site-packages directory that holds name, or "".
+func siteWith(prefix, name string) string {
+	for _, site := range []string{"lib/python*/site-packages/", "Lib/site-packages/"} {
+		if found, _ := fs.Glob(os.DirFS(prefix), site+name); len(found) > 0 {
+			return filepath.Dir(filepath.Join(prefix, filepath.FromSlash(found[0])))
+		}
+	}
+	return ""
 }

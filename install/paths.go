@@ -17,6 +17,10 @@ func UserDir() (string, error) {
 	if dir := os.Getenv("JUPYTER_DATA_DIR"); dir != "" {
 		return dir, nil
 	}
+	return usualUserDir()
+}
+
+func usualUserDir() (string, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", err
@@ -44,6 +48,25 @@ func SysPrefix(ctx context.Context) (string, error) {
 		return "", errors.New("no Python is on the PATH; activate an environment, or name its directory as the prefix")
 	}
 	return prefix, nil
+}
+
+// privateLabDir returns the environment in which [Lab] sets up JupyterLab.
+func privateLabDir() (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "gpnb", "jupyterlab"), err
+}
+
+// RemoveLab removes the private JupyterLab that [Lab] set up, and returns its
+// directory. If there is none, the error is [os.ErrNotExist].
+func RemoveLab() (string, error) {
+	dir, err := privateLabDir()
+	if err != nil {
+		return "", err
+	}
+	if _, err := os.Lstat(dir); err != nil {
+		return "", err
+	}
+	return dir, os.RemoveAll(dir)
 }
 
 // askPython returns the first Python that runs code, and what the code printed.

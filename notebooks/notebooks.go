@@ -1,9 +1,52 @@
 // Package notebooks holds the tutorials.
 package notebooks
 
-import "embed"
+import (
+	"cmp"
+	"embed"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
 
 // Files are the tutorials, numbered in the order in which to read them.
 //
 //go:embed *.ipynb
 var Files embed.FS
+
+// Copy puts the tutorials in dir, which it makes if need be. It never replaces
+// a file: it returns the names that it copied, and those that were there already.
+func Copy(dir string) (copied, kept []string, err error) {
+	entries, err := Files.ReadDir(".")
+	if err := cmp.Or(err, os.MkdirAll(dir, 0o777)); err != nil {
+		return nil, nil, err
+	}
+	for _, e := range entries {
+		switch err := copyNew(e.Name(), filepath.Join(dir, e.Name())); {
+		case err == nil:
+			copied = append(copied, e.Name())
+		case errors.Is(err, fs.ErrExist):
+			kept = append(kept, e.Name())
+		default:
+			return copied, kept, err
+		}
+	}
+	return copied, kept, nil
+}
+
+func copyNew(name, path string) error {
+	content, err := Files.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(content)
+	if err = cmp.Or(err, f.Close()); err != nil {
+		os.Remove(path) // or the next copy would keep the fragment
+	}
+	return err
+}

@@ -11,31 +11,15 @@ import (
 )
 
 func installCommand(flags *pflag.FlagSet) action {
-	user := flags.Bool("user", false, "for the current user (the default)")
-	sysPrefix := flags.Bool("sys-prefix", false, "into the active Python environment")
-	prefix := flags.String("prefix", "", "into the Python environment in `DIR`")
-	name := flags.String("name", install.DefaultName, "the `NAME` by which notebooks ask for the kernel")
+	place := placeFlags(flags)
+	name := nameFlag(flags)
 	displayName := flags.String("display-name", "", "the `TEXT` in Jupyter's menus (default \"Go (NAME)\")")
 
-	return func(ctx context.Context, args []string, stdout, _ io.Writer) (err error) {
+	return func(ctx context.Context, args []string, stdout, _ io.Writer) error {
 		if err := wantArgs(args); err != nil {
 			return err
 		}
-		hasPrefix := flags.Changed("prefix")
-		var dataDir string
-		switch {
-		case *user && *sysPrefix, *user && hasPrefix, *sysPrefix && hasPrefix:
-			return usagef("give only one of --user, --sys-prefix and --prefix")
-		case hasPrefix && *prefix == "":
-			return usagef("--prefix is empty")
-		case *sysPrefix:
-			*prefix, err = install.SysPrefix(ctx)
-			fallthrough
-		case hasPrefix:
-			dataDir = install.PrefixDir(*prefix)
-		default:
-			dataDir, err = install.UserDir()
-		}
+		dataDir, prefix, err := place(ctx)
 		if err != nil {
 			return err
 		}
@@ -44,13 +28,41 @@ func installCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		fmt.Fprintf(stdout, "Installed the kernel %s in %s\n", *name, dir)
-		if *prefix == "" {
+		if prefix == "" {
 			return nil
 		}
-		added, err := install.Papermill(*prefix)
+		added, err := install.Papermill(prefix)
 		if added {
 			fmt.Fprintln(stdout, "Installed the Python package gpnb-papermill, which lets papermill write Go parameters")
 		}
 		return err
+	}
+}
+
+func nameFlag(flags *pflag.FlagSet) *string {
+	return flags.String("name", install.DefaultName, "the `NAME` by which notebooks ask for the kernel")
+}
+
+// placeFlags declares the flags that say where a kernel is registered. The
+// function that it returns gives that data directory, and its Python environment if any.
+func placeFlags(flags *pflag.FlagSet) func(context.Context) (dataDir, prefix string, err error) {
+	user := flags.Bool("user", false, "for the current user (the default)")
+	sysPrefix := flags.Bool("sys-prefix", false, "in the active Python environment")
+	prefix := flags.String("prefix", "", "in the Python environment at `DIR`")
+
+	return func(ctx context.Context) (string, string, error) {
+		switch hasPrefix := flags.Changed("prefix"); {
+		case *user && *sysPrefix, *user && hasPrefix, *sysPrefix && hasPrefix:
+			return "", "", usagef("give only one of --user, --sys-prefix and --prefix")
+		case hasPrefix && *prefix == "":
+			return "", "", usagef("--prefix is empty")
+		case hasPrefix:
+			return install.PrefixDir(*prefix), *prefix, nil
+		case *sysPrefix:
+			active, err := install.SysPrefix(ctx)
+			return install.PrefixDir(active), active, err
+		}
+		dataDir, err := install.UserDir()
+		return dataDir, "", err
 	}
 }

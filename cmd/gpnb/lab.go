@@ -17,6 +17,7 @@ import (
 
 func labCommand(flags *pflag.FlagSet) action {
 	noBrowser := flags.Bool("no-browser", false, "print the address instead of opening a browser")
+	course := flags.Bool("course", false, "copy the tutorials into DIR/"+courseFolder+", keeping any that are there, and open the tour (default: ask, if DIR has no notebooks)")
 
 	return func(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		own := args
@@ -26,10 +27,26 @@ func labCommand(flags *pflag.FlagSet) action {
 		if len(own) > 1 {
 			return wantArgs(own, "DIR")
 		}
+		folder := "."
 		if len(own) == 1 {
-			if _, err := os.Stat(own[0]); err != nil {
+			folder = own[0]
+		}
+		switch info, err := os.Stat(folder); {
+		case err != nil:
+			return err
+		case !info.IsDir() && *course:
+			return usagef("--course needs a directory, and %s is a file", folder)
+		case info.IsDir() && !flags.Changed("course"):
+			*course = offerCourse(ctx, folder, terminalInput(), stderr)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if *course {
+			if err := copyCourse(folder, stderr); err != nil {
 				return err
 			}
+			args = slices.Concat([]string{folder, "--LabApp.default_url=" + tourURL}, args[len(own):])
 		}
 		dataDir, err := install.UserDir()
 		if err != nil {

@@ -25,6 +25,9 @@ var commands = []command{
 	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", embedCommand},
 	{"search", "DATA", "find a covariance for a data file", searchCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},
+	{"uninstall", "", "remove the kernel from Jupyter", uninstallCommand},
+	{"doctor", "", "find out why Jupyter does not see or start the kernel", doctorCommand},
+	{"version", "", "name this build; also gpnb --version", versionCommand},
 	{"kernel", "-f CONNECTION_FILE", "be the kernel; Jupyter starts this", kernelCommand},
 	{"work", "FOLDER", "do one share of a job on a cluster; Slurm starts this", workCommand},
 }
@@ -78,6 +81,9 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exi
 		}
 		args = []string{args[1], "--help"}
 	}
+	if args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
 	i := slices.IndexFunc(commands, func(c command) bool { return c.name == args[0] })
 	if i < 0 {
 		fmt.Fprintf(stderr, "gpnb: unknown command %q\n\n", args[0])
@@ -126,7 +132,7 @@ func (c command) usage() string {
 func printOverview(w io.Writer) {
 	fmt.Fprint(w, "gpnb runs Go notebooks with a Gaussian-process library built in.\n\nUsage: gpnb COMMAND [ARGUMENTS]\n\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-9s%s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-11s%s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, "\nRun \"gpnb help COMMAND\" for its flags.\n")
 }
