@@ -102,7 +102,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	var by *table.Column
 	if f.by != "" {
-		if by, err = data.Col(f.by); err != nil {
+		if data, by, err = readGroups(ctx, data, args[0], f.by, f.read.options()); err != nil {
 			return err
 		}
 	}
@@ -191,8 +191,8 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 		return err
 	}
 	if points != nil {
-		if out.predictions, err = out.groups.Predict(ctx, points, on...); err != nil {
-			return fmt.Errorf("--at: %w", err)
+		if out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.options("dates", "decimal", "encoding"), on...); err != nil {
+			return err
 		}
 	}
 	return out.print(stdout, stderr, f.json)

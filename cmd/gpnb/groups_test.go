@@ -75,6 +75,24 @@ func TestFitByWithEveryOutput(t *testing.T) {
 	}
 }
 
+func TestGroupsThatLookLikeNumbersStayApart(t *testing.T) {
+	for _, names := range [][]string{{"1.1", "1.10"}, {"007", "8"}, {"4295806720123456780", "4295806720123456781"}} {
+		dir := folder(t, "d.csv", strings.ReplaceAll(sensorsCSV(3, names...), `"`, "")+"1,1,NA\n", "at.csv", "t,sensor\n1,"+names[1]+"\n")
+		g := decodeGroups(t, gpnb(t, dir, "fit", "d.csv", "--by", "sensor", "-c", "se(l=1,sf=1)", "--at", "at.csv", "--json"))
+		if len(g) != 2 || g[0].Group != names[0] || g[1].Group != names[1] || len(g[0].Predictions) != 0 || len(g[1].Predictions) != 1 {
+			t.Errorf("%q: got %+v", names, g)
+		}
+	}
+}
+
+func TestEveryGroupIsPrinted(t *testing.T) {
+	names := strings.Split("abcdefghijklmnopqrstuvwxyz012345\x1b", "")
+	out := gpnb(t, folder(t, "d.csv", sensorsCSV(2, names...)), "fit", "d.csv", "--by", "sensor", "-c", "se(l=1,sf=1)")
+	if strings.Count(out.stdout, "\n") != 1+len(names) || strings.Contains(out.stdout, "\x1b") {
+		t.Errorf("got %+v", out)
+	}
+}
+
 func TestFitReportsFoldsAndDegreesOfFreedom(t *testing.T) {
 	var got struct {
 		DF         float64

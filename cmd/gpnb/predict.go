@@ -34,8 +34,8 @@ func predictCommand(flags *pflag.FlagSet) action {
 				return err
 			}
 			out := &groupsOutput{groups: groups, warnings: warnings}
-			if out.predictions, err = groups.Predict(ctx, points); err != nil {
-				return fmt.Errorf("--at: %w", err)
+			if out.predictions, err = predictGroups(ctx, groups, points, *at, read.options()); err != nil {
+				return err
 			}
 			return out.print(stdout, stderr, *asJSON)
 		}

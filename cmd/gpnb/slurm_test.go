@@ -103,7 +103,7 @@ func (s site) wantLocal(line string, got outcome) {
 	}
 }
 
-// manySensors takes about two seconds to fit.
+// manySensors takes a few seconds to fit, which leaves time to disturb a job.
 func manySensors() string {
 	names := make([]string, 150)
 	for k := range names {
@@ -198,7 +198,7 @@ func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
 	s.await("a second job", func() bool { return len(s.jobs()) == 2 })
 	_ = process.Kill()
 	wait()
-	left := s.jobs("PENDING", "RUNNING")
+	left := s.jobs("PENDING", "RUNNING", "COMPLETING", "COMPLETED")
 	if tasks := strings.Count(readFile(t, left[0].round, "0.json"), `"Cov"`); tasks == 0 || tasks >= 150 {
 		t.Errorf("the repeat submitted %d of 150 tasks", tasks)
 	}

@@ -59,6 +59,9 @@ func command(ctx context.Context, input, name string, args ...string) (string, e
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
 		return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") || strings.HasPrefix(v, "SBATCH_WAIT=")
 	})
+	if clusters := os.Getenv("SBATCH_CLUSTERS"); clusters != "" { // all three commands must speak of one cluster
+		cmd.Env = append(cmd.Env, "SLURM_CLUSTERS="+clusters)
+	}
 	if err := cmd.Run(); err != nil {
 		said := strings.ReplaceAll(strings.TrimSpace(stderr.String()), name+": error: ", "")
 		return "", cmp.Or(ctx.Err(), fmt.Errorf("%s failed: %.500s", name, strings.ReplaceAll(cmp.Or(said, err.Error()), "\n", "; ")))
@@ -113,8 +116,11 @@ type queue struct {
 	stuck            string // a reason that waiting will not mend
 }
 
+var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
+
+// PartitionConfig is not among these: it is also the first word on a partition that is down for a while.
 var hopeless = []string{
-	"PartitionTimeLimit", "PartitionConfig", "BadConstraints", "DependencyNeverSatisfied", "InvalidAccount", "InvalidQOS",
+	"PartitionTimeLimit", "BadConstraints", "DependencyNeverSatisfied", "InvalidAccount", "InvalidQOS",
 	"QOSMaxWallDurationPerJobLimit", "AssocMaxWallDurationPerJobLimit",
 }
 
@@ -124,14 +130,14 @@ func own(name string) []string {
 
 // list asks by name: squeue fails on the number of a job that it has forgotten.
 func list(ctx context.Context, name string) (queue, error) {
-	out, err := command(ctx, "", "squeue", append(own(name), "--all", "--array", "--noheader", "--format=%T|%P|%r")...)
+	out, err := command(ctx, "", "squeue", append(own(name), "--all", "--states=all", "--array", "--noheader", "--format=%T|%P|%r")...)
 	return parseQueue(out), err
 }
 
 func parseQueue(out string) (q queue) {
 	for line := range strings.Lines(out) {
 		switch fields := strings.SplitN(strings.TrimSpace(line), "|", 3); {
-		case len(fields) < 3: // such as a cluster's name
+		case len(fields) < 3, slices.Contains(ended, fields[0]): // the first may be a cluster's name
 		case fields[0] != "PENDING":
 			q.running++
 		default:

@@ -88,7 +88,7 @@ func TestPacking(t *testing.T) {
 }
 
 func TestReadingTheQueue(t *testing.T) {
-	q := parseQueue("CLUSTER: big\nPENDING|a,b|PartitionTimeLimit\nCOMPLETING|a|None\nRUNNING|a|None\n")
+	q := parseQueue("CLUSTER: big\nPENDING|a,b|PartitionTimeLimit\nCOMPLETING|a|None\nRUNNING|a|None\nTIMEOUT|a|TimeLimit\n")
 	if q != (queue{running: 2, waiting: 1, reason: "PartitionTimeLimit"}) || parseQueue("PENDING|a|BadConstraints\n").stuck == "" {
 		t.Errorf("got %+v", q)
 	}
