@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/experts"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
@@ -47,26 +46,36 @@ func Mix(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mix
 	if err != nil {
 		return nil, err
 	}
-	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
-	progress.Report(ctx, progress.Update{Task: "fitting", Detail: "one GP"})
-	quiet := progress.With(ctx, nil)
-	single, err := fitData(quiet, covariance, x, y, s)
+	if err := checkCovs(covariance, s.terms); err != nil {
+		return nil, err
+	}
+	input, err := toSeries(x, "x")
 	if err != nil {
 		return nil, err
 	}
-	mix, err := divide(ctx, single, s.experts.count)
-	if err != nil || len(mix.experts) == 1 {
-		return mix, err
-	}
-	// The doubts about one GP, which come last, are not doubts about the mixture.
-	doubted := *single
-	doubted.warnings, doubted.notes = nil, nil
-	if err := doubted.review(quiet); err != nil {
+	output, err := s.response.read(y)
+	if err != nil {
 		return nil, err
 	}
-	mix.warnings = single.warnings[:len(single.warnings)-len(doubted.warnings)]
-	for _, e := range mix.experts {
-		if err := e.review(quiet); err != nil {
+	input, warnings := inputsOnly(input, output, s)
+	d, err := newDraft(covariance, input, output, s)
+	if err != nil {
+		return nil, err
+	}
+	d.Warnings = slices.Concat(warnings, d.Warnings)
+	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
+	progress.Report(ctx, progress.Update{Task: "fitting", Detail: "one GP"})
+	single, quiet := d.model(), progress.With(ctx, nil)
+	if err := single.fit(quiet, d.Cov, d.Columns); err != nil {
+		return nil, err
+	}
+	mix, err := divide(ctx, single, s.experts.count)
+	if err != nil {
+		return nil, err
+	}
+	mix.warnings = slices.Concat(d.Warnings, single.cov.Warnings)
+	for _, m := range slices.Compact(slices.Concat([]*Model{single}, mix.experts)) {
+		if err := m.review(quiet); err != nil {
 			return nil, err
 		}
 	}
@@ -93,10 +102,10 @@ func divide(ctx context.Context, single *Model, asked int) (*Mixture, error) {
 		return alone, nil
 	}
 	for k, rows := range mix.gate.Rows(single.data.x) {
-		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: fmt.Sprint("expert ", k)})
+		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: expertName(k)})
 		e := &Model{output: single.output, settings: single.settings, data: single.data.pick(rows)}
 		if err := e.fit(progress.With(ctx, nil), single.cov.Source, single.cov.Columns); err != nil {
-			return nil, fmt.Errorf("expert %d: %w", k, err)
+			return nil, fmt.Errorf("%s: %w", expertName(k), err)
 		}
 		mix.experts = append(mix.experts, e)
 	}
@@ -166,5 +175,3 @@ func (mix *Mixture) Warnings() []string {
 }
 
 func expertName(k int) string { return fmt.Sprint("expert ", k) }
-
-func (mix *Mixture) columns() []cov.Column { return mix.single.cov.Columns }

@@ -32,7 +32,7 @@ func (mix *Mixture) Gate(_ context.Context, x any, opts ...Option) (*Gate, error
 }
 
 func (mix *Mixture) gateAt(x cov.Points) *Gate {
-	g := &Gate{columns: mix.columns(), x: x}
+	g := &Gate{columns: mix.single.cov.Columns, x: x}
 	for i := range x.Len() {
 		g.Weights, g.Expert = append(g.Weights, apply(mix.gate.LogWeights(x, i), math.Exp)), append(g.Expert, mix.gate.Ruler(x, i))
 	}

@@ -37,6 +37,25 @@ func (mix *Mixture) LeaveOneOut(ctx context.Context, opts ...Option) (*Score, er
 	return mix.asModel().LeaveOneOut(ctx, opts...)
 }
 
+// CrossValidate is [Model.CrossValidate], with the gate and the experts chosen
+// afresh in each fold. [Mixture.Single] gets the same folds, so the scores compare.
+//
+// Options: [Folds], [Seed] (of the dealing), [Level], [On], [Jobs], [JobFolder].
+func (mix *Mixture) CrossValidate(ctx context.Context, opts ...Option) (*CrossValidation, error) {
+	if err := mix.single.checkFunctions(); err != nil {
+		return nil, err
+	}
+	return mix.single.crossValidate(ctx, mixtureFolds, mix.asked, opts)
+}
+
+var mixtureFolds = defineFolds("mixture fold", func(ctx context.Context, single *Model, asked int) (*Model, []string, error) {
+	mix, err := divide(ctx, single, asked)
+	if err != nil {
+		return nil, nil, err
+	}
+	return mix.asModel(), mix.Warnings(), nil
+})
+
 // asModel returns a model of all the rows that answers with the mixture's density,
 // to predict, score and plot. Its parameters are those of the expert with the
 // finest detail, for a plot's grid, and it has no posterior of its own.

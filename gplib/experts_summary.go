@@ -61,7 +61,7 @@ func (mix *Mixture) report() report {
 func (mix *Mixture) Regions() []string {
 	return apply(mix.gate.Regions(), func(sides []experts.Side) string {
 		var parts []string
-		for j, c := range mix.columns() {
+		for j, c := range mix.single.cov.Columns {
 			var lower, upper string
 			for _, s := range sides { // a later split lies within the earlier ones
 				if slices.Equal(s.Columns, []int{j}) && s.Above {
@@ -92,7 +92,7 @@ func (mix *Mixture) Regions() []string {
 func (mix *Mixture) inequality(s experts.Side) string {
 	var b strings.Builder
 	for k, j := range s.Columns {
-		c, weight := mix.columns()[j], s.Weights[k]/s.Weights[0]
+		c, weight := mix.single.cov.Columns[j], s.Weights[k]/s.Weights[0]
 		if k > 0 {
 			fmt.Fprintf(&b, " %s %.3g ", map[bool]string{false: "+", true: "−"}[weight < 0], math.Abs(weight))
 		}

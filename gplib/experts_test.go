@@ -34,6 +34,15 @@ func ExampleMix() {
 	// [1 25]
 }
 
+func TestMixtureBeatsOneGPOnTheMotorcycle(t *testing.T) {
+	x, y := dataset("mcycle", []string{"times"}, "accel")
+	mix := must(gp.Mix(t.Context(), "se+noise", x, y))
+	mixed, single := must(mix.CrossValidate(t.Context())), must(mix.Single().CrossValidate(t.Context()))
+	if mixed.LogScore < single.LogScore+0.2 || !slices.Equal(mixed.Fold, single.Fold) {
+		t.Errorf("the mixture scores\n%v\nand one GP\n%v", mixed, single)
+	}
+}
+
 // louder is a sine whose noise grows tenfold at x = 5.
 func louder(n int) (x, y []float64) {
 	random := rand.New(rand.NewPCG(3, uint64(n)))
