@@ -43,9 +43,6 @@ type CrossValidation struct {
 //
 // Options: [Folds], [Seed] (of the dealing), [Level], [On], [Jobs], [JobFolder].
 func (m *Model) CrossValidate(ctx context.Context, opts ...Option) (*CrossValidation, error) {
-	if err := m.checkFunctions(); err != nil {
-		return nil, err
-	}
 	return m.crossValidate(ctx, modelFolds, 0, opts)
 }
 
@@ -99,6 +96,9 @@ func defineFolds(name string, build func(ctx context.Context, m *Model, variant 
 func (m *Model) crossValidate(ctx context.Context, kind foldKind, variant int, opts []Option) (*CrossValidation, error) {
 	s, err := newSettings("CrossValidate", opts, withTaskOptions("Folds", "Seed", "Level")...)
 	if err != nil {
+		return nil, err
+	}
+	if err := m.checkFunctions(); err != nil {
 		return nil, err
 	}
 	k, n := cmp.Or(s.tasks.folds, min(defaultFolds, m.Len())), m.Len()

@@ -40,6 +40,8 @@ func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, e
 	switch {
 	case s.Kind == embeddingKind:
 		return nil, fmt.Errorf("the file holds a saved %s, not a model; open it with gp.LoadEmbedding", s.Kind)
+	case s.Kind == mixtureKind:
+		return nil, errors.New("the file holds a saved mixture, not one model; open it with gp.LoadMixture")
 	case s.Kind == groupsKind:
 		return nil, errors.New("the file holds the models of many groups; open it with gp.LoadGroups")
 	case s.Kind != "" && s.Kind != modelKind:

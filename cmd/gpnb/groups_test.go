@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	gp "github.com/gpnb/gpnb/gplib"
 )
 
 // sensorsCSV returns noisy waves, the groups' rows interleaved.
@@ -90,6 +92,17 @@ func TestEveryGroupIsPrinted(t *testing.T) {
 	out := gpnb(t, folder(t, "d.csv", sensorsCSV(2, names...)), "fit", "d.csv", "--by", "sensor", "-c", "se(l=1,sf=1)")
 	if strings.Count(out.stdout, "\n") != 1+len(names) || strings.Contains(out.stdout, "\x1b") {
 		t.Errorf("got %+v", out)
+	}
+}
+
+func TestPredictOpensAMixture(t *testing.T) {
+	dir := t.TempDir()
+	mix, err := gp.Mix(t.Context(), "se(l=1,sf=1)+noise(sn=0.01)", []int{0, 1, 2}, []int{0, 1, 0})
+	if err != nil || mix.Save(filepath.Join(dir, "m.gpnb")) != nil {
+		t.Fatal(err)
+	}
+	if p := decodeFit(t, dir, "predict", "m.gpnb", "--at", "1").Predictions; math.Abs(p[0]["mean"]-1) > 0.01 {
+		t.Errorf("got %v", p)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -23,30 +24,47 @@ func predictCommand(flags *pflag.FlagSet) action {
 			return usagef("missing --at")
 		}
 		ctx = withProgress(ctx, stderr)
-		m, err := gp.Load(args[0])
+		saved, err := load(args[0])
 		if err != nil {
-			groups, groupsErr := gp.LoadGroups(args[0])
-			if groupsErr != nil {
-				return err
-			}
-			points, warnings, err := read.points(ctx, *at, len(groups.Inputs()), read.options())
-			if err != nil {
-				return err
-			}
+			return err
+		}
+		points, warnings, err := read.points(ctx, *at, len(saved.Inputs()), read.options())
+		if err != nil {
+			return err
+		}
+		if groups, ok := saved.(*gp.Groups); ok {
 			out := &groupsOutput{groups: groups, warnings: warnings}
 			if out.predictions, err = predictGroups(ctx, groups, points, *at, read.options()); err != nil {
 				return err
 			}
 			return out.print(stdout, stderr, *asJSON)
 		}
-		points, warnings, err := read.points(ctx, *at, len(m.Inputs()), read.options())
-		if err != nil {
-			return err
-		}
-		out := &output{warnings: append(warnings, m.Warnings()...)}
-		if out.prediction, err = m.Predict(ctx, points); err != nil {
+		out := &output{warnings: append(warnings, saved.Warnings()...)}
+		if out.prediction, err = saved.(predictor).Predict(ctx, points); err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
 		return out.print(stdout, stderr, *asJSON)
 	}
+}
+
+// A loaded result is groups, or a predictor.
+type loaded interface {
+	Inputs() []string
+	Warnings() []string
+}
+
+type predictor interface {
+	Predict(ctx context.Context, x any, opts ...gp.Option) (*gp.Prediction, error)
+}
+
+// load opens a model, groups of them, or a mixture.
+func load(path string) (loaded, error) {
+	m, err := gp.Load(path)
+	switch {
+	case err != nil && strings.HasSuffix(err.Error(), "gp.LoadGroups"):
+		return gp.LoadGroups(path)
+	case err != nil && strings.HasSuffix(err.Error(), "gp.LoadMixture"):
+		return gp.LoadMixture(path)
+	}
+	return m, err
 }
