@@ -57,7 +57,7 @@ type predictor interface {
 	Predict(ctx context.Context, x any, opts ...gp.Option) (*gp.Prediction, error)
 }
 
-// load opens a model, groups of them, or a mixture.
+// load opens a model, groups of them, or a mixture. For the last two, Load names the call to use.
 func load(path string) (loaded, error) {
 	m, err := gp.Load(path)
 	switch {
