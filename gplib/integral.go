@@ -55,7 +55,7 @@ func (m *Model) Integral(ctx context.Context, bounds any, opts ...Option) (*Inte
 	if err != nil {
 		return nil, err
 	}
-	r, err := integralOf(ctx, []*Model{m}, box, s.level, 1)
+	r, err := m.integralOver(ctx, box, s.level, 1)
 	if err != nil {
 		return nil, err
 	}
@@ -126,32 +126,33 @@ func (m *Model) heldLevels(levels any) ([]float64, error) {
 	return point, nil
 }
 
-// integralOf mixes the integrals under some models, equally, and under each one's
-// draws of its parameters. The models are of y/unit, and the first is the one shown.
-func integralOf(ctx context.Context, models []*Model, box design.Box, level, unit float64) (*Integral, error) {
+// integralOver mixes the integrals under the draws of the parameters, for a model of y/unit.
+func (m *Model) integralOver(ctx context.Context, box design.Box, level, unit float64) (*Integral, error) {
 	defer progress.Report(ctx, progress.Update{Task: "integrating", Fraction: 1, Done: true})
-	r := &Integral{Volume: 1, model: models[0], box: box, level: level}
-	for _, j := range r.model.numericColumns() {
+	progress.Report(ctx, progress.Update{Task: "integrating"})
+	r := &Integral{Volume: 1, model: m, box: box, level: level}
+	for _, j := range m.numericColumns() {
 		r.Volume *= box.Width(j)
 	}
-	var averages normalMixture
-	for _, m := range models {
-		nodes, doubt, err := m.nodesFor(ctx, box)
-		if err != nil {
-			return nil, err
-		}
-		thetas := m.mixture(plotDraws)
-		err = m.eachPosterior(ctx, thetas, func(k int, w *linalg.Worker, p posterior) error {
+	best, doubt, err := m.refinedAverage(ctx, box)
+	if err != nil {
+		return nil, err
+	}
+	if doubt > best.sd/2 {
+		r.warnings = []string{fmt.Sprintf("the model has more detail in this box than %s can follow; the sd includes an estimate of their error, and smaller boxes would do better", count(best.nodes, "node"))}
+	}
+	averages := normalMixture{[]float64{best.mean}, []float64{math.Hypot(best.sd, doubt)}}
+	if m.chains != nil {
+		averages = normalMixture{}
+		thetas := m.mixture(max(100, 1000*fewestNodes/best.nodes))
+		err := m.eachPosterior(ctx, thetas, func(k int, w *linalg.Worker, p posterior) error {
 			progress.Report(ctx, progress.Update{Task: "integrating", Fraction: float64(k) / float64(len(thetas))})
-			mean, sd, _, err := m.averageOver(ctx, w, p, thetas[k], box, nodes)
-			averages.means, averages.sds = append(averages.means, mean), append(averages.sds, math.Hypot(sd, doubt))
+			a, err := m.averageOver(ctx, w, p, thetas[k], box, best.nodes)
+			averages.means, averages.sds = append(averages.means, a.mean), append(averages.sds, math.Hypot(a.sd, doubt))
 			return err
 		})
 		if err != nil {
 			return nil, err
-		}
-		if doubt > 0.5*slices.Max(averages.sds) && r.warnings == nil {
-			r.warnings = []string{fmt.Sprintf("the model has more detail in this box than %s can follow; the sd includes an estimate of their error, and smaller boxes would do better", count(nodes, "node"))}
 		}
 	}
 	sd, lower, upper := averages.interval(distuv.UnitNormal.Quantile((1 + level) / 2))
@@ -163,55 +164,65 @@ func integralOf(ctx context.Context, models []*Model, box design.Box, level, uni
 	return r, nil
 }
 
-// nodesFor returns how many nodes the parts that need a rule are to get, and how
-// much the last refinement changed the average.
-func (m *Model) nodesFor(ctx context.Context, box design.Box) (nodes int, doubt float64, err error) {
-	const fewest, settled = 64, 0.01 // of the sd
+// A boxAverage is the posterior of a function's average over a box, at one theta.
+type boxAverage struct {
+	mean, sd float64
+	nodes    int  // for the parts that need a rule
+	exact    bool // none does
+}
+
+const fewestNodes = 64
+
+// refinedAverage adds nodes until the average settles, and returns how much the last of them changed it.
+func (m *Model) refinedAverage(ctx context.Context, box design.Box) (a boxAverage, doubt float64, err error) {
+	const settled = 0.01 // of the sd
 	most := 4096
 	if m.cov.HasCustom() {
 		most /= 4
 	}
 	if err := m.checkFunctions(); err != nil {
-		return 0, 0, err
+		return a, 0, err
 	}
-	w, lastMean, lastSD := linalg.NewWorker(0), math.Inf(1), 0.0
-	for nodes = fewest; ; nodes *= 4 {
-		mean, sd, exact, err := m.averageOver(ctx, w, m.posterior, m.theta, box, nodes)
-		if exact || err != nil {
-			return nodes, 0, err
+	w, last := linalg.NewWorker(0), boxAverage{mean: math.Inf(1)}
+	for nodes := fewestNodes; ; nodes *= 4 {
+		if a, err = m.averageOver(ctx, w, m.posterior, m.theta, box, nodes); a.exact || err != nil {
+			return a, 0, err
 		}
-		if doubt = max(math.Abs(mean-lastMean), math.Abs(sd-lastSD)); doubt < settled*sd || nodes == most {
-			return nodes, doubt, nil
+		if doubt = max(math.Abs(a.mean-last.mean), math.Abs(a.sd-last.sd)); doubt < settled*a.sd || nodes == most {
+			return a, doubt, nil
 		}
-		lastMean, lastSD = mean, sd
+		last = a
 	}
 }
 
-// averageOver returns the posterior of the function's average over a box, at one theta.
-func (m *Model) averageOver(ctx context.Context, w *linalg.Worker, p posterior, theta []float64, box design.Box, nodes int) (mean, sd float64, exact bool, err error) {
+func (m *Model) averageOver(ctx context.Context, w *linalg.Worker, p posterior, theta []float64, box design.Box, nodes int) (boxAverage, error) {
 	f, exact, err := quadrature.Average(ctx, w, m.cov, theta, box, nodes)
 	if err != nil {
-		return 0, 0, false, err
+		return boxAverage{}, err
 	}
-	var variance float64
-	if chain, ok := p.(*statespace.Posterior); ok {
-		mean, variance, err = chain.Functional(ctx, f)
-	} else {
-		var out cov.Marginals
-		if out, err = p.Marginals(ctx, w, cov.Target{Cov: m.cov, X: m.data.x.Slice(0, 1), Functional: f}); err == nil {
-			mean, variance = out.Mean[0], out.Variance[0]
-		}
-	}
-	sd = math.Sqrt(max(variance, 1e-15*f.Variance)) // rounding hides any less
+	mean, variance, err := m.functional(ctx, w, p, f)
+	a := boxAverage{mean + m.mean.level, math.Sqrt(max(variance, 1e-15*f.Variance)), nodes, exact} // rounding hides any less
 	if m.mean.function == nil || err != nil {
-		return mean + m.mean.level, sd, exact, err
+		return a, err
 	}
 	rule := quadrature.NewRule(box, nodes)
 	prior, err := m.mean.at(rule.Nodes)
-	if err != nil {
-		return 0, 0, false, err
+	if err == nil {
+		a.mean, a.exact = a.mean+floats.Dot(prior, rule.Weights), false
 	}
-	return mean + floats.Dot(prior, rule.Weights), sd, false, nil
+	return a, err
+}
+
+// functional returns the posterior of f, about the prior mean. A filter cannot take it as a target, which has a place in x.
+func (m *Model) functional(ctx context.Context, w *linalg.Worker, p posterior, f *cov.Functional) (mean, variance float64, err error) {
+	if chain, ok := p.(*statespace.Posterior); ok {
+		return chain.Functional(ctx, f)
+	}
+	out, err := p.Marginals(ctx, w, cov.Target{Cov: m.cov, X: m.data.x.Slice(0, 1), Functional: f})
+	if err != nil {
+		return 0, 0, err
+	}
+	return out.Mean[0], out.Variance[0], nil
 }
 
 // Warnings returns the reasons to doubt the integral, apart from a model's own.

@@ -1,7 +1,6 @@
 package gplib
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/quadrature"
@@ -82,43 +82,65 @@ func (b logbook) evaluateAll(ctx context.Context, f objective, budget int, journ
 func (b logbook) queueRound(ctx context.Context, s settings, budget int) (logbook, error) {
 	d, n := len(b.columns), len(b.trials)
 	size := min(budget-n, max(n/2, 2*b.opening()-n, 2))
-	us := design.Halton(max(500, 10*size), d, stream(s.seed, n))
-	switch done := b.those(trial.done); {
+	var us [][]float64
+	switch {
 	case n == 0:
 		us = design.Latin(size, d, stream(s.seed, -1))
-	case constant(resultsOf(done)):
-		taken := b.units(b.trials)
+	case constant(resultsOf(b.those(trial.done))):
+		taken, candidates := b.units(b.trials), design.Uniform(max(500, 3*size), d, stream(s.seed, n))
 		for range size {
-			u, _ := design.Farthest(us, taken)
-			taken = append(taken, u)
+			u, _ := design.Farthest(candidates, taken)
+			if taken = append(taken, u); ctx.Err() != nil {
+				return b, ctx.Err()
+			}
 		}
 		us = taken[n:]
 	default:
-		models, _, err := b.integrands(ctx, s)
-		if err != nil {
+		var err error
+		if us, err = b.mostTelling(ctx, s, size); err != nil {
 			return b, err
 		}
-		m, w := models[0], linalg.NewWorker(0)
-		average, _, err := quadrature.Average(ctx, w, m.cov, m.theta, b.box, 256)
-		if err != nil {
-			return b, err
-		}
-		all := slices.Concat(b.units(b.trials), us)
-		chosen, err := quadrature.Choose(ctx, w, m.cov, m.theta, average, b.box.Points(all), n, size)
-		if err != nil {
-			return b, err
-		}
-		us = apply(chosen, func(i int) []float64 { return all[i] })
 	}
 	return b.with(apply(us, func(u []float64) trial { return trial{x: b.box.At(u), y: math.NaN()} })...)
+}
+
+// mostTelling returns the points that most narrow the integral. A stationary model
+// is too sure of itself wherever the function is sharper than elsewhere, so a
+// point's gain is scaled by how badly the model predicts its neighbours.
+func (b logbook) mostTelling(ctx context.Context, s settings, size int) ([][]float64, error) {
+	const leastWeight = 0.1
+	m, _, err := b.integrand(ctx, s)
+	if err != nil {
+		return nil, err
+	}
+	w, n := linalg.NewWorker(0), len(b.trials)
+	average, _, err := quadrature.Average(ctx, w, m.cov, m.theta, b.box, 256)
+	if err != nil {
+		return nil, err
+	}
+	misfits, err := m.misfits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	done := b.units(b.those(trial.done))
+	us := slices.Concat(b.units(b.trials), design.Halton(max(500, 10*size), len(b.columns), stream(s.seed, n)))
+	weights := apply(us, func(u []float64) float64 { return leastWeight + design.Blend(u, done, misfits) })
+	chosen, err := quadrature.Choose(ctx, w, m.cov, m.theta, average, b.box.Points(us), weights, n, size)
+	return cov.Pick(us, chosen), err
+}
+
+// misfits returns a surrogate's squared, standardised errors in predicting each row from the others.
+func (m *Model) misfits(ctx context.Context) ([]float64, error) {
+	mean, variance, err := m.posterior.LeaveOneOut(ctx, linalg.NewWorker(0))
+	return apply(sequence(len(mean)), func(i int) float64 { return math.Pow(m.data.y[i]-m.mean.level-mean[i], 2) / variance[i] }), err
 }
 
 // smoothnesses are the terms among which the evidence chooses. How narrow the
 // error bar may be depends above all on that choice.
 var smoothnesses = []string{"se", "matern52", "matern32", "matern12"}
 
-// integrands returns models of y/unit, the likeliest first.
-func (b logbook) integrands(ctx context.Context, s settings) (models []*Model, unit float64, err error) {
+// integrand returns the likeliest model of y/unit.
+func (b logbook) integrand(ctx context.Context, s settings) (best *Model, unit float64, err error) {
 	done, terms := b.those(trial.done), smoothnesses
 	y := resultsOf(done)
 	if unit = 1; s.design.surrogate != "" {
@@ -133,20 +155,20 @@ func (b logbook) integrands(ctx context.Context, s settings) (models []*Model, u
 		if err != nil {
 			return nil, 0, err
 		}
-		models = append(models, m)
+		if best == nil || m.search.Value > best.search.Value {
+			best = m
+		}
 	}
-	slices.SortStableFunc(models, func(p, q *Model) int { return cmp.Compare(q.search.Value, p.search.Value) })
-	return models, unit, nil
+	return best, unit, nil
 }
 
 // integral concludes a run.
 func (b logbook) integral(ctx context.Context, s settings) (*Integral, error) {
-	models, unit, err := b.integrands(ctx, s)
+	m, unit, err := b.integrand(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	m := models[0]
-	r, err := integralOf(ctx, models[:1], b.box, s.level, unit)
+	r, err := m.integralOver(ctx, b.box, s.level, unit)
 	if err != nil {
 		return nil, err
 	}
@@ -156,8 +178,30 @@ func (b logbook) integral(ctx context.Context, s settings) (*Integral, error) {
 	if failures := b.failures(); failures != "" {
 		r.warnings = append(r.warnings, failures+"; the model fills in there")
 	}
-	if y := resultsOf(b.those(trial.done)); constant(y) {
-		r.warnings = append(r.warnings, fmt.Sprintf("%s is %g at every point; the error bar knows nothing of a feature that lies between them", b.output, y[0]))
+	doubts, err := b.doubtIntegrand(ctx, m)
+	r.warnings = append(r.warnings, doubts...)
+	return r, err
+}
+
+// doubtIntegrand warns of a function whose values leave the error bar with little to go on.
+func (b logbook) doubtIntegrand(ctx context.Context, m *Model) ([]string, error) {
+	const sharp, lopsided = 6, 0.3 // sds; a share of all departures from the median
+	done := b.those(trial.done)
+	if constant(m.data.y) {
+		return []string{fmt.Sprintf("%s is %g at every point; the error bar knows nothing of a feature that lies between them", b.output, done[0].y)}, nil
 	}
-	return r, nil
+	misfits, err := m.misfits(ctx)
+	if err != nil {
+		return nil, err
+	}
+	median := slices.Sorted(slices.Values(m.data.y))[len(done)/2]
+	departures := apply(m.data.y, func(y float64) float64 { return math.Abs(y - median) })
+	at := floats.MaxIdx(departures)
+	if len(done) < 20 || departures[at] < lopsided*floats.Sum(departures) {
+		if at = floats.MaxIdx(misfits); misfits[at] < sharp*sharp {
+			return nil, nil
+		}
+	}
+	return []string{fmt.Sprintf("the function is far sharper near %s than elsewhere; if it has a pole or a narrow peak there, the error bar is too small, so integrate that part alone or change the variable",
+		b.text(done[at]))}, nil
 }

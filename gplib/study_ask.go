@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/design"
+	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/progress"
 )
@@ -95,13 +96,11 @@ func (s *Study) next(ctx context.Context, b logbook, length int) ([]float64, err
 		return b.spreading(s.settings.seed, size), ctx.Err()
 	}
 	noisy, known := s.noise()
+	m := s.belief.value
 	search := acquire.Search{
-		Box: b.box, Rule: acquisitions[cmp.Or(s.settings.design.rule, "ei")], Value: s.belief.value.process(), Spread: spread(s.belief.value.data.y),
-		Done: b.units(b.those(trial.done)), Failed: b.units(b.those(trial.failed)), Pending: b.units(b.those(trial.pending)), Noisy: noisy && known,
-	}
-	if s.belief.success != nil {
-		success := s.belief.success.process()
-		search.Success = &success
+		Box: b.box, Rule: acquisitions[cmp.Or(s.settings.design.rule, "ei")], Noisy: noisy && known,
+		Value: acquire.Process{Posterior: m.posterior.(*exact.Posterior), Theta: m.theta}, Spread: spread(m.data.y),
+		Done: b.units(b.those(trial.done)), Failed: b.units(b.those(trial.failed)), Pending: b.units(b.those(trial.pending)),
 	}
 	return search.Next(ctx, stream(s.settings.seed, len(b.trials)))
 }

@@ -7,9 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
@@ -59,9 +57,8 @@ func warps(y []float64, sign float64) []warp {
 
 // A belief is what a study makes of its trials.
 type belief struct {
-	value   *Model // of the warped function; nil until two values differ
-	warp    warp
-	success *Model // of ±1; nil unless some trials failed
+	value *Model // of the warped function; nil until two values differ
+	warp  warp
 }
 
 func (s *Study) believe(ctx context.Context) (b belief, err error) {
@@ -85,21 +82,7 @@ func (s *Study) believe(ctx context.Context) (b belief, err error) {
 			best, b.value, b.warp = evidence, m, w
 		}
 	}
-	if settled := s.book.those(func(t trial) bool { return !t.pending() }); len(settled) > len(done) {
-		plain := s.settings
-		plain.design.surrogate = ""
-		b.success, err = s.book.surrogate(ctx, "matern32", plain, settled, apply(settled, func(t trial) float64 {
-			if t.failed() {
-				return -1
-			}
-			return 1
-		}))
-	}
-	return b, err
-}
-
-func (m *Model) process() acquire.Process {
-	return acquire.Process{Posterior: m.posterior.(*exact.Posterior), Theta: m.theta, Level: m.mean.level}
+	return b, nil
 }
 
 // seesNoise reports whether the fitted noise is well above its prior's, and above what rounding adds.

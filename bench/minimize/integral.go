@@ -6,6 +6,10 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/combin"
 
 	gp "github.com/gpnb/gpnb/gplib"
 )
@@ -56,11 +60,36 @@ func noisyWave(d int, random *rand.Rand) (func([]float64) float64, float64) {
 	return func(x []float64) float64 { return f(x) + 0.1*random.NormFloat64() }, integral
 }
 
+// ridge has a kink along a plane that no axis is parallel to: |Σx − c|, by inclusion and exclusion over the corners.
+func ridge(d int, random *rand.Rand) (func([]float64) float64, float64) {
+	c := float64(d) * (0.3 + 0.4*random.Float64())
+	integral := float64(d)/2 - c
+	for k := 0; float64(k) < c; k++ {
+		integral += 2 * math.Pow(-1, float64(k)) * float64(combin.Binomial(d, k)) * math.Pow(c-float64(k), float64(d+1)) / math.Gamma(float64(d+2))
+	}
+	return func(x []float64) float64 { return math.Abs(floats.Sum(x) - c) }, integral
+}
+
+// ball is 1 inside a ball and 0 outside.
+func ball(d int, random *rand.Rand) (func([]float64) float64, float64) {
+	radius, centre := 0.35+0.1*random.Float64(), make([]float64, d)
+	for j := range centre {
+		centre[j] = radius + (1-2*radius)*random.Float64()
+	}
+	return func(x []float64) float64 { return 0.5 + math.Copysign(0.5, radius-floats.Distance(x, centre, 2)) },
+		math.Pow(math.SqrtPi*radius, float64(d)) / math.Gamma(float64(d)/2+1)
+}
+
+func bell(x, a, u float64) float64 { return math.Exp(-a * a * (x - u) * (x - u)) }
+
+func bellArea(a, u float64) float64 {
+	return math.SqrtPi / (2 * a) * (math.Erf(a*(1-u)) + math.Erf(a*u))
+}
+
 var families = []family{
 	{"wave", wave},
 	{"wave with noise", noisyWave},
-	separable("bell", 10, func(x, a, u float64) float64 { return math.Exp(-a * a * (x - u) * (x - u)) },
-		func(a, u float64) float64 { return math.SqrtPi / (2 * a) * (math.Erf(a*(1-u)) + math.Erf(a*u)) }),
+	separable("bell", 10, bell, bellArea),
 	separable("peak", 15, func(x, a, u float64) float64 { return 1 / (1 + a*a*(x-u)*(x-u)) },
 		func(a, u float64) float64 { return (math.Atan(a*(1-u)) + math.Atan(a*u)) / a }),
 	separable("steep corner", 10, func(x, a, _ float64) float64 { return math.Pow(1+a*x, -2) },
@@ -69,28 +98,49 @@ var families = []family{
 		func(a, u float64) float64 { return (2 - math.Exp(-a*u) - math.Exp(-a*(1-u))) / a }),
 	separable("jump", 3, func(x, a, u float64) float64 { return math.Exp(a*x) * (0.75 + math.Copysign(0.25, u-x)) },
 		func(a, u float64) float64 { return (math.Expm1(a*u) + math.Expm1(a)) / (2 * a) }),
+	{"slanted kink", ridge},
+	{"ball", ball},
+	separable("chirp", 40, func(x, a, _ float64) float64 { return 1 + x*math.Sin(a*x*x) },
+		func(a, _ float64) float64 { return 1 + (1-math.Cos(a))/(2*a) }),
+	separable("narrow bell", 60, bell, bellArea),
+	separable("inner logarithm", 1, func(x, _, u float64) float64 { return -math.Log(math.Abs(x - u)) },
+		func(_, u float64) float64 { return 1 - u*math.Log(u) - (1-u)*math.Log(1-u) }),
 	separable("root at an edge", 1, func(x, _, u float64) float64 { return math.Pow(x, u) },
 		func(_, u float64) float64 { return 1 / (1 + u) }),
 	separable("pole at an edge", 1, func(x, _, u float64) float64 { return math.Pow(x, -u/2) },
 		func(_, u float64) float64 { return 1 / (1 - u/2) }),
 }
 
+var dimensions = []int{1, 2, 4}
+
 func integrals() {
-	fmt.Print("| Integrand | Inputs | Median error | Monte Carlo | Median error/sd | In the 95% interval | Missed with no warning |\n|---|---|---|---|---|---|---|\n")
+	fmt.Print("| Integrand | Median error with 1, 2 and 4 inputs | Monte Carlo's | Median error/sd | In the 95% interval | Warned | Missed, unwarned |\n|---|---|---|---|---|---|---|\n")
 	for _, family := range families {
-		for _, d := range []int{1, 2, 4} {
-			if wanted("integral", family.name) {
-				family.measure(d)
-			}
+		if !wanted("integral", family.name) {
+			continue
 		}
+		var all tally
+		var errs, byChance []string
+		for _, d := range dimensions {
+			own, chance := family.measure(d, &all)
+			errs, byChance = append(errs, fmt.Sprintf("%.0e", own)), append(byChance, fmt.Sprintf("%.0e", chance))
+		}
+		fmt.Printf("| %s | %s | %s | %.2f | %d of %d | %d | %d |\n", family.name, strings.Join(errs, ", "), strings.Join(byChance, ", "),
+			quantile(all.ratios, 0.5), all.covered, len(all.ratios), all.warned, all.silent)
 	}
 }
 
-func (family family) measure(d int) {
-	var errs, byChance, ratios []float64
-	covered, silent := 0, 0
+// A tally is how the error bars of some runs fared.
+type tally struct {
+	ratios                  []float64 // of the error to the sd
+	covered, warned, silent int
+}
+
+// measure returns the median error, and that of as many random points.
+func (family family) measure(d int, t *tally) (own, byChance float64) {
+	var errs, chanceErrs []float64
 	for seed := range *seeds {
-		random := rand.New(rand.NewPCG(uint64(seed), uint64(d)))
+		random := rand.New(rand.NewPCG(uint64(seed), uint64(100+d)))
 		f, truth := family.draw(d, random)
 		r := must(gp.Integrate(context.Background(), f, cube(d, 0, 1), gp.Seed(seed)))
 		average, x := 0.0, make([]float64, d)
@@ -100,12 +150,15 @@ func (family family) measure(d int) {
 			}
 			average += f(x) / float64(len(r.X))
 		}
-		errs, byChance, ratios = append(errs, math.Abs(r.Mean-truth)), append(byChance, math.Abs(average-truth)), append(ratios, math.Abs(r.Mean-truth)/r.SD)
+		errs, chanceErrs = append(errs, math.Abs(r.Mean-truth)), append(chanceErrs, math.Abs(average-truth))
+		if t.ratios = append(t.ratios, math.Abs(r.Mean-truth)/r.SD); r.Warnings() != nil {
+			t.warned++
+		}
 		if r.Lower <= truth && truth <= r.Upper {
-			covered++
+			t.covered++
 		} else if r.Warnings() == nil {
-			silent++
+			t.silent++
 		}
 	}
-	fmt.Printf("| %s | %d | %.1e | %.1e | %.2f | %d of %d | %d |\n", family.name, d, quantile(errs, 0.5), quantile(byChance, 0.5), quantile(ratios, 0.5), covered, *seeds, silent)
+	return quantile(errs, 0.5), quantile(chanceErrs, 0.5)
 }

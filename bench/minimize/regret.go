@@ -70,6 +70,14 @@ func inDisc(x []float64) float64 {
 	return x[0] + x[1]
 }
 
+// flakyBranin fails at one point in five, with no pattern.
+func flakyBranin(x []float64) float64 {
+	if rand.New(rand.NewPCG(math.Float64bits(x[0]), math.Float64bits(x[1]))).IntN(5) == 0 {
+		return math.NaN()
+	}
+	return branin(x)
+}
+
 var problems = []problem{
 	{name: "Branin", f: branin, bounds: braninBounds, least: braninLeast, budget: 40, target: 0.01},
 	{name: "Hartmann-3", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, target: 0.05},
@@ -77,6 +85,7 @@ var problems = []problem{
 	{name: "Hartmann-3, by the bound", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, option: gp.Acquisition("bound")},
 	{name: "Branin, noise of sd 1", f: branin, bounds: braninBounds, least: braninLeast, budget: 40, noise: 1},
 	{name: "Hartmann-3, noise of sd 0.2", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, noise: 0.2},
+	{name: "Branin that fails at random", f: flakyBranin, bounds: braninBounds, least: braninLeast, budget: 40},
 	{name: "A plane that fails outside a disc", f: inDisc, bounds: cube(2, -1.5, 1.5), least: -math.Sqrt2, budget: 40},
 	{name: "Gramacy-Lee", f: functions.GramacyLee{}.Func, bounds: cube(1, 0.5, 2.5), least: -0.86901113, budget: 30},
 	{name: "Six-hump camel", f: functions.CamelSix{}.Func, bounds: [][]float64{{-3, 3}, {-2, 2}}, least: -1.03162845, budget: 40},

@@ -19,7 +19,6 @@ import (
 type Process struct {
 	*exact.Posterior
 	Theta []float64
-	Level float64 // the prior mean
 }
 
 // A Search is what is known of a function.
@@ -28,9 +27,6 @@ type Search struct {
 	Rule   Rule
 	Value  Process // of the function
 	Spread float64 // the sd of its values
-	// Success is a process fitted to 1 where an evaluation succeeded and −1 where
-	// one failed. It is nil while none has failed.
-	Success *Process
 
 	Done, Failed, Pending [][]float64
 	Noisy                 bool // a second evaluation at a point can tell more
@@ -38,10 +34,9 @@ type Search struct {
 
 // Distances, in the unit cube.
 const (
-	// Same is the distance within which two points count as one.
-	Same = 1e-6
-	// A point is shunned within about so far of one that is pending, or that failed.
-	pendingReach, failedReach = 0.03, 1e-3
+	same = 1e-6 // within which two points count as one
+	// A point is shunned within about so far of one that is pending.
+	pendingReach = 0.03
 )
 
 // Gains, as logarithms of a share of the function's spread.
@@ -68,7 +63,7 @@ func (s Search) Next(ctx context.Context, random *rand.Rand) ([]float64, error) 
 	}
 	us, taken := candidates(len(s.Box.Lo), good, random), slices.Concat(s.Done, s.Failed, s.Pending)
 	fresh := func(u []float64) bool {
-		return s.Noisy && design.Gap(u, s.Pending) > Same || design.Gap(u, taken) > Same
+		return s.Noisy && design.Gap(u, s.Pending) > same || design.Gap(u, taken) > same
 	}
 	u, gain, err := maximise(ctx, s.score(w, believed, best), us)
 	if err != nil || fresh(u) && (gain > slightGain || gain > noGain && len(taken)%2 == 0) {
@@ -78,11 +73,11 @@ func (s Search) Next(ctx context.Context, random *rand.Rand) ([]float64, error) 
 		return u, err
 	}
 	u, _, err = maximise(ctx, func(ctx context.Context, us [][]float64) ([]float64, error) {
-		scores, err := s.allowance(ctx, w, us)
-		for i := range scores {
-			scores[i] += math.Log(design.Gap(us[i], taken))
+		scores := make([]float64, len(us))
+		for i, u := range us {
+			scores[i] = s.allowance(u) + math.Log(design.Gap(u, taken))
 		}
-		return scores, err
+		return scores, ctx.Err()
 	}, us)
 	return u, err
 }
@@ -152,32 +147,26 @@ func (s Search) score(w *linalg.Worker, p Process, target float64) score {
 		if err != nil {
 			return nil, err
 		}
-		scores, err := s.allowance(ctx, w, us)
-		for i := range scores {
+		scores := make([]float64, len(us))
+		for i, u := range us {
 			variance := max(m.Variance[i], 1e-15*m.Prior[i], 1e-200)
 			total := math.Sqrt(variance + m.Noise[i])
-			scores[i] += s.Rule((target-m.Mean[i])/s.Spread, math.Sqrt(variance)/s.Spread) + math.Log(variance/total/(total+math.Sqrt(m.Noise[i])))
+			scores[i] = s.allowance(u) + s.Rule((target-m.Mean[i])/s.Spread, math.Sqrt(variance)/s.Spread) + math.Log(variance/total/(total+math.Sqrt(m.Noise[i])))
 		}
-		return scores, err
+		return scores, nil
 	}
 }
 
-// allowance is the log of the chance that an evaluation succeeds, less a penalty close to one that is pending or failed.
-func (s Search) allowance(ctx context.Context, w *linalg.Worker, us [][]float64) ([]float64, error) {
-	shun := func(gap float64) float64 { return math.Log(-math.Expm1(-gap * gap * gap * gap)) }
-	scores := make([]float64, len(us))
-	for i, u := range us {
-		scores[i] = shun(design.Gap(u, s.Pending)/pendingReach) + shun(design.Gap(u, s.Failed)/failedReach)
+// allowance is the log of the chance that an evaluation succeeds, less a penalty
+// close to one that is pending. The odds of success are a power of the distance to
+// the nearest failure over that to the nearest success. So they vanish among
+// failures, are even halfway to a success, and a stray failure rules out little.
+func (s Search) allowance(u []float64) float64 {
+	const steepness = 6
+	crowding := math.Pow(design.Gap(u, s.Pending)/pendingReach, 4)
+	allowed := math.Log(-math.Expm1(-crowding))
+	if len(s.Failed) > 0 {
+		allowed -= math.Log1p(math.Pow((design.Gap(u, s.Done)+same)/design.Gap(u, s.Failed), steepness))
 	}
-	if s.Success == nil {
-		return scores, nil
-	}
-	m, err := s.Success.at(ctx, w, s.Box.Points(us))
-	if err != nil {
-		return nil, err
-	}
-	for i, mean := range m.Mean {
-		scores[i] += logCDF((mean + s.Success.Level) / math.Sqrt(max(m.Variance[i]+m.Noise[i], 1e-12))).Value
-	}
-	return scores, nil
+	return allowed
 }

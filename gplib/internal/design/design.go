@@ -140,3 +140,15 @@ func Farthest(candidates, taken [][]float64) (best []float64, gap float64) {
 	}
 	return best, gap
 }
+
+// Blend returns at u an average of values known at some points, in which the
+// nearest count most (Shepard 1968).
+func Blend(u []float64, points [][]float64, values []float64) float64 {
+	var sum, total float64
+	nearest := Gap(u, points) + 1e-9
+	for i, p := range points {
+		weight := math.Pow(nearest/(math.Sqrt(SquaredDistance(u, p))+1e-9), float64(len(u)+1))
+		sum, total = sum+weight*values[i], total+weight
+	}
+	return sum / total
+}

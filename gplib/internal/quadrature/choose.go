@@ -11,10 +11,11 @@ import (
 
 // Choose returns the n candidates that, taken one after another, most reduce the
 // variance of a functional I: observing y(x) takes cov(I, f(x))²/var y(x) from it.
-// The first so many points of x count as observed, and the rest are the candidates.
+// That gain is multiplied by the point's weight. The first so many points of x
+// count as observed, and the rest are the candidates.
 //
 // It is a Cholesky factorisation of the covariance of x, pivoted by that gain.
-func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, of *cov.Functional, x cov.Points, observed, n int) ([]int, error) {
+func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, of *cov.Functional, x cov.Points, weights []float64, observed, n int) ([]int, error) {
 	shared, err := of.Cross(ctx, x)
 	if err != nil {
 		return nil, err
@@ -30,7 +31,7 @@ func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []fl
 	for k := range l.Rows {
 		pivot := k
 		if k >= observed {
-			pivot = mostGainful(shared, variance, taken)
+			pivot = mostGainful(shared, variance, weights, taken)
 			chosen = append(chosen, pivot)
 		}
 		if taken[pivot] = true; !(variance[pivot] > 0) {
@@ -53,12 +54,12 @@ func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []fl
 	return chosen, nil
 }
 
-func mostGainful(shared, variance []float64, taken []bool) int {
+func mostGainful(shared, variance, weights []float64, taken []bool) int {
 	best, most := 0, -1.0
 	for i, z := range shared {
 		gain := 0.0
 		if variance[i] > 0 {
-			gain = z / variance[i] * z
+			gain = z / variance[i] * z * weights[i]
 		}
 		if !taken[i] && gain > most {
 			best, most = i, gain

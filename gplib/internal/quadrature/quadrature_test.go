@@ -158,7 +158,7 @@ func TestChooseFillsTheGap(t *testing.T) {
 	c, theta := bind("se(l=0.08,sf=1)", x)
 	w := linalg.NewWorker(1)
 	f, _, _ := Average(t.Context(), w, c, theta, interval(0, 1), 0)
-	if got := must(Choose(t.Context(), w, c, theta, f, x, 5, 2)); got[0] != 6 && got[0] != 7 || got[1] != 9 {
+	if got := must(Choose(t.Context(), w, c, theta, f, x, slices.Repeat([]float64{1}, 10), 5, 2)); got[0] != 6 && got[0] != 7 || got[1] != 9 {
 		t.Errorf("chose %v, want one of the two in the middle and then 0.7", cov.Pick(x[0], got))
 	}
 }
