@@ -201,7 +201,8 @@ func (m *Model) averageOver(ctx context.Context, w *linalg.Worker, p posterior, 
 		return boxAverage{}, err
 	}
 	mean, variance, err := m.functional(ctx, w, p, f)
-	a := boxAverage{mean + m.mean.level, math.Sqrt(max(variance, 1e-15*f.Variance)), nodes, exact} // rounding hides any less
+	rounding := max(math.Sqrt(1e-15*f.Variance), 1e-15*math.Abs(m.mean.level))
+	a := boxAverage{mean + m.mean.level, max(rounding, math.Sqrt(max(0, variance))), nodes, exact}
 	if m.mean.function == nil || err != nil {
 		return a, err
 	}
@@ -246,14 +247,16 @@ func digitsFor(value, sd float64) string {
 	return strings.TrimSuffix(fmt.Sprintf("%#.*g", int(digits), value), ".")
 }
 
+func plusMinus(value, sd float64) string { return digitsFor(value, sd) + " ± " + digitsFor(sd, sd) }
+
 func (r *Integral) report() report {
 	m, average := r.model, "the function averages"
 	if slices.ContainsFunc(m.cov.Columns, func(c cov.Column) bool { return c.Time }) {
 		average = "the integral counts days; " + average
 	}
 	return report{warnings: r.warnings, lines: append([]string{
-		fmt.Sprintf("the integral is %s ± %.2g; with %s probability, from %s to %s", digitsFor(r.Mean, r.SD), r.SD, percent(r.level), digitsFor(r.Lower, r.SD), digitsFor(r.Upper, r.SD)),
-		fmt.Sprintf("for %s; %s %s ± %.2g", boxText(m.cov.Columns, r.box), average, digitsFor(r.Mean/r.Volume, r.SD/r.Volume), r.SD/r.Volume),
+		fmt.Sprintf("the integral is %s; with %s probability, from %s to %s", plusMinus(r.Mean, r.SD), percent(r.level), digitsFor(r.Lower, r.SD), digitsFor(r.Upper, r.SD)),
+		fmt.Sprintf("for %s; %s %s", boxText(m.cov.Columns, r.box), average, plusMinus(r.Mean/r.Volume, r.SD/r.Volume)),
 	}, r.lines...)}
 }
 

@@ -89,7 +89,7 @@ func TestFailuresSteerTheSearchAway(t *testing.T) {
 	}, unitSquare, 22)
 	near(t, "the minimum", s.Value, 0, 1e-3)
 	if late := floats.Count(math.IsNaN, s.Y[7:]); late > 4 { // half of the box fails
-		t.Errorf("%d of the 15 chosen points failed", late)
+		t.Errorf("%d of the 15 chosen points failed:\n%v", late, s)
 	}
 	wantMessage(t, must(s.Table().Col("status")).Strings(), "failed: the solver diverged")
 	wantMessage(t, s.Warnings(), "of 22 evaluations failed")

@@ -167,7 +167,7 @@ func (s *Study) report() report {
 			word = "highest"
 		}
 		if s.SD > 0 {
-			value = fmt.Sprintf("%s ± %.2g", digitsFor(s.Value, s.SD), s.SD)
+			value = plusMinus(s.Value, s.SD)
 		}
 		r.lines = []string{fmt.Sprintf("the %s %s is %s, at %s", word, b.output, value, b.text(b.trials[s.leader]))}
 	}

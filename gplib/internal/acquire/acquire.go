@@ -69,17 +69,30 @@ func (s Search) Next(ctx context.Context, random *rand.Rand) ([]float64, error) 
 	if err != nil || fresh(u) && (gain > slightGain || gain > noGain && len(taken)%2 == 0) {
 		return u, err
 	}
-	if u, gain, err = maximise(ctx, s.score(w, believed, best-boldMargin*s.Spread), us); err != nil || fresh(u) && gain > 3*noGain {
+	if u, gain, err = maximise(ctx, s.wary(s.score(w, believed, best-boldMargin*s.Spread)), us); err != nil || fresh(u) && gain > 3*noGain {
 		return u, err
 	}
-	u, _, err = maximise(ctx, func(ctx context.Context, us [][]float64) ([]float64, error) {
+	u, _, err = maximise(ctx, s.wary(func(ctx context.Context, us [][]float64) ([]float64, error) {
 		scores := make([]float64, len(us))
 		for i, u := range us {
 			scores[i] = s.allowance(u) + math.Log(design.Gap(u, taken))
 		}
 		return scores, ctx.Err()
-	}, us)
+	}), us)
 	return u, err
+}
+
+// wary rules out what is nearer to a failure than to a success: only a real gain is worth that risk.
+func (s Search) wary(f score) score {
+	return func(ctx context.Context, us [][]float64) ([]float64, error) {
+		scores, err := f(ctx, us)
+		for i := range scores {
+			if len(s.Failed) > 0 && design.Gap(us[i], s.Failed) < design.Gap(us[i], s.Done) {
+				scores[i] = math.Inf(-1)
+			}
+		}
+		return scores, err
+	}
 }
 
 func (p Process) at(ctx context.Context, w *linalg.Worker, x cov.Points) (cov.Marginals, error) {
