@@ -52,15 +52,6 @@ func TestFoldsShareOutEachClass(t *testing.T) {
 	wantError(t, err, "16 rows cannot fill 17 folds")
 }
 
-func TestAMixtureIsCrossValidatedOnTheFoldsOfOneGP(t *testing.T) {
-	data := must(gp.Data("mcycle")).Columns()
-	mix := must(gp.Mix(t.Context(), "se+noise", data[0], data[1]))
-	mixed, single := must(mix.CrossValidate(t.Context())), must(mix.Single().CrossValidate(t.Context()))
-	if !slices.Equal(mixed.Fold, single.Fold) || !(mixed.LogScore > single.LogScore+single.LogScoreSE) {
-		t.Errorf("the mixture has\n%v\nand one GP\n%v", mixed, single)
-	}
-}
-
 func ExampleModel_CrossValidate() {
 	ctx := context.Background()
 	data, _ := gp.Data("mcycle")

@@ -137,7 +137,7 @@ case ${1:-} in
 		build=$(mktemp -d)
 		trap 'rm -rf "$build"' EXIT
 		go test -c -o "$build/gpnb.test" ./cmd/gpnb
-		set -- "$build/gpnb.test" -test.v -test.run '^TestSlurm' -test.parallel 3 -test.timeout 3m
+		set -- "$build/gpnb.test" -test.v -test.run '^TestSlurm' -test.parallel 4 -test.timeout 3m
 	fi
 	as_root unshare --net "$self" --inside "$@"
 	;;

@@ -145,8 +145,8 @@ func TestSlurmGroupsEqualLocalOnes(t *testing.T) {
 func TestSlurmFoldsAndChainsEqualLocalOnes(t *testing.T) {
 	s := onSlurm(t, "d.csv", sensorsCSV(12, "a", "b", "c"))
 	for line, on := range map[string]string{
-		"fit d.csv -x t -y y --bayes --inducing 6 --at 1 --json": "--partition second",
-		"fit d.csv --folds 3 --json":                             "--sbatch=--exclude=two",
+		"fit d.csv -x t -y y -c se(l=1,sf=1)+noise --bayes --inducing 4 --json": "--partition second",
+		"fit d.csv --folds 3 --json": "--sbatch=--exclude=two",
 	} {
 		s.wantLocal(line, s.run(line+" --on slurm "+on))
 	}
@@ -209,20 +209,32 @@ func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
 	}
 }
 
+// No Go program can start with this.
+const doomed = " --on slurm --jobs 1 --sbatch=--export=ALL,GOMEMLIMIT=nonsense"
+
 func TestSlurmGivesUpWithTheReason(t *testing.T) {
-	s := onSlurm(t, "d.csv", sensorsCSV(5, "a", "b"))
-	for _, c := range []struct{ flags, want string }{
-		{"--partition nowhere", "sbatch failed: invalid partition"},
-		{"--time 61", "PartitionTimeLimit"},
-		// No Go program can start with this.
-		{"--jobs 1 --sbatch=--export=ALL,GOMEMLIMIT=nonsense", "no task finished: after 3 attempts"},
+	s := onSlurm(t, "d.csv", sensorsCSV(5, "a"))
+	for flags, want := range map[string]string{
+		" --on slurm --partition nowhere": "sbatch failed: invalid partition",
+		" --on slurm --time 61":           "PartitionTimeLimit",
+		doomed:                            "no task finished: after 3 attempts",
 	} {
-		if out := s.run(fitSensors + " --on slurm " + c.flags); out.exit != exitFailure || !strings.Contains(out.stderr, c.want) {
-			t.Errorf("%s: got %+v, want %q", c.flags, out, c.want)
+		if out := s.run(fitSensors + flags); out.exit != exitFailure || !strings.Contains(out.stderr, want) {
+			t.Errorf("%s: got %+v, want %q", flags, out, want)
 		}
 	}
-	if s.awaitEmptyQueue(); len(s.jobs("FAILED")) > 5 {
-		t.Errorf("too many attempts: %v", s.jobs())
+	if s.awaitEmptyQueue(); len(s.jobs("FAILED")) != 3 {
+		t.Errorf("want three attempts, got %v", s.jobs())
+	}
+}
+
+func TestSlurmMakesARowOfATaskThatEndsItsJobs(t *testing.T) {
+	s := onSlurm(t, "d.csv", sensorsCSV(5, "a")+"1,1,clash\n1,2,clash\n")
+	line := fitSensors + " -c se(l=0.1)"
+	s.wantLocal(line, s.run(line+" --on slurm"))
+	// A repeat tries the group that failed, and that alone.
+	if g := decodeGroups(t, s.run(line+doomed)); g[0].N != 5 || !strings.Contains(g[1].Error, "after 3 attempts") || !strings.Contains(g[1].Error, "GOMEMLIMIT") {
+		t.Errorf("got %+v", g)
 	}
 }
 
