@@ -34,6 +34,7 @@ func TestCheckComparesWhatAReaderSees(t *testing.T) {
 		{"show a\nshow c", "show a\nshow b\nshow c", "  a|+ b"},
 		{"html <td>1</td><td>2</td>", `html <td class="x">1</td><td>2</td>`, ""},
 		{"html <td>1</td><td>2</td>", "html <td>1</td><td>3</td>", "  [text/html]|- 1  2  |+ 1  3  "},
+		{`html <img src="data:image/png;base64,AA==">`, `html <img src="data:image/png;base64,AQ==">`, "picture 1: the stored one cannot be read: unexpected EOF"},
 		{"png a", "show a", "- [image/png]"},
 		{"fail In[7]:1: no", "fail In[1]:1: no", ""},
 		{"fail no", "fail never", "- error: no|+ error: never"},
@@ -77,6 +78,7 @@ func TestANotebookSavedByJupyterChecks(t *testing.T) {
 		{"output_type":"stream","name":"stdout","text":"a"},
 		{"output_type":"display_data","data":{}},
 		{"output_type":"stream","name":"stdout","text":["b"]},
+		{"output_type":"display_data","data":{"text/html":"<style>.f3 > p {}</style><div class=f3></div>"}},
 		{"output_type":"display_data","data":{"text/plain":["c"],"`+widgetMIME+`":{"model_id":"f3"}}}]}]}`)
 	if err != nil {
 		t.Fatal(err)

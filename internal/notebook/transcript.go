@@ -55,6 +55,10 @@ func (t *transcript) addDisplay(data bundle) {
 	formats := slices.DeleteFunc(slices.Sorted(maps.Keys(data)), func(mime string) bool {
 		return mime == "text/plain" || mime == widgetMIME
 	})
+	// Markup that shows nothing, such as the styles that come with a widget.
+	if markup, ok := data.text("text/html"); ok && len(data) == 1 && visibleLines(markup) == nil && !drawing.MatchString(markup) {
+		return
+	}
 	if len(formats) == 0 {
 		t.addText("", plain)
 		return
@@ -68,6 +72,9 @@ func (t *transcript) addDisplay(data bundle) {
 			t.pictures = append(t.pictures, text)
 		case mime == "text/html":
 			t.rich = append(t.rich, visibleLines(text)...)
+			for _, picture := range inlinePNG.FindAllStringSubmatch(text, -1) {
+				t.rich, t.pictures = append(t.rich, "[image/png]"), append(t.pictures, picture[1])
+			}
 			for _, head := range tableHead.FindAllString(text, -1) {
 				t.form = append(t.form, visibleLines(head)...)
 			}
@@ -99,12 +106,19 @@ var (
 	tableHead = regexp.MustCompile(`(?is)<thead\b.*?</thead>`)
 	endOfLine = regexp.MustCompile(`(?i)</(tr|div|p|li|h\d)>|<br\s*/?>`)
 	endOfCell = regexp.MustCompile(`(?i)</t[dh]>`)
-	anyTag    = regexp.MustCompile(`<[^>]*>`)
+	unseen    = regexp.MustCompile(`(?is)<style\b.*?</style>|<script\b.*?</script>|<[^>]*>`)
+	drawing   = regexp.MustCompile(`(?i)<(img|svg)\b`)
+	inlinePNG = regexp.MustCompile(`<img\b[^>]*data:image/png;base64,([\w+/=]+)`)
 )
 
 // visibleLines returns the text of some HTML, with a line for each row of a table.
 func visibleLines(markup string) []string {
 	markup = endOfCell.ReplaceAllString(endOfLine.ReplaceAllString(markup, "\n"), "  ")
-	lines := linesOf(html.UnescapeString(anyTag.ReplaceAllString(markup, "")))
-	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
+	var lines []string
+	for _, line := range linesOf(html.UnescapeString(unseen.ReplaceAllString(markup, ""))) {
+		if strings.TrimSpace(line) != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
 }
