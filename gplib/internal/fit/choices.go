@@ -32,12 +32,12 @@ func (c *choice) frequency(v float64) float64 {
 	return v
 }
 
-func (g *guesser) findChoices() {
+func (g *guesser) findChoices(known []float64) {
 	params := g.cov.Params
 	for summand, n := range g.cov.Summands() {
 		for _, t := range n.Terms() {
 			for i, p := range params {
-				if p.Term != t || p.Element > 0 || !unset(p) || p.Leader != i {
+				if p.Term != t || p.Element > 0 || !unset(p) || p.Leader != i || known != nil && !math.IsNaN(known[i]) {
 					continue
 				}
 				c := &choice{role: p.Role, summand: summand}

@@ -154,7 +154,7 @@ func (s *Space) shortlist(found []*optim.State, margin float64, most int) [][]fl
 
 // explore returns the ends of many climbs, the best first.
 func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
-	g := newGuesser(t.space, p)
+	g := newGuesser(t.space, p, nil)
 	effort := g.effort(p)
 	t.meter.stage = stage{0, 0.2}
 	starts, err := t.screen(ctx, g.pool(effort.pool), effort.climbs)
@@ -169,6 +169,11 @@ func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
 	if len(found) == 0 {
 		return nil, ErrNoStart
 	}
+	return escape(ctx, t, g, effort, r, found)
+}
+
+// escape climbs from changes to the best of the ends found, for as long as that gains.
+func escape(ctx context.Context, t *team, g *guesser, effort effort, r rules, found []*optim.State) ([]*optim.State, error) {
 	for round := range effort.rounds {
 		best := found[0]
 		t.meter.stage = stage{0.2 + 0.02*float64(round), 0.3}
@@ -176,7 +181,8 @@ func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
 		if err != nil {
 			return nil, err
 		}
-		if starts, err = t.screen(ctx, g.moves(t.space.Theta(best.X), residuals), effort.moves); err != nil {
+		starts, err := t.screen(ctx, g.moves(t.space.Theta(best.X), residuals), effort.moves)
+		if err != nil {
 			return nil, err
 		}
 		if found, err = t.race(ctx, starts, r, found); err != nil {

@@ -46,6 +46,9 @@ type rules struct {
 	tolerance float64
 	keep      int  // the field is halved every few rounds, but not below this
 	patient   bool // drop climbs later
+	steps     int  // if not 0, the most that a climb may take
+	// bar, if set, counts as the leader until a climb passes it.
+	bar *float64
 }
 
 // race climbs from all the starts in step with each other, and drops those that
@@ -68,6 +71,9 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 		}
 		slices.SortStableFunc(live, func(a, b optim.Climber) int { return cmp.Compare(hope(b.State(), 1), hope(a.State(), 1)) })
 		lead := math.Inf(-1)
+		if r.bar != nil {
+			lead = *r.bar
+		}
 		for _, st := range ends {
 			lead = max(lead, st.Value)
 		}
@@ -88,7 +94,7 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 			switch {
 			case math.IsInf(st.Value, -1):
 			case slices.ContainsFunc(ends, met), slices.ContainsFunc(next, func(c optim.Climber) bool { return met(c.State()) }):
-			case st.Done, len(next) >= field, round > 1 && hope(st, hopefulSteps)+margin < lead:
+			case st.Done, round == r.steps, len(next) >= field, round > 1 && hope(st, hopefulSteps)+margin < lead:
 				ends = append(ends, st)
 			default:
 				next = append(next, c)

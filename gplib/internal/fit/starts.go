@@ -27,12 +27,13 @@ type guesser struct {
 	peaks   map[int][]float64
 }
 
-func newGuesser(s *Space, p Problem) *guesser {
+// newGuesser makes no choice of the parameters that have a value in known, which may be nil.
+func newGuesser(s *Space, p Problem, known []float64) *guesser {
 	g := &guesser{
 		survey: s.survey, space: s, base: s.survey.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
 		spectra: map[int]*spectrum{}, peaks: map[int][]float64{},
 	}
-	g.findChoices()
+	g.findChoices(known)
 	return g
 }
 

@@ -1,0 +1,183 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+// A Heritage is what a fit takes over from that of a related covariance.
+type Heritage struct {
+	Theta []float64 // NaN for what is new
+	// Sizes holds, for each term, the prior sd of the product that it stood in, or 0
+	// if it is new. Amplitudes follow from these, whichever factor now has them.
+	Sizes []float64
+	Clues []Clue // by column; may be nil
+}
+
+// A Warm fit starts from a heritage. It is for a covariance whose string leaves
+// every parameter open. It holds one engine, as many such fits run side by side.
+type Warm struct {
+	problem      Problem
+	space        *Space
+	heritage     Heritage
+	full, scouts *team
+}
+
+// NoiseFloor is the least noise of a warm fit, as a share of the spread of y. Near
+// the limit of the arithmetic, covariances would compete to fit rounding errors.
+const NoiseFloor = 1e-4
+
+// Tolerances, in nats left to gain, and limits in steps.
+const (
+	sproutTolerance, sproutSteps = 0.05, 25
+	settleTolerance, settleSteps = 1e-4, 60
+)
+
+// smoothestFactor is the largest l of a periodic term in a product. A smoother one is
+// mostly a constant, and se*periodic or linear*periodic would pass for a sum.
+const smoothestFactor = 2
+
+func isFactor(c *cov.Covariance, t *cov.Term) bool {
+	return slices.ContainsFunc(products(c.Root), func(n *cov.Node) bool { return n.IsProduct() && slices.Contains(n.Terms(), t) })
+}
+
+// NewWarm readies a fit in which no term can pose as another: a cycle repeats at
+// least minCycles times, and a change is over well within the data.
+func NewWarm(p Problem, h Heritage, minCycles float64) *Warm {
+	s := NewSpace(p)
+	for k, c := range s.Coordinates {
+		switch param := p.Cov.Params[c.Param]; {
+		case param.Role == cov.Frequency:
+			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(param).span))
+		case param.Role == cov.Width:
+			s.Hi[k] = c.at(s.survey.axis(param).span / 10)
+		case param.Role == cov.Smoothness && isFactor(p.Cov, param.Term):
+			s.Hi[k] = c.at(smoothestFactor)
+		case param.Term.Kind.White:
+			s.Lo[k] = c.at(NoiseFloor * cmp.Or(stat.PopStdDev(p.Y, nil), s.survey.size))
+		}
+	}
+	alone := func(engine func(*linalg.Worker) Engine) *team {
+		t := newTeam(p, s, engine, 1)
+		t.meter = &meter{ctx: context.Background()} // which nobody listens to
+		return t
+	}
+	w := &Warm{problem: p, space: s, heritage: h, full: alone(p.Engine)}
+	if w.scouts = w.full; p.Screen != nil {
+		w.scouts = alone(p.Screen)
+	}
+	return w
+}
+
+// products returns the nodes under n that are neither sums nor changepoints.
+func products(n *cov.Node) []*cov.Node {
+	if len(n.Children) == 0 || n.IsProduct() {
+		return []*cov.Node{n}
+	}
+	var all []*cov.Node
+	for _, child := range n.Children {
+		all = append(all, products(child)...)
+	}
+	return all
+}
+
+// Sizes returns those of a heritage, at theta.
+func (w *Warm) Sizes(theta []float64) []float64 {
+	sizes := make([]float64, len(w.problem.Cov.Terms))
+	for _, n := range products(w.problem.Cov.Root) {
+		for _, t := range n.Terms() {
+			sizes[t.Index] = w.space.survey.sd(n, theta)
+		}
+	}
+	return sizes
+}
+
+// size returns the sd that a product inherits, or 0.
+func (w *Warm) size(n *cov.Node) (sd float64) {
+	for _, t := range n.Terms() {
+		sd = cmp.Or(sd, w.heritage.Sizes[t.Index])
+	}
+	return sd
+}
+
+// inherited returns the heritage's theta, with typical values for what is new.
+func (w *Warm) inherited() []float64 {
+	theta := w.space.survey.typical()
+	for i, v := range w.heritage.Theta {
+		if p := w.problem.Cov.Params[i]; !math.IsNaN(v) && p.Role != cov.Amplitude {
+			theta[i] = v
+		}
+	}
+	for _, n := range products(w.problem.Cov.Root) {
+		if sd := w.size(n); sd > 0 {
+			w.space.survey.scale(n, theta, sd)
+		}
+	}
+	return theta
+}
+
+// Sprout guesses what is new and climbs, until it converges or plainly will not
+// reach the bar. A covariance that inherits nothing but noise is fitted afresh.
+func (w *Warm) Sprout(ctx context.Context, bar float64) (Optimum, error) {
+	r := rules{tolerance: sproutTolerance, steps: sproutSteps, keep: 1, bar: &bar}
+	if !slices.ContainsFunc(products(w.problem.Cov.Root), func(n *cov.Node) bool { return !n.White() && w.size(n) > 0 }) && !w.hasChange() {
+		g := newGuesser(w.space, w.problem, nil)
+		effort := g.effort(w.problem)
+		starts, err := w.scouts.screen(ctx, g.pool(effort.pool), min(effort.climbs, 4))
+		if err != nil {
+			return Optimum{}, err
+		}
+		return w.climb(ctx, starts, r)
+	}
+	starts, err := w.guess(ctx)
+	if err != nil {
+		return Optimum{}, err
+	}
+	return w.climb(ctx, starts, r)
+}
+
+func (w *Warm) hasChange() bool {
+	return slices.ContainsFunc(w.problem.Cov.Params, func(p cov.Param) bool { return p.Role == cov.Change })
+}
+
+// Refine tries to leave the inherited optimum, as [Maximise] does its best one.
+func (w *Warm) Refine(ctx context.Context) (Optimum, error) {
+	start := w.space.Point(w.inherited())
+	r := rules{tolerance: sproutTolerance, steps: sproutSteps, keep: 2}
+	found, err := w.scouts.race(ctx, [][]float64{start}, r, nil)
+	if err != nil || len(found) == 0 {
+		return Optimum{}, cmp.Or(err, ErrNoStart)
+	}
+	first := found[0]
+	g := newGuesser(w.space, w.problem, nil)
+	if found, err = escape(ctx, w.scouts, g, effort{rounds: 3, moves: 4}, r, found); err != nil {
+		return Optimum{}, err
+	}
+	starts := [][]float64{start}
+	if w.scouts == w.full {
+		starts[0] = found[0].X
+	} else if w.space.distinct(found[0], first) {
+		starts = append(starts, found[0].X)
+	}
+	return w.climb(ctx, starts, r)
+}
+
+// Settle climbs to the top of the inherited optimum.
+func (w *Warm) Settle(ctx context.Context) (Optimum, error) {
+	return w.climb(ctx, [][]float64{w.space.Point(w.inherited())}, rules{tolerance: settleTolerance, steps: settleSteps, keep: 1})
+}
+
+func (w *Warm) climb(ctx context.Context, starts [][]float64, r rules) (Optimum, error) {
+	ends, err := w.full.race(ctx, starts, r, nil)
+	if err != nil || len(ends) == 0 {
+		return Optimum{}, cmp.Or(err, ErrNoStart)
+	}
+	return w.space.optimum(ends[0]), nil
+}
