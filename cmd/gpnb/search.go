@@ -1,5 +1,180 @@
 package main
 
-import "github.com/spf13/pflag"
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"time"
 
-func searchCommand(*pflag.FlagSet) action { return nil }
+	"github.com/spf13/pflag"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/internal/progress"
+)
+
+type searchFlags struct {
+	fit        fitFlags // those that mean what they do for a fit
+	flags      *pflag.FlagSet
+	bases      []string
+	candidates int
+	timeLimit  time.Duration
+	cluster    *clusterFlags
+}
+
+func searchCommand(flags *pflag.FlagSet) action {
+	s := &searchFlags{flags: flags}
+	f := &s.fit
+	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
+	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
+	flags.StringSliceVar(&s.bases, "bases", nil, "build from these `TERM,...` (default: const, linear, se, the Matérns, rq, periodic, group and changepoint)")
+	flags.IntVar(&s.candidates, "candidates", 0, "fit at most `N` covariances (default: 300, or 1500 if thorough)")
+	flags.DurationVar(&s.timeLimit, "time-limit", 0, "stop after about this `TIME`, such as 30s or 5m")
+	flags.BoolVar(&f.thorough, "thorough", false, "follow more rivals of the best form")
+	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
+	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
+	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts, and of the rows that are tried in large data")
+	flags.StringVar(&f.plot, "plot", "", "draw the best model and the ranking in a .png, .svg or .pdf `FILE`")
+	flags.StringVar(&f.save, "save", "", "save the best model in `FILE`")
+	flags.BoolVar(&f.json, "json", false, "print one JSON object")
+	s.cluster, f.read = newClusterFlags(flags), newReader(flags)
+	return s.run
+}
+
+func (s *searchFlags) options() ([]gp.Option, error) {
+	opts, err := s.cluster.options()
+	if err != nil {
+		return nil, err
+	}
+	opts = append(opts, gp.Mean(s.fit.mean), gp.Seed(s.fit.seed))
+	if s.flags.Changed("bases") {
+		opts = append(opts, gp.Bases(s.bases...))
+	}
+	if s.flags.Changed("candidates") {
+		opts = append(opts, gp.Candidates(s.candidates))
+	}
+	if s.flags.Changed("time-limit") {
+		opts = append(opts, gp.TimeLimit(s.timeLimit))
+	}
+	if s.fit.thorough {
+		opts = append(opts, gp.Thorough())
+	}
+	return opts, checkOptions(opts)
+}
+
+func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+	if err := wantArgs(args, "DATA"); err != nil {
+		return err
+	}
+	opts, err := s.options()
+	if err != nil {
+		return err
+	}
+	if err := checkOutputs(args[0], s.fit.plot, s.fit.save); err != nil {
+		return err
+	}
+	ctx = withLeaders(withProgress(ctx, stderr), stderr)
+	data, err := table.Read(ctx, args[0], s.fit.read.options()...)
+	if err != nil {
+		return err
+	}
+	x, y, errors, err := s.fit.columns(data, nil)
+	if err != nil {
+		return err
+	}
+	if errors != nil {
+		opts = append(opts, gp.Errors(errors))
+	}
+	began := time.Now()
+	r, err := gp.Search(ctx, x, y, opts...)
+	if err != nil {
+		return err
+	}
+	if err := s.print(stdout, stderr, r, time.Since(began), data.Warnings()); err != nil {
+		return err
+	}
+	return s.write(context.WithoutCancel(ctx), r) // after Ctrl-C too
+}
+
+// withLeaders prints each new leader on a line of its own, above a progress line.
+func withLeaders(ctx context.Context, w io.Writer) context.Context {
+	if !progress.Wanted(ctx) {
+		return ctx
+	}
+	leader := "" // a search reports from one goroutine at a time
+	return progress.With(ctx, func(u progress.Update) {
+		status, ranking, ranked := strings.Cut(u.Detail, "\n")
+		if first, _, _ := strings.Cut(ranking, "\n"); ranked && first != leader {
+			progress.Report(ctx, progress.Update{Task: u.Task, Done: true})
+			fmt.Fprintf(w, "%14s: %s\n", status, strings.TrimPrefix(first, "1. "))
+			leader = first
+		}
+		u.Detail = status
+		progress.Report(ctx, u)
+	})
+}
+
+func (s *searchFlags) write(ctx context.Context, r *gp.Ranking) error {
+	if s.fit.save != "" {
+		if err := r.Best().Save(s.fit.save); err != nil {
+			return err
+		}
+	}
+	if s.fit.plot == "" {
+		return nil
+	}
+	figure, err := r.Plot(ctx)
+	if err != nil {
+		return err
+	}
+	return figure.Save(s.fit.plot)
+}
+
+type (
+	searchJSON struct {
+		Models     []candidateJSON `json:"models"`
+		N          int             `json:"n"`
+		Candidates int             `json:"candidates"`
+		Ended      gp.Ending       `json:"ended"`
+		Seconds    float64         `json:"seconds"`
+		Warnings   []string        `json:"warnings"`
+		Notes      []string        `json:"notes"`
+	}
+	candidateJSON struct {
+		Cov          string          `json:"cov"`
+		LogEvidence  float64         `json:"log_evidence"`
+		BIC          float64         `json:"bic"`
+		Description  string          `json:"description"`
+		Form         string          `json:"form"`
+		Components   []string        `json:"components"`
+		Fitted       int             `json:"fitted"`
+		EvidenceKind gp.EvidenceKind `json:"evidence_kind"`
+		BacktestRMSE *float64        `json:"backtest_rmse"`
+	}
+)
+
+func (s *searchFlags) print(stdout, stderr io.Writer, r *gp.Ranking, took time.Duration, warnings []string) error {
+	warnings = append([]string{}, slices.Concat(warnings, r.Warnings())...)
+	for _, w := range warnings {
+		fmt.Fprintln(stderr, "warning:", w)
+	}
+	if !s.fit.json {
+		_, err := fmt.Fprintln(stdout, withoutWarnings(r))
+		return err
+	}
+	out := searchJSON{N: r.Best().Len(), Candidates: r.Tried, Ended: r.Ended, Seconds: took.Seconds(), Warnings: warnings, Notes: append([]string{}, r.Notes()...)}
+	for _, c := range r.Rows {
+		row := candidateJSON{c.Cov, c.LogEvidence, c.BIC, c.Description(), c.Form, c.Components, c.Params, c.EvidenceKind, nil}
+		if !math.IsNaN(c.BacktestRMSE) {
+			row.BacktestRMSE = &c.BacktestRMSE
+		}
+		out.Models = append(out.Models, row)
+	}
+	encoder := json.NewEncoder(stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(out)
+}
