@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 
@@ -60,7 +59,7 @@ func (d draft) seconds() float64 {
 	if t := d.Settings.response.traits(); t.likelihood != "gaussian" {
 		evaluations *= 10 * float64(t.functions)
 	}
-	return evaluations * (1e-5 + 3e-9*n*n + 2e-11*math.Pow(n, 3))
+	return evaluations * (1e-5 + 3e-9*n*n + 2e-11*n*n*n)
 }
 
 // bytes guesses the most memory that the fit takes.

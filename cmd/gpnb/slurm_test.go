@@ -33,10 +33,10 @@ func (s site) run(line string) outcome {
 	return gpnb(s.T, s.dir, strings.Fields(line)...)
 }
 
-// start begins a command, and returns its process and a function that waits for it.
-func (s site) start(line string) (*os.Process, func() outcome) {
+// start begins to fit the sensors in one job, and returns its process and a function that waits for it.
+func (s site) start() (*os.Process, func() outcome) {
 	var stdout, stderr bytes.Buffer
-	cmd := gpnbCommand(s.T, s.dir, strings.Fields(line)...)
+	cmd := gpnbCommand(s.T, s.dir, strings.Fields(inOneJob)...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Start(); err != nil {
 		s.Fatal(err)
@@ -112,7 +112,10 @@ func manySensors() string {
 	return sensorsCSV(250, names...)
 }
 
-const fitSensors = "fit d.csv --by sensor --json"
+const (
+	fitSensors = "fit d.csv --by sensor --json"
+	inOneJob   = fitSensors + " --on slurm --jobs 1"
+)
 
 func TestSlurmGroupsEqualLocalOnes(t *testing.T) {
 	hostile := []string{"$(touch pwned)", "../../pwned", "a b; touch pwned", "%j", "-x", "`touch pwned`", "é\n#SBATCH --wrap=x"}
@@ -162,7 +165,7 @@ func TestSlurmFoldsAndChainsEqualLocalOnes(t *testing.T) {
 
 func TestSlurmRetriesAJobKilledMidway(t *testing.T) {
 	s := onSlurm(t, "d.csv", manySensors())
-	_, wait := s.start(fitSensors + " --on slurm --jobs 1")
+	_, wait := s.start()
 	killed := s.awaitMidway()[0]
 	s.slurm("scancel", "--batch", "--signal=KILL", killed.id)
 	var retried []slurmJob
@@ -178,8 +181,7 @@ func TestSlurmRetriesAJobKilledMidway(t *testing.T) {
 
 func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
 	s := onSlurm(t, "d.csv", manySensors())
-	line := fitSensors + " --on slurm --jobs 1"
-	process, wait := s.start(line)
+	process, wait := s.start()
 	s.awaitMidway()
 	_ = process.Signal(os.Interrupt)
 	if out := wait(); out.exit != exitFailure || !strings.Contains(out.stderr, "interrupted") {
@@ -194,7 +196,7 @@ func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
 	}
 
 	// A run that is killed leaves its job to the next two, which share it.
-	process, wait = s.start(line)
+	process, wait = s.start()
 	s.await("a second job", func() bool { return len(s.jobs()) == 2 })
 	_ = process.Kill()
 	wait()
@@ -202,8 +204,8 @@ func TestSlurmInterruptCancelsAndARepeatResumes(t *testing.T) {
 	if tasks := strings.Count(readFile(t, left[0].round, "0.json"), `"Cov"`); tasks == 0 || tasks >= 150 {
 		t.Errorf("the repeat submitted %d of 150 tasks", tasks)
 	}
-	_, waitOther := s.start(line)
-	out := s.run(line)
+	_, waitOther := s.start()
+	out := s.run(inOneJob)
 	if s.wantLocal(fitSensors, out); timeless(t, waitOther()) != timeless(t, out) || len(s.jobs()) != 2 {
 		t.Errorf("two runs at once differ, or did not share a job: %v", s.jobs())
 	}
