@@ -40,7 +40,7 @@ func exploreFit(ctx context.Context, covariance string, x, y any, opts []Option)
 		return nil, err
 	}
 	f := &fitScenes{start: m, settings: s}
-	if err := f.fixHeights(ctx); err != nil {
+	if err := f.fixAxes(ctx); err != nil {
 		return nil, err
 	}
 	return newExplorer(ctx, problem, m.theta, f.draw)
@@ -68,15 +68,17 @@ type fitScenes struct {
 	heights  []float64 // the ends of the y axis, if the picture is of curves
 }
 
-// fixHeights keeps the data still while the curves move, with room for the band to grow.
-func (f *fitScenes) fixHeights(ctx context.Context) error {
+// fixAxes keeps the data still while the curves move. It leaves room for the band
+// to grow, and shows some of what happens beyond the data.
+func (f *fitScenes) fixAxes(ctx context.Context) error {
 	m := f.start
 	levels := m.plotLevels()
 	if levels == nil || m.Classes() != nil {
 		return nil
 	}
 	lo, hi := slices.Min(m.data.y), slices.Max(m.data.y)
-	grid := m.grid(f.settings, m.numericColumns()[0], 0.05)
+	grid := m.grid(f.settings, m.numericColumns()[0], 0.2)
+	f.settings.ranges = [][2]float64{{grid[0], grid[len(grid)-1]}}
 	for _, level := range levels {
 		p, _, err := m.predict(ctx, m.curvePoints(grid, level), question{level: f.settings.level})
 		if err != nil {
@@ -85,7 +87,10 @@ func (f *fitScenes) fixHeights(ctx context.Context) error {
 		lower, upper, _ := p.interval(f.settings.latent)
 		lo, hi = min(lo, slices.Min(lower)), max(hi, slices.Max(upper))
 	}
-	if room := 0.15 * (hi - lo); room > 1e-9*math.Abs(hi) {
+	if reach := 2 * (slices.Max(m.data.y) - slices.Min(m.data.y)); reach > 0 && !m.gaussian() { // a rate's band can be vast
+		hi = min(hi, slices.Max(m.data.y)+reach)
+	}
+	if room := 0.1 * (hi - lo); room > 1e-9*math.Abs(hi) {
 		f.heights = []float64{lo - room, hi + room}
 	}
 	return nil

@@ -74,6 +74,7 @@ func (p *priorScenes) bind(c *Covariance, x any, ranges [][2]float64) (err error
 func priorStart(problem fit.Problem) []float64 {
 	space := fit.NewSpace(problem)
 	theta := apply(problem.Cov.Params, func(p cov.Param) float64 { return p.Value })
+	cyclic := slices.ContainsFunc(problem.Cov.Params, func(p cov.Param) bool { return p.Role.CycleSign() != 0 })
 	for i, p := range problem.Cov.Params {
 		if !math.IsNaN(p.Value) {
 			continue
@@ -81,6 +82,8 @@ func priorStart(problem fit.Problem) []float64 {
 		c := space.Coordinates[space.Of(i)]
 		v, leader := c.Typical, problem.Cov.Params[c.Param]
 		switch {
+		case leader.Role == cov.Length && cyclic:
+			v *= 2 // or no cycle would be seen to repeat
 		case leader.Role == cov.Length:
 			v *= 0.4 // a tenth of the axis
 		case leader.Term.Kind.White:
@@ -115,9 +118,9 @@ func (p *priorScenes) draw(ctx context.Context, theta []float64) (*scene, error)
 	}
 	f := figure.New(figure.Band(p.grid, apply(upper, func(v float64) float64 { return -v }), upper).Label(percent(p.level) + " band"))
 	for j := range priorSamples {
-		f = f.Add(figure.Line(p.grid, mat.Col(nil, j, samples)).Color(j).Label("samples"))
+		f = f.Add(figure.Line(p.grid, mat.Col(nil, j, samples)).Color(j))
 	}
-	title := "the prior"
+	title := "samples of the prior"
 	if code := titleOfCov(p.cov, theta); code != "" {
 		title += " " + code
 	}

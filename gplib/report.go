@@ -45,10 +45,10 @@ func (r report) html() string {
 		fmt.Fprintf(&b, `<div class="tex2jax_ignore mathjax_ignore" style="margin:0.4em 0;overflow-wrap:anywhere;%s">%s</div>`, style, content)
 	}
 	if r.code != "" {
-		paragraph("", "<code>"+html.EscapeString(r.code)+"</code>")
+		paragraph("", `<code style="background:none;padding:0">`+breakable(r.code)+"</code>")
 	}
 	if r.latex != "" {
-		b.WriteString(`<div class="gpnb-math" style="overflow-x:auto">$$` + html.EscapeString(r.latex) + `$$</div>`)
+		b.WriteString(formulaHTML(r.latex))
 	}
 	if r.lines != nil {
 		paragraph("", strings.Join(apply(r.lines, html.EscapeString), "<br>"))
@@ -57,12 +57,52 @@ func (r report) html() string {
 		b.WriteString(r.table.HTML())
 	}
 	for _, w := range r.warnings {
-		paragraph("border-left:3px solid #e69f00;padding-left:0.6em", "<b>Warning:</b> "+html.EscapeString(w))
+		paragraph("border-left:3px solid #e69f00;padding-left:0.6em", "<b>Warning:</b> "+breakable(w))
 	}
 	for _, n := range r.notes {
-		paragraph("border-left:3px solid #56b4e9;padding-left:0.6em", "<b>Note:</b> "+html.EscapeString(n))
+		paragraph("border-left:3px solid #56b4e9;padding-left:0.6em", "<b>Note:</b> "+breakable(n))
 	}
 	return "<div>" + b.String() + "</div>"
+}
+
+// breakable escapes text, and lets a long covariance string in it wrap between
+// its terms instead of in the middle of a number.
+func breakable(text string) string {
+	const longLine = 40 // as narrow as beside a picture
+	if text = html.EscapeString(text); len(text) <= longLine {
+		return text
+	}
+	return strings.NewReplacer(")+", ")<wbr>+", ")*", ")<wbr>*").Replace(text)
+}
+
+// formulaHTML sets a formula as a row of pieces, which wraps where one formula would scroll.
+func formulaHTML(latex string) string {
+	var b strings.Builder
+	b.WriteString(`<style>.gpnb-math mjx-container{margin:.3em 0!important}</style><div style="overflow-x:auto">`)
+	for _, piece := range formulaPieces(latex) {
+		b.WriteString(`<div class="gpnb-math" style="display:inline-block">$$` + html.EscapeString(piece) + `$$</div>`)
+	}
+	return b.String() + "</div>"
+}
+
+// formulaPieces cuts before each + and after each wide space that is outside all brackets.
+func formulaPieces(latex string) []string {
+	pieces, depth := []string{""}, 0
+	for _, r := range latex {
+		last := len(pieces) - 1
+		switch {
+		case depth == 0 && r == '+':
+			pieces = append(pieces, "{}") // so that it is spaced as a sum, not a sign
+		case depth == 0 && strings.HasSuffix(pieces[last], `\qquad `):
+			pieces = append(pieces, "")
+		}
+		if pieces[len(pieces)-1] += string(r); strings.ContainsRune("([{", r) {
+			depth++
+		} else if strings.ContainsRune(")]}", r) {
+			depth--
+		}
+	}
+	return pieces
 }
 
 // tabulate puts columns of one length side by side. An input that is called

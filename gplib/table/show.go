@@ -170,7 +170,7 @@ func (t *Table) HTML() string {
 		fmt.Fprintf(&b, `<div style="margin-top:.4em;font-size:90%%;opacity:.7">%s</div>`, v.size)
 	}
 	for _, w := range t.Warnings() {
-		fmt.Fprintf(&b, `<div style="margin-top:.4em;padding-left:.6em;border-left:3px solid #e69f00">%s</div>`, escape(printable(w)))
+		fmt.Fprintf(&b, `<div style="margin-top:.4em;padding-left:.6em;border-left:3px solid #e69f00"><b>Warning:</b> %s</div>`, escape(printable(w)))
 	}
 	b.WriteString("</div>")
 	return b.String()

@@ -131,7 +131,10 @@ func (l *livePanel) buildSliders() (references []string) {
 		longest = max(longest, utf8.RuneCountInString(s.Label))
 	}
 	layout := l.layout(state{"width": "auto"})
-	style := l.open("SliderStyle", state{"description_width": fmt.Sprintf("min(%dch, 45%%)", longest)}).reference()
+	style := l.open("SliderStyle", state{
+		"description_width": fmt.Sprintf("min(%.1fch, 45%%)", 0.85*float64(longest)+1), // letters are narrower than a 0
+		"handle_color":      "#0072b2",
+	}).reference()
 	for i, s := range l.Sliders {
 		name, attributes := s.model()
 		attributes["layout"], attributes["style"] = layout, style

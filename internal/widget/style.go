@@ -15,7 +15,7 @@ const (
 // panelStyle holds what the widgets' layouts have no attribute for.
 const panelStyle = `<style>
 .gpnb-panel .gpnb-stale {opacity: .25}
-.gpnb-panel .widget-readout {width: auto; min-width: 6.5em; max-width: none; text-align: left}
+.gpnb-panel .widget-readout {width: auto; min-width: 7em; max-width: none; text-align: left}
 .gpnb-panel .gpnb-caption {line-height: 1.4}
 .gpnb-panel [role=alert] {border-left: 3px solid #d55e00; padding-left: .6em}
 </style>`
