@@ -7,7 +7,11 @@ cd "$(dirname "$0")/.."
 pip=''
 case ${1:-} in
 test)
-	packages='pytest psutil pexpect jupyter_client jupyter_kernel_test jupyter_console nbclient papermill'
+	packages='pytest psutil pexpect jupyter_client jupyter_kernel_test jupyter_console nbclient papermill ipywidgets'
+	conda='python=3.12'
+	;;
+browser) # it drives the chromium and chromedriver that are on the PATH
+	packages='pytest psutil selenium jupyterlab jupyterlab_widgets'
 	conda='python=3.12'
 	;;
 lint) # pinned, since a new release brings new findings
@@ -20,7 +24,7 @@ peers)
 	pip='matplotlib torch'
 	;;
 *)
-	echo "usage: $0 test|lint|peers" >&2
+	echo "usage: $0 test|browser|lint|peers" >&2
 	exit 2
 	;;
 esac

@@ -75,8 +75,9 @@ def text_outputs(cell):
             shown += output.text
         elif output.output_type == "error":
             shown += f"[{output.evalue}]"
-        elif output.data:
-            shown += f"{sorted(output.data)}{output.data.get('text/plain')}"
+        elif "text/plain" in output.data:  # only a live kernel adds widgets and their stand-ins
+            forms = sorted(form for form in output.data if "widget" not in form)
+            shown += f"{forms}{output.data['text/plain']}"
     return shown
 
 

@@ -28,16 +28,17 @@ func captionHTML(caption string) string {
 // JupyterLab with widgets always picks the view, and once the kernel that made it
 // has gone, shows "model not found". So the output before the view is an empty
 // element that turns into the picture, and hides the view, whenever the view has no
-// panel in it. That also serves nbconvert's pages, whose widgets need a network.
+// live panel in it. That also serves nbconvert's pages, whose widgets need a network.
 // Where these rules match nothing or are stripped, the element stays empty.
 const standInHTML = `<style>
-.jp-OutputArea-child:has(+ * > VIEW):not(:has(+ * .gpnb-panel)) .gpnb-still-ID {width: WIDTH; max-width: 100%; content: url(data:image/png;base64,PICTURE)}
-.jp-OutputArea-child:has(.gpnb-still-ID) + :has(> VIEW):not(:has(.gpnb-panel)) {display: none}
+.jp-OutputArea-child:has(+ * > VIEW):not(:has(+ * LIVE)) .gpnb-still-ID {width: WIDTH; max-width: 100%; content: url(data:image/png;base64,PICTURE)}
+.jp-OutputArea-child:has(.gpnb-still-ID) + :has(> VIEW):not(:has(LIVE)) {display: none}
 </style><div class="gpnb-still gpnb-still-ID"></div>`
 
 func standIn(id string, f Frame) kernel.Display {
 	fill := strings.NewReplacer(
 		"VIEW", `:is([data-mime-type="`+viewType+`"], .jupyter-widgets)`,
+		"LIVE", "."+panelClass+":not(.jupyter-widgets-disconnected)",
 		"WIDTH", pixels(f.Width), "ID", id, "PICTURE", base64.StdEncoding.EncodeToString(f.PNG),
 	)
 	return kernel.Display{Data: map[string][]byte{"text/html": []byte(fill.Replace(standInHTML))}}

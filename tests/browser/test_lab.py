@@ -1,0 +1,109 @@
+"""What a new user does first, in a real JupyterLab."""
+
+import json
+import re
+import shutil
+
+import pytest
+from frontend import ROOT
+from lab import NOTEBOOK, opened
+from selenium.webdriver import Keys
+
+TOUR = "00-tour.ipynb"
+VIEW = "[data-mime-type*=widget-view]"
+LONG_FIT = """
+x := make([]float64, 1000)
+for i := range x { x[i] = math.Sin(float64(i * i)) }
+gp.Fit("se*periodic + rq + noise", x, rand.Perm(len(x)), gp.Thorough(), gp.Bayes())"""
+
+
+@pytest.fixture(scope="module")
+def lab(gpnb, tmp_path_factory):
+    with opened(gpnb, tmp_path_factory.mktemp("lab")) as lab:
+        yield lab
+
+
+def test_pick_the_kernel_complete_interrupt_and_restart(lab):
+    lab.find(".jp-LauncherCard[data-category=Notebook]", "Go (gpnb)").click()
+    lab.find(f"{NOTEBOOK} .jp-Toolbar-kernelName", "Go (gpnb)")
+    lab.idle()
+
+    lab.find(f"{NOTEBOOK} .cm-content").click()
+    lab.type("kept := gp.Te", Keys.TAB)
+    lab.find(".jp-Completer-item", "TermWithGradient")
+    lab.find(".jp-Completer-item", "Terms").click()
+    lab.find(f"{NOTEBOOK} .cm-content", "kept := gp.Terms")
+    lab.type("()[0].Name")
+    lab.run()
+
+    lab.run(LONG_FIT)
+    lab.find(f"{NOTEBOOK} .jp-OutputArea-output progress")
+    lab.press("interrupt")
+    lab.output("interrupted")
+    assert not lab.all(f"{NOTEBOOK} .jp-OutputArea-output progress")
+    lab.run('kept + " is still here"')
+    lab.output("se is still here")
+
+    lab.restart()
+    lab.run("kept")
+    lab.output("undefined: kept")
+
+
+def caption(lab):
+    return lab.find(".gpnb-caption code").text
+
+
+def move_the_length(lab, pixels):
+    """Drags the slider, and waits for the picture at the place where it was let go."""
+    picture = lab.find(".gpnb-panel img")
+    before = picture.get_attribute("src")
+    lab.drag("l of se", pixels)
+    length = float(lab.find(".widget-slider", "l of se").text.split()[-1])
+    lab.until(lambda: float(re.search(r"l=([^,]+)", caption(lab))[1]) == length)
+    lab.until(lambda: picture.get_attribute("src") != before)
+    assert lab.until(lambda: picture.get_property("naturalWidth")) > 1000
+    return length
+
+
+def expect_the_still_picture(lab):
+    still = lab.reveal(lab.all(".gpnb-still")[-1])
+    lab.until(lambda: still.size["height"] > 300)
+    assert not lab.all(VIEW)[-1].is_displayed()
+
+
+def test_the_tour_and_its_sliders(lab):
+    shutil.copy(ROOT / "notebooks" / TOUR, lab.directory)
+    lab.open(TOUR)
+    lab.command("notebook:clear-all-cell-outputs")
+    lab.run_all()
+    lab.save()
+    cells = json.loads((lab.directory / TOUR).read_text())["cells"]
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    assert all(cell["execution_count"] for cell in cells if cell.get("outputs"))
+    assert not [output for output in outputs if output["output_type"] == "error"]
+
+    pictures = sum("image/png" in output.get("data", {}) for output in outputs)
+    drawn = "return [...document.querySelectorAll(arguments[0])].filter(i => i.naturalWidth).length"
+    assert pictures >= 3
+    lab.until(lambda: lab.browser.execute_script(drawn, ".jp-OutputArea-output img") == pictures)
+    lab.find(".jp-OutputArea-output th", "latent sd")
+    lab.find(".jp-OutputArea-output .gpnb-math mjx-container")
+    assert not lab.all("mjx-merror")
+
+    fitted = caption(lab)
+    assert lab.all(".gpnb-still")[-1].size["height"] == 0
+    shorter = move_the_length(lab, -50)
+    lab.save()
+    lab.reload()
+    assert move_the_length(lab, 20) > shorter
+    lab.find(".gpnb-panel button", "Reset").click()
+    lab.until(lambda: caption(lab) == fitted)
+
+    lab.restart()
+    expect_the_still_picture(lab)
+    lab.save()
+    lab.command("application:close-all")
+    lab.open(TOUR)  # as on the next day: the output's widgets are in no kernel
+    lab.reveal(lab.all(".gpnb-still")[-1])
+    lab.until(lambda: "model not found" in lab.all(VIEW)[-1].get_property("textContent"))
+    expect_the_still_picture(lab)
