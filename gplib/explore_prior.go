@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -90,7 +89,7 @@ func priorStart(problem fit.Problem) []float64 {
 			v *= 0.1
 		}
 		if leader.Role.Positive() {
-			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 2, 64), 64)
+			v = problem.Cov.Literal(leader, v, 2).Float()
 		} else if math.Abs(v) < 1e-9*c.Unit { // the middle of an axis, but for rounding
 			v = 0
 		}

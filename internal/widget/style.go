@@ -37,7 +37,7 @@ const standInHTML = `<style>
 
 func standIn(id string, f Frame) kernel.Display {
 	fill := strings.NewReplacer(
-		"VIEW", `:is([data-mime-type="`+viewType+`"], .jupyter-widgets)`,
+		"VIEW", ".jp-OutputArea-output:is(.lm-Panel, .jupyter-widgets)",
 		"LIVE", "."+panelClass+":not(.jupyter-widgets-disconnected)",
 		"WIDTH", pixels(f.Width), "ID", id, "PICTURE", base64.StdEncoding.EncodeToString(f.PNG),
 	)

@@ -10,7 +10,7 @@ from lab import NOTEBOOK, opened
 from selenium.webdriver import Keys
 
 TOUR = "00-tour.ipynb"
-VIEW = "[data-mime-type*=widget-view]"
+VIEW = ".jp-OutputArea-output.lm-Panel"
 LONG_FIT = """
 x := make([]float64, 1000)
 for i := range x { x[i] = math.Sin(float64(i * i)) }
