@@ -37,7 +37,7 @@ func newEngine(m *Model) (engine, error) {
 	case method == "statespace":
 		return newChainEngine(p)
 	case method != "exact":
-		return nil, fmt.Errorf(`the %s method is not for Gaussian noise; use gp.Method("auto")`, method)
+		return nil, fmt.Errorf(`the %s method is not for Gaussian noise; for counts add gp.Likelihood("poisson"), for classes use gp.Classify or gp.Likelihood("probit"), or else leave out the method`, method)
 	}
 	return exactEngine{p, m.settings.thorough}, m.reserveDense()
 }
@@ -82,7 +82,12 @@ func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, erro
 	if e, ok := m.engine.(searcher); ok {
 		return e.search(ctx, *p)
 	}
-	r, err := fit.Maximise(ctx, *p)
+	climbed := *p
+	if e, ok := m.engine.(latentEngine); ok && e.sampled {
+		e.sampled = false
+		e.equip(&climbed)
+	}
+	r, err := fit.Maximise(ctx, climbed)
 	if dense, ok := m.engine.(exactEngine); ok && err == nil && dense.Absorb(r.Theta) > 0.5 && !constant(m.data.y) {
 		m.note("the noise is as small as rounding allows, about a millionth of the prior sd; to resolve less, subtract any large trend or offset from y first")
 	}

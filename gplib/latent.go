@@ -20,6 +20,7 @@ var latentMethods = []string{latent.Laplace: "laplace", latent.EP: "ep", latent.
 type latentEngine struct {
 	latent.Problem
 	thorough bool
+	sampled  bool // its evidence goes to a sampler
 }
 
 // denseLimit is the most rows that the automatic choice gives each dense method, with one latent function.
@@ -31,11 +32,17 @@ func newLatentEngine(m *Model, l likelihood.Likelihood, usual latent.Method) (en
 	if err != nil {
 		return nil, err
 	}
-	e := latentEngine{latent.Problem{Method: usual, Likelihood: l, Covs: m.classCovs(), X: m.data.x, Y: m.data.y, Mean: mean, Known: m.data.variances()}, m.settings.thorough}
+	e := latentEngine{latent.Problem{Method: usual, Likelihood: l, Covs: m.classCovs(), X: m.data.x, Y: m.data.y, Mean: mean, Known: m.data.variances()}, m.settings.thorough, m.settings.bayes}
 	_, scaled := l.(likelihood.Scaled)
 	_, wasSparse := m.engine.(*sparseLatentEngine)
 	method, points := m.settings.method, m.settings.inducing.given()
-	large := float64(m.Len())*math.Cbrt(float64(len(e.Covs))) > denseLimit[usual]
+	limit := denseLimit[usual]
+	if _, counts := l.(likelihood.Poisson); counts { // they take few sweeps, and the sparse method understates their noise
+		if limit = max(limit, denseLimit[latent.EP]); m.cov.HasNoise() {
+			limit = denseLimit[latent.Laplace]
+		}
+	}
+	large := float64(m.Len())*math.Cbrt(float64(len(e.Covs))) > limit
 	switch asked := slices.Index(latentMethods, method); {
 	case scaled && (points || method != "auto" && method != "variational"):
 		return nil, fmt.Errorf(`the %s likelihood is not log-concave, and only the dense "variational" method serves it; leave out the method and any inducing points`, m.Likelihood())
@@ -78,7 +85,11 @@ func sampleRows(p latent.Problem, rows int) latent.Problem {
 }
 
 func (e latentEngine) equip(p *fit.Problem) {
-	p.Engine = func(w *linalg.Worker) fit.Engine { return latent.New(e.Problem, w) }
+	p.Engine = func(w *linalg.Worker) fit.Engine {
+		engine := latent.New(e.Problem, w)
+		engine.Lax = e.sampled
+		return engine
+	}
 	// An engine starts from its earlier work, so one copy keeps the result the same on any threads.
 	p.Copies, p.ScreenCopies = 1, 1
 	// Laplace's method is the quickest, and ranks starts much as the others do.

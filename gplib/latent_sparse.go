@@ -8,6 +8,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/sparse"
 	"github.com/gpnb/gpnb/internal/progress"
@@ -78,18 +79,19 @@ func (e *sparseLatentEngine) search(ctx context.Context, p fit.Problem) (*fit.Re
 		return nil, err
 	}
 	r, w, space := &fit.Result{Optimum: start.Optimum, Converged: true}, linalg.NewWorker(0), fit.NewSpace(p)
-	batch, settled := e.batch()
+	_, settled := e.batch()
 	const turns = 3
+	var engine *latent.Sparse // each starts from the sites of the last
 	for turn, reached := 0, math.Inf(-1); ; turn++ {
 		earlier := e.z
-		bound, err := e.choose(ctx, w, r.Theta)
+		bound, chosen, err := e.choose(ctx, w, r.Theta, engine)
 		if bound < reached {
 			e.z = earlier
 		}
 		if err != nil || space.Len() == 0 || turn == turns || bound < reached+settled {
 			return r, err
 		}
-		engine := latent.NewSparse(batch, e.z, w)
+		engine = chosen
 		f, climber := space.Objective(engine, false), p.Method(space.Point(r.Theta), space.Box)
 		st := climber.State()
 		for !st.Done {
@@ -109,31 +111,35 @@ func (e *sparseLatentEngine) search(ctx context.Context, p fit.Problem) (*fit.Re
 	}
 }
 
-// choose sets the inducing points for theta, and returns the minibatch's bound with
-// them. Unless their number is given, it doubles it until they miss little.
-func (e *sparseLatentEngine) choose(ctx context.Context, w *linalg.Worker, theta []float64) (float64, error) {
+// choose sets the inducing points for theta, and returns the minibatch's bound and engine
+// with them. Unless their number is given, it doubles it until they miss little.
+func (e *sparseLatentEngine) choose(ctx context.Context, w *linalg.Worker, theta []float64, last *latent.Sparse) (float64, *latent.Sparse, error) {
 	batch, settled := e.batch()
-	selector, limit := sparse.NewSelector(w, e.cov, theta, e.X), e.limit()
-	for m := fewestInducing; ; m *= 2 {
+	selector, limit, first := sparse.NewSelector(w, e.cov, theta, e.X), e.limit(), fewestInducing
+	if last != nil {
+		first = max(first, e.z.Len()/2)
+	}
+	for m := first; ; m *= 2 {
 		if e.asked.given() || m > limit*3/4 {
 			m = limit
 		}
 		if e.asked.points == nil {
 			rows, err := selector.Grow(ctx, m)
 			if err != nil {
-				return 0, err
+				return 0, nil, err
 			}
 			e.z = e.X.Pick(rows)
 		}
 		engine := latent.NewSparse(batch, e.z, w)
 		engine.Rough()
+		engine.StartFrom(last)
 		bound, err := engine.Evidence(ctx, theta)
-		if err != nil || m == limit || e.z.Len() < m {
-			return bound, err
+		if last = engine; err != nil || m == limit || e.z.Len() < m {
+			return bound, engine, err
 		}
 		if !math.IsInf(bound, -1) {
 			if loss, err := engine.Loss(ctx); err != nil || loss < settled/2 {
-				return bound, err
+				return bound, engine, err
 			}
 		}
 	}
@@ -145,7 +151,7 @@ func (e *sparseLatentEngine) solve(ctx context.Context, w *linalg.Worker, theta 
 
 // extend chooses the inducing points again, as the new rows may lie far from the old ones.
 func (e *sparseLatentEngine) extend(ctx context.Context, w *linalg.Worker, _ posterior, theta []float64) (posterior, error) {
-	if _, err := e.choose(ctx, w, theta); err != nil {
+	if _, _, err := e.choose(ctx, w, theta, nil); err != nil {
 		return nil, err
 	}
 	return e.solve(ctx, w, theta)
@@ -159,6 +165,9 @@ func (e *sparseLatentEngine) describe(p posterior, asked bool) (line string, war
 	}
 	if !asked {
 		warnings = append(warnings, fmt.Sprintf("a dense method is slow on %s, so the sparse one was used", count(n, "row")))
+	}
+	if _, counts := e.Likelihood.(likelihood.Poisson); counts && e.cov.HasNoise() {
+		warnings = append(warnings, `the sparse method does not infer each row's noise, so it understates the noise of counts and shortens the lengths instead; fit a sample of the rows with gp.Method("variational") to check them`)
 	}
 	if loss > wideGapPerRow*float64(n) {
 		warnings = append(warnings, fmt.Sprintf("the function has more detail than %s can hold; try gp.Inducing(%d)", count(m, "inducing point"), min(n, 2*m)))

@@ -32,6 +32,9 @@ func (s sites) set(i int, tau, z, slope float64) {
 // depend on their order: a repeatable fit gives all its work to one engine.
 type Engine struct {
 	Problem
+	// Lax lets the sites stop early after a long move of theta. That suits a sampler, but not the end of a climb.
+	Lax bool
+
 	system
 	data   []likelihood.Datum
 	scaled likelihood.Scaled // the likelihood, if it is one
@@ -81,14 +84,18 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	if e.scaled != nil {
 		e.moveNoiseToScale()
 	}
-	warm := e.recall(theta)
+	distance, warm := e.recall(theta)
+	if e.slack = 0; warm && e.Lax {
+		e.slack = slackFor(distance, e.n)
+	}
+	// Without log-concavity there may be several optima, and the one that is
+	// found must depend on theta alone.
+	warm = warm && e.scaled == nil
 	value, err := e.infer(ctx, warm)
 	if warm && err == nil && !e.converged {
 		value, err = e.infer(ctx, false)
 	}
-	// Without log-concavity there may be several optima, and the one that is
-	// found must depend on theta alone.
-	if e.converged && e.scaled == nil {
+	if e.converged {
 		e.remember(theta)
 	}
 	return value, err
@@ -113,8 +120,8 @@ func (e *Engine) infer(ctx context.Context, warm bool) (value float64, err error
 
 // sweeps settles the sites. aim writes its wish for site i into target, and returns
 // the site's share of the evidence beyond −½ log|B| − ½ αᵀz.
-func (e *Engine) sweeps(ctx context.Context, aim func(target sites, i int) float64) (float64, error) {
-	return e.settle(e.n, e.Method == Variational, func(target sites) (float64, error) {
+func (e *Engine) sweeps(ctx context.Context, rising bool, aim func(target sites, i int) float64) (float64, error) {
+	return e.settle(e.n, rising, func(target sites) (float64, error) {
 		if err := e.factor(ctx, e.tau); err != nil {
 			return 0, err
 		}
@@ -166,25 +173,34 @@ func (e *Engine) guess() {
 	}
 }
 
+// slackFor returns the gap at which a lax engine may stop after a move of theta by that distance.
+// A gap g costs the evidence of n rows about n g² nats, so this costs at most about 0.005.
+func slackFor(distance float64, rows int) float64 {
+	return min(distance/2, 0.07) / math.Sqrt(float64(rows))
+}
+
+// thetaDistance is about half the length of the step between the logs of two thetas.
+func thetaDistance(a, b []float64) (distance float64) {
+	for i, v := range a {
+		if v != b[i] {
+			distance = math.Hypot(distance, (v-b[i])/(math.Abs(v)+math.Abs(b[i])))
+		}
+	}
+	return distance
+}
+
 // recall restores the sites of the nearest earlier theta, if there is one.
-func (e *Engine) recall(theta []float64) bool {
+func (e *Engine) recall(theta []float64) (distance float64, found bool) {
 	nearest, least := -1, math.Inf(1)
 	for k, r := range e.memory {
-		distance := 0.0
-		for i, v := range theta {
-			if v != r.theta[i] {
-				d := (v - r.theta[i]) / (math.Abs(v) + math.Abs(r.theta[i]))
-				distance += d * d
-			}
-		}
-		if distance <= least {
+		if distance := thetaDistance(theta, r.theta); distance <= least {
 			nearest, least = k, distance
 		}
 	}
 	if nearest >= 0 {
 		e.copyFrom(e.memory[nearest].sites)
 	}
-	return nearest >= 0
+	return least, nearest >= 0
 }
 
 func (e *Engine) remember(theta []float64) {

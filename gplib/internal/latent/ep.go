@@ -15,7 +15,7 @@ func (e *Engine) propagate(ctx context.Context, warm bool) (float64, error) {
 			e.match(e.sites, i, 0, 1+e.blocks[i/e.n].k.At(i%e.n, i%e.n))
 		}
 	}
-	return e.sweeps(ctx, func(target sites, i int) float64 {
+	return e.sweeps(ctx, false, func(target sites, i int) float64 {
 		mean, variance := cavity(e.mean[i], e.variance[i], e.tau[i], e.alpha[i])
 		return e.match(target, i, mean, variance) + (math.Log1p(e.tau[i]*variance)+variance*e.alpha[i]*e.alpha[i])/2
 	})

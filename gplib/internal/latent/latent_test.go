@@ -170,6 +170,22 @@ func TestWarmStartsChangeNothing(t *testing.T) {
 	})
 }
 
+func TestLaxEnginesSaveSweepsAndLoseLittle(t *testing.T) {
+	eachProblem(t, 20, "se(l=1,sf=3)+noise(sn=0.3)", func(t *testing.T, p Problem, theta []float64) {
+		strict, lax := New(p, linalg.NewWorker(1)), New(p, linalg.NewWorker(1))
+		lax.Lax = true
+		for range 2 {
+			theta[0], theta[1] = theta[0]*1.3, theta[1]*1.3
+			if loss := must(strict.Evidence(t.Context(), theta)) - must(lax.Evidence(t.Context(), theta)); math.Abs(loss) > 0.03 {
+				t.Errorf("it loses %g nats", loss)
+			}
+		}
+		if p.Method != Laplace && lax.steps >= strict.steps {
+			t.Errorf("it takes %d sweeps, not under %d", lax.steps, strict.steps)
+		}
+	})
+}
+
 func TestLeftOutIsNearARefit(t *testing.T) {
 	const n = 40
 	eachProblem(t, n, "se(l=1,sf=1.5)+noise(sn=0.4)", func(t *testing.T, p Problem, theta []float64) {

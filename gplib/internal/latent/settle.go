@@ -22,6 +22,7 @@ type iteration struct {
 	sites
 	mean, variance []float64 // of q, at each site
 	precision      precision
+	slack          float64 // a gap that will do for this evaluation, if it is above the precision
 	steps          int
 	converged      bool
 	anderson       anderson
@@ -36,6 +37,8 @@ func (e *iteration) Precise() { e.precision = forPosteriors }
 
 // Rough makes an engine stop once its evidence is good enough to compare.
 func (e *iteration) Rough() { e.precision.sites = 2e-3 }
+
+func (e *iteration) tolerance() float64 { return max(e.precision.sites, e.slack) }
 
 // settle moves the sites of so many rows until each is at its target, and returns
 // the evidence. sweep computes q and the evidence from the sites, and writes their
@@ -73,7 +76,7 @@ func (e *iteration) settle(rows int, rising bool, sweep func(target sites) (floa
 		if a.sinceLeast++; gap < 0.9*leastGap {
 			leastGap, a.sinceLeast = gap, 0
 		}
-		if e.converged = gap < e.precision.sites || stalled; e.converged || e.steps >= maxSweeps {
+		if e.converged = gap < e.tolerance() || stalled; e.converged || e.steps >= maxSweeps {
 			return value, nil
 		}
 		best, damping = value, min(maxDamping, 1.2*damping)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -22,6 +23,7 @@ type Sparse struct {
 	stream
 	iteration
 	natural natural
+	kept    []projected // the first blocks of rows, at the last theta
 }
 
 // natural is a Gaussian over u by its precision and its precision times its mean.
@@ -42,7 +44,7 @@ func (q natural) toPrior() {
 // SparseBytes is the memory that a sparse engine with m inducing points holds.
 func (p Problem) SparseBytes(m int) float64 {
 	size := float64(len(p.Covs) * m)
-	return 8 * (size*(4*size+blockRows*float64(len(p.Covs)+4)) + float64(len(p.Y)*(40*len(p.Covs)+len(p.X))))
+	return min(keptBytes, 8*size*float64(len(p.Y))) + 8*(size*(4*size+blockRows*float64(len(p.Covs)+4))+float64(len(p.Y)*(40*len(p.Covs)+len(p.X))))
 }
 
 // NewSparse returns an engine with the inducing points z that works on w's threads.
@@ -58,6 +60,7 @@ func NewSparse(p Problem, z cov.Points, w *linalg.Worker) *Sparse {
 func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error) {
 	warm := s.converged
 	s.converged = false
+	s.kept = s.kept[:0]
 	err := s.set(ctx, s.worker, theta)
 	bound := math.Inf(-1)
 	if err == nil {
@@ -72,6 +75,33 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	return bound, err
 }
 
+// StartFrom makes the next evaluation start from the sites of another engine for the same
+// rows. They belong to the rows, so they suit any inducing points.
+func (s *Sparse) StartFrom(other *Sparse) {
+	if other != nil && other.converged {
+		s.copyFrom(other.sites)
+		s.converged = true
+	}
+}
+
+// keptBytes is the most memory that is spent on not projecting the rows again in each sweep.
+const keptBytes = 64 << 20
+
+// loadRows loads the block of the data's rows from lo. Blocks are first asked for in order.
+func (s *Sparse) loadRows(ctx context.Context, lo int) error {
+	n, block := len(s.Y), lo/blockRows
+	if block < len(s.kept) {
+		s.restore(s.kept[block])
+		return nil
+	}
+	err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(n, lo+blockRows)))
+	if err == nil && block == len(s.kept) && 8*(lo+blockRows)*len(s.covs)*s.z.Len() <= keptBytes {
+		s.kept = slices.Grow(s.kept, 1)[:block+1] // which brings back the last theta's memory
+		s.keep(&s.kept[block])
+	}
+	return err
+}
+
 // firstBatch is the fewest rows in a minibatch.
 const firstBatch = 1000
 
@@ -84,6 +114,7 @@ func (s *Sparse) start(ctx context.Context) error {
 		batch := *s
 		batch.Problem, batch.iteration = s.Pick(rand.New(rand.NewPCG(1, uint64(n))).Perm(n)[:n/4]), newIteration(n/4*size)
 		batch.Rough()
+		batch.kept = nil
 		if _, err := batch.climb(ctx, false); err != nil || batch.converged {
 			if err == nil {
 				_, err = s.aim(ctx, s.sites)
@@ -114,7 +145,7 @@ func (s *Sparse) climb(ctx context.Context, warm bool) (float64, error) {
 	return s.settle(n, true, func(target sites) (float64, error) {
 		s.natural.toPrior()
 		for lo := 0; lo < n; lo += blockRows {
-			if err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(n, lo+blockRows))); err != nil {
+			if err := s.loadRows(ctx, lo); err != nil {
 				return 0, err
 			}
 			if err := s.accumulate(ctx, lo, s.natural); err != nil {
@@ -142,7 +173,7 @@ func (s *Sparse) aim(ctx context.Context, target sites) (total float64, err erro
 
 // visit loads the block of rows from lo, sets their targets and slopes, and returns their expected log likelihood.
 func (s *Sparse) visit(ctx context.Context, lo int, target sites) (float64, error) {
-	if err := s.load(ctx, &s.inducing, s.X.Slice(lo, min(len(s.Y), lo+blockRows))); err != nil {
+	if err := s.loadRows(ctx, lo); err != nil {
 		return 0, err
 	}
 	if err := s.marginals(ctx, &s.inducing); err != nil {

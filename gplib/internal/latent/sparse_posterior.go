@@ -37,7 +37,7 @@ func SolveSparse(ctx context.Context, w *linalg.Worker, p Problem, z cov.Points,
 func (s *Sparse) Loss(ctx context.Context) (loss float64, err error) {
 	p := s.Problem
 	for lo, n := 0, len(p.Y); lo < n; lo += blockRows {
-		if err := s.load(ctx, &s.inducing, p.X.Slice(lo, min(n, lo+blockRows))); err != nil {
+		if err := s.loadRows(ctx, lo); err != nil {
 			return 0, err
 		}
 		for i := range s.rows {

@@ -147,6 +147,33 @@ func (s *stream) load(ctx context.Context, u *inducing, x cov.Points) error {
 	return nil
 }
 
+// projected is a copy of what load computes for a block.
+type projected struct {
+	v, missed, noise []float64
+	rows             int
+}
+
+func (s *stream) keep(p *projected) {
+	p.rows, p.v, p.noise, p.missed = s.rows, p.v[:0], p.noise[:0], append(p.missed[:0], s.missed.Data...)
+	for _, v := range s.v {
+		p.v = append(p.v, v.Data...)
+	}
+	for _, at := range s.vectors[:s.rows] {
+		p.noise = append(p.noise, at.Noise...)
+	}
+}
+
+func (s *stream) restore(p projected) {
+	s.rows = p.rows
+	copy(s.missed.Data, p.missed)
+	for _, v := range s.v {
+		p.v = p.v[copy(v.Data, p.v):]
+	}
+	for _, at := range s.vectors[:s.rows] {
+		p.noise = p.noise[copy(at.Noise, p.noise):]
+	}
+}
+
 // marginals sets the block's vectors: mean Vμ, and covariance VΣVᵀ plus what u misses.
 func (s *stream) marginals(ctx context.Context, u *inducing) error {
 	m := u.z.Len()

@@ -61,6 +61,16 @@ func TestSparseGradient(t *testing.T) {
 	})
 }
 
+func TestSitesSuitOtherInducingPoints(t *testing.T) {
+	eachSparseProblem(t, 40, "se(l=1.2,sf=2)", func(t *testing.T, p Problem, theta []float64) {
+		w, z := linalg.NewWorker(1), cov.Points{{0.5, 1.5, 2.5, 3.5, 4.5, 5.5}}
+		fewer, cold, warm := NewSparse(p, z.Slice(0, 5), w), NewSparse(p, z, w), NewSparse(p, z, w)
+		must(fewer.Evidence(t.Context(), theta))
+		warm.StartFrom(fewer)
+		near(t, "the bound", must(warm.Evidence(t.Context(), theta)), must(cold.Evidence(t.Context(), theta)), 1e-6)
+	})
+}
+
 func TestMinibatchesReachTheSameBound(t *testing.T) {
 	eachSparseProblem(t, 4*firstBatch, "se(l=1.2,sf=2)", func(t *testing.T, p Problem, theta []float64) {
 		s := NewSparse(p, cov.Points{{0.5, 1.5, 2.5, 3.5, 4.5, 5.5}}, linalg.NewWorker(1))

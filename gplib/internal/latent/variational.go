@@ -2,6 +2,7 @@ package latent
 
 import (
 	"context"
+	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -41,17 +42,32 @@ func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
 	default:
 		e.guess()
 	}
-	return e.sweeps(ctx, aim)
+	value, err := e.sweeps(ctx, true, aim)
+	if settler == nil || e.converged || err != nil || math.IsInf(value, -1) {
+		return value, err
+	}
+	// A settler's steps need not lead uphill. Where a long run of zeros has a large
+	// amplitude they lead to the top through a dip, so let the bound fall on the way.
+	stuck := newSites(len(e.tau))
+	stuck.copyFrom(e.sites)
+	if value, err = e.sweeps(ctx, false, aim); e.converged || ctx.Err() != nil {
+		return value, err
+	}
+	e.copyFrom(stuck)
+	return e.sweeps(ctx, true, aim)
 }
 
 // refineMean climbs the bound in q's mean alone, at O(n²) a step. An exponential
 // likelihood ties the mean tightly to the variance, and sweeps alone would creep.
 func (e *Engine) refineMean() {
 	const steps = 3
-	psi := e.objective(0)
+	psi, gap := e.objective(0), e.tolerance()
 	for range steps {
 		promise, _ := e.direction()
-		psi = e.search(psi, promise)
+		// Newton's method leaves a small part of what it promised.
+		if psi = e.search(psi, promise); promise < 10*float64(e.n)*gap*gap {
+			break
+		}
 	}
 	for i, z := range e.mean {
 		e.set(i, e.tau[i], z, e.alpha[i])

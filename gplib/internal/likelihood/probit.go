@@ -19,6 +19,25 @@ func (Probit) Knee(Datum) (centre, width float64) { return 0, 2 }
 // Guess implements [Likelihood].
 func (Probit) Guess(d Datum) (f, precision float64) { return 1.25 * d.sign(), 2 / math.Pi }
 
+// certain is the z beyond which log Φ(z) and its derivatives are below 10⁻¹⁴.
+const certain = 8.5
+
+// expect leaves out of the quadrature the side on which the class is certain. That is
+// most of it for most rows, when the classes are far apart.
+func (p Probit) expect(d Datum, mean, variance float64) (e Expected) {
+	sd := math.Sqrt(variance)
+	if d.sign()*mean-reach*sd > certain {
+		return e
+	}
+	for f, w := range gaussian(p, d, mean, sd) {
+		if d.sign()*f < certain {
+			t := p.Log(d, f)
+			e = Expected{e.Value + w*t.Value, e.Slope + w*t.D1, e.Precision - w*t.D2}
+		}
+	}
+	return e
+}
+
 // tilt is Rasmussen and Williams (2006), equation 3.58.
 func (Probit) tilt(d Datum, mean, variance float64) Tilted {
 	s, width := d.sign(), math.Sqrt(1+variance)
