@@ -39,7 +39,7 @@ func (m *Model) classPoints(y func(class, row int) float64) []figure.Layer {
 
 // plotProbabilities draws curves along the one input. Of two classes it draws the
 // second's, between the rows of the first at 0 and its own at 1; of more, each
-// class's, with its rows in a strip beneath.
+// class's, with its own rows on it.
 func (p *Prediction) plotProbabilities() *figure.Figure {
 	x, band := p.x[0], percent(p.level)+" band"
 	if len(p.Classes) == 2 {
@@ -52,9 +52,18 @@ func (p *Prediction) plotProbabilities() *figure.Figure {
 		bands = append(bands, figure.Band(x, byClass(p.ProbabilityLower, c), byClass(p.ProbabilityUpper, c)).Color(c))
 		lines = append(lines, figure.Line(x, byClass(p.Probability, c)).Color(c).Label(class))
 	}
-	strip := min(0.05, 0.3/float64(len(p.Classes)))
-	rows := p.model.classPoints(func(class, _ int) float64 { return -0.02 - strip*float64(class+1) })
-	return figure.New(slices.Concat(bands, lines, rows)...).YLabel("probability, " + band)
+	rows := p.model.classPoints(func(class, row int) float64 {
+		at := p.model.data.x[0][row]
+		switch i, found := slices.BinarySearch(x, at); {
+		case found:
+			return p.Probability[i][class]
+		case i > 0 && i < len(x):
+			before, after := p.Probability[i-1][class], p.Probability[i][class]
+			return before + (after-before)*(at-x[i-1])/(x[i]-x[i-1])
+		}
+		return math.NaN()
+	})
+	return figure.New(slices.Concat(bands, lines, rows)...).YLabel("probability, "+band).YRange(-0.04, 1.04)
 }
 
 // plotFunctions draws the latent functions along the one input. Under the softmax

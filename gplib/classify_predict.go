@@ -227,5 +227,5 @@ func (classView) predictionColumns(p *Prediction) []*table.Column {
 		return apply(sequence(len(ends)), func(i int) float64 { return ends[i][slices.Index(p.Classes, p.Class[i])] })
 	}
 	columns := slices.Concat([]*table.Column{table.Texts("class", p.Class)}, probabilityColumns(p.Classes, p.Probability))
-	return append(columns, table.Numbers("class lower", ends(p.ProbabilityLower)), table.Numbers("class upper", ends(p.ProbabilityUpper)))
+	return append(columns, table.Numbers("probability lower", ends(p.ProbabilityLower)), table.Numbers("probability upper", ends(p.ProbabilityUpper)))
 }

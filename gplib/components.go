@@ -13,7 +13,8 @@ import (
 // Components split a model's function into its summands.
 type Components struct {
 	// Parts has a curve for each summand but noise, and one for a polynomial
-	// mean. Their means and PriorMean add up to the model's mean.
+	// mean. Their means and PriorMean add up to the model's mean. A polynomial
+	// mean includes the level of y, and PriorMean is then 0.
 	Parts     []Curve
 	PriorMean []float64
 	X         [][]float64 // the points, by row
@@ -41,16 +42,17 @@ func (m *Model) Components(ctx context.Context, opts ...Option) (*Components, er
 	if c.PriorMean, err = m.mean.at(c.set.x); err != nil {
 		return nil, err
 	}
-	add := func(name string, part *cov.Covariance, columns []int) error {
-		curve, err := m.curve(ctx, name, question{target: cov.Target{Cov: part, X: c.set.x}, level: s.level, draws: plotDraws})
+	add := func(name string, part *cov.Covariance, columns []int, offset []float64) error {
+		curve, err := m.curve(ctx, name, question{target: cov.Target{Cov: part, X: c.set.x}, offset: offset, level: s.level, draws: plotDraws})
 		curve.columns = slices.Compact(slices.Sorted(slices.Values(columns)))
 		c.Parts = append(c.Parts, curve)
 		return err
 	}
 	if trend := m.cov.TrendPart(); trend != nil {
-		if err := add(m.mean.name+" mean", trend, m.mean.trend.Columns); err != nil {
+		if err := add(m.mean.name+" mean", trend, m.mean.trend.Columns, c.PriorMean); err != nil {
 			return nil, err
 		}
+		clear(c.PriorMean)
 	}
 	for _, n := range m.cov.Summands() {
 		if n.White() {
@@ -58,7 +60,7 @@ func (m *Model) Components(ctx context.Context, opts ...Option) (*Components, er
 		}
 		terms := n.Terms()
 		columns := slices.Concat(apply(terms, func(t *cov.Term) []int { return t.Columns })...)
-		if err := add(fmt.Sprintf("%d: %s", terms[0].Index, n), m.cov.Part(n), columns); err != nil {
+		if err := add(fmt.Sprintf("%d: %s", terms[0].Index, n), m.cov.Part(n), columns, nil); err != nil {
 			return nil, err
 		}
 	}

@@ -121,7 +121,7 @@ func (e *Embedding) background(ctx context.Context, dims []int, extra cov.Points
 	sd, names := apply(at.Variance, math.Sqrt), cov.Pick(e.dimensionNames(), dims)
 	f := figure.New().XLabel(names[0]).XRange(axes[0][0], axes[0][width-1])
 	if len(dims) == 1 {
-		return f.Add(figure.Band(axes[0], make([]float64, width), sd).Color(9)).YLabel(uncertaintyLabel), nil
+		return f.Add(figure.Band(axes[0], make([]float64, width), sd).Color(greyColour)).YLabel(uncertaintyLabel), nil
 	}
 	heat := figure.Heat(axes[0], axes[1], slices.Collect(slices.Chunk(sd, width))).Grey().Label(uncertaintyLabel)
 	return f.Add(heat).YLabel(names[1]).YRange(axes[1][0], axes[1][len(axes[1])-1]), nil
@@ -166,9 +166,11 @@ func labelledPoints(x cov.Points, name string, labels []string) []figure.Layer {
 	for i, label := range labels {
 		members[label] = append(members[label], i)
 	}
-	numbers := map[string]float64{}
+	unlabelled := members[""]
+	delete(members, "")
+	numbers := map[string]float64{"": math.NaN()}
 	for label := range members {
-		v, err := strconv.ParseFloat(cmp.Or(label, "NaN"), 64)
+		v, err := strconv.ParseFloat(label, 64)
 		numbers[label], numeric = v, numeric && err == nil
 	}
 	kinds := slices.Sorted(maps.Keys(members))
@@ -181,13 +183,24 @@ func labelledPoints(x cov.Points, name string, labels []string) []figure.Layer {
 	if len(kinds) == 0 || len(kinds) > maxLabelKinds {
 		return []figure.Layer{scatter(x).Color(0)}
 	}
-	return apply(sequence(len(kinds)), func(k int) figure.Layer {
-		label := cmp.Or(kinds[k], "no "+name)
-		if numeric && kinds[k] != "" {
+	return withUnlabelled(x, unlabelled, apply(sequence(len(kinds)), func(k int) figure.Layer {
+		label := kinds[k]
+		if numeric {
 			label = name + " " + label
 		}
-		return scatter(x.Pick(members[kinds[k]])).Color(k).Marker(k).Label(label)
-	})
+		return scatter(x.Pick(members[kinds[k]])).Color(k % greyColour).Marker(k).Label(label)
+	}))
+}
+
+// greyColour is the palette's last, which no label is given.
+const greyColour = 9
+
+// withUnlabelled adds the rows whose label is missing, in grey.
+func withUnlabelled(x cov.Points, rows []int, layers []figure.Layer) []figure.Layer {
+	if len(rows) == 0 {
+		return layers
+	}
+	return append(layers, scatter(x.Pick(rows)).Color(greyColour).Marker(5).Label("label missing"))
 }
 
 // binnedPoints colours the fifths of a measurement, from cool to warm. The colour
@@ -201,8 +214,5 @@ func binnedPoints(x cov.Points, name string, values []float64) (layers []figure.
 		label := fmt.Sprintf("%s %.4g to %.4g", name, values[rows[0]], values[rows[len(rows)-1]])
 		layers = append(layers, scatter(x.Pick(rows)).Color(colour).Marker(k).Label(label))
 	}
-	if unknown := slices.DeleteFunc(sequence(len(values)), func(i int) bool { return isKnown(values[i]) }); len(unknown) > 0 {
-		layers = append(layers, scatter(x.Pick(unknown)).Color(9).Marker(5).Label("no "+name))
-	}
-	return layers
+	return withUnlabelled(x, slices.DeleteFunc(sequence(len(values)), func(i int) bool { return isKnown(values[i]) }), layers)
 }

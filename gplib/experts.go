@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/experts"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
@@ -101,10 +102,15 @@ func divide(ctx context.Context, single *Model, asked int) (*Mixture, error) {
 	if len(mix.gate) == 0 {
 		return alone, nil
 	}
+	quiet := progress.With(ctx, nil)
 	for k, rows := range mix.gate.Rows(single.data.x) {
 		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: expertName(k)})
 		e := &Model{output: single.output, settings: single.settings, data: single.data.pick(rows)}
-		if err := e.fit(progress.With(ctx, nil), single.cov.Source, single.cov.Columns); err != nil {
+		err := e.fit(quiet, single.cov.Source, single.cov.Columns)
+		if err == nil {
+			err = e.preferNoise(quiet)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", expertName(k), err)
 		}
 		mix.experts = append(mix.experts, e)
@@ -114,6 +120,35 @@ func divide(ctx context.Context, single *Model, asked int) (*Mixture, error) {
 		return alone, nil
 	}
 	return mix, nil
+}
+
+// preferNoise serves an expert whose length has fallen below the spacing of its few rows. They can
+// hardly tell such a function from noise, but it would predict a row that nearly repeats one of
+// them with no doubt at all. So the length is kept to two spacings, unless the evidence objects.
+func (m *Model) preferNoise(ctx context.Context) error {
+	t, spacing := m.termLikeNoise()
+	if t == nil || !m.cov.HasNoise() || m.Method() != "exact" {
+		return nil
+	}
+	p, err := m.problem()
+	if err != nil {
+		return err
+	}
+	bounded := *m.cov
+	p.Cov, bounded.Params = &bounded, slices.Clone(bounded.Params)
+	for i, param := range bounded.Params {
+		if least := 2 * spacing * m.theta[i]; param.Term == t && param.Role == cov.Length && least < param.Hi {
+			bounded.Params[i].Lo = least
+		}
+	}
+	smooth, err := fit.Maximise(ctx, p)
+	if err != nil || smooth.Value < m.search.Value-costlyValue {
+		return err
+	}
+	smooth.Evaluations += m.search.Evaluations
+	m.search = smooth
+	m.engine.(exactEngine).Absorb(smooth.Theta)
+	return m.condition(ctx, smooth.Theta)
 }
 
 func (m *Model) expertProblem(asked int) (experts.Problem, error) {

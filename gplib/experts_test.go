@@ -37,7 +37,8 @@ func ExampleMix() {
 func TestMixtureBeatsOneGPOnTheMotorcycle(t *testing.T) {
 	x, y := dataset("mcycle", []string{"times"}, "accel")
 	mix := must(gp.Mix(t.Context(), "se+noise", x, y))
-	mixed, single := must(mix.CrossValidate(t.Context())), must(mix.Single().CrossValidate(t.Context()))
+	// These folds part two rows of one time, where an expert might take its noise for a function.
+	mixed, single := must(mix.CrossValidate(t.Context(), gp.Seed(3))), must(mix.Single().CrossValidate(t.Context(), gp.Seed(3)))
 	if mixed.LogScore < single.LogScore+0.2 || !slices.Equal(mixed.Fold, single.Fold) {
 		t.Errorf("the mixture scores\n%v\nand one GP\n%v", mixed, single)
 	}

@@ -141,11 +141,13 @@ func (m *Model) plotCurves(ctx context.Context, s settings, levels []plotLevel) 
 	column := m.numericColumns()[0]
 	grid := m.grid(s, column, 0.05)
 	var bands, lines, points []figure.Layer
+	highest := 0.0
 	for k, level := range levels {
 		p, _, err := m.predict(ctx, m.curvePoints(grid, level), question{level: s.level, draws: plotDraws})
 		if err != nil {
 			return nil, err
 		}
+		highest = max(highest, slices.Max(p.Upper), slices.Max(p.Mean))
 		band, line := p.band(grid, s.latent).Color(k), figure.Line(grid, p.Mean).Color(k)
 		if len(levels) == 1 {
 			bands, lines, points = append(bands, band), append(lines, line.Label("mean")), m.dataLayers(level.rows, column, figure.Layer.Dark)
@@ -162,7 +164,20 @@ func (m *Model) plotCurves(ctx context.Context, s settings, levels []plotLevel) 
 	if m.Len() > 300 { // so many points would hide the line
 		layers = slices.Concat(bands, points, lines)
 	}
-	return along(figure.New(layers...), m.cov.Columns[column]).YLabel(m.output).XRange(grid[0], grid[len(grid)-1]), nil
+	f := along(figure.New(layers...), m.cov.Columns[column]).YLabel(m.output).XRange(grid[0], grid[len(grid)-1])
+	if top := m.countCeiling(); highest > top {
+		f = f.YRange(-0.03*top, top)
+	}
+	return f, nil
+}
+
+// countCeiling returns the most that a plot of counts shows, and +Inf for any other y.
+// Where the log rate is unsure, the band would flatten the data against the axis.
+func (m *Model) countCeiling() float64 {
+	if !m.traits().discrete {
+		return math.Inf(1)
+	}
+	return 3*slices.Max(m.data.y) + 5
 }
 
 // dataLayers draws some rows against a column, with their error bars.
@@ -220,7 +235,11 @@ func (m *Model) plotMaps(ctx context.Context, s settings) (*figure.Figure, error
 	}
 	panel := func(label string, z []float64, data figure.Layer) *figure.Figure {
 		heat := figure.Heat(axes[0], axes[1], slices.Collect(slices.Chunk(z, mapSide))).Label(label)
-		return m.onMap(figure.New(heat, data), axes)
+		f := m.onMap(figure.New(heat, data), axes)
+		if top := m.countCeiling(); slices.Max(z) > top {
+			f = f.ColorRange(0, top)
+		}
+		return f
 	}
 	data, sd, sdLabel := figure.Points(m.data.x[0], m.data.x[1]), p.SD, "sd of new data"
 	if s.latent {
@@ -257,6 +276,9 @@ func (numberView) plotPrediction(p *Prediction, s settings) *figure.Figure {
 		data := m.dataLayers(sequence(m.Len()), 0, figure.Layer.Dark)
 		data[len(data)-1] = data[len(data)-1].Label("data")
 		f = f.Add(data...)
+	}
+	if top := m.countCeiling(); slices.ContainsFunc(sequence(len(x)), p.wild) && max(slices.Max(upper), slices.Max(p.Mean)) > top {
+		f = f.YRange(-0.03*top, top)
 	}
 	return f.YLabel(m.output)
 }

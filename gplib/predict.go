@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -69,7 +71,7 @@ func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction
 	if err != nil {
 		return nil, err
 	}
-	p.warnings = slices.Concat(p.warnings, m.yearsAsDays(points), m.farFromData(points, e))
+	p.warnings = slices.Concat(p.warnings, m.yearsAsDays(points), m.farFromData(points, e), p.wildMeans())
 	if i := slices.IndexFunc(e.latent.sd, func(sd float64) bool { return math.IsNaN(sd - sd) }); i >= 0 && p.Class == nil {
 		return nil, fmt.Errorf("the prediction at %s overflows; ask nearer to the data", pointText(m.cov.Columns, points, i))
 	}
@@ -169,17 +171,57 @@ func (m *Model) farFromData(x cov.Points, e *estimate) []string {
 	if lengths < 1.5 || math.IsInf(lengths, 1) {
 		return nil
 	}
-	others := ""
+	others, advice := "", `; to carry a trend on, try "+linear" or gp.Mean("linear")`
+	if m.traits().classes != nil {
+		advice = ": the model has seen nothing like it, and its likeliest class means little"
+	}
 	if len(far) > 1 {
 		others = fmt.Sprintf(" (and at %s)", count(len(far)-1, "other point"))
 	}
-	return []string{fmt.Sprintf(`%s is about %.3g length scales from any data, so the prediction there%s is only the prior; to carry a trend on, try "+linear" or gp.Mean("linear")`,
-		pointText(m.cov.Columns, x, far[0]), math.RoundToEven(lengths), others)}
+	return []string{fmt.Sprintf("%s is about %.3g length scales from any data, so the prediction there%s is only the prior%s",
+		pointText(m.cov.Columns, x, far[0]), math.RoundToEven(lengths), others, advice)}
+}
+
+// wildMeans warns of the first expected count that lies far beyond its own interval.
+// It is exp(mean + variance/2) of the log rate, which a wide posterior makes absurd.
+func (p *Prediction) wildMeans() []string {
+	wild := slices.DeleteFunc(sequence(len(p.Mean)), func(i int) bool { return !p.wild(i) })
+	if len(wild) == 0 {
+		return nil
+	}
+	i, others := wild[0], ""
+	if len(wild) > 1 {
+		others = fmt.Sprintf(" (and at %s)", count(len(wild)-1, "other point"))
+	}
+	place := pointText(p.model.cov.Columns, p.x, i) + others
+	if p.Mean[i] >= likelihood.MaxRate {
+		return []string{fmt.Sprintf("the expected count at %s overflows, and is shown as %.2g; trust only the latent mean and sd there", place, p.Mean[i])}
+	}
+	return []string{fmt.Sprintf("the expected count at %s is %.3g, though the median rate is %.3g: the log rate is so uncertain (sd %.3g) that rare huge rates dominate the mean; trust the interval instead",
+		place, p.Mean[i], math.Exp(p.LatentMean[i]), p.LatentSD[i])}
+}
+
+// wild reports whether an expected count is clamped, or is over twice both its upper
+// bound and a high rate. The last keeps a narrow interval from raising the alarm.
+func (p *Prediction) wild(i int) bool {
+	if p.Class != nil || !p.model.traits().discrete {
+		return false
+	}
+	return p.Mean[i] >= likelihood.MaxRate || p.Mean[i] > 2*max(1, p.Upper[i], math.Exp(p.LatentMean[i]+2*p.LatentSD[i]))
 }
 
 // lengthsFromData returns the distance from a point to the nearest row, under
 // the term that makes it shortest; +Inf if no term has a length.
 func (m *Model) lengthsFromData(x cov.Points, row int) float64 {
+	nearest := math.Inf(1)
+	for _, s := range m.squaredLengths(x, row) {
+		nearest = min(nearest, slices.Min(s))
+	}
+	return math.Sqrt(nearest)
+}
+
+// squaredLengths returns, under each term that has a length, the squared distance from a point to each row.
+func (m *Model) squaredLengths(x cov.Points, row int) map[*cov.Term][]float64 {
 	squares := map[*cov.Term][]float64{}
 	for i, p := range m.cov.Params {
 		if p.Role != cov.Length {
@@ -195,11 +237,7 @@ func (m *Model) lengthsFromData(x cov.Points, row int) float64 {
 			}
 		}
 	}
-	nearest := math.Inf(1)
-	for _, s := range squares {
-		nearest = min(nearest, slices.Min(s))
-	}
-	return math.Sqrt(nearest)
+	return squares
 }
 
 // Warnings returns the reasons to doubt the prediction, apart from the model's own.
@@ -234,17 +272,60 @@ func (p *Prediction) report() report {
 	if p.level != defaultLevel {
 		r.lines = []string{"the intervals hold " + percent(p.level)}
 	}
-	// Five digits would hide the interval of a value that is known to six.
-	if p.Mean != nil && slices.Min(p.SD) > 0 && floats.Norm(p.Mean, math.Inf(1)) > 1e3*slices.Min(p.SD) {
-		digits := min(15, 3+int(math.Log10(floats.Norm(p.Mean, math.Inf(1))/slices.Min(p.SD))))
-		r.table = tabulate(inputColumns(p.model.cov.Columns, p.x), apply(p.model.view().predictionColumns(p), func(c *table.Column) *table.Column {
-			if values, _ := c.Floats(); !strings.HasSuffix(c.Name(), "sd") && len(values) <= 1000 {
-				return table.Texts(c.Name(), apply(values, func(v float64) string { return fmt.Sprintf("%#.*g", digits, v) }))
-			}
-			return c
-		})...)
+	if p.Class != nil {
+		r.lines = append(r.lines, "the last two columns bound the probability of the likeliest class")
 	}
+	if p.Mean == nil || !(floats.Norm(p.Mean, math.Inf(1)) > 1e3*slices.Min(p.SD) && slices.Min(p.SD) > 0) {
+		return r
+	}
+	// A table gives a column five digits of its largest value. That would hide the
+	// interval of a value that is known to six, and counts span too much for it.
+	columns := p.model.view().predictionColumns(p)
+	for j, c := range columns {
+		values, _ := c.Floats()
+		switch name := c.Name(); {
+		case p.model.traits().discrete && (name == "mean" || name == "sd"):
+			columns[j] = table.Texts(name, alignPoints(apply(values, fiveDigits)))
+		case !p.model.traits().discrete && !strings.HasSuffix(name, "sd"):
+			columns[j] = table.Texts(name, alignPoints(toThirdDigit(values, p.SD)))
+		}
+	}
+	r.table = tabulate(inputColumns(p.model.cov.Columns, p.x), columns...)
 	return r
+}
+
+// fiveDigits writes v ≥ 0 to five digits, or whole if it has from five to twelve.
+func fiveDigits(v float64) string {
+	if v >= 1e4 && v < 1e12 {
+		return strconv.FormatFloat(v, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(v, 'g', 5, 64)
+}
+
+// alignPoints pads numbers so that their decimal points are in line.
+func alignPoints(texts []string) []string {
+	whole := func(text string) int { return strings.IndexAny(text+".", ".e") }
+	widest := slices.Max(apply(texts, whole))
+	return apply(texts, func(text string) string { return strings.Repeat(" ", widest-whole(text)) + text })
+}
+
+// toThirdDigit writes each value as far as the third digit of its sd. Values whose
+// sds are within a factor of 100 of the least get the same decimals.
+func toThirdDigit(values, sds []float64) []string {
+	place := func(v float64) int { return int(math.Floor(math.Log10(v))) }
+	least := slices.Min(sds)
+	return apply(sequence(len(values)), func(i int) string {
+		v, sd := values[i], sds[i]
+		if sd < 100*least {
+			sd = least
+		}
+		size := max(math.Abs(v), sd)
+		last := max(place(sd)-2, place(size)-14) // the place of the last digit
+		if size >= 1e15 || size < 1e-5 && last < -10 {
+			return strconv.FormatFloat(v, 'e', place(size)-last, 64)
+		}
+		return strconv.FormatFloat(v, 'f', max(0, -last), 64)
+	})
 }
 
 // String returns the table as text, with any warnings.

@@ -74,10 +74,33 @@ func refuseErrors(sds []float64, t traits) error {
 }
 
 func (r numericResponse) engine(m *Model) (engine, error) {
-	if r.scaled() {
+	if t, ok := r.Numeric.(likelihood.Student); ok {
+		_, share := commonest(m.data.y)
+		return newLatentEngine(m, t.Tied(share), latent.Variational)
+	}
+	// A zero bounds the log rate on one side only. Over a run of them Laplace's method keeps the
+	// prior's variance on both, so that its expected count, exp(mean + variance/2), soars.
+	if slices.Contains(m.data.y, 0) {
 		return newLatentEngine(m, r.Numeric, latent.Variational)
 	}
 	return newLatentEngine(m, r.Numeric, latent.Laplace)
+}
+
+// commonest returns the value that most rows have, and their share.
+func commonest(y []float64) (value, share float64) {
+	sorted, longest := slices.Sorted(slices.Values(y)), 0
+	for first, i := 0, 1; i <= len(y); i++ {
+		if i == len(y) || sorted[i] != sorted[first] {
+			if i-first > longest {
+				value, longest = sorted[first], i-first
+			}
+			first = i
+		}
+	}
+	if longest == 1 {
+		return value, 0
+	}
+	return value, float64(longest) / float64(len(y))
 }
 
 func (r numericResponse) predict(ctx context.Context, m *Model, x cov.Points, q question) (*Prediction, *estimate, error) {

@@ -60,6 +60,9 @@ func (m *Model) review(ctx context.Context) error {
 	m.reviewColumns()
 	m.reviewParams()
 	m.reviewSummands()
+	if err := m.reviewLikelihood(ctx); err != nil {
+		return err
+	}
 	if err := m.reviewResiduals(ctx); err != nil {
 		return err
 	}

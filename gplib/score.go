@@ -71,7 +71,7 @@ func (m *Model) score(ctx context.Context, test observations, level float64) (*S
 }
 
 func newScore(p *Prediction, e *estimate, data observations, title string) *Score {
-	s := &Score{LogScore: stat.Mean(e.logDensity, nil), model: p.model, data: data, level: p.level, title: title, warnings: p.warnings}
+	s := &Score{LogScore: stat.Mean(e.logDensity, nil), model: p.model, data: data, level: p.level, title: title, warnings: slices.Concat(p.warnings, p.wildMeans())}
 	p.model.view().judge(s, p)
 	return s
 }

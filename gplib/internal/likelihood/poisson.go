@@ -17,6 +17,9 @@ const maxCount = 1e10
 // maxLogRate keeps squares of rates finite.
 const maxLogRate = 150
 
+// MaxRate is the value at which rates and expected counts are clamped.
+var MaxRate = math.Exp(maxLogRate)
+
 // Log implements [Likelihood].
 func (Poisson) Log(d Datum, f float64) Taylor {
 	rate := math.Exp(f)

@@ -14,7 +14,7 @@ import (
 // tails let a fit ignore outliers.
 type Student struct {
 	df, logConstant float64
-	fitted          bool
+	least           float64 // of a fitted df; 0 for a fixed one
 }
 
 // The range of fitted degrees of freedom. Outliers swamp the scale once they are
@@ -24,48 +24,74 @@ const MinDF, MaxDF = 1, 100
 // NewStudent returns the likelihood with df degrees of freedom or, for 0, with as many as suit the data.
 func NewStudent(df float64) Student {
 	if df == 0 {
-		return Student{fitted: true}.with(MinDF)
+		return Student{least: MinDF}.with(MinDF)
 	}
 	return Student{}.with(df)
 }
 
 func (s Student) with(df float64) Student {
-	return Student{df, distuv.StudentsT{Sigma: 1, Nu: df}.LogProb(0), s.fitted}
+	return Student{df, distuv.StudentsT{Sigma: 1, Nu: df}.LogProb(0), s.least}
 }
 
 // DF returns the degrees of freedom, and whether they are fitted.
-func (s Student) DF() (df float64, fitted bool) { return s.df, s.fitted }
+func (s Student) DF() (df float64, fitted bool) { return s.df, s.least > 0 }
 
-// Reshape implements [Scaled], by bisection on the bound's slope in df.
+// LeastDF returns the lower limit of fitted degrees of freedom, and 0 for fixed ones.
+func (s Student) LeastDF() float64 { return s.least }
+
+// Tied returns the likelihood for data in which that share of the rows have one value.
+// As the scale falls to 0 each of them gains log(1/scale) and each other row loses df
+// times that, so the evidence has no maximum unless df > share/(1 − share). A fitted
+// df stays above twice that.
+func (s Student) Tied(share float64) Student {
+	if s.least == 0 {
+		return s
+	}
+	s.least = max(MinDF, min(MaxDF, 2*share/(1-share)))
+	return s.with(s.least)
+}
+
+// Reshape implements [Scaled], by false position with the Illinois rule on the bound's slope in df.
 func (s Student) Reshape(data []Datum, mean, variance []float64) Scaled {
-	if !s.fitted {
+	if s.least == 0 {
 		return s
 	}
 	squares, logs := make([]float64, len(data)), make([]float64, len(data))
 	for i, d := range data {
 		squares[i] = ((d.Y-mean[i])*(d.Y-mean[i]) + variance[i]) / (d.Scale * d.Scale)
 	}
-	rises := func(df float64) bool {
+	slope := func(df float64) float64 {
 		slope := float64(len(data)) * (mathext.Digamma((df+1)/2) - mathext.Digamma(df/2) - 1/df)
 		simd.Affine(logs, 1/df, squares, 0)
 		for _, q := range logs {
 			slope += (df + 1) / df * q / (1 + q)
 		}
 		simd.Log1p(logs, logs)
-		return slope > simd.Sum(logs)
+		return (slope - simd.Sum(logs)) * df * df // which is nearer to a straight line
 	}
-	lo, hi := float64(MinDF), float64(MaxDF)
-	if !rises(lo) {
+	lo, hi := s.least, float64(MaxDF)
+	rise, fall := slope(lo), slope(hi)
+	if !(rise > 0) {
 		return s.with(lo)
 	}
-	for !(hi < lo*(1+1e-11)) {
-		if mid := math.Sqrt(lo * hi); rises(mid) {
-			lo = mid
+	df := hi
+	for k, rose := 0, false; k < 100 && fall < 0; k++ {
+		last := df
+		df = lo + (hi-lo)*rise/(rise-fall)
+		at := slope(df)
+		if k > 0 && rose == (at > 0) {
+			rise, fall = rise/2, fall/2
+		}
+		if rose = at > 0; rose {
+			lo, rise = df, at
 		} else {
-			hi = mid
+			hi, fall = df, at
+		}
+		if math.Abs(df-last) < 1e-11*df {
+			break
 		}
 	}
-	return s.with(hi)
+	return s.with(df)
 }
 
 // at returns the log density at a squared residual, and the precision of the
