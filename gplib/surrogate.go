@@ -18,7 +18,7 @@ import (
 // every step, from very few rows at first. So whatever its string leaves open
 // gets a weak log-normal prior, in the units of the box and of the values.
 const (
-	usualLength, lengthDoubt = 0.4, 1.25 // of the box's diagonal; the sd of its logarithm
+	usualLength, lengthDoubt = 0.25, 1 // of the box's diagonal; the sd of its logarithm
 	amplitudeDoubt           = 2
 	usualNoise, noiseDoubt   = 1e-4, 4 // of the spread of the values
 )
@@ -97,7 +97,7 @@ func (b logbook) addPriors(c *cov.Covariance, size float64) {
 // climbFromPriors is a quick fit for one term plus noise. It climbs twice: with
 // next to no noise, and with much.
 func climbFromPriors(ctx context.Context, p fit.Problem, size float64) (*fit.Result, error) {
-	const mostSteps, tolerance, muchNoise, shorter = 40, 0.01, 0.2, 0.6
+	const mostSteps, tolerance, muchNoise = 40, 0.01, 0.2
 	space, best := fit.NewSpace(p), &fit.Result{Optimum: fit.Optimum{Value: math.Inf(-1)}}
 	f := space.Objective(p.Engine(linalg.NewWorker(0)), false)
 	for _, noise := range []float64{usualNoise, muchNoise} {
@@ -106,7 +106,7 @@ func climbFromPriors(ctx context.Context, p fit.Problem, size float64) (*fit.Res
 			case p.Term.Kind.White:
 				return noise * size
 			case p.Role == cov.Length:
-				return shorter * p.Prior.Median()
+				return p.Prior.Median()
 			}
 			return size
 		})), space.Box)

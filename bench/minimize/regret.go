@@ -95,6 +95,9 @@ var problems = []problem{
 	{name: "Levy-4", f: functions.Levy{}.Func, bounds: cube(4, -10, 10), budget: 60},
 	{name: "Styblinski-Tang-3", f: styblinskiTang, bounds: cube(3, -5, 5), least: 3 * -39.16616571, budget: 50},
 	{name: "Hartmann-6", f: hartmann6, bounds: cube(6, 0, 1), least: -3.32236801, budget: 80},
+	{name: "Beale", f: functions.Beale{}.Func, bounds: cube(2, -4.5, 4.5), budget: 40},
+	{name: "Holder table", f: functions.HolderTable{}.Func, bounds: cube(2, -10, 10), least: -19.20850257, budget: 40},
+	{name: "Branin among 6 idle inputs", f: func(x []float64) float64 { return branin(x[:2]) }, bounds: append(braninBounds, cube(6, 0, 1)...), least: braninLeast, budget: 60},
 }
 
 // run returns the regret of one search, and that of as many random points.
