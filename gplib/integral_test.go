@@ -129,6 +129,7 @@ func TestIntegrateOfAwkwardFunctions(t *testing.T) {
 	r := must(gp.Integrate(t.Context(), func([]float64) float64 { return 7 }, []int{1, 3}, gp.Budget(20)))
 	near(t, "the integral of 7", r.Mean, 14, 1e-12)
 	wantMessage(t, r.Warnings(), "7 at every point")
+	wantMessage(t, must(gp.Integrate(t.Context(), func(x float64) float64 { return 1 / x }, []int{0, 1}, gp.Budget(30))).Warnings(), "pole", "near x=0.0")
 	_, err := gp.Integrate(t.Context(), math.Sqrt, []int{-1, 1})
 	wantError(t, err, "evaluations failed", "NaN", "narrow the bounds")
 	_, err = gp.Integrate(t.Context(), math.Sqrt, []int{0, 1}, gp.Budget(2))
@@ -151,5 +152,16 @@ func TestIntegrateResumesFromItsJournal(t *testing.T) {
 	resumed, whole := must(gp.Integrate(t.Context(), f, []int{0, 9}, opts...)), must(gp.Integrate(t.Context(), math.Sin, []int{0, 9}, opts[:2]...))
 	if calls != 15 || resumed.Mean != whole.Mean {
 		t.Errorf("%d calls gave %v, and a run with no interrupt %v", calls, resumed, whole)
+	}
+}
+
+// With evenly spread points, the model is too sure of what it extrapolates into the corner.
+func TestTheErrorBarHoldsAtASteepCorner(t *testing.T) {
+	for seed := range 8 {
+		a := float64(8 + seed)
+		r := must(gp.Integrate(t.Context(), func(x float64) float64 { return math.Pow(1+a*x, -2) }, []int{0, 1}, gp.Budget(35), gp.Seed(seed)))
+		if miss := math.Abs(r.Mean-1/(1+a)) / r.SD; miss > 3 {
+			t.Errorf("with seed %d the truth is %.1f sds away", seed, miss)
+		}
 	}
 }

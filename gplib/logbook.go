@@ -3,9 +3,7 @@ package gplib
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"math"
 	"os"
 	"slices"
@@ -68,7 +66,9 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 		return b, fmt.Errorf("the bounds are for %d inputs; the limit is %d", len(b.columns), maxTrialInputs)
 	}
 	earlier, journal := s.design.resume, s.design.journal
-	if _, err := os.Stat(journal); journal != "" && !errors.Is(err, fs.ErrNotExist) {
+	file, err := os.Stat(journal)
+	journalled := err == nil && file.Size() > 0
+	if journalled {
 		if earlier, err = table.Read(ctx, journal, table.Header(1)); err != nil {
 			return b, err
 		}
@@ -76,6 +76,10 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 	}
 	if err := b.name(s.design.names, earlier); err != nil {
 		return b, err
+	}
+	if want := b.table().Names(); journalled && !slices.Equal(earlier.Names(), want) {
+		return b, fmt.Errorf("%s has the columns %s, not %s, so it is not this run's journal and would be overwritten; choose another path",
+			journal, phrase.List(earlier.Names()), phrase.List(want))
 	}
 	if err := b.checkSurrogate(s); err != nil || earlier == nil {
 		return b, err

@@ -47,6 +47,8 @@ func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error
 		return nil, err
 	}
 	defer progress.Report(ctx, progress.Update{Task: "optimising", Fraction: 1, Done: true})
+	ctx, release := progress.Salvage(ctx)
+	defer release()
 	for spent := len(book.trials) - len(book.those(trial.pending)); spent < budget; spent++ {
 		update := progress.Update{Task: "optimising", Fraction: float64(spent) / float64(budget), Detail: count(spent, "evaluation")}
 		if study.leader >= 0 {

@@ -16,7 +16,6 @@ import (
 	"gonum.org/v1/gonum/optimize/functions"
 
 	gp "github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/table"
 )
 
 var unitSquare = [][]float64{{0, 1}, {0, 1}}
@@ -200,6 +199,8 @@ func TestAStudyLivesInASpreadsheet(t *testing.T) {
 	edited := gp.Resume(must(gp.Read(path)))
 	_, err := gp.NewStudy(ctx, bounds, edited)
 	wantError(t, err, "gp.Names")
+	_, err = gp.Minimize(ctx, bowl, bounds, gp.Journal(path), gp.Names("heat", "hours", "yield"))
+	wantError(t, err, "not this run's journal")
 	s = must(gp.NewStudy(ctx, bounds, edited, gp.Names("heat", "hours", "yield"), gp.Maximize()))
 	wantMessage(t, []string{s.String()}, "the highest yield is 74, at heat=70, hours=5", "3 evaluations, and 1 pending", "1 of 3 evaluations failed")
 }
@@ -226,13 +227,8 @@ func TestMinimizeRefusesBeforeItEvaluates(t *testing.T) {
 		"3 names for 1 input":            {never, unit, gp.Names("a", "b", "c")},
 		"must differ":                    {never, unitSquare, gp.Names("a", "A")},
 		"run.csv":                        {never, unit, gp.Journal(filepath.Join(t.TempDir(), "missing", "run.csv"))},
-		`no column "b"`:                  {never, unit, gp.Resume(must(table.New(table.Numbers("a", unit), table.Numbers("y", unit))))},
 	} {
-		names := gp.Option{}
-		if strings.HasPrefix(want, "no column") {
-			names = gp.Names("b", "y")
-		}
-		_, err := gp.Minimize(t.Context(), c.f, c.bounds, c.option, names)
+		_, err := gp.Minimize(t.Context(), c.f, c.bounds, c.option)
 		wantError(t, err, want)
 	}
 }

@@ -35,8 +35,8 @@ type Search struct {
 // Distances, in the unit cube.
 const (
 	same = 1e-6 // within which two points count as one
-	// A point is shunned within about so far of one that is pending.
-	pendingReach = 0.03
+	// No point comes closer to one that is pending, unless very many are.
+	pendingReach = 0.02
 )
 
 // Gains, as logarithms of a share of the function's spread.
@@ -176,8 +176,8 @@ func (s Search) score(w *linalg.Worker, p Process, target float64) score {
 // failures, are even halfway to a success, and a stray failure rules out little.
 func (s Search) allowance(u []float64) float64 {
 	const steepness = 6
-	crowding := math.Pow(design.Gap(u, s.Pending)/pendingReach, 4)
-	allowed := math.Log(-math.Expm1(-crowding))
+	reach := min(pendingReach, 0.25/float64(len(s.Pending)+1))
+	allowed := math.Log(max(0, 1-math.Pow(reach/design.Gap(u, s.Pending), 4)))
 	if len(s.Failed) > 0 {
 		allowed -= math.Log1p(math.Pow((design.Gap(u, s.Done)+same)/design.Gap(u, s.Failed), steepness))
 	}
