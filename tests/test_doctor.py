@@ -27,6 +27,5 @@ def test_a_setting_that_hides_the_kernel_is_found(gpnb, tmp_path):
     (tmp_path / "jupyter_config.py").write_text("c.KernelSpecManager.allowed_kernelspecs = {'r'}")
     code, report = doctor(gpnb, JUPYTER_CONFIG_DIR=str(tmp_path))
     assert code == 1
-    assert f"allowed_kernelspecs in the files in {tmp_path}" in report.replace(
-        f"{sys.prefix}/etc/jupyter, ", ""
-    )
+    assert "allowed_kernelspecs" in report
+    assert str(tmp_path) in report

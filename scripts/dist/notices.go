@@ -12,9 +12,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 const dataCredits = "gplib/datasets/data/README.md"
+
+// FreeType's licence asks for its credit in so many words.
+const preface = `gpnb includes the data, fonts and code below, each under its own terms.
+It is based in part on the work of the FreeType Team, under the FreeType License.
+`
 
 // notices returns the terms of all that is in the binary and is not gpnb's:
 // the data sets, Go, and each linked module, which includes the fonts.
@@ -27,8 +35,11 @@ func (t target) notices() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	text := []byte("gpnb includes the data, fonts and code below, each under its own terms.\n")
+	text := []byte(preface)
 	add := func(title string, content []byte) {
+		if !utf8.Valid(content) { // some are older than UTF-8
+			content, _ = charmap.ISO8859_1.NewDecoder().Bytes(content)
+		}
 		text = fmt.Appendf(text, "\n%s\n%s\n%[1]s\n\n%[3]s\n", strings.Repeat("=", 80), title, bytes.TrimRight(content, "\n"))
 	}
 	add("Data sets", credits)
@@ -88,6 +99,10 @@ func (t target) components() (map[string]component, error) {
 
 var licenceName = regexp.MustCompile(`(?i)^(third.party.|un)?(licen[cs]e|copying|copyright|notice|patents)`)
 
+// termsElsewhere has the packages whose terms are in a file of another name:
+// the Go fonts, in golang.org/x/image.
+var termsElsewhere = map[string]string{"font/gofont/goregular": "font/gofont/ttfs/README"}
+
 // licences returns the licence files, and the files in licence directories,
 // that lie beside or above some packages.
 func licences(tree fs.FS, packages []string) (map[string][]byte, error) {
@@ -99,6 +114,11 @@ func licences(tree fs.FS, packages []string) (map[string][]byte, error) {
 		return err
 	}
 	for _, dir := range packages {
+		if name, ok := termsElsewhere[dir]; ok {
+			if err := fs.WalkDir(tree, name, collect); err != nil {
+				return nil, err
+			}
+		}
 		for ; !seen[dir]; dir = path.Dir(dir) {
 			seen[dir] = true
 			entries, err := fs.ReadDir(tree, dir)
