@@ -91,6 +91,17 @@ class Lab:
         self.browser.refresh()
         self.loaded()
 
+    @contextmanager
+    def another_tab(self, url):
+        own = self.browser.current_window_handle
+        self.browser.switch_to.new_window("tab")
+        try:
+            self.browser.get(url)
+            yield
+        finally:
+            self.browser.close()
+            self.browser.switch_to.window(own)
+
     def open(self, name):
         self.command("docmanager:open", path=name)
         self.find(".lm-TabBar-tab.jp-mod-current", name)

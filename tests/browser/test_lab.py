@@ -4,9 +4,12 @@ import json
 import re
 import shutil
 
+import nbformat
 import pytest
 from frontend import ROOT
 from lab import NOTEBOOK, opened
+from nbclient import NotebookClient
+from nbconvert import HTMLExporter
 from selenium.webdriver import Keys
 
 TOUR = "00-tour.ipynb"
@@ -104,6 +107,17 @@ def test_the_tour_and_its_sliders(lab):
     lab.save()
     lab.command("application:close-all")
     lab.open(TOUR)  # as on the next day: the output's widgets are in no kernel
-    lab.reveal(lab.all(".gpnb-still")[-1])
-    lab.until(lambda: "model not found" in lab.all(VIEW)[-1].get_property("textContent"))
+    (view,) = lab.until(lambda: lab.all(VIEW))
+    lab.until(lambda: "model not found" in view.get_property("textContent"))
     expect_the_still_picture(lab)
+
+
+@pytest.mark.parametrize("with_state", [False, True])
+def test_nbconvert_shows_one_picture_with_no_network(lab, tmp_path, with_state):
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell('gp.Explore("se")')])
+    NotebookClient(notebook, kernel_name="gpnb", store_widget_state=with_state).execute()
+    assert ("widgets" in notebook.metadata) == with_state
+    page = tmp_path / "page.html"
+    page.write_text(HTMLExporter().from_notebook_node(notebook)[0], encoding="utf-8")
+    with lab.another_tab(page.as_uri()):
+        assert len([e for e in lab.all("img, .gpnb-still") if e.size["height"] > 300]) == 1
