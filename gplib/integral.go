@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -237,14 +236,16 @@ func (r *Integral) Table() *table.Table {
 
 // digitsFor writes a value down to the second digit of its sd.
 func digitsFor(value, sd float64) string {
-	digits := 15.0
-	if sd > 0 {
-		digits = max(2, min(digits, 2+math.Floor(math.Log10(math.Abs(value)))-math.Floor(math.Log10(sd))))
+	size := max(math.Abs(value), sd)
+	if size == 0 {
+		return "0"
 	}
-	if size := math.Abs(value); size < 1e9 {
-		digits = max(digits, 1+math.Floor(math.Log10(size))) // no exponent for a modest number
+	first := math.Floor(math.Log10(size))
+	last := max(first-14, math.Floor(math.Log10(sd))-1)
+	if first < -4 || first > 8 {
+		return fmt.Sprintf("%.*e", int(first-last), value)
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%#.*g", int(digits), value), ".")
+	return fmt.Sprintf("%.*f", int(max(0, -last)), value)
 }
 
 func plusMinus(value, sd float64) string { return digitsFor(value, sd) + " ± " + digitsFor(sd, sd) }

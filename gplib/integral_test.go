@@ -165,3 +165,13 @@ func TestTheErrorBarHoldsAtASteepCorner(t *testing.T) {
 		}
 	}
 }
+
+func TestAnIntegralShowsTheDigitsThatItKnows(t *testing.T) {
+	for want, c := range map[string]struct {
+		y     float64
+		noise string
+	}{"1000 ± 40;": {999.7, "40"}, "2.000000 ± 1.2e-05;": {2, "0.000012"}, "3.0000e+12 ± 2.0e+09;": {3e12, "2e9"}} {
+		m := fit(t, "const(sf="+c.noise+")+noise(sn=1e30)", 0, c.y)
+		wantMessage(t, []string{must(m.Integral(t.Context(), []int{0, 1})).String()}, "the integral is "+want)
+	}
+}

@@ -132,7 +132,10 @@ func (b logbook) mostTelling(ctx context.Context, s settings, size int) ([][]flo
 // misfits returns a surrogate's squared, standardised errors in predicting each row from the others.
 func (m *Model) misfits(ctx context.Context) ([]float64, error) {
 	mean, variance, err := m.posterior.LeaveOneOut(ctx, linalg.NewWorker(0))
-	return apply(sequence(len(mean)), func(i int) float64 { return math.Pow(m.data.y[i]-m.mean.level-mean[i], 2) / variance[i] }), err
+	return apply(sequence(len(mean)), func(i int) float64 {
+		miss := m.data.y[i] - m.mean.level - mean[i]
+		return miss * miss / variance[i]
+	}), err
 }
 
 // smoothnesses are the terms among which the evidence chooses. How narrow the

@@ -20,7 +20,7 @@ import (
 
 var unitSquare = [][]float64{{0, 1}, {0, 1}}
 
-func bowl(x []float64) float64 { return math.Pow(x[0]-0.3, 2) + math.Pow(x[1]-0.6, 2) }
+func bowl(x []float64) float64 { return (x[0]-0.3)*(x[0]-0.3) + (x[1]-0.6)*(x[1]-0.6) }
 
 func minimize(t *testing.T, f, bounds any, budget int, opts ...gp.Option) *gp.Study {
 	t.Helper()
@@ -230,5 +230,32 @@ func TestMinimizeRefusesBeforeItEvaluates(t *testing.T) {
 	} {
 		_, err := gp.Minimize(t.Context(), c.f, c.bounds, c.option)
 		wantError(t, err, want)
+	}
+}
+
+func TestAnyTableGivesABatchInsideTheBounds(t *testing.T) {
+	ctx, odd := t.Context(), []float64{math.NaN(), math.Inf(1), 0, 1, -1e300, 1e300, 1e-300, 5e-324, 1e10}
+	for seed := range uint64(30) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		d, oddShare := 1+random.IntN(3), random.Float64()
+		var x [][]float64
+		var y []float64
+		for range 1 + random.IntN(14) {
+			x, y = append(x, each(make([]float64, d), func(float64) float64 { return float64(random.IntN(6)) / 4 })), append(y, random.NormFloat64())
+			if random.Float64() < oddShare {
+				y[len(y)-1] = odd[random.IntN(len(odd))]
+			}
+		}
+		option := []gp.Option{{}, gp.Maximize(), gp.Noisy(true), gp.Surrogate("se"), gp.Acquisition("bound")}[seed%5]
+		s, err := must(gp.NewStudy(ctx, slices.Repeat([][]float64{{0, 1}}, d), option)).Tell(ctx, x, y)
+		if err != nil {
+			t.Errorf("%v at %v, with %v: %v", y, x, option, err)
+			continue
+		}
+		batch, err := s.Ask(ctx, 2)
+		outside := func(v float64) bool { return !(v >= 0 && v <= 1) }
+		if err != nil || slices.ContainsFunc(slices.Concat(batch.X...), outside) || closestPoints(batch.X) < 0.02 || s.Best != nil && math.IsNaN(s.Value+s.SD) {
+			t.Errorf("seed %d: %v\nasks for %v: %v", seed, s, batch, err)
+		}
 	}
 }

@@ -37,12 +37,14 @@ var (
 
 const braninLeast, hartmann3Least = 5 / (4 * math.Pi), -3.8627798
 
+func square(v float64) float64 { return v * v }
+
 func hartmann(sharpness, centres [][]float64) func([]float64) float64 {
 	return func(x []float64) (y float64) {
 		for i, depth := range []float64{1, 1.2, 3, 3.2} {
 			r2 := 0.0
 			for j, v := range x {
-				r2 += sharpness[i][j] * math.Pow(v-centres[i][j]/1e4, 2)
+				r2 += sharpness[i][j] * square(v-centres[i][j]/1e4)
 			}
 			y -= depth * math.Exp(-r2)
 		}
@@ -52,7 +54,7 @@ func hartmann(sharpness, centres [][]float64) func([]float64) float64 {
 
 func goldsteinPrice(x []float64) float64 {
 	a, b := x[0], x[1]
-	return (1 + math.Pow(a+b+1, 2)*(19-14*a+3*a*a-14*b+6*a*b+3*b*b)) * (30 + math.Pow(2*a-3*b, 2)*(18-32*a+12*a*a+48*b-36*a*b+27*b*b))
+	return (1 + square(a+b+1)*(19-14*a+3*a*a-14*b+6*a*b+3*b*b)) * (30 + square(2*a-3*b)*(18-32*a+12*a*a+48*b-36*a*b+27*b*b))
 }
 
 func styblinskiTang(x []float64) (y float64) {

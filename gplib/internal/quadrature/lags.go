@@ -13,7 +13,7 @@ import (
 )
 
 // ErrTooFine reports a covariance that changes too often to be followed.
-var ErrTooFine = errors.New("the covariance has more than ten million cycles or length scales between the bounds and the data")
+var ErrTooFine = errors.New("the bounds and the data span millions of cycles or length scales, too many to follow; check the units of the bounds")
 
 const (
 	panelNodes = 10 // of Gauss and Legendre; they reach rounding error over one step
