@@ -32,7 +32,7 @@ func ExampleNewStudy() {
 		}
 		var yields []float64
 		for _, x := range batch.X {
-			yields = append(yields, 90*math.Exp(-math.Pow((x[0]-62)/25, 2)))
+			yields = append(yields, 90*math.Exp(-(x[0]-62)*(x[0]-62)/625))
 		}
 		if study, err = study.Tell(ctx, batch, yields); err != nil {
 			log.Fatal(err)
