@@ -88,7 +88,8 @@ for _, term := range gp.Terms() {
 	if got.exit != exitOK {
 		t.Fatalf("got %+v", got)
 	}
-	if page := readFile(t, dir, "s.html"); strings.Count(page, `<math display="block">`) != len(gplib.Terms()) {
+	if page := readFile(t, dir, "s.html"); strings.Count(page, `<math display="block">`) < len(gplib.Terms()) ||
+		strings.Contains(page, "$$") || strings.Contains(page, `class="latex"`) {
 		t.Errorf("some formulas are not converted:\n%s", page)
 	}
 }
