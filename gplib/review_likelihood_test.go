@@ -160,7 +160,7 @@ func TestPlotsOfLabels(t *testing.T) {
 	}
 	labels := slices.Repeat([]string{"a", "", "b"}, 8)
 	e := must(gp.Embed(t.Context(), "", []any{x, each(x, math.Sin), each(x, math.Cos)}, 1, gp.Iterations(2), gp.Labels(labels)))
-	if svg := drawn(t, must(e.Plot(t.Context()))); !(strings.Index(svg, ">label missing<") > strings.Index(svg, ">b<")) {
+	if svg := drawn(t, must(e.Plot(t.Context()))); strings.Index(svg, ">label missing<") <= strings.Index(svg, ">b<") {
 		t.Error(`"label missing" does not end the legend`)
 	}
 }
