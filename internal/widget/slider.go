@@ -41,12 +41,12 @@ func (s Slider) model() (string, state) {
 	attributes["step"] = nil
 	if s.Log {
 		attributes["base"], attributes["min"], attributes["max"] = 10, math.Log10(s.Min), math.Log10(s.Max)
-		attributes["readout_format"] = ".4~g"
+		attributes["readout_format"] = ".4g"
 		return "FloatLogSlider", attributes
 	}
 	shared := math.Log10(max(math.Abs(s.Min), math.Abs(s.Max)) / (s.Max - s.Min)) // the digits that never change
 	attributes["min"], attributes["max"] = s.Min, s.Max
-	attributes["readout_format"] = fmt.Sprintf(".%d~g", 4+max(0, int(shared)))
+	attributes["readout_format"] = fmt.Sprintf(".%dg", 4+max(0, int(shared)))
 	return "FloatSlider", attributes
 }
 
