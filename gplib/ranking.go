@@ -135,14 +135,8 @@ func (r *Ranking) HTML() string {
 	return "<div>" + r.scores().html() + b.String() + report{warnings: r.warnings, notes: r.notes}.html() + "</div>"
 }
 
-// Plot draws the best model and, below it, how far each candidate is behind.
-//
-// Options: those of [Model.Plot].
-func (r *Ranking) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
-	best, err := r.best.Plot(ctx, opts...)
-	if err != nil {
-		return nil, err
-	}
-	bars := figure.New(figure.Bars(apply(r.Rows, func(c Candidate) string { return c.Form }), r.behind())).XLabel("BIC behind the best")
-	return figure.Grid(1, best.Title(r.Rows[0].Form), bars), nil
+// Plot draws how far each candidate is behind the best.
+func (r *Ranking) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+	_, err := newSettings("Plot", opts)
+	return figure.New(figure.Bars(apply(r.Rows, func(c Candidate) string { return c.Form }), r.behind())).XLabel("BIC behind the best"), err
 }

@@ -190,8 +190,12 @@ func (s *structureSearch) grow(ctx context.Context) (Ending, error) {
 			return OutOfCandidates, nil
 		}
 		attempts := apply(round.Refine, func(f grammar.Form) attempt { return s.attempt(refine, f) })
-		for _, f := range round.Sprout[:min(len(round.Sprout), s.budget-s.tried)] {
+		fresh := min(len(round.Sprout), s.budget-s.tried)
+		for k, f := range slices.Concat(round.Sprout[:fresh], round.Resume) {
 			t := s.attempt(sprout, f)
+			if k >= fresh {
+				t.Kind = resume
+			}
 			t.Bar, t.Clues = s.frontier.Bar(f), s.clues[s.grammar.String(round.Parent)]
 			attempts = append(attempts, t)
 		}
@@ -202,7 +206,7 @@ func (s *structureSearch) grow(ctx context.Context) (Ending, error) {
 		if err := s.runAttempts(ctx, on, s.part, attempts, s.frontier.Record); err != nil {
 			return "", err
 		}
-		if len(attempts) < len(round.Sprout) {
+		if fresh < len(round.Sprout) {
 			return OutOfCandidates, nil
 		}
 	}

@@ -26,6 +26,7 @@ type attemptKind int
 
 const (
 	sprout   attemptKind = iota // a new form, given up early if it is hopeless
+	resume                      // an old one, likewise, from better values
 	refine                      // a parent to be
 	finalist                    // climbed to its top
 )
@@ -46,7 +47,7 @@ func (t attempt) run(ctx context.Context, d draft) (verdict, error) {
 	}
 	var best fit.Optimum
 	switch t.Kind {
-	case sprout:
+	case sprout, resume:
 		best, err = warm.Sprout(ctx, t.Bar)
 	case refine:
 		best, err = warm.Refine(ctx)

@@ -106,7 +106,7 @@ func (s *structureSearch) review(r *Ranking) {
 		warn("at this size the evidence is approximate or a lower bound, so small differences mean little")
 	}
 	if f, found := s.frontier.Doubted(); found {
-		note("%s has a lower BIC, but trying so many frequencies and places of change gains as much by chance, so it is not listed", s.grammar.String(f.Form))
+		note("%s has a lower BIC, but only by as much as a search gains by chance, so it is not listed", s.grammar.String(f.Form))
 	}
 	last := r.fitted[0].Form[len(r.fitted[0].Form)-1][0]
 	if last.Sides == nil && s.all.Data.errors == nil && last.Size < 1.5*fit.NoiseFloor*spread(s.all.Data.y) {

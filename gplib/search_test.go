@@ -97,6 +97,14 @@ func TestSearchReportsNoCycleInNoise(t *testing.T) {
 	}
 }
 
+func TestSearchIsNotFooledByPosingTerms(t *testing.T) {
+	x := steps(80, 1)
+	r := searched(t.Context(), t, x, noisy(x, 0.1, func(t float64) float64 { return math.Sin(t) + math.Sin(t/2.7) }), gp.Bases("se", "periodic"))
+	if r.Rows[0].Form != "periodic+periodic+noise" {
+		t.Errorf("two cycles gave\n%s", r)
+	}
+}
+
 func TestSearchFindsAStepOnDatesWithMissingRows(t *testing.T) {
 	y := noisy(steps(60, 1), 0.2, func(day float64) float64 { return math.Sin(2*math.Pi*day/7) + math.Copysign(2, day-24.5) })
 	y[3] = math.NaN()

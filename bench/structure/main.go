@@ -17,7 +17,7 @@ var (
 	parts   = flag.String("parts", "bundled,recovery,noise", "what to measure")
 	first   = flag.Int("seed", 100_001, "the first seed; the search was tuned on seeds below 10,000")
 	drawn   = flag.Int("series", 100, "how many series to draw")
-	noises  = flag.Int("noises", 100, "how many noises to draw of each size")
+	noises  = flag.Int("noises", 600, "how many noises to draw of each size up to 50 rows; of larger ones, fewer")
 	verbose = flag.Bool("v", false, "list the misses")
 )
 
@@ -99,8 +99,8 @@ func recovery(ctx context.Context) error {
 func noise(ctx context.Context) error {
 	heading("Rows of noise", "Searches", "A cycle in any row", "Noise alone is first")
 	for _, n := range []int{12, 25, 50, 100, 300} {
-		cycles, plain := 0, 0
-		for seed := *first; seed < *first+*noises; seed++ {
+		cycles, plain, count := 0, 0, *noises*50/max(50, n)
+		for seed := *first; seed < *first+count; seed++ {
 			d := newDice(seed, n)
 			y := make([]float64, n)
 			for i := range y {
@@ -119,7 +119,7 @@ func noise(ctx context.Context) error {
 				fmt.Printf("seed %d, %d rows: %s\n", seed, n, r.Rows[0])
 			}
 		}
-		fmt.Printf("| %d | %d | %d | %d |\n", n, *noises, cycles, plain)
+		fmt.Printf("| %d | %d | %d | %d |\n", n, count, cycles, plain)
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func searchCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts, and of the rows that are tried in large data")
-	flags.StringVar(&f.plot, "plot", "", "draw the best model and the ranking in a .png, .svg or .pdf `FILE`")
+	flags.StringVar(&f.plot, "plot", "", "draw the best model in a .png, .svg or .pdf `FILE`")
 	flags.StringVar(&f.save, "save", "", "save the best model in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	s.cluster, f.read = newClusterFlags(flags), newReader(flags)
@@ -97,7 +97,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 	if err := s.print(stdout, stderr, r, time.Since(began), data.Warnings()); err != nil {
 		return err
 	}
-	return s.write(context.WithoutCancel(ctx), r) // after Ctrl-C too
+	return s.fit.write(context.WithoutCancel(ctx), r.Best()) // after Ctrl-C too
 }
 
 // withLeaders prints each new leader on a line of its own, above a progress line.
@@ -116,22 +116,6 @@ func withLeaders(ctx context.Context, w io.Writer) context.Context {
 		u.Detail = status
 		progress.Report(ctx, u)
 	})
-}
-
-func (s *searchFlags) write(ctx context.Context, r *gp.Ranking) error {
-	if s.fit.save != "" {
-		if err := r.Best().Save(s.fit.save); err != nil {
-			return err
-		}
-	}
-	if s.fit.plot == "" {
-		return nil
-	}
-	figure, err := r.Plot(ctx)
-	if err != nil {
-		return err
-	}
-	return figure.Save(s.fit.plot)
 }
 
 type (

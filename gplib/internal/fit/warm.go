@@ -44,6 +44,11 @@ const (
 // mostly a constant, and se*periodic or linear*periodic would pass for a sum.
 const smoothestFactor = 2
 
+// rowsPerCycleShape ÷ n is the least l of a periodic term. Its shape has about 5/l
+// degrees of freedom; with fewer than four rows for each, it passes for the noise, at
+// a frequency that happens to pair rows of equal y.
+const rowsPerCycleShape = 20
+
 func isFactor(c *cov.Covariance, t *cov.Term) bool {
 	return slices.ContainsFunc(products(c.Root), func(n *cov.Node) bool { return n.IsProduct() && slices.Contains(n.Terms(), t) })
 }
@@ -58,8 +63,11 @@ func NewWarm(p Problem, h Heritage, minCycles float64) *Warm {
 			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(param).span))
 		case param.Role == cov.Width:
 			s.Hi[k] = c.at(s.survey.axis(param).span / 10)
-		case param.Role == cov.Smoothness && isFactor(p.Cov, param.Term):
-			s.Hi[k] = c.at(smoothestFactor)
+		case param.Role == cov.Smoothness:
+			s.Lo[k] = max(s.Lo[k], c.at(min(1.5, rowsPerCycleShape/float64(len(p.Y)))))
+			if isFactor(p.Cov, param.Term) {
+				s.Hi[k] = c.at(smoothestFactor)
+			}
 		case param.Term.Kind.White:
 			s.Lo[k] = c.at(NoiseFloor * cmp.Or(stat.PopStdDev(p.Y, nil), s.survey.size))
 		}
@@ -123,28 +131,37 @@ func (w *Warm) inherited() []float64 {
 	return theta
 }
 
-// Sprout guesses what is new and climbs, until it converges or plainly will not
-// reach the bar. A covariance that inherits nothing but noise is fitted afresh.
+// Sprout guesses what is new and climbs, until it converges or plainly will not reach the bar.
 func (w *Warm) Sprout(ctx context.Context, bar float64) (Optimum, error) {
-	r := rules{tolerance: sproutTolerance, steps: sproutSteps, keep: 1, bar: &bar}
-	if !slices.ContainsFunc(products(w.problem.Cov.Root), func(n *cov.Node) bool { return !n.White() && w.size(n) > 0 }) && !w.hasChange() {
+	var starts [][]float64
+	var err error
+	warm := w.has(cov.Change, math.IsNaN) || slices.ContainsFunc(products(w.problem.Cov.Root), func(n *cov.Node) bool { return !n.White() && w.size(n) > 0 })
+	if warm {
+		if starts, err = w.guess(ctx); err != nil {
+			return Optimum{}, err
+		}
+	}
+	// A spiky cycle may be two smooth ones whose periods both divide its own.
+	if !warm || w.has(cov.Frequency, math.IsNaN) && w.has(cov.Smoothness, func(l float64) bool { return l < 0.5 }) {
 		g := newGuesser(w.space, w.problem, nil)
 		effort := g.effort(w.problem)
-		starts, err := w.scouts.screen(ctx, g.pool(effort.pool), min(effort.climbs, 4))
+		cold, err := w.scouts.screen(ctx, g.pool(effort.pool), min(effort.climbs, 4-len(starts)))
 		if err != nil {
 			return Optimum{}, err
 		}
-		return w.climb(ctx, starts, r)
+		starts = append(starts, cold...)
 	}
-	starts, err := w.guess(ctx)
-	if err != nil {
-		return Optimum{}, err
-	}
-	return w.climb(ctx, starts, r)
+	return w.climb(ctx, starts, rules{tolerance: sproutTolerance, steps: sproutSteps, keep: 1, bar: &bar})
 }
 
-func (w *Warm) hasChange() bool {
-	return slices.ContainsFunc(w.problem.Cov.Params, func(p cov.Param) bool { return p.Role == cov.Change })
+// has reports whether the heritage has a matching value, or NaN, for a parameter of the role.
+func (w *Warm) has(role cov.Role, match func(float64) bool) bool {
+	for i, p := range w.problem.Cov.Params {
+		if p.Role == role && match(w.heritage.Theta[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // Refine tries to leave the inherited optimum, as [Maximise] does its best one.

@@ -76,6 +76,9 @@ func (w *Warm) options(g *guesser, c *choice) [][]float64 {
 		return append(g.allowed(c, clue.Cycles), c.options[:min(6, len(c.options))]...)
 	case cov.Smoothness:
 		return [][]float64{{0.5}, {1.2}, {5}}
+	case cov.Centre: // from far away, a linear factor changes little
+		a := g.axis(p)
+		return append(slices.Clone(c.options), []float64{a.quantile(0) - 3*a.span}, []float64{a.quantile(1) + 3*a.span})
 	case cov.Change:
 		for _, at := range clue.Changes {
 			options = append(options, []float64{at})

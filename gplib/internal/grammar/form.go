@@ -108,13 +108,17 @@ func (f Form) Terms() []Term {
 func (f Form) Cycles() int { return Product(f.Terms()).count(Term.cyclic) }
 
 // places counts the places in x at which a form lets the data change: its
-// changepoints, and those where a linear factor pinches a smooth one.
+// changepoints, and those where a linear factor pinches a smooth one or another
+// column's line. Such a product could otherwise pass for a sum, with a parameter less.
 func (f Form) places() (n int) {
 	for _, p := range f {
 		if p.is(changepoint) {
 			n += 1 + p[0].Sides[0].places() + p[0].Sides[1].places()
 		}
-		n += p.count(Term.smooth) * p.count(func(t Term) bool { return t.Kind == linear })
+		interacts := len(p) > 1 && p[1].Kind == linear && p[0].Columns[0] != p[1].Columns[0]
+		if interacts || slices.ContainsFunc(p, Term.smooth) {
+			n += p.count(func(t Term) bool { return t.Kind == linear })
+		}
 	}
 	return n
 }

@@ -46,15 +46,17 @@ func (fr *Frontier) BIC(f Fitted) float64 {
 	return -2*f.LogEvidence + float64(fr.grammar.Params(f.Form))*math.Log(float64(fr.rows))
 }
 
-// score is what the search minimises. BIC charges a frequency as one parameter, but
-// it is the best of about n independent ones in each column, and the best of m fits
-// noise with m times the odds of one: hence 2 log m. Places in x overlap more, and
-// count as √m.
+// score is what the search minimises: BIC, with more charges. BIC counts a frequency
+// as one parameter, but it is the best of up to m = 4n independent ones in each column,
+// and the best of m fits noise with m times the odds of one: hence 2 log m. Places
+// overlap more, and count as √n. All this holds for n ≫ k, so it is scaled by n/(n − k).
 func (fr *Frontier) score(f Fitted) float64 {
-	return fr.BIC(f) + float64(2*f.Form.Cycles()+f.Form.places())*math.Log(float64(fr.rows*len(fr.grammar.Inputs)))
+	n, k, d := float64(fr.rows), float64(fr.grammar.Params(f.Form)), float64(len(fr.grammar.Inputs))
+	charge := k*math.Log(n) + float64(f.Form.Cycles())*2*math.Log(4*n*d) + float64(f.Form.places())*math.Log(n*d)
+	return -2*f.LogEvidence + charge*n/(n-k)
 }
 
-// Record takes in a fit, in the place of any earlier one of its form.
+// Record takes in a fit. Of two of one form it keeps the sound one, or else the better.
 func (fr *Frontier) Record(f Fitted) {
 	name := fr.grammar.String(f.Form)
 	e := fr.known[name]
@@ -65,22 +67,27 @@ func (fr *Frontier) Record(f Fitted) {
 			e.simpler = append(e.simpler, fr.grammar.String(simpler))
 		}
 	}
-	e.Fitted, e.score, e.sound = f, fr.score(f), fr.grammar.sound(f.Form)
+	if f.Focus != nil {
+		e.Focus = f.Focus
+	}
+	if sound := fr.grammar.sound(f.Form); e.Form == nil || sound && !e.sound || sound == e.sound && f.LogEvidence >= e.LogEvidence {
+		e.Form, e.LogEvidence, e.score, e.sound = f.Form, f.LogEvidence, fr.score(f), sound
+	}
 	slices.SortStableFunc(fr.entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.name, b.name)) })
 }
 
-// Ranked returns the fits that may be shown, which are in the order of both score
-// and BIC. It leaves out one with a cycle that a better one does without, and one
-// with a part that gains nothing.
+// Ranked returns the leader, and the fits that follow it in BIC. It leaves out one
+// with a cycle that a better one does without, and one with a part that gains nothing.
 func (fr *Frontier) Ranked() []Fitted {
 	const nothing = 0.5 // nats
 	var ranked []Fitted
-	most, last := math.MaxInt, math.Inf(-1)
+	most := math.MaxInt
 	for _, e := range fr.entries {
-		if cycles := e.Form.Cycles(); e.sound && cycles <= most && fr.BIC(e.Fitted) >= last && !fr.padded(e, nothing) {
-			ranked, most, last = append(ranked, e.Fitted), cycles, fr.BIC(e.Fitted)
+		if cycles := e.Form.Cycles(); e.sound && cycles <= most && !fr.padded(e, nothing) && (ranked == nil || fr.BIC(e.Fitted) >= fr.BIC(ranked[0])) {
+			ranked, most = append(ranked, e.Fitted), cycles
 		}
 	}
+	slices.SortStableFunc(ranked, func(a, b Fitted) int { return cmp.Compare(fr.BIC(a), fr.BIC(b)) })
 	return ranked
 }
 
@@ -97,7 +104,7 @@ func (fr *Frontier) leader() *entry {
 	return fr.entries[slices.IndexFunc(fr.entries, func(e *entry) bool { return e.sound })]
 }
 
-// Doubted returns a fit that would lead by BIC if its cycles and changes were not charged for.
+// Doubted returns a fit that would lead by BIC but for the further charges of its score.
 func (fr *Frontier) Doubted() (f Fitted, found bool) {
 	f = fr.leader().Fitted
 	for _, e := range fr.entries {
@@ -118,6 +125,9 @@ type Round struct {
 	Refine []Form // fitted already, and worth a harder look before they have children
 	Parent Form
 	Sprout []Form // new, with the values that they inherit from the parent
+	// Resume has forms that are the parent less a part. They were fitted before, but
+	// the parent may have found better values for what they share.
+	Resume []Form
 }
 
 // stages are the moves from a form, the cheapest first. Each is a round, so that
@@ -164,12 +174,28 @@ func (fr *Frontier) Next() (Round, bool) {
 			if e.stages++; e.stages == 2 && len(e.Form) <= 2 {
 				moves = added(moves, change) // before sums of other terms come to imitate one
 			}
+			var resume []Form
+			if e.stages == 1 {
+				resume = fr.simpler(e)
+			}
 			r = fr.propose(e, func(Form) bool { return true }, moves...)
+			r.Resume = resume
 		}
-		if r.Sprout != nil {
+		if r.Sprout != nil || r.Resume != nil {
 			return r, true
 		}
 	}
+}
+
+// simpler returns the forms that are e less a part, and have had only a first look.
+func (fr *Frontier) simpler(e *entry) (forms []Form) {
+	seen := map[*entry]bool{nil: true}
+	for _, f := range fr.grammar.neighbours(e.Form, nil, remove) {
+		if other := fr.known[fr.grammar.String(f)]; !seen[other] && (!other.refined || !other.sound) {
+			forms, seen[other] = append(forms, f), true
+		}
+	}
+	return forms
 }
 
 func (fr *Frontier) propose(e *entry, accept func(Form) bool, moves ...move) Round {

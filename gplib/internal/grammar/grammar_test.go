@@ -177,6 +177,16 @@ func TestTermsMustDoWhatTheirNamesSay(t *testing.T) {
 	}
 }
 
+func TestPlaces(t *testing.T) {
+	for source, want := range map[string]int{
+		"linear*linear+linear*periodic+se": 0, "linear*se": 1, "linear*linear[1]": 2, "changepoint(linear*se,changepoint(se,const))": 3,
+	} {
+		if got := parse(source).places(); got != want {
+			t.Errorf("%s has %d places, want %d", source, got, want)
+		}
+	}
+}
+
 func TestACycleIsChargedForTheFrequenciesTried(t *testing.T) {
 	g := newGrammar(input("x", 0, 10))
 	for _, c := range []struct {
