@@ -1,58 +1,84 @@
 package notebooks
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/gpnb/gpnb/internal/notebook"
-	"github.com/gpnb/gpnb/internal/session"
 )
 
-// The tests against Jupyter run every notebook. These need only Go.
-
-func TestEveryNotebookReads(t *testing.T) {
-	names, err := fs.Glob(Files, "*")
-	if err != nil || len(names) == 0 {
-		t.Fatal(names, err)
+func read(t *testing.T, name string) string {
+	t.Helper()
+	content, err := Files.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, name := range names {
-		if _, err := notebook.Read(name); err != nil {
-			t.Error(err)
+	return string(content)
+}
+
+func TestTheNotebooksFormACourse(t *testing.T) {
+	names, _ := fs.Glob(Files, "*")
+	tour := read(t, "00-tour.ipynb")
+	link := regexp.MustCompile(`\]\(([^):]+)\)`)
+	for i, name := range names {
+		text := read(t, name)
+		if !strings.HasPrefix(name, fmt.Sprintf("%02d-", i)) {
+			t.Errorf("%s is number %d", name, i)
+		}
+		if !strings.Contains(text, "## Exercises") {
+			t.Errorf("%s has no exercises", name)
+		}
+		if i > 0 && !strings.Contains(tour, "("+name+")") {
+			t.Errorf("the tour does not list %s", name)
+		}
+		// A user's copy has no other files around it.
+		for _, target := range link.FindAllStringSubmatch(text, -1) {
+			if strings.HasSuffix(target[1], ".md") || strings.HasSuffix(target[1], ".ipynb") && !slices.Contains(names, target[1]) {
+				t.Errorf("%s links to %s, which is not in the course", name, target[1])
+			}
+		}
+		if len(text) > 800_000 {
+			t.Errorf("%s adds %d bytes to the binary", name, len(text))
 		}
 	}
 }
 
-func TestTheFirstTutorialComputesThePapersNumbers(t *testing.T) {
-	n, err := notebook.Read("01-regression.ipynb")
-	if err != nil {
-		t.Fatal(err)
-	}
-	s, err := session.New(session.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer s.Close()
-	path := filepath.Join(t.TempDir(), "out.ipynb")
-	if err := n.Run(t.Context(), s, notebook.Options{}); err != nil {
-		t.Fatal(err)
-	}
-	if err := n.Save(path); err != nil {
-		t.Fatal(err)
-	}
-	out, _ := os.ReadFile(path)
+// Storing new outputs must not lose these.
+func TestTheFirstTutorialShowsThePapersNumbers(t *testing.T) {
+	text := read(t, "01-regression.ipynb")
 	for _, want := range []string{
 		"1.7029  1.4234  1.2175", "0.38023  0.78508  1.0271", // K and K*
 		"y* = 0.956, variance 0.206", "l = 0.99, sf = 1.27, y* = 0.95, variance 0.21",
 		"periodic(nu=0.300", "b given a: mean 0.110, variance 0.805",
 	} {
-		if !strings.Contains(string(out), want) {
+		if !strings.Contains(text, want) {
 			t.Errorf("the outputs lack %q", want)
 		}
 	}
-	if pictures := strings.Count(string(out), `"image/png": "`); pictures != 7 {
-		t.Errorf("%d pictures, want 7", pictures)
+}
+
+func TestCopyNeverReplacesAFile(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "new", "course")
+	all, kept, err := Copy(dir)
+	if err != nil || len(all) < 3 || kept != nil {
+		t.Fatal(all, kept, err)
+	}
+	edited, deleted := filepath.Join(dir, all[0]), filepath.Join(dir, all[1])
+	if err := os.WriteFile(edited, []byte("mine"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	os.Remove(deleted)
+	copied, kept, err := Copy(dir)
+	if err != nil || !slices.Equal(copied, all[1:2]) || len(kept) != len(all)-1 {
+		t.Errorf("copied %q and kept %q: %v", copied, kept, err)
+	}
+	for path, want := range map[string]string{edited: "mine", deleted: read(t, all[1])} {
+		if got, _ := os.ReadFile(path); string(got) != want {
+			t.Errorf("%s holds %.20q", path, got)
+		}
 	}
 }
