@@ -55,7 +55,7 @@ class Lab:
         self.browser, self.directory = browser, directory
 
     def until(self, condition, what="it never happened"):
-        wait = WebDriverWait(self.browser, TIMEOUT, 0.05, [StaleElementReferenceException])
+        wait = WebDriverWait(self.browser, TIMEOUT, 0.1, [StaleElementReferenceException])
         try:
             return wait.until(lambda _: condition())
         except TimeoutException:
@@ -106,6 +106,11 @@ class Lab:
         self.command("docmanager:open", path=name)
         self.find(".lm-TabBar-tab.jp-mod-current", name)
         self.idle()
+
+    def close(self):
+        """Closes the notebook without saving it."""
+        self.browser.execute_script("jupyterapp.shell.currentWidget.dispose()")
+        self.until(lambda: not self.all(".jp-NotebookPanel"))
 
     def idle(self):
         script = """const context = jupyterapp.shell.currentWidget?.sessionContext

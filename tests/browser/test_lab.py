@@ -50,6 +50,7 @@ def test_pick_the_kernel_complete_interrupt_and_restart(lab):
     lab.restart()
     lab.run("kept")
     lab.output("undefined: kept")
+    lab.close()
 
 
 def caption(lab):
@@ -98,6 +99,7 @@ def test_the_tour_and_its_sliders(lab):
     shorter = move_the_length(lab, -50)
     lab.save()
     lab.reload()
+    lab.open(TOUR)
     assert move_the_length(lab, 20) > shorter
     lab.find(".gpnb-panel button", "Reset").click()
     lab.until(lambda: caption(lab) == fitted)
@@ -105,7 +107,7 @@ def test_the_tour_and_its_sliders(lab):
     lab.restart()
     expect_the_still_picture(lab)
     lab.save()
-    lab.command("application:close-all")
+    lab.close()
     lab.open(TOUR)  # as on the next day: the output's widgets are in no kernel
     (view,) = lab.until(lambda: lab.all(VIEW))
     lab.until(lambda: "model not found" in view.get_property("textContent"))
