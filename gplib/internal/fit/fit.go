@@ -116,7 +116,17 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		margin, most = 4*margin, 8
 	}
 	finalists := s.shortlist(found, margin, most)
-	ends, err := full.race(ctx, finalists, rules{tolerance: tolerance, keep: most}, nil)
+	if scouts != full {
+		if finalists, err = scouts.finish(ctx, finalists); err != nil {
+			return nil, err
+		}
+		finalists = s.shortlist(finalists, margin, most)
+	}
+	starts := make([][]float64, len(finalists))
+	for i, e := range finalists {
+		starts[i] = e.X
+	}
+	ends, err := full.race(ctx, starts, rules{tolerance: tolerance, keep: most}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -140,16 +150,30 @@ func (s *Space) distinct(a, b *optim.State) bool {
 }
 
 // shortlist returns the best distinct ends that are within margin of the first.
-func (s *Space) shortlist(found []*optim.State, margin float64, most int) [][]float64 {
-	var list [][]float64
+func (s *Space) shortlist(found []*optim.State, margin float64, most int) []*optim.State {
 	var listed []*optim.State
 	for _, e := range found {
 		known := slices.ContainsFunc(listed, func(other *optim.State) bool { return !s.distinct(e, other) })
-		if e.Value > found[0].Value-margin && len(list) < most && !known {
-			list, listed = append(list, e.X), append(listed, e)
+		if e.Value > found[0].Value-margin && len(listed) < most && !known {
+			listed = append(listed, e)
 		}
 	}
-	return list
+	return listed
+}
+
+// finish resumes the climbs that a race cut short. Most were on their way to an
+// optimum that is already known, which is cheaper to learn on the stand-in.
+func (t *team) finish(ctx context.Context, ends []*optim.State) ([]*optim.State, error) {
+	var done []*optim.State
+	var cut [][]float64
+	for _, e := range ends {
+		if e.Done {
+			done = append(done, e)
+		} else {
+			cut = append(cut, e.X)
+		}
+	}
+	return t.race(ctx, cut, rules{tolerance: roughTolerance, keep: len(cut), patient: true}, done)
 }
 
 // explore returns the ends of many climbs, the best first.
