@@ -27,10 +27,10 @@ const maxClasses = 50
 // share the covariance, unless the string lists one for each between semicolons.
 //
 // Options: [Likelihood], [PerClass], [Method], [Inducing], [Mean], [MeanFunc],
-// [Term], [Optimizer], [Thorough], [Bayes], [Draws], [Seed].
+// [Term], [Optimizer], [Thorough], [Bayes], [Draws], [Seed], and for the chains [On], [Jobs], [JobFolder].
 func Classify(ctx context.Context, covariance string, x, labels any, opts ...Option) (*Classifier, error) {
 	opts = append([]Option{set("Likelihood", func(s *settings) { s.response = classResponse{} })}, opts...)
-	s, err := newSettings("Classify", opts, "Likelihood", "PerClass", "Method", "Inducing", "Mean", "MeanFunc", "Term", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")
+	s, err := newSettings("Classify", opts, withTaskOptions("Likelihood", "PerClass", "Method", "Inducing", "Mean", "MeanFunc", "Term", "Optimizer", "Thorough", "Bayes", "Draws", "Seed")...)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package gplib
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 
@@ -55,27 +54,16 @@ func LoadEmbedding(path string, opts ...Option) (*Embedding, error) {
 	if _, err := newSettings("LoadEmbedding", opts); err != nil {
 		return nil, err
 	}
-	text, err := readArchive(path)
-	if err != nil {
-		return nil, err
-	}
-	e, err := decodeEmbedding(context.Background(), text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return e, nil
+	return load(path, func(text []byte) (*Embedding, error) { return decodeEmbedding(context.Background(), text) })
 }
 
 func decodeEmbedding(ctx context.Context, text []byte) (*Embedding, error) {
 	var s savedEmbedding
-	switch err := json.Unmarshal(text, &s); {
-	case s.Kind == modelKind:
-		return nil, fmt.Errorf("the file holds a saved %s, not an embedding; open it with gp.Load", s.Kind)
-	case s.Kind != embeddingKind:
-		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.LoadEmbedding does not open", s.Kind)
-	case err != nil:
-		return nil, damaged("a field has the wrong type")
-	case !s.consistent():
+	err := json.Unmarshal(text, &s)
+	if err := checkDecoded(s.Kind, embeddingKind, err); err != nil {
+		return nil, err
+	}
+	if !s.consistent() {
 		return nil, damaged("its columns do not agree")
 	}
 	d := &embedData{rows: s.Rows, given: s.GivenRows, scaled: s.Scaled, labelName: s.LabelName, labels: s.Labels}
@@ -89,7 +77,6 @@ func decodeEmbedding(ctx context.Context, text []byte) (*Embedding, error) {
 		data: d, solution: lvm.Solution{X: s.Latent, SD: s.LatentSD, Inducing: s.Inducing},
 		iterations: s.Iterations, evaluations: s.Evaluations, warnings: s.Warnings,
 	}
-	var err error
 	if e.cov, err = bindLatent(s.Cov, s.Latent, e.solution.Variational()); err != nil {
 		return nil, err
 	}

@@ -56,6 +56,11 @@ func (e *Embedding) Cov() string { return e.cov.Format(e.solution.Theta, 0) }
 // Params returns the parameters of the covariance, left to right.
 func (e *Embedding) Params() []Param { return listParams(e.cov, e.solution.Theta) }
 
+// Param returns one number by its key, as [Model.Param] does.
+func (e *Embedding) Param(key string) (float64, error) {
+	return paramValue(e.cov, e.solution.Theta, key)
+}
+
 // Method returns "exact" or "variational".
 func (e *Embedding) Method() string {
 	if e.solution.Variational() {

@@ -47,23 +47,10 @@ func Mix(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mix
 	if err != nil {
 		return nil, err
 	}
-	if err := checkCovs(covariance, s.terms); err != nil {
-		return nil, err
-	}
-	input, err := toSeries(x, "x")
+	d, err := toDraft(covariance, x, y, s)
 	if err != nil {
 		return nil, err
 	}
-	output, err := s.response.read(y)
-	if err != nil {
-		return nil, err
-	}
-	input, warnings := inputsOnly(input, output, s)
-	d, err := newDraft(covariance, input, output, s)
-	if err != nil {
-		return nil, err
-	}
-	d.Warnings = slices.Concat(warnings, d.Warnings)
 	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
 	progress.Report(ctx, progress.Update{Task: "fitting", Detail: "one GP"})
 	single, quiet := d.model(), progress.With(ctx, nil)
@@ -191,6 +178,16 @@ func (mix *Mixture) LogEvidence() (sum float64) {
 		sum += e.LogEvidence()
 	}
 	return sum
+}
+
+// EvidenceKind says whether the experts' evidences are exact.
+func (mix *Mixture) EvidenceKind() EvidenceKind {
+	for _, e := range mix.experts {
+		if e.EvidenceKind() != Exact {
+			return e.EvidenceKind()
+		}
+	}
+	return Exact
 }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt each expert.

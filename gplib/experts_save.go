@@ -3,7 +3,6 @@ package gplib
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -44,27 +43,16 @@ func LoadMixture(path string, opts ...Option) (*Mixture, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := readArchive(path)
-	if err != nil {
-		return nil, err
-	}
-	mix, err := decodeMixture(context.Background(), text, s.fitSettings)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return mix, nil
+	return load(path, func(text []byte) (*Mixture, error) { return decodeMixture(context.Background(), text, s.fitSettings) })
 }
 
 func decodeMixture(ctx context.Context, text []byte, given fitSettings) (*Mixture, error) {
 	var s savedMixture[json.RawMessage]
-	switch err := json.Unmarshal(text, &s); {
-	case s.Kind == modelKind:
-		return nil, fmt.Errorf("the file holds a saved %s, not a mixture; open it with gp.Load", s.Kind)
-	case s.Kind != mixtureKind:
-		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.LoadMixture does not open", s.Kind)
-	case err != nil:
-		return nil, damaged("a field has the wrong type")
-	case len(s.Experts) > experts.Most || s.Asked < 0 || s.Asked > experts.Most:
+	err := json.Unmarshal(text, &s)
+	if err := checkDecoded(s.Kind, mixtureKind, err); err != nil {
+		return nil, err
+	}
+	if len(s.Experts) > experts.Most || s.Asked < 0 || s.Asked > experts.Most {
 		return nil, damaged("it has too many experts")
 	}
 	var models []*Model

@@ -40,24 +40,33 @@ func fitData(ctx context.Context, covariance string, x, y any, s settings) (*Mod
 	if on != nil && !s.bayes {
 		return nil, errors.New("one fit is one task, so a cluster cannot speed it up; gp.On serves gp.Bayes, gp.FitBy, gp.Search and CrossValidate")
 	}
-	if err := checkCovs(covariance, s.terms); err != nil {
+	d, err := toDraft(covariance, x, y, s)
+	if err != nil {
 		return nil, err
+	}
+	return d.fit(ctx, on)
+}
+
+// toDraft checks the string and converts the user's data.
+func toDraft(covariance string, x, y any, s settings) (draft, error) {
+	if err := checkCovs(covariance, s.terms); err != nil {
+		return draft{}, err
 	}
 	input, err := toSeries(x, "x")
 	if err != nil {
-		return nil, err
+		return draft{}, err
 	}
 	output, err := s.response.read(y)
 	if err != nil {
-		return nil, err
+		return draft{}, err
 	}
 	input, warnings := inputsOnly(input, output, s)
 	d, err := newDraft(covariance, input, output, s)
 	if err != nil {
-		return nil, err
+		return draft{}, err
 	}
 	d.Warnings = slices.Concat(warnings, d.Warnings)
-	return d.fit(ctx, on)
+	return d, nil
 }
 
 // inputsOnly leaves y and the errors out of x, and warns of how the columns are taken.

@@ -53,26 +53,14 @@ func LoadGroups(path string, opts ...Option) (*Groups, error) {
 	if err != nil {
 		return nil, err
 	}
-	text, err := readArchive(path)
-	if err != nil {
-		return nil, err
-	}
-	g, err := decodeGroups(text, s.shareable())
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return g, nil
+	return load(path, func(text []byte) (*Groups, error) { return decodeGroups(text, s.shareable()) })
 }
 
 func decodeGroups(text []byte, given fitSettings) (*Groups, error) {
 	var s savedGroups
-	switch err := json.Unmarshal(text, &s); {
-	case s.Kind == modelKind:
-		return nil, fmt.Errorf("the file holds one %s, not groups; open it with gp.Load", s.Kind)
-	case s.Kind != groupsKind:
-		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.LoadGroups does not open", s.Kind)
-	case err != nil:
-		return nil, damaged("a field has the wrong type")
+	err := json.Unmarshal(text, &s)
+	if err := checkDecoded(s.Kind, groupsKind, err); err != nil {
+		return nil, err
 	}
 	first := slices.IndexFunc(s.Groups, func(g savedGroup) bool { return g.Fitted != nil })
 	if first < 0 || slices.ContainsFunc(s.Groups, func(g savedGroup) bool {

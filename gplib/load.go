@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -23,31 +22,49 @@ func Load(path string, opts ...Option) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	return load(path, func(text []byte) (*Model, error) { return decodeModel(context.Background(), text, s.fitSettings) })
+}
+
+// load decodes the content of a saved file, and names the file in any error.
+func load[T any](path string, decode func(text []byte) (*T, error)) (*T, error) {
 	text, err := readArchive(path)
 	if err != nil {
 		return nil, err
 	}
-	m, err := decodeModel(context.Background(), text, s.fitSettings)
+	v, err := decode(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return m, nil
+	return v, nil
+}
+
+var savedKinds = map[string]struct{ what, loader string }{
+	modelKind:     {"one model", "gp.Load"},
+	embeddingKind: {"an embedding", "gp.LoadEmbedding"},
+	mixtureKind:   {"a mixture", "gp.LoadMixture"},
+	groupsKind:    {"the models of many groups", "gp.LoadGroups"},
+}
+
+// checkDecoded judges the outcome of decoding a file. The wrong kind goes first,
+// as it explains fields of the wrong type.
+func checkDecoded(kind, want string, decoding error) error {
+	found, known := savedKinds[cmp.Or(kind, modelKind)]
+	switch {
+	case !known:
+		return fmt.Errorf("the file holds a saved %.40s, which %s does not open", kind, savedKinds[want].loader)
+	case found != savedKinds[want]:
+		return fmt.Errorf("the file holds %s, not %s; open it with %s", found.what, savedKinds[want].what, found.loader)
+	case decoding != nil:
+		return damaged("a field has the wrong type")
+	}
+	return nil
 }
 
 func decodeModel(ctx context.Context, text []byte, given fitSettings) (*Model, error) {
 	var s savedModel
 	err := json.Unmarshal(text, &s)
-	switch {
-	case s.Kind == embeddingKind:
-		return nil, fmt.Errorf("the file holds a saved %s, not a model; open it with gp.LoadEmbedding", s.Kind)
-	case s.Kind == mixtureKind:
-		return nil, errors.New("the file holds a saved mixture, not one model; open it with gp.LoadMixture")
-	case s.Kind == groupsKind:
-		return nil, errors.New("the file holds the models of many groups; open it with gp.LoadGroups")
-	case s.Kind != "" && s.Kind != modelKind:
-		return nil, fmt.Errorf("the file holds a saved %.40s, which gp.Load does not open", s.Kind)
-	case err != nil:
-		return nil, damaged("a field has the wrong type")
+	if err := checkDecoded(s.Kind, modelKind, err); err != nil {
+		return nil, err
 	}
 	return s.restore(ctx, given)
 }

@@ -109,19 +109,21 @@ func listParams(c *cov.Covariance, theta []float64) []Param {
 }
 
 // Param returns one number by its key: "1.nu" or, in a list, "0.l[age]" or "0.l[2]".
-func (m *Model) Param(key string) (float64, error) {
-	i, err := m.findParam(key)
+func (m *Model) Param(key string) (float64, error) { return paramValue(m.cov, m.theta, key) }
+
+func paramValue(c *cov.Covariance, theta []float64, key string) (float64, error) {
+	i, err := findParam(c, key)
 	if err != nil {
 		return 0, err
 	}
-	return m.theta[i], nil
+	return theta[i], nil
 }
 
-func (m *Model) findParam(key string) (int, error) {
-	names := apply(m.cov.Params, cov.Param.String)
+func findParam(c *cov.Covariance, key string) (int, error) {
+	names := apply(c.Params, cov.Param.String)
 	i := cov.FindColumn(names, key)
 	if i < 0 {
-		i = slices.IndexFunc(m.cov.Params, func(p cov.Param) bool { return key == p.Key()+"["+strconv.Itoa(p.Element)+"]" })
+		i = slices.IndexFunc(c.Params, func(p cov.Param) bool { return key == p.Key()+"["+strconv.Itoa(p.Element)+"]" })
 	}
 	if i < 0 {
 		return 0, fmt.Errorf("the model has no parameter %.40q; it has %.300s", key, strings.Join(names, ", "))

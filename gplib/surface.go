@@ -35,7 +35,7 @@ func (m *Model) Surface(ctx context.Context, first, second string, opts ...Optio
 	}
 	s := &Surface{model: m}
 	for k, key := range []string{first, second} {
-		if s.params[k], err = m.findParam(key); err != nil {
+		if s.params[k], err = findParam(m.cov, key); err != nil {
 			return nil, err
 		}
 	}
