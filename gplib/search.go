@@ -88,6 +88,9 @@ func newStructureSearch(x, y any, set settings) (*structureSearch, error) {
 	}
 	input, warnings := inputsOnly(input, output, set)
 	budget, breadth := defaultCandidates, defaultBreadth
+	if len(output.values) > screenRows { // fits are dear, and the leader is clearer
+		breadth = 1
+	}
 	if set.thorough {
 		budget, breadth, set.thorough = thoroughCandidates, thoroughBreadth, false
 	}

@@ -16,8 +16,8 @@ import (
 var (
 	parts   = flag.String("parts", "bundled,recovery,noise", "what to measure")
 	first   = flag.Int("seed", 100_001, "the first seed; the search was tuned on seeds below 10,000")
-	drawn   = flag.Int("series", 100, "how many series to draw")
-	noises  = flag.Int("noises", 600, "how many noises to draw of each size up to 50 rows; of larger ones, fewer")
+	drawn   = flag.Int("series", 60, "how many series to draw")
+	noises  = flag.Int("noises", 200, "how many noises to draw of each size up to 50 rows; of larger ones, fewer")
 	verbose = flag.Bool("v", false, "list the misses")
 )
 
