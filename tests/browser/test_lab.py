@@ -14,10 +14,7 @@ from selenium.webdriver import Keys
 
 TOUR = "00-tour.ipynb"
 VIEW = ".jp-OutputArea-output.lm-Panel"
-LONG_FIT = """
-x := make([]float64, 1000)
-for i := range x { x[i] = math.Sin(float64(i * i)) }
-gp.Fit("se*periodic + rq + noise", x, rand.Perm(len(x)), gp.Thorough(), gp.Bayes())"""
+LONG_FIT = 'gp.Fit("se + noise", rand.Perm(300), rand.Perm(300), gp.Draws(20000))'
 
 
 @pytest.fixture(scope="module")
