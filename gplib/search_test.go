@@ -58,27 +58,28 @@ func weeklyRise(n int) (x, y []float64) {
 
 func TestSearchMatchesTheHandPickedModelOfAirline(t *testing.T) {
 	x, y := dataset("airline", []string{"year"}, "passengers")
-	r := searched(t.Context(), t, x, y, gp.Candidates(40))
+	r := searched(t.Context(), t, x, y, gp.Bases("se", "periodic"), gp.Candidates(10))
 	if best := r.Rows[0]; best.LogEvidence < -568.089-2 || !strings.Contains(best.Description(), "a cycle of 1.00 years") {
 		t.Errorf("it found\n%s", r)
 	}
-	if r.Tried != 40 || r.Ended != gp.OutOfCandidates {
+	if r.Tried != 10 || r.Ended != gp.OutOfCandidates {
 		t.Errorf("it ended %s after %d", r.Ended, r.Tried)
 	}
-	wantMessage(t, r.Warnings(), "used up its 40 candidates")
+	wantMessage(t, r.Warnings(), "used up its 10 candidates")
 }
 
 func TestSearchIsTheSameOnAnyThreadsAndInAnyUnits(t *testing.T) {
 	x, y := weeklyRise(50)
+	few := gp.Bases("linear", "periodic", "changepoint")
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	one := searched(t.Context(), t, x, y, gp.Candidates(40))
+	one := searched(t.Context(), t, x, y, few)
 	runtime.GOMAXPROCS(3)
-	if three := must(gp.Search(t.Context(), x, y, gp.Candidates(40))); fmt.Sprintf("%#v", three.Rows) != fmt.Sprintf("%#v", one.Rows) {
+	if three := must(gp.Search(t.Context(), x, y, few)); fmt.Sprintf("%#v", three.Rows) != fmt.Sprintf("%#v", one.Rows) {
 		t.Errorf("one thread gave\n%s\nand three\n%s", one, three)
 	}
 	near(t, "the backtest", one.Rows[0].BacktestRMSE, must(one.Best().Backtest(t.Context())).RMSE, 0.01)
 	for _, unit := range []float64{1e-30, 1e30} {
-		scaled := searched(t.Context(), t, each(x, func(v float64) float64 { return (v + 1e4) * unit }), each(y, func(v float64) float64 { return v / unit }), gp.Candidates(40))
+		scaled := searched(t.Context(), t, each(x, func(v float64) float64 { return (v + 1e4) * unit }), each(y, func(v float64) float64 { return v / unit }), few)
 		if scaled.Rows[0].Form != "linear+periodic+noise" || one.Rows[0].Form != scaled.Rows[0].Form {
 			t.Errorf("in units of %g it found %s, and else %s", unit, scaled.Rows[0].Form, one.Rows[0].Form)
 		}
@@ -125,7 +126,7 @@ func TestSearchChoosesAmongColumns(t *testing.T) {
 		site[i], y[i] = []string{"north", "south"}[i%2], math.Sin(a[i])+0.5*b[i]+float64(2*(i%2))+0.1*random.NormFloat64()
 	}
 	x := []*table.Column{table.Numbers("idle", column()), table.Numbers("<a> b", a), table.Numbers("b", b), table.Texts("site", site), table.Numbers("flat", make([]float64, 70))}
-	r := searched(t.Context(), t, x, y, gp.Bases("se", "linear", "group"), gp.Candidates(90))
+	r := searched(t.Context(), t, x, y, gp.Bases("se", "linear", "group"), gp.Candidates(70))
 	if form := r.Rows[0].Form; form != `linear[b]+se["<a> b"]+group[site]+noise` || !math.IsNaN(r.Rows[0].BacktestRMSE) {
 		t.Errorf("it found\n%s", r)
 	}

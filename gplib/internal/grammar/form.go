@@ -219,12 +219,12 @@ func (g *Grammar) Params(f Form) (n int) {
 	for _, p := range f {
 		n++ // the amplitude
 		for _, t := range p {
-			switch {
-			case t.Kind == changepoint: // has a place and a width, and no amplitude
+			switch t.Kind {
+			case changepoint: // has a place and a width, and no amplitude
 				n += 1 + g.Params(t.Sides[0]) + g.Params(t.Sides[1])
-			case t.Kind == group: // carries the amplitude
+			case group: // carries the amplitude
 				n += 2*g.Inputs[t.Columns[0]].Levels - 1
-			case t.Kind == "rq" || t.Kind == periodic:
+			case "rq", periodic:
 				n += len(t.Columns) + 1
 			default:
 				n += len(t.Columns)
