@@ -8,9 +8,9 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large search structure minimize groups explore)
+BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large search structure minimize experts groups explore)
 
-.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -32,6 +32,9 @@ test-slurm:
 
 test-release: $(TEST)/ready
 	scripts/test-release.sh
+
+test-race:
+	CGO_ENABLED=1 go test -race -short ./...
 
 notebooks: gpnb
 	for notebook in notebooks/*.ipynb; do ./gpnb run $$notebook -o $$notebook || exit; done
@@ -67,7 +70,7 @@ bench: $(BENCHES)
 bench-kernel bench-classify bench-embed bench-search bench-groups bench-explore: bench-%: gpnb peers
 	$(PYTHON) bench/$*.py ./gpnb
 
-bench-loops bench-optima bench-calibration bench-structure bench-minimize: bench-%:
+bench-loops bench-optima bench-calibration bench-structure bench-minimize bench-experts: bench-%:
 	go run ./bench/$*
 
 bench-exact: gpnb peers

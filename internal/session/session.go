@@ -8,10 +8,12 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"time"
 
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/memory"
 	"github.com/gpnb/gpnb/internal/prelude"
+	"github.com/gpnb/gpnb/internal/progress"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
 )
@@ -108,8 +110,13 @@ func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output)
 	return s.runWithMagics(ctx, c, out)
 }
 
+// salvageTime is how long a cell has, after an interrupt, to keep the best result so far of a search.
+const salvageTime = 3 * time.Second
+
 // run runs a cell's Go code, with the console attached.
 func (s *Session) run(ctx context.Context, name, code string) (*view, error) {
+	ctx, release := progress.WithGrace(ctx, salvageTime)
+	defer release()
 	err := s.machine.Execute(ctx, name, code)
 	result := s.screen.takeResult()
 	if err != nil {
