@@ -142,7 +142,7 @@ func TestMixtureOfDatesThroughout(t *testing.T) {
 		t.Errorf("saved\n%v\nand loaded\n%v", mix, loaded)
 	}
 	_, err := gp.Load(path)
-	wantError(t, err, "a saved mixture")
+	wantError(t, err, "holds a mixture")
 	must(0, mix.Single().Save(path))
 	_, err = gp.LoadMixture(path)
 	wantError(t, err, "open it with gp.Load")
