@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
@@ -88,7 +89,8 @@ func toLabels(labels any) (series, error) {
 				return strconv.FormatBool(v == 1)
 			}
 			if s.time && !math.IsNaN(v) {
-				return placeText(cov.Column{Time: true}, v)
+				t := time.UnixMicro(int64(math.Round(v * secondsPerDay * 1e6))).UTC()
+				return strings.TrimSuffix(t.Format(time.DateTime+".999999"), " 00:00:00")
 			}
 			if v == 0 { // and not −0
 				return "0"

@@ -11,7 +11,6 @@ import (
 
 // designSettings are those of the calls that choose their own points.
 type designSettings struct {
-	budget    int
 	surrogate string
 	rule      string
 	noisy     *bool // nil to find out
@@ -19,16 +18,6 @@ type designSettings struct {
 	names     []string
 	resume    *table.Table
 	journal   string
-}
-
-// Budget is the most evaluations that Minimize or Integrate makes.
-func Budget(n int) Option {
-	return Option{"Budget", func(s *settings) error {
-		if s.design.budget = n; n < 1 {
-			return fmt.Errorf("gp.Budget(%d): give at least 1", n)
-		}
-		return nil
-	}}
 }
 
 // Surrogate gives the covariance with which Minimize, a study or Integrate models

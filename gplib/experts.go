@@ -197,6 +197,10 @@ func (mix *Mixture) Warnings() []string {
 	}
 	warnings := slices.Clone(mix.warnings)
 	for k, e := range mix.experts {
+		if value, share := commonest(e.data.y); share >= 0.8 {
+			warnings = append(warnings, fmt.Sprintf("%s: %s is %g in %.0f%% of its rows; an expert must see it vary, so its band is too wide there; leave a constant stretch out of the data",
+				expertName(k), e.output, value, 100*share))
+		}
 		for _, w := range e.Warnings() {
 			if !slices.Contains(mix.warnings, w) {
 				warnings = append(warnings, expertName(k)+": "+w)

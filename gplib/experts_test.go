@@ -169,3 +169,10 @@ func TestMixtureMistakes(t *testing.T) {
 		t.Errorf("an interrupt gives %v", err)
 	}
 }
+
+func TestMixtureWarnsOfAConstantStretch(t *testing.T) {
+	x := steps(60, 1)
+	y := noisy(x, 0.3, func(v float64) float64 { return 5 + math.Sin(v/4) })
+	clear(y[:30])
+	wantMessage(t, must(gp.Mix(t.Context(), "se+noise", x, y)).Warnings(), "y is 0 in", "constant stretch")
+}

@@ -197,3 +197,12 @@ func ExampleFitBy() {
 	// b predicts 2.4 from 4 rows
 	// c failed
 }
+
+func TestGroupsMayDifferByLessThanASecond(t *testing.T) {
+	start := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
+	runs := slices.Repeat([]time.Time{start, start.Add(100 * time.Millisecond), start.Add(250 * time.Microsecond)}, 2)
+	got := must(gp.FitBy(t.Context(), "noise", toyX, toyY, runs)).Names()
+	if want := []string{"2020-01-01", "2020-01-01 00:00:00.00025", "2020-01-01 00:00:00.1"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

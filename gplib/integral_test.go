@@ -175,3 +175,13 @@ func TestAnIntegralShowsTheDigitsThatItKnows(t *testing.T) {
 		wantMessage(t, []string{must(m.Integral(t.Context(), []int{0, 1})).String()}, "the integral is "+want)
 	}
 }
+
+func TestAJournalFromTighterBoundsIsDoubted(t *testing.T) {
+	square := func(x float64) float64 { return x * x }
+	opts := []gp.Option{gp.Budget(10), gp.Surrogate("se(l=1,sf=1)"), gp.Journal(filepath.Join(t.TempDir(), "run.csv"))}
+	must(gp.Integrate(t.Context(), square, []float64{0, 1}, opts...))
+	if again := must(gp.Integrate(t.Context(), square, []float64{0, 1}, opts...)); says(again.Warnings(), "span only") {
+		t.Errorf("the same bounds give %q", again.Warnings())
+	}
+	wantMessage(t, must(gp.Integrate(t.Context(), square, []float64{0, 3}, opts...)).Warnings(), "span only 3", "raise gp.Budget")
+}

@@ -39,7 +39,7 @@ func Integrate(ctx context.Context, f, bounds any, opts ...Option) (*Integral, e
 	if err != nil {
 		return nil, err
 	}
-	budget, err := s.design.evaluations(min(400, 20+30*len(book.columns)))
+	budget, err := s.evaluations(min(400, 20+30*len(book.columns)))
 	if err != nil {
 		return nil, err
 	}

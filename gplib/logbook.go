@@ -84,7 +84,23 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 	if err := b.checkSurrogate(s); err != nil || earlier == nil {
 		return b, err
 	}
-	return b.read(earlier)
+	if b, err = b.read(earlier); err == nil && journalled {
+		b.warnings = append(b.warnings, b.narrowness(journal)...)
+	}
+	return b, err
+}
+
+// narrowness warns of a journal that was written under tighter bounds. Under these,
+// its opening points alone would span more than half of each side.
+func (b logbook) narrowness(journal string) []string {
+	for j := 0; j < len(b.columns) && len(b.trials) >= b.opening(); j++ {
+		x := apply(b.trials, func(t trial) float64 { return t.x[j] })
+		if share := (slices.Max(x) - slices.Min(x)) / b.box.Width(j); share < 0.5 {
+			return []string{fmt.Sprintf("the points in %s span only %.0f%% of the bounds of %s, yet count towards the budget; if the bounds have grown, raise gp.Budget or the rest is never tried",
+				journal, 100*share, b.columns[j].Name)}
+		}
+	}
+	return nil
 }
 
 // name takes the names from the option, else from the bounds, else from an earlier table.

@@ -38,7 +38,7 @@ func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error
 	if err != nil {
 		return nil, err
 	}
-	budget, err := s.design.evaluations(20 + 10*len(book.columns))
+	budget, err := s.evaluations(20 + 10*len(book.columns))
 	if err != nil {
 		return nil, err
 	}

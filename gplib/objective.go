@@ -70,7 +70,7 @@ func (b logbook) evaluate(ctx context.Context, f objective, i int, journal strin
 }
 
 // evaluations returns the number of evaluations to make in all.
-func (s designSettings) evaluations(usual int) (int, error) {
+func (s settings) evaluations(usual int) (int, error) {
 	if s.budget > maxTrials {
 		return 0, fmt.Errorf("gp.Budget(%d): the limit is %s, as every step fits a dense model", s.budget, count(maxTrials, "evaluation"))
 	}

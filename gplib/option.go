@@ -32,6 +32,7 @@ type settings struct {
 	errors     []float64
 	errorsName string
 	level      float64
+	budget     int // 0 for the call's default
 	joint      bool
 	perClass   bool
 	latent     bool
@@ -157,6 +158,17 @@ func Draws(n int) Option {
 
 // Seed chooses the random numbers of starts, chains and samples. The default is 1.
 func Seed(seed int) Option { return set("Seed", func(s *settings) { s.seed = uint64(seed) }) }
+
+// Budget is the most evaluations that Minimize or Integrate makes, or the most
+// covariances that Search fits.
+func Budget(n int) Option {
+	return Option{"Budget", func(s *settings) error {
+		if s.budget = n; n < 1 {
+			return fmt.Errorf("gp.Budget(%d): give at least 1", n)
+		}
+		return nil
+	}}
+}
 
 // Errors gives the known standard deviation of each row's y, or one for all
 // rows. It adds to whatever noise the covariance has.

@@ -32,7 +32,7 @@ type Candidate struct {
 	// errors, Fit gives it the same evidence.
 	Cov        string
 	Components []string // a sentence for each summand
-	Params     int      // how many were fitted
+	Fitted     int      // the number of fitted parameters
 
 	LogEvidence  float64
 	EvidenceKind EvidenceKind
@@ -92,7 +92,7 @@ func (r *Ranking) scoreColumns() []*table.Column {
 		numbers("BIC", func(c Candidate) float64 { return hundredths(c.BIC) }),
 		table.Numbers("behind", apply(r.behind(), hundredths)),
 		numbers("log evidence", func(c Candidate) float64 { return hundredths(c.LogEvidence) }),
-		numbers("fitted", func(c Candidate) float64 { return float64(c.Params) }),
+		numbers("fitted", func(c Candidate) float64 { return float64(c.Fitted) }),
 	}
 	if slices.ContainsFunc(r.Rows, func(c Candidate) bool { return !math.IsNaN(c.BacktestRMSE) }) {
 		columns = append(columns, numbers("backtest RMSE", func(c Candidate) float64 { return c.BacktestRMSE }))

@@ -25,10 +25,10 @@ import (
 // If ctx is cancelled on the way, Search returns the best so far, with a warning
 // and no error.
 //
-// Options: [Bases], [Candidates], [TimeLimit], [Thorough], [Mean], [Errors], [Seed],
+// Options: [Bases], [Budget] (300, or 1,500 if thorough), [TimeLimit], [Thorough], [Mean], [Errors], [Seed],
 // [On], [Jobs], [JobFolder].
 func Search(ctx context.Context, x, y any, opts ...Option) (*Ranking, error) {
-	set, err := newSettings("Search", opts, withTaskOptions("Bases", "Candidates", "TimeLimit", "Thorough", "Mean", "Errors", "Seed")...)
+	set, err := newSettings("Search", opts, withTaskOptions("Bases", "Budget", "TimeLimit", "Thorough", "Mean", "Errors", "Seed")...)
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +104,7 @@ func newStructureSearch(x, y any, set settings) (*structureSearch, error) {
 	d.Warnings = slices.Concat(warnings, d.Warnings)
 	inputs, unused := searchInputs(d)
 	s := &structureSearch{
-		all: d, part: d, series: seriesColumn(inputs), on: on, budget: cmp.Or(set.search.candidates, budget), timeLimit: set.search.timeLimit,
+		all: d, part: d, series: seriesColumn(inputs), on: on, budget: cmp.Or(set.budget, budget), timeLimit: set.search.timeLimit,
 		clues: map[string][]fit.Clue{}, rmse: map[string]float64{}, warnings: unused,
 	}
 	if d.Data.len() > wholeRows {

@@ -30,7 +30,7 @@ func TestSearchIsTheSameThroughACluster(t *testing.T) {
 	var rankings []string
 	sent := 0
 	for _, on := range []task.Cluster{nil, backwardCluster{&sent}} {
-		set, _ := newSettings("Search", []Option{Candidates(25), Bases("const", "se", "periodic", "changepoint")}, "Candidates", "Bases")
+		set, _ := newSettings("Search", []Option{Budget(25), Bases("const", "se", "periodic", "changepoint")}, "Budget", "Bases")
 		s, err := newStructureSearch(x, y, set)
 		if err != nil {
 			t.Fatal(err)

@@ -54,7 +54,7 @@ func (s *structureSearch) rank(ctx context.Context, d draft, fits []grammar.Fitt
 		}
 		f.LogEvidence = m.LogEvidence()
 		row := Candidate{
-			Form: form, Cov: m.Cov(), Components: s.grammar.Sentences(f.Form), Params: s.grammar.Params(f.Form),
+			Form: form, Cov: m.Cov(), Components: s.grammar.Sentences(f.Form), Fitted: s.grammar.Params(f.Form),
 			LogEvidence: f.LogEvidence, EvidenceKind: m.EvidenceKind(), BIC: final.BIC(f), BacktestRMSE: math.NaN(),
 			rounded: m.format(m.theta, shownDigits),
 		}
@@ -86,12 +86,14 @@ func (s *structureSearch) review(r *Ranking) {
 	case constant(s.all.Data.y):
 		warn("%s is %g in every row, so there is no structure to find", s.all.Output, s.all.Data.y[0])
 		return
+	case r.Ended == Converged && r.Tried == 1:
+		warn("the base terms make no form for this data; a changepoint needs other terms for its sides, and a group a column of text")
 	case r.Ended == Interrupted:
 		warn("the search was interrupted; these are the best so far")
 	case r.Ended == OutOfTime:
 		warn("the search reached its time limit of %v; these are the best so far, and another machine may give others", s.timeLimit)
 	case r.Ended == OutOfCandidates:
-		warn("the search used up its %s with more left to try; gp.Candidates or gp.Thorough lets it go on", count(s.budget, "candidate"))
+		warn("the search used up its %s with more left to try; gp.Budget or gp.Thorough lets it go on", count(s.budget, "candidate"))
 	}
 	switch {
 	case r.rows < all:

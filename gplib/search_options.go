@@ -10,9 +10,8 @@ import (
 )
 
 type searchSettings struct {
-	bases      []string // nil for the default
-	candidates int      // 0 for the default
-	timeLimit  time.Duration
+	bases     []string // nil for the default
+	timeLimit time.Duration
 }
 
 // Bases chooses the terms from which Search builds, such as gp.Bases("se", "periodic").
@@ -36,17 +35,6 @@ func Bases(terms ...string) Option {
 		}
 		if s.search.bases == nil {
 			return errors.New(`gp.Bases needs a term other than noise, as in gp.Bases("se", "periodic")`)
-		}
-		return nil
-	}}
-}
-
-// Candidates sets the most covariances that Search fits. The default is 300, or
-// 1,500 with [Thorough]. A search ends sooner when nothing promising is left.
-func Candidates(n int) Option {
-	return Option{"Candidates", func(s *settings) error {
-		if s.search.candidates = n; n < 1 {
-			return fmt.Errorf("gp.Candidates(%d): give at least 1", n)
 		}
 		return nil
 	}}

@@ -58,7 +58,7 @@ func weeklyRise(n int) (x, y []float64) {
 
 func TestSearchMatchesTheHandPickedModelOfAirline(t *testing.T) {
 	x, y := dataset("airline", []string{"year"}, "passengers")
-	r := searched(t.Context(), t, x, y, gp.Bases("se", "periodic"), gp.Candidates(10))
+	r := searched(t.Context(), t, x, y, gp.Bases("se", "periodic"), gp.Budget(10))
 	if best := r.Rows[0]; best.LogEvidence < -568.089-2 || !strings.Contains(best.Description(), "a cycle of 1.00 years") {
 		t.Errorf("it found\n%s", r)
 	}
@@ -126,7 +126,7 @@ func TestSearchChoosesAmongColumns(t *testing.T) {
 		site[i], y[i] = []string{"north", "south"}[i%2], math.Sin(a[i])+0.5*b[i]+float64(2*(i%2))+0.1*random.NormFloat64()
 	}
 	x := []*table.Column{table.Numbers("idle", column()), table.Numbers("<a> b", a), table.Numbers("b", b), table.Texts("site", site), table.Numbers("flat", make([]float64, 70))}
-	r := searched(t.Context(), t, x, y, gp.Bases("se", "linear", "group"), gp.Candidates(70))
+	r := searched(t.Context(), t, x, y, gp.Bases("se", "linear", "group"), gp.Budget(70))
 	if form := r.Rows[0].Form; form != `linear[b]+se["<a> b"]+group[site]+noise` || !math.IsNaN(r.Rows[0].BacktestRMSE) {
 		t.Errorf("it found\n%s", r)
 	}
@@ -147,7 +147,7 @@ func TestSearchTakesAMeanAndErrors(t *testing.T) {
 
 func TestSearchRanksLargeDataOnAllItsRows(t *testing.T) {
 	x := steps(1001, 1)
-	r := searched(t.Context(), t, x, noisy(x, 1, func(t float64) float64 { return t / 100 }), gp.Bases("linear"), gp.Candidates(2))
+	r := searched(t.Context(), t, x, noisy(x, 1, func(t float64) float64 { return t / 100 }), gp.Bases("linear"), gp.Budget(2))
 	if r.Rows[0].Form != "linear+noise" || r.Best().Len() != len(x) {
 		t.Errorf("it found\n%s", r)
 	}
@@ -179,7 +179,7 @@ func TestSearchOnOddData(t *testing.T) {
 	wantMessage(t, searched(t.Context(), t, toyX, toyY).Warnings(), "6 rows can show only")
 	wantMessage(t, searched(t.Context(), t, toyX, slices.Repeat([]float64{7}, 6)).Warnings(), "no structure")
 	wantMessage(t, searched(t.Context(), t, make([]float64, 6), toyY).Warnings(), "the same in every row")
-	exact := searched(t.Context(), t, steps(30, 1), steps(30, 2), gp.Candidates(30))
+	exact := searched(t.Context(), t, steps(30, 1), steps(30, 2), gp.Budget(30))
 	if wantMessage(t, exact.Notes(), "the least that a search allows"); exact.Rows[0].Form != "linear+noise" {
 		t.Errorf("a straight line gave\n%s", exact)
 	}
@@ -192,11 +192,25 @@ func TestSearchOnOddData(t *testing.T) {
 		"up to 30 columns":              {x: slices.Repeat([][]float64{steps(31, 1)}, 6), y: toyY},
 		`no base term "sine"`:           {toyX, toyY, gp.Bases("se", "sine")},
 		"a term other than noise":       {toyX, toyY, gp.Bases()},
-		"at least 1":                    {toyX, toyY, gp.Candidates(0)},
+		"at least 1":                    {toyX, toyY, gp.Budget(0)},
 		"as in 30*time.Second":          {toyX, toyY, gp.TimeLimit(30)},
 		"gp.Likelihood is not an optio": {toyX, toyY, gp.Likelihood("poisson")},
 	} {
 		_, err := gp.Search(t.Context(), call.x, call.y, call.opt)
 		wantError(t, err, want)
 	}
+}
+
+func TestSearchPlacesAStepWithinASecond(t *testing.T) {
+	x := make([]time.Time, 60)
+	for i := range x {
+		x[i] = time.Date(2020, 1, 1, 0, 0, 0, i*1e7, time.UTC)
+	}
+	y := noisy(steps(60, 1), 0.1, func(i float64) float64 { return math.Floor(i / 40) })
+	r := must(gp.Search(t.Context(), x, y, gp.Bases("const", "changepoint")))
+	wantMessage(t, []string{r.String()}, "at=2020-01-01T00:00:00.39", "a step at 2020-01-01 00:00:00.39")
+}
+
+func TestSearchSaysWhenNoBaseApplies(t *testing.T) {
+	wantMessage(t, must(gp.Search(t.Context(), toyX, toyY, gp.Bases("group"))).Warnings(), "make no form")
 }

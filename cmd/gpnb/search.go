@@ -32,7 +32,7 @@ func searchCommand(flags *pflag.FlagSet) action {
 	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
 	flags.StringSliceVar(&s.bases, "bases", nil, "build from these `TERM,...` (default: const, linear, se, the Matérns, rq, periodic, group and changepoint)")
-	flags.IntVar(&s.candidates, "candidates", 0, "fit at most `N` covariances (default: 300, or 1500 if thorough)")
+	flags.IntVar(&s.candidates, "budget", 0, "fit at most `N` covariances (default: 300, or 1500 if thorough)")
 	flags.DurationVar(&s.timeLimit, "time-limit", 0, "stop after about this `TIME`, such as 30s or 5m")
 	flags.BoolVar(&f.thorough, "thorough", false, "follow more rivals of the best form")
 	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
@@ -54,8 +54,8 @@ func (s *searchFlags) options() ([]gp.Option, error) {
 	if s.flags.Changed("bases") {
 		opts = append(opts, gp.Bases(s.bases...))
 	}
-	if s.flags.Changed("candidates") {
-		opts = append(opts, gp.Candidates(s.candidates))
+	if s.flags.Changed("budget") {
+		opts = append(opts, gp.Budget(s.candidates))
 	}
 	if s.flags.Changed("time-limit") {
 		opts = append(opts, gp.TimeLimit(s.timeLimit))
@@ -152,7 +152,7 @@ func (s *searchFlags) print(stdout, stderr io.Writer, r *gp.Ranking, took time.D
 	}
 	out := searchJSON{N: r.Best().Len(), Candidates: r.Tried, Ended: r.Ended, Seconds: took.Seconds(), Warnings: warnings, Notes: append([]string{}, r.Notes()...)}
 	for _, c := range r.Rows {
-		row := candidateJSON{c.Cov, c.LogEvidence, c.BIC, c.Description(), c.Form, c.Components, c.Params, c.EvidenceKind, nil}
+		row := candidateJSON{c.Cov, c.LogEvidence, c.BIC, c.Description(), c.Form, c.Components, c.Fitted, c.EvidenceKind, nil}
 		if !math.IsNaN(c.BacktestRMSE) {
 			row.BacktestRMSE = &c.BacktestRMSE
 		}

@@ -30,7 +30,7 @@ func TestSearch(t *testing.T) {
 
 	var found searchJSON
 	var pasted modelJSON
-	out, _ := call(t.Context(), exitOK, "search", data, "--bases", "se,periodic", "--candidates", "12", "--json")
+	out, _ := call(t.Context(), exitOK, "search", data, "--bases", "se,periodic", "--budget", "12", "--json")
 	if err := json.Unmarshal(out, &found); err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func TestSearch(t *testing.T) {
 		t.Errorf("interrupted, it printed %s\nand said %s (%v)", out, messages, err)
 	}
 
-	for flags, want := range map[string]string{"--bases sine": "no base term", "--candidates 0": "at least 1", "--time-limit 30": "missing unit", "--partition short": "--on slurm"} {
+	for flags, want := range map[string]string{"--bases sine": "no base term", "--budget 0": "at least 1", "--time-limit 30": "missing unit", "--partition short": "--on slurm"} {
 		if _, messages := call(t.Context(), exitUsage, append([]string{"search", data}, strings.Fields(flags)...)...); !strings.Contains(messages, want) {
 			t.Errorf("%s: it said %q", flags, messages)
 		}

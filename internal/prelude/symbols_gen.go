@@ -496,7 +496,6 @@ func symbolsOf(importPath string) []symbol {
 			{"Bayes", github_com_gpnb_gpnb_gplib.Bayes},
 			{"Budget", github_com_gpnb_gpnb_gplib.Budget},
 			{"Candidate", (*github_com_gpnb_gpnb_gplib.Candidate)(nil)},
-			{"Candidates", github_com_gpnb_gpnb_gplib.Candidates},
 			{"Chains", (*github_com_gpnb_gpnb_gplib.Chains)(nil)},
 			{"Classifier", (*github_com_gpnb_gpnb_gplib.Classifier)(nil)},
 			{"Classify", github_com_gpnb_gpnb_gplib.Classify},

@@ -8,7 +8,7 @@ import "context"
 type Update struct {
 	Task     string  // what is being done, such as "fitting"
 	Fraction float64 // how much is done, from 0 to 1
-	Detail   string  // the latest result, such as "log evidence -92.1"
+	Detail   string  // the latest result, such as "log evidence -92.1"; any further lines are shown below
 	Done     bool    // the work has ended, well or badly
 }
 

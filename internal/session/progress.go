@@ -88,9 +88,13 @@ func progressForms(u progress.Update, elapsed time.Duration) map[string][]byte {
 	if u.Detail != "" {
 		status += ", " + u.Detail
 	}
+	line, more, long := strings.Cut(status, "\n")
+	if long {
+		more = `<pre class="tex2jax_ignore mathjax_ignore">` + html.EscapeString(more) + "</pre>"
+	}
 	return map[string][]byte{
 		"text/plain": fmt.Appendf(nil, "%s [%-20s] %s", u.Task, strings.Repeat("=", percent/5), status),
-		"text/html": fmt.Appendf(nil, `<div>%s <progress max="100" value="%d" style="vertical-align:middle"></progress> %s</div>`,
-			html.EscapeString(u.Task), percent, html.EscapeString(status)),
+		"text/html": fmt.Appendf(nil, `<div>%s <progress max="100" value="%d" style="vertical-align:middle"></progress> %s%s</div>`,
+			html.EscapeString(u.Task), percent, html.EscapeString(line), more),
 	}
 }

@@ -34,7 +34,7 @@ func TestOnlyLongWorkDrawsABar(t *testing.T) {
 }
 
 func TestProgressTextStaysText(t *testing.T) {
-	page := string(progressForms(progress.Update{Task: "<a>", Fraction: 7, Detail: "<b>"}, 0)["text/html"])
+	page := string(progressForms(progress.Update{Task: "<a>", Fraction: 7, Detail: "<b>\n<b>"}, 0)["text/html"])
 	if strings.Contains(page, "<a>") || strings.Contains(page, "<b>") || !strings.Contains(page, `value="100"`) {
 		t.Errorf("got %s", page)
 	}

@@ -193,3 +193,16 @@ func TestInterruptStopsAFit(t *testing.T) {
 		t.Error("the interrupted cell declared its model")
 	}
 }
+
+func TestAnInterruptedSearchIsTheCellsValue(t *testing.T) {
+	n := open(t)
+	mustRun(t, n, `air := gp.Data("airline")`)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	code := "go func() { time.Sleep(300 * time.Millisecond); fmt.Print(1) }()\nr := gp.Search(air.Col(\"year\"), air.Col(\"passengers\"), gp.Thorough())\nr"
+	result, err := n.Session.Execute(ctx, kernel.Cell{Code: code}, stopOnPrint{interrupt: cancel})
+	if err != nil || !strings.Contains(string(result.Data["text/plain"]), "the best so far") {
+		t.Fatalf("the cell gave %v, %v", result, err)
+	}
+	mustRun(t, n, "r.Best()")
+}

@@ -73,10 +73,14 @@ func (c *Covariance) args(t *Term, theta []float64, digits int) []dsl.Arg {
 
 // Literal writes v as a value of p: on a date column, in a readable unit of time.
 func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
-	l := dsl.Literal{Number: v}
+	const year1, year9999 = -719162, 2932532
+	l, ticksPerDay := dsl.Literal{Number: v}, 86400.0
 	if p.Role.Place() {
 		// A place needs its digits after those that all the data share.
 		if origin := c.Columns[p.Term.Columns[0]].Origin; digits > 0 && v != origin && v != 0 {
+			if math.Abs(v-origin) < 1 { // the data may be finer than seconds
+				ticksPerDay *= 1000
+			}
 			digits += max(0, int(math.Ceil(math.Log10(math.Abs(v/(v-origin))))))
 		}
 		if p.Role == Origin {
@@ -85,8 +89,7 @@ func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
 	}
 	switch dated := c.Dated(p); {
 	case dated && p.Role.Place():
-		const secondsPerDay, year1, year9999 = 86400, -719162, 2932532
-		date := dsl.Literal{Kind: dsl.Date, Number: math.Round(v*secondsPerDay) / secondsPerDay}
+		date := dsl.Literal{Kind: dsl.Date, Number: math.Round(v*ticksPerDay) / ticksPerDay}
 		if v > year1 && v < year9999 && (digits > 0 || date.Number == v) {
 			return date
 		}

@@ -56,12 +56,16 @@ func (in Input) place(v float64) string {
 		return in.Name + " = " + rounded(v, int(min(digits, 17)))
 	}
 	layout := time.DateOnly
-	if in.span() < 1 {
+	t := time.UnixMilli(int64(math.Round(v * 86400e3))).UTC()
+	switch {
+	case in.span() < 0.01:
+		return t.Format(time.DateTime + ".000")
+	case in.span() < 1:
 		layout = time.DateTime
-	} else if in.span() < 100 {
+	case in.span() < 100:
 		layout = "2006-01-02 15:04"
 	}
-	return time.Unix(int64(math.Round(v*86400)), 0).UTC().Format(layout)
+	return t.Round(time.Second).Format(layout)
 }
 
 // rounded writes v to so many significant digits, zeros among them, as in 1.00 and 140.
