@@ -33,14 +33,17 @@ test-slurm:
 test-release: $(TEST)/ready
 	scripts/test-release.sh
 
+# The packages that run goroutines. Whole fits are slow under the detector, so gplib runs its tests of threads only.
 test-race:
-	CGO_ENABLED=1 go test -race -short ./...
+	CGO_ENABLED=1 go test -race ./kernel ./internal/session/... ./internal/progress ./internal/widget ./gplib/figure ./gplib/table \
+		$(addprefix ./gplib/internal/,cov exact fit linalg slurm sparse statespace task)
+	CGO_ENABLED=1 go test -race ./gplib -run 'Thread|Interrupt|Cancel|Goroutines'
 
 notebooks: gpnb
 	for notebook in notebooks/*.ipynb; do ./gpnb run $$notebook -o $$notebook || exit; done
 
 dist:
-	go run ./scripts/dist
+	go run ./scripts/dist $(PLATFORMS)
 
 lint: $(LINT)/bin/golangci-lint
 	go vet ./...

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"sync/atomic"
+	"sync"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
@@ -223,5 +224,24 @@ func TestAFitReportsProgressAndStopsWhenCancelled(t *testing.T) {
 	x := uneven(200, 20)
 	if _, err := gp.Fit(ctx, "se+noise", x, noisy(x, 0.1, math.Sin)); !errors.Is(err, context.Canceled) || !last.Done {
 		t.Errorf("got %v after %+v", err, last)
+	}
+}
+
+func TestGoroutinesShareAModel(t *testing.T) {
+	x := steps(40, 0.25)
+	y := noisy(x, 0.2, math.Sin)
+	for _, method := range []string{"exact", "statespace", "sparse"} {
+		m := fit(t, "matern32+noise", x, y, gp.Method(method))
+		var means [4]float64
+		var users sync.WaitGroup
+		for k := range means {
+			users.Go(func() {
+				must(m.Add(t.Context(), 11.0, float64(k)))
+				must(m.LeaveOneOut(t.Context()))
+				means[k] = must(m.Predict(t.Context(), 3.1)).Mean[0]
+			})
+		}
+		users.Wait()
+		allNear(t, method, means[:], slices.Repeat(must(m.Predict(t.Context(), 3.1)).Mean, len(means)), 0)
 	}
 }

@@ -24,11 +24,10 @@ func Lab(ctx context.Context, log io.Writer) ([]string, error) {
 		return []string{python, "-m", "jupyterlab"}, nil
 	}
 
-	cache, err := os.UserCacheDir()
+	prefix, err := privateLabDir()
 	if err != nil {
 		return nil, fmt.Errorf("JupyterLab is not installed, and there is nowhere to put it: %w", err)
 	}
-	prefix := filepath.Join(cache, "gpnb", "jupyterlab")
 	lab := envProgram(prefix, "jupyter-lab")
 	finished := filepath.Join(prefix, "gpnb-finished")
 	if _, err := os.Stat(finished); err == nil {

@@ -10,7 +10,6 @@ from pathlib import Path
 import nbformat
 import papermill
 import pexpect
-import pytest
 from frontend import ROOT, TIMEOUT
 from nbclient import NotebookClient
 
@@ -81,9 +80,8 @@ def text_outputs(cell):
     return shown
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.name)
-def test_notebooks_run_alike_in_nbclient_and_gpnb(gpnb, path, tmp_path):
-    # Side by side, as each takes a while.
+def test_a_notebook_runs_alike_in_nbclient_and_gpnb(gpnb, tmp_path):
+    path = ROOT / "notebooks/01-regression.ipynb"  # the Go tests check all of the course
     with subprocess.Popen([gpnb, "run", path, "-o", tmp_path / path.name]) as run:
         resources = {"metadata": {"path": path.parent}}
         theirs = NotebookClient(nbformat.read(path, 4), resources=resources).execute()
