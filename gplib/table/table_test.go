@@ -156,8 +156,8 @@ func TestLargeTablesAreCut(t *testing.T) {
 
 func TestTextStaysText(t *testing.T) {
 	const hostile = "<script>$x$\\(\x1b[2J"
-	tab := mustParse(t, hostile+",y\n"+hostile+",1\na,2\nb,<b>$", table.Header(1))
-	for _, live := range []string{"<script>", "<b>", "$x$", `\(`, "\x1b"} {
+	tab := mustParse(t, hostile+",y\n"+hostile+",1\na,2\nb,<i>$", table.Header(1))
+	for _, live := range []string{"<script>", "<i>", "$x$", `\(`, "\x1b"} {
 		if strings.Contains(tab.HTML(), live) {
 			t.Errorf("the HTML holds %q", live)
 		}
