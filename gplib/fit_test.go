@@ -7,8 +7,8 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
-	"sync/atomic"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
