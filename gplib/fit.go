@@ -136,7 +136,7 @@ func (m *Model) fitWith(ctx context.Context, source string, columns []cov.Column
 			return err
 		}
 	}
-	if m.data.len() > 4000 && m.Method() == "exact" {
+	if m.data.len() >= 1500 && m.Method() == "exact" {
 		runtime.GC() // the posterior then takes the memory of the engine, not more
 	}
 	m.search.Evaluations++

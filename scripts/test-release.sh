@@ -9,7 +9,7 @@ export GPNB_RELEASE
 trap 'rm -rf "$GPNB_RELEASE"' EXIT
 
 # With the archive's settings, all three share the compiler's work.
-export CGO_ENABLED=0 GOFLAGS="${GOFLAGS:-} -trimpath"
+export CGO_ENABLED=0 GOFLAGS="-trimpath -gcflags=all=-dwarf=false"
 
 go run ./scripts/dist -o "$GPNB_RELEASE/dist" "linux/$(go env GOARCH)"
 

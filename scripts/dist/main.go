@@ -75,7 +75,7 @@ func (t target) build() ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "gpnb")
-	if _, err := t.goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", path, program); err != nil {
+	if _, err := t.goCommand("build", "-trimpath", "-gcflags=all=-dwarf=false", "-ldflags=-s -w", "-o", path, program); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
