@@ -10,10 +10,11 @@ import (
 	"os"
 
 	"github.com/gpnb/gpnb/internal/atomicfile"
+	"github.com/gpnb/gpnb/internal/modelfile"
 )
 
 const (
-	formatName    = "gpnb model"
+	formatName    = modelfile.Format
 	formatVersion = 1
 	maxFileBytes  = 4 << 30
 )
@@ -91,6 +92,9 @@ func readArchive(path string) ([]byte, error) {
 
 // writeArchive replaces the file at path all at once, so that a crash leaves the old one or the new.
 func writeArchive(path string, model []byte) error {
+	if err := modelfile.CheckTarget(path); err != nil {
+		return err
+	}
 	file, err := seal(model)
 	if err != nil {
 		return err

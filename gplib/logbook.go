@@ -77,9 +77,10 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 	if err := b.name(s.design.names, earlier); err != nil {
 		return b, err
 	}
-	if want := b.table().Names(); journalled && !slices.Equal(earlier.Names(), want) {
-		return b, fmt.Errorf("%s has the columns %s, not %s, so it is not this run's journal and would be overwritten; choose another path",
-			journal, phrase.List(earlier.Names()), phrase.List(want))
+	if journalled {
+		if err := b.checkJournal(journal, earlier); err != nil {
+			return b, err
+		}
 	}
 	if err := b.checkSurrogate(s); err != nil || earlier == nil {
 		return b, err
@@ -88,6 +89,41 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 		b.warnings = append(b.warnings, b.narrowness(journal)...)
 	}
 	return b, err
+}
+
+// checkJournal refuses a file, read as t, that holds anything which saving the journal would drop.
+func (b logbook) checkJournal(path string, t *table.Table) error {
+	refuse := func(why string, args ...any) error {
+		return fmt.Errorf("%s %s, so it is not this run's journal and would be overwritten; choose another path",
+			path, fmt.Sprintf(why, args...))
+	}
+	if want := b.table().Names(); !slices.Equal(t.Names(), want) {
+		return refuse("has the columns %s, not %s", phrase.List(t.Names()), phrase.List(want))
+	}
+	statuses, err := t.Col(statusColumn)
+	if err != nil {
+		return err
+	}
+	for _, status := range statuses.Strings() {
+		word := strings.ToLower(strings.TrimSpace(status))
+		if !slices.Contains([]string{"", "done", "pending"}, word) && !strings.HasPrefix(word, "fail") {
+			return refuse("has the status %.40q", status)
+		}
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	lines := 0
+	for line := range strings.Lines(string(text)) {
+		if strings.Trim(line, ",; \t\r\n") != "" {
+			lines++
+		}
+	}
+	if lines > 1+t.Len() {
+		return refuse("has lines that are not evaluations")
+	}
+	return nil
 }
 
 // narrowness warns of a journal that was written under tighter bounds. Under these,
