@@ -23,7 +23,7 @@ func (m *Model) Gradient(ctx context.Context) (map[string][]float64, error) {
 	grad, byKey := slices.Clone(m.theta), map[string][]float64{}
 	err = engine.Gradient(ctx, grad)
 	for i, p := range m.cov.Params {
-		byKey[p.Key()] = append(byKey[p.Key()], grad[i])
+		byKey[p.Key] = append(byKey[p.Key], grad[i])
 	}
 	return byKey, err
 }

@@ -203,7 +203,7 @@ func (s *savedModel) checkFunctions(given fitSettings) error {
 func byParam[T any](c *cov.Covariance, saved map[string][]T, skip func(cov.Param) bool) ([]T, error) {
 	values := make([]T, len(c.Params))
 	for i, p := range c.Params {
-		if list, k := saved[p.Key()], max(0, p.Element); k < len(list) {
+		if list, k := saved[p.Key], max(0, p.Element); k < len(list) {
 			values[i] = list[k]
 		} else if skip == nil || !skip(p) {
 			return nil, damaged("it lacks the parameter " + p.String())

@@ -98,7 +98,7 @@ func listParams(c *cov.Covariance, theta []float64) []Param {
 	var params []Param
 	for i, p := range c.Params {
 		if p.Element <= 0 {
-			params = append(params, Param{Key: p.Key(), Fixed: p.Fixed})
+			params = append(params, Param{Key: p.Key, Fixed: p.Fixed})
 		}
 		last := &params[len(params)-1]
 		if last.Values = append(last.Values, theta[i]); p.Element >= 0 {
@@ -123,7 +123,7 @@ func findParam(c *cov.Covariance, key string) (int, error) {
 	names := apply(c.Params, cov.Param.String)
 	i := cov.FindColumn(names, key)
 	if i < 0 {
-		i = slices.IndexFunc(c.Params, func(p cov.Param) bool { return key == p.Key()+"["+strconv.Itoa(p.Element)+"]" })
+		i = slices.IndexFunc(c.Params, func(p cov.Param) bool { return key == p.Key+"["+strconv.Itoa(p.Element)+"]" })
 	}
 	if i < 0 {
 		return 0, fmt.Errorf("the model has no parameter %.40q; it has %.300s", key, strings.Join(names, ", "))

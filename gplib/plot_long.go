@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A series is long if its plot would hold so many rows, and so many steps of its fastest wiggle.
@@ -71,7 +72,7 @@ func (m *Model) plotAverage(ctx context.Context, s settings, rows []int) (*figur
 		mean, lower, upper = append(mean, average), append(lower, average-reach), append(upper, average+reach)
 	}
 	centres := floats.Span(make([]float64, bins), lo+width/2, hi-width/2)
-	span := m.cov.Literal(cov.Param{Term: &cov.Term{Columns: []int{0}}, Role: cov.Width, Element: -1}, width, 2)
+	span := m.cov.Literal(cov.Param{Term: &cov.Term{Columns: []int{0}}, Param: param.New("", param.Width)}, width, 2)
 	f := figure.New(
 		figure.Points(cov.Pick(m.data.x[0], rows), cov.Pick(m.data.y, rows)).Dark().Label("data"),
 		figure.Line(centres, mean).Color(0).Label(fmt.Sprint("mean, in bins of ", span)),

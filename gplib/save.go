@@ -103,7 +103,7 @@ func (m *Model) saved() savedModel {
 		s.Chains = &savedChains{m.chains.LogEvidence, m.chains.Divergences, map[string][][][]float64{}}
 		for i, p := range m.cov.Params {
 			if !p.Fixed {
-				s.Chains.Draws[p.Key()] = append(s.Chains.Draws[p.Key()], m.paramChains(i))
+				s.Chains.Draws[p.Key] = append(s.Chains.Draws[p.Key], m.paramChains(i))
 			}
 		}
 	}

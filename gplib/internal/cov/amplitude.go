@@ -1,10 +1,10 @@
 package cov
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -29,26 +29,14 @@ func (t *scaled) contract(s *strip, c float64, w []float64) {
 // amplitude returns the place of the term's sf or sn in theta.
 func (t *Term) amplitude() (index int, ok bool) {
 	for _, spec := range t.Kind.Params {
-		if spec.Role == Amplitude {
+		if spec.Role == param.Amplitude {
 			return t.params[spec.Name].first, true
 		}
 	}
 	return 0, false
 }
 
-// Power returns the k for which multiplying the parameter by sᵏ multiplies its
-// term's standard deviation by s, or 0 if it does not set the term's size.
-func (r Role) Power() float64 {
-	switch r {
-	case Amplitude, Weight:
-		return 1
-	case Variance:
-		return 2
-	}
-	return 0
-}
-
-// Sizers returns parameters that, scaled together (see [Role.Power]), scale the
+// Sizers returns parameters that, scaled together (see [param.Role.Power]), scale the
 // whole of n. It uses only those that accept allows, and is nil if they do not suffice.
 func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
 	var sizers []int
@@ -74,12 +62,11 @@ func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
 }
 
 // Open reports whether the parameter is fitted with nothing said about it.
-func (p Param) Open() bool { return p.Unconstrained() && math.IsNaN(p.Value) }
+func (p Param) Open() bool { return p.Unconstrained() && !p.HasValue() }
 
 // Unconstrained reports whether the parameter is fitted with no bounds, prior or tie.
 func (p Param) Unconstrained() bool {
-	bounded := !math.IsInf(p.Hi, 1) || p.Lo != 0 && !math.IsInf(p.Lo, -1)
-	return !p.Fixed && !bounded && p.Prior == nil && p.tie == ""
+	return !p.Fixed && !p.Bounded() && p.Prior == nil && p.tie == ""
 }
 
 // pin leaves each product one free overall amplitude. It goes to a number if
@@ -96,7 +83,7 @@ func (b *binder) pin(n *Node) {
 	taken := false
 	for _, factor := range n.Children {
 		sizers := b.c.Sizers(factor, func(p Param) bool { return !p.Fixed })
-		i := slices.IndexFunc(sizers, func(i int) bool { return b.c.Params[i].Open() && b.c.Params[i].Role == Amplitude })
+		i := slices.IndexFunc(sizers, func(i int) bool { return b.c.Params[i].Open() && b.c.Params[i].Role == param.Amplitude })
 		if _, isNumber := factor.syntax.(*dsl.Scale); isNumber || sizers != nil && i < 0 {
 			taken = true
 		} else if i >= 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // Limits on a bound covariance.
@@ -130,7 +131,7 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 		t.Kind.settle(b, t, args)
 	}
 	for _, spec := range t.Kind.Params {
-		if spec.Role != Setting {
+		if spec.Role != param.Setting {
 			b.parameter(t, spec, args)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/prior"
 )
 
@@ -32,7 +33,7 @@ func (b *binder) arguments(k *Kind, t *dsl.Term) arguments {
 		case name == "":
 			name = names[i]
 		case slices.Contains(names, name):
-		case name == "p" && has(func(s Spec) bool { return s.Role == Frequency }):
+		case name == "p" && has(func(s Spec) bool { return s.Role == param.Frequency }):
 			name = frequencySpec.Name
 		case name == ard && has(func(s Spec) bool { return s.PerColumn }):
 			if a.String() != ard {
@@ -61,8 +62,8 @@ func (b *binder) parameter(t *Term, spec Spec, args arguments) {
 		a = t.Kind.defaults[spec.Name]
 		a.Offset = t.syntax.Offset
 	}
-	if a.Name == "p" && spec.Role == Frequency {
-		spec.Name, spec.Role = "p", Period
+	if a.Name == "p" && spec.Role == param.Frequency {
+		spec.Name, spec.Role = "p", param.Period
 	}
 	value := cmp.Or(a.Fixed, a.Start)
 	_, wantsList := args[ard]
@@ -75,23 +76,19 @@ func (b *binder) parameter(t *Term, spec Spec, args arguments) {
 		b.fail(a.Offset, "a covariance may have at most %d parameters", MaxParams)
 	}
 	t.params[spec.Name] = vector{len(b.c.Params), count}
+	key := fmt.Sprintf("%d.%s", t.Index, spec.Name)
 	for i := range count {
-		p := Param{
-			Term: t, Name: spec.Name, Role: spec.Role, Element: -1, Fixed: a.Fixed != nil,
-			Value: math.NaN(), Lo: math.Inf(-1), Hi: math.Inf(1),
-			Leader: len(b.c.Params), tie: a.Tie, offset: a.Offset,
-		}
+		p := Param{Param: param.New(key, spec.Role), Term: t, Name: spec.Name, tie: a.Tie, offset: a.Offset}
+		p.Fixed = a.Fixed != nil
+		p.Leader = len(b.c.Params)
 		if labels != nil {
 			p.Element, p.Label = i, labels[i]
-		}
-		if p.Role.Positive() {
-			p.Lo = 0
 		}
 		if value != nil {
 			p.Value = b.value(p, value.Items[min(i, len(value.Items)-1)])
 		}
 		b.constrain(&p, a)
-		if p.Role == Origin {
+		if p.Role == param.Origin {
 			b.placeOrigin(&p, given)
 		}
 		b.c.Params = append(b.c.Params, p)
@@ -106,11 +103,11 @@ func (b *binder) labels(t *Term, spec Spec, wantsList bool) []string {
 		for _, j := range t.Columns {
 			labels = append(labels, b.c.Columns[j].Name)
 		}
-	case spec.Role == Variance, spec.Role == Weight && t.whole == 1:
+	case spec.Role == param.Variance, spec.Role == param.Weight && t.whole == 1:
 		for _, l := range t.levels {
 			labels = append(labels, l.label)
 		}
-	case spec.Role == Weight:
+	case spec.Role == param.Weight:
 		for i := range len(t.levels) * t.whole {
 			labels = append(labels, fmt.Sprintf("%s,%d", t.levels[i/t.whole].label, i%t.whole))
 		}
@@ -128,7 +125,7 @@ func describeCount(labels []string) string {
 // value reads a fixed or starting value of p.
 func (b *binder) value(p Param, l dsl.Literal) float64 {
 	v := b.number(p, l)
-	mayBeZero := p.Fixed && (p.Role == Amplitude || p.Role == Offset || p.Role == Variance)
+	mayBeZero := p.Fixed && p.Role.MayBeZero()
 	switch {
 	case math.Abs(v) > 1e150:
 		b.fail(l.Offset, "%s is too large; the limit is 1e150", p.Name)
@@ -142,10 +139,10 @@ func (b *binder) value(p Param, l dsl.Literal) float64 {
 
 // number reads a literal in the units of p.
 func (b *binder) number(p Param, l dsl.Literal) float64 {
-	suits := map[dsl.Kind]bool{dsl.Duration: p.Role.Span(), dsl.Rate: p.Role == Frequency, dsl.Date: p.Role.Place()}
+	suits := map[dsl.Kind]bool{dsl.Duration: p.Role.Span(), dsl.Rate: p.Role == param.Frequency, dsl.Date: p.Role.Place()}
 	switch {
 	case l.Kind == dsl.Number:
-	case l.Kind == dsl.Duration && p.Role == Frequency:
+	case l.Kind == dsl.Duration && p.Role == param.Frequency:
 		b.fail(l.Offset, "nu is a frequency; write p=%s for a period", l)
 	case !suits[l.Kind]:
 		b.fail(l.Offset, "%s cannot be %.40s; write a plain number", p.Name, l)

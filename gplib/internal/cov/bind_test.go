@@ -39,7 +39,7 @@ func TestAProductHasOneFreeAmplitude(t *testing.T) {
 
 func TestTiesShareTheirClauses(t *testing.T) {
 	c, _ := bound(t, "se[0](l=@a in [1,9])+rq[1](l=@a~3 in [2,20])", 9)
-	if p := c.Params[2]; p.Key() != "1.l" || p.Leader != 0 || c.Params[0].Value != 3 || p.Lo != 2 || p.Hi != 9 {
+	if p := c.Params[2]; p.Key != "1.l" || p.Leader != 0 || c.Params[0].Value != 3 || p.Lo != 2 || p.Hi != 9 {
 		t.Errorf("got %+v", p)
 	}
 }

@@ -1,14 +1,18 @@
 package cov
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
 
 var brownianKind = Kind{
 	Name:    "brownian",
 	Doc:     "A random walk that leaves 0 at x = c.",
 	Formula: "sf² min(x − c, x′ − c)",
 	Params: []Spec{
-		{Name: "c", Role: Origin, Doc: "where the walk starts; the smallest x unless given"},
-		{Name: "sf", Role: Amplitude, Doc: "standard deviation of the step over one unit of x"},
+		{Name: "c", Role: param.Origin, Doc: "where the walk starts; the smallest x unless given"},
+		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the step over one unit of x"},
 	},
 	Rough: true, Opaque: true,
 	reads: oneColumn,

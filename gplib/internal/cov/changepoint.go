@@ -3,6 +3,7 @@ package cov
 import (
 	"math"
 
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -11,8 +12,8 @@ var changepointKind = Kind{
 	Doc:     "changepoint(A, B): one covariance before a place in x and another after it.",
 	Formula: "(1−s)(1−s′) A + s s′ B, with s = 1/(1 + exp(−(x − at)/width))",
 	Params: []Spec{
-		{Name: "at", Role: Change, Doc: "where the change is half done"},
-		{Name: "width", Role: Width, Doc: "how gradual it is, in the units of x"},
+		{Name: "at", Role: param.Change, Doc: "where the change is half done"},
+		{Name: "width", Role: param.Width, Doc: "how gradual it is, in the units of x"},
 	},
 	reads: oneColumn,
 	latex: `(1-s_{#})(1-s'_{#})\left[¹\right]+s_{#}s'_{#}\left[²\right]`,

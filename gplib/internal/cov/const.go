@@ -1,10 +1,12 @@
 package cov
 
+import "github.com/gpnb/gpnb/gplib/internal/param"
+
 var constKind = Kind{
 	Name:       "const",
 	Doc:        "An unknown constant level.",
 	Formula:    "sf²",
-	Params:     []Spec{{Name: "sf", Role: Amplitude, Doc: "standard deviation of the level"}},
+	Params:     []Spec{{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the level"}},
 	Stationary: true,
 	reads:      noColumns,
 	build:      func(l *layout, _ *Term) formula { return newConstant(l, 1) },

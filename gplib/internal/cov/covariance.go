@@ -1,12 +1,11 @@
 package cov
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
-	"github.com/gpnb/gpnb/gplib/internal/prior"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A Covariance is a string bound to the columns of some data. It is immutable.
@@ -125,39 +124,19 @@ type vector struct{ first, len int }
 // index returns the place of element j. One number serves for every j.
 func (v vector) index(j int) int { return v.first + min(j, v.len-1) }
 
-// A Param is one number in theta.
+// A Param is one number of a term.
 type Param struct {
-	Term    *Term
-	Name    string
-	Role    Role
-	Element int    // its place in a list, or -1
-	Label   string // the column or level that an element belongs to
-
-	Fixed  bool
-	Pinned bool    // fixed by a rule of the language, not by the user
-	Value  float64 // fixed or starting; NaN if the string gives neither
-	Lo, Hi float64 // bounds from the string and the prior's support; may be infinite
-	Prior  *prior.Prior
-	Leader int // the first of the parameters tied to this one, or itself
+	param.Param
+	Term *Term
+	Name string // within the term, as in "l"
 
 	tie    string
 	offset int
 }
 
-// Key names the parameter, as in "0.l"; the elements of a list share one.
-func (p Param) Key() string { return fmt.Sprintf("%d.%s", p.Term.Index, p.Name) }
-
-// String names one number, as in "0.sf" or "0.l[age]".
-func (p Param) String() string {
-	if p.Element < 0 {
-		return p.Key()
-	}
-	return p.Key() + "[" + p.Label + "]"
-}
-
 // Columns returns the inputs in whose units the parameter is measured.
 func (p Param) Columns() []int {
-	if p.Element >= 0 && (p.Role == Length || p.Role == Smoothness) {
+	if p.Element >= 0 && p.Role.PerColumn() {
 		return p.Term.Columns[p.Element : p.Element+1]
 	}
 	return p.Term.Columns

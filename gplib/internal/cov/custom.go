@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // Custom makes a kind from a user's function k(x, z, p). The signature is a
@@ -54,19 +55,19 @@ func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x
 	return kind, nil
 }
 
-func customRole(a dsl.Arg) Role {
+func customRole(a dsl.Arg) param.Role {
 	for _, v := range []*dsl.Value{a.Fixed, a.Start} {
 		if v != nil && v.Items[0].Float() <= 0 {
-			return Real
+			return param.Real
 		}
 	}
 	switch {
 	case a.Bounds != nil && a.Bounds[0].Float() < 0:
-		return Real
+		return param.Real
 	case a.Name == lengthSpec.Name:
-		return Length
+		return param.Length
 	}
-	return Shape
+	return param.Shape
 }
 
 type custom struct {

@@ -110,7 +110,7 @@ func (e *Evaluator) contract(ctx context.Context, j job, grad []float64) error {
 	err := e.sweep(ctx, j)
 	clear(grad)
 	for task := range e.partial.Rows {
-		simd.Axpy(grad, 1, e.partial.Row(task))
+		simd.Axpy(grad[:len(e.theta)], 1, e.partial.Row(task))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // MaxLevels is the most levels that a group may have.
@@ -16,10 +17,10 @@ var groupKind = Kind{
 	Doc:     "Covariance between the levels of a column; se[t]*group[site] is a multi-output process.",
 	Formula: "WWᵀ + diag(kappa), at the levels of x and x′",
 	Params: []Spec{
-		{Name: "rank", Role: Setting, Doc: "columns of W, 1 unless given"},
-		{Name: "w", Role: Weight, Doc: "W, row by row: how each level follows the shared functions"},
-		{Name: "kappa", Role: Variance, Doc: "the variance that each level has alone"},
-		{Name: "levels", Role: Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
+		{Name: "rank", Role: param.Setting, Doc: "columns of W, 1 unless given"},
+		{Name: "w", Role: param.Weight, Doc: "W, row by row: how each level follows the shared functions"},
+		{Name: "kappa", Role: param.Variance, Doc: "the variance that each level has alone"},
+		{Name: "levels", Role: param.Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
 	},
 	Opaque: true,
 	reads:  oneColumn,

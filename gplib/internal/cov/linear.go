@@ -1,14 +1,17 @@
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 var linearKind = Kind{
 	Name:    "linear",
 	Doc:     "Straight lines through x = c; linear*noise is noise that grows away from c.",
 	Formula: "sf² Σⱼ (xⱼ − c)(x′ⱼ − c)",
 	Params: []Spec{
-		{Name: "c", Role: Centre, Doc: "the x at which the line is 0"},
-		{Name: "sf", Role: Amplitude, Doc: "standard deviation of the slope"},
+		{Name: "c", Role: param.Centre, Doc: "the x at which the line is 0"},
+		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the slope"},
 	},
 	latex: `(@-c_{#})\cdot(@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {

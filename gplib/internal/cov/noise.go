@@ -1,10 +1,12 @@
 package cov
 
+import "github.com/gpnb/gpnb/gplib/internal/param"
+
 var noiseKind = Kind{
 	Name: "noise", Aliases: []string{"white"},
 	Doc:        "Independent noise on each observation, also where x values repeat.",
 	Formula:    "sn² between an observation and itself, else 0",
-	Params:     []Spec{{Name: "sn", Role: Amplitude, Doc: "standard deviation of the noise"}},
+	Params:     []Spec{{Name: "sn", Role: param.Amplitude, Doc: "standard deviation of the noise"}},
 	Stationary: true, White: true,
 	reads: noColumns,
 	latex: `\delta`,

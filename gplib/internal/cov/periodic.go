@@ -3,6 +3,7 @@ package cov
 import (
 	"math"
 
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -12,7 +13,7 @@ var periodicKind = Kind{
 	Formula: "sf² exp(−2 Σⱼ sin²(π ν dⱼ) / l²)",
 	Params: []Spec{
 		frequencySpec,
-		{Name: "l", Role: Smoothness, Doc: "smoothness within one cycle, a pure number: above 2 it is nearly a sine", PerColumn: true},
+		{Name: "l", Role: param.Smoothness, Doc: "smoothness within one cycle, a pure number: above 2 it is nearly a sine", PerColumn: true},
 		amplitudeSpec,
 	},
 	Stationary: true,

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/combin"
 
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -16,9 +17,9 @@ var polyKind = Kind{
 	Doc:     "Polynomials about x = 0.",
 	Formula: "sf² (c + x·x′)^degree",
 	Params: []Spec{
-		{Name: "degree", Role: Setting, Doc: "a whole number, 2 unless given"},
-		{Name: "c", Role: Offset, Doc: "the weight of the lower powers"},
-		{Name: "sf", Role: Amplitude, Doc: "standard deviation of the leading coefficient"},
+		{Name: "degree", Role: param.Setting, Doc: "a whole number, 2 unless given"},
+		{Name: "c", Role: param.Offset, Doc: "the weight of the lower powers"},
+		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the leading coefficient"},
 	},
 	latex:  `(c_{#}+@\cdot @')^{%}`,
 	settle: func(b *binder, t *Term, args arguments) { t.whole = b.setting(args, "degree", 2, maxDegree) },

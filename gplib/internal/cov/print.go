@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // Format writes the covariance with every parameter fixed at theta, rounded to
@@ -83,7 +84,7 @@ func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
 			}
 			digits += max(0, int(math.Ceil(math.Log10(math.Abs(v/(v-origin))))))
 		}
-		if p.Role == Origin {
+		if p.Role == param.Origin {
 			digits = 0 // rounding up would put it after the first x
 		}
 	}
@@ -95,7 +96,7 @@ func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
 		}
 	case dated && p.Role.Span():
 		l = inUnit(dsl.Duration, v, v, digits)
-	case dated && p.Role == Frequency:
+	case dated && p.Role == param.Frequency:
 		l = inUnit(dsl.Rate, v, 1/v, digits)
 	}
 	if digits > 0 {

@@ -1,12 +1,15 @@
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 var rqKind = Kind{
 	Name:       "rq",
 	Doc:        "Rational quadratic: smooth functions that vary on many length scales at once.",
 	Formula:    "sf² (1 + r²/2α)^−α",
-	Params:     []Spec{lengthSpec, {Name: "alpha", Role: Shape, Doc: "small for a wide mix of scales; large approaches se"}, amplitudeSpec},
+	Params:     []Spec{lengthSpec, {Name: "alpha", Role: param.Shape, Doc: "small for a wide mix of scales; large approaches se"}, amplitudeSpec},
 	Stationary: true,
 	latex:      `\left(1+\frac{r_{#}^2}{2\alpha_{#}}\right)^{-\alpha_{#}}`,
 	build: func(l *layout, t *Term) formula {

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -48,7 +49,7 @@ var sources = []string{
 func randomTheta(c *Covariance, random *rand.Rand) []float64 {
 	theta := make([]float64, len(c.Params))
 	for i, p := range c.Params {
-		if theta[i] = 0.4 + random.Float64(); p.Role == Origin {
+		if theta[i] = 0.4 + random.Float64(); p.Role == param.Origin {
 			theta[i] = -theta[i]
 		}
 	}

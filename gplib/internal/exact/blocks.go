@@ -116,7 +116,7 @@ func (b *Blocks) Gradient(ctx context.Context, grad []float64) error {
 		if err := e.Gradient(ctx, b.grad); err != nil {
 			return err
 		}
-		simd.Axpy(grad, b.weights[i], b.grad)
+		simd.Axpy(grad[:len(b.grad)], b.weights[i], b.grad)
 	}
 	return nil
 }

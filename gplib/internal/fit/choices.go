@@ -5,18 +5,19 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A choice is a parameter, or one term's list of lengths, in which the evidence
 // often has several peaks, with the values worth trying.
 type choice struct {
-	role    cov.Role
+	role    param.Role
 	params  []int
 	summand int
 	options [][]float64 // for each, a value for each parameter
 }
 
-func (c *choice) cyclic() bool { return c.role == cov.Frequency || c.role == cov.Period }
+func (c *choice) cyclic() bool { return c.role.Cyclic() }
 
 func (c *choice) set(theta, values []float64) {
 	for k, i := range c.params {
@@ -26,7 +27,7 @@ func (c *choice) set(theta, values []float64) {
 
 // frequency turns a value of a cyclic choice into a frequency, and back.
 func (c *choice) frequency(v float64) float64 {
-	if c.role == cov.Period {
+	if c.role == param.Period {
 		return 1 / v
 	}
 	return v
@@ -54,30 +55,18 @@ func (g *guesser) findChoices(known []float64) {
 
 func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
 	p := g.cov.Params[c.params[0]]
-	var values []float64
-	switch p.Role {
-	case cov.Length:
+	values := p.Role.Starts(g.scales[c.params[0]])
+	switch {
+	case p.Role == param.Length:
 		return g.lengths(c)
-	case cov.Frequency, cov.Period:
+	case c.cyclic():
 		return g.cycles(c)
-	case cov.Smoothness:
-		values = []float64{1.2, 0.5}
-	case cov.Shape:
-		if p.Term.Kind.Stationary {
-			return nil
-		}
-		values = []float64{1, 0.1, 10} // a user's term, of which nothing is known
-	case cov.Centre:
-		if len(summand.Children) == 0 {
-			return nil
-		}
-		a := g.axis(p)
-		values = []float64{a.mean, a.quantile(0) - a.span/4, a.quantile(1) + a.span/4}
-	case cov.Change:
-		const places = 12
-		for k := range places {
-			values = append(values, g.axis(p).quantile((float64(k)+0.5)/places))
-		}
+	case p.Role == param.Shape && p.Term.Kind.Stationary:
+		return nil // only a user's term, of which nothing is known, needs several
+	case p.Role == param.Centre && len(summand.Children) == 0:
+		return nil
+	case p.Role == param.Centre:
+		values = slices.Insert(values, 0, g.axis(c.params[0]).mean)
 	}
 	options := make([][]float64, len(values))
 	for k, v := range values {
@@ -95,7 +84,7 @@ func (g *guesser) lengths(c *choice) [][]float64 {
 	short, long := make([]float64, len(c.params)), make([]float64, len(c.params))
 	for k, i := range c.params {
 		p := g.cov.Params[i]
-		short[k], long[k] = g.reach(p)
+		short[k], long[k] = g.reach(i)
 		short[k], long[k] = max(p.Lo, min(p.Hi/2, short[k])), min(p.Hi, max(2*p.Lo, long[k]))
 	}
 	rungs := 2 + int(min(10, max(0, math.Log(long[0]/short[0])/math.Log(rungRatio))))
@@ -110,7 +99,7 @@ func (g *guesser) lengths(c *choice) [][]float64 {
 	if len(c.params) > 1 && len(c.params) <= 20 {
 		for k, i := range c.params {
 			values := slices.Clone(long)
-			values[k] = g.axis(g.cov.Params[i]).sd / 4
+			values[k] = g.axis(i).sd / 4
 			options = append(options, values)
 		}
 	}
@@ -137,7 +126,7 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
 		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
 	}
-	frequencies = append(frequencies, 0.7/g.axis(p).span)
+	frequencies = append(frequencies, 0.7/g.axis(c.params[0]).span)
 	if !p.Unconstrained() {
 		frequencies = slices.Concat(frequencies, g.cyclesWithin(c))
 	}

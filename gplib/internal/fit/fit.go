@@ -1,4 +1,4 @@
-// Package fit finds the parameters of a covariance, for any engine: it takes
+// Package fit finds the parameters of a model, for any engine: it takes
 // starts from the data, races climbs from the best of them, and then tries to
 // leave the best optimum by changing one thing at a time.
 package fit
@@ -13,13 +13,14 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // An Engine gives the log evidence of some data and its gradient.
 type Engine interface {
 	// Evidence returns −Inf where theta is beyond its arithmetic.
 	Evidence(ctx context.Context, theta []float64) (float64, error)
-	// Gradient follows Evidence, in the coordinates that package cov describes.
+	// Gradient follows Evidence, in the coordinates that package param describes.
 	Gradient(ctx context.Context, grad []float64) error
 }
 
@@ -38,8 +39,11 @@ type (
 // A Problem is what to fit.
 type Problem struct {
 	Cov *cov.Covariance
-	X   cov.Points
-	Y   []float64 // a rough view of the function about its prior mean, for starts only
+	// Extra are the parameters that follow the covariance's in theta, such as a
+	// likelihood's. One that is measured in x is measured on all the columns.
+	Extra []param.Param
+	X     cov.Points
+	Y     []float64 // a rough view of the function about its prior mean, for starts only
 
 	Engine func(*linalg.Worker) Engine
 	Copies int // how many engines there is memory for
@@ -53,6 +57,15 @@ type Problem struct {
 	Method   optim.Method // nil for L-BFGS
 	Thorough bool
 	Seed     uint64
+}
+
+// Params describes the whole of theta.
+func (p Problem) Params() []param.Param {
+	own := make([]param.Param, len(p.Cov.Params))
+	for i, c := range p.Cov.Params {
+		own[i] = c.Param
+	}
+	return param.Append(own, p.Extra...)
 }
 
 // An Optimum is where a climb ended.
@@ -252,15 +265,15 @@ func (s *Space) withinReach(theta []float64) [][]float64 {
 	for _, place := range []float64{0.3, 0.7} {
 		start, moved := slices.Clone(theta), false
 		for i, p := range s.cov.Params {
-			if p.Role != cov.Length || p.Element >= 0 {
+			if p.Role != param.Length || p.Element >= 0 {
 				continue
 			}
-			if short, long := s.survey.reach(p); theta[i] < short/4 || theta[i] > 100*long {
+			if short, long := s.survey.reach(i); theta[i] < short/4 || theta[i] > 100*long {
 				start[i], moved = short*math.Pow(long/short, place), true
 			}
 		}
 		for i, p := range s.cov.Params {
-			if moved && p.Role == cov.Amplitude && !p.Fixed { // one of them may have died away
+			if moved && p.Role == param.Amplitude && !p.Fixed { // one of them may have died away
 				start[i] = max(start[i], s.survey.noise)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 func (g *guesser) wantsResiduals() bool { return slices.ContainsFunc(g.choices, (*choice).cyclic) }
@@ -31,10 +32,10 @@ func (g *guesser) moves(best, residuals []float64) []guess {
 			}
 		}
 		for m, other := range g.choices {
-			if m < k && c.role == other.role && len(c.params) == len(other.params) && (c.role == cov.Length || c.cyclic()) {
+			if m < k && c.role == other.role && len(c.params) == len(other.params) && (c.role == param.Length || c.cyclic()) {
 				add(g.exchanged(best, c, other), k, "↔", m)
 			}
-			if length, posing := g.posingAsLength(c, best); posing && other.role == cov.Length && other.summand != c.summand {
+			if length, posing := g.posingAsLength(c, best); posing && other.role == param.Length && other.summand != c.summand {
 				for i, values := range alternatives {
 					add(g.handedOver(best, c, other, length, values), k, "→", m, " ", i)
 				}
@@ -58,7 +59,7 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 	}
 	switch {
 	case c.cyclic():
-		f, span := c.frequency(now[0]), g.axis(p).span
+		f, span := c.frequency(now[0]), g.axis(c.params[0]).span
 		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + 0.7/span, f - 0.7/span}
 		if residuals != nil {
 			frequencies = append(frequencies, g.spectrum(p.Columns()[0]).residualCandidates(residuals)...)
@@ -66,8 +67,8 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 		options = append(g.allowed(c, frequencies), options...)
 		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < 0.3 }
 	case c.role.Place():
-		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(p).span }
-	case c.role == cov.Length && len(now) > 1 && len(now) <= 20:
+		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(c.params[0]).span }
+	case c.role == param.Length && len(now) > 1 && len(now) <= 20:
 		// Switch one column on or off.
 		for k := range now {
 			values, long := slices.Clone(now), c.options[0][k]
@@ -104,7 +105,7 @@ func (g *guesser) restart(c *choice, theta []float64) {
 	n := g.cov.Summands()[c.summand]
 	terms := n.Terms()
 	for i, p := range g.cov.Params {
-		shape := p.Role == cov.Smoothness || p.Role == cov.Shape || p.Role == cov.Width
+		shape := p.Role == param.Smoothness || p.Role == param.Shape || p.Role == param.Width
 		if shape && unset(p) && slices.Contains(terms, p.Term) && !slices.Contains(c.params, i) {
 			theta[i] = g.base[i]
 		}
@@ -121,12 +122,12 @@ func (g *guesser) restart(c *choice, theta []float64) {
 // cycles, that it may only be imitating an se; and that se's length, l/2πν.
 func (g *guesser) posingAsLength(c *choice, best []float64) (length float64, posing bool) {
 	p := g.cov.Params[c.params[0]]
-	l := slices.IndexFunc(g.cov.Params, func(q cov.Param) bool { return q.Term == p.Term && q.Role == cov.Smoothness })
+	l := slices.IndexFunc(g.cov.Params, func(q cov.Param) bool { return q.Term == p.Term && q.Role == param.Smoothness })
 	if !c.cyclic() || l < 0 {
 		return 0, false
 	}
 	f := c.frequency(best[c.params[0]])
-	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(p).span < 2
+	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(c.params[0]).span < 2
 }
 
 // handedOver gives the length and size of a posing cycle to another summand, and tries it on a new frequency.
@@ -148,8 +149,8 @@ func (g *guesser) exchanged(best []float64, a, b *choice) []float64 {
 		to, from := pair[0], pair[1]
 		for k, i := range to.params {
 			// The same column may be read by both, or not; keep the share of its span.
-			ratio := g.axis(g.cov.Params[i]).span / g.axis(g.cov.Params[from.params[k]]).span
-			if to.role == cov.Frequency {
+			ratio := g.axis(i).span / g.axis(from.params[k]).span
+			if to.role == param.Frequency {
 				ratio = 1 / ratio
 			}
 			theta[i] = best[from.params[k]] * ratio

@@ -127,6 +127,9 @@ func (f *Objective) Curvature(ctx context.Context, h linalg.Matrix) (bool, error
 		}
 	}
 	for k, c := range s.Coordinates {
+		if c.Param >= len(s.cov.Params) && h.At(k, k) == 0 {
+			h.Set(k, k, 1) // the engine knows the curvature only in the covariance
+		}
 		const step = 1e-4
 		_, below := f.logPrior(c, f.x[k]-step)
 		_, above := f.logPrior(c, f.x[k]+step)

@@ -115,8 +115,8 @@ func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)
 // which are narrow where the data span many cycles.
 func (s *Space) sameCycles(a, b []float64) bool {
 	for k, c := range s.Coordinates {
-		p := s.cov.Params[c.Param]
-		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(p).span > 0.1 {
+		p := s.params[c.Param]
+		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(c.Param).span > 0.1 {
 			return false
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/mcmc"
 	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/prior"
 	"github.com/gpnb/gpnb/internal/progress"
 )
@@ -80,7 +80,7 @@ func (l Launch) Gather(ctx context.Context, p Problem, chains []mcmc.Result) (c 
 func (s *Space) usePriors(optimum []float64) {
 	for k := range s.Coordinates {
 		c := &s.Coordinates[k]
-		p := s.cov.Params[c.Param]
+		p := s.params[c.Param]
 		if c.Prior == nil {
 			c.Prior = s.defaultPrior(k, optimum[c.Param])
 		}
@@ -93,10 +93,10 @@ func (s *Space) usePriors(optimum []float64) {
 // the optimum instead, as no sampler crosses between its narrow peaks.
 func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	c := s.Coordinates[k]
-	p := s.cov.Params[c.Param]
+	p := s.params[c.Param]
 	about := func(centre float64) *prior.Prior {
 		switch {
-		case p.Role == cov.Change:
+		case p.Role == param.Change:
 			return prior.Uniform(c.Value(s.Lo[k]), c.Value(s.Hi[k]))
 		case c.Unit != 0:
 			return prior.Normal(centre, 2*c.Unit).Within(p.Lo, p.Hi)
@@ -107,7 +107,7 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	switch {
 	case p.Role.CycleSign() != 0:
 		centre = optimum
-	case p.Term.Kind.White && math.IsNaN(p.Value):
+	case s.isNoise(c.Param) && !p.HasValue():
 		centre /= 5
 	}
 	return about(max(p.Lo, min(p.Hi, centre)))

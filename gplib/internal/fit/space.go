@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/prior"
 )
 
@@ -17,6 +18,7 @@ type Space struct {
 	Coordinates []Coordinate
 
 	cov    *cov.Covariance
+	params []param.Param
 	survey *survey
 	fixed  []float64
 	of     []int // the coordinate of each parameter, or -1
@@ -48,14 +50,17 @@ func (c Coordinate) at(value float64) float64 {
 
 // NewSpace lays out the free parameters of a problem.
 func NewSpace(p Problem) *Space {
-	s := &Space{cov: p.Cov, survey: newSurvey(p), fixed: make([]float64, len(p.Cov.Params)), of: make([]int, len(p.Cov.Params))}
+	s := &Space{cov: p.Cov, survey: newSurvey(p)}
+	s.params = s.survey.params
+	s.fixed = make([]float64, len(s.params))
+	s.of = make([]int, len(s.params))
 	typical := s.survey.typical()
-	for i, param := range p.Cov.Params {
+	for i, q := range s.params {
 		switch {
-		case param.Fixed:
-			s.fixed[i], s.of[i] = param.Value, -1
-		case param.Leader != i:
-			s.of[i] = s.of[param.Leader]
+		case q.Fixed:
+			s.fixed[i], s.of[i] = q.Value, -1
+		case q.Leader != i:
+			s.of[i] = s.of[q.Leader]
 		default:
 			s.of[i] = len(s.Coordinates)
 			s.add(i, typical[i])
@@ -68,10 +73,10 @@ func NewSpace(p Problem) *Space {
 // add gives a parameter the user's bounds or, failing those, ones so wide that
 // the evidence is flat beyond them.
 func (s *Space) add(i int, typical float64) {
-	p := s.cov.Params[i]
-	lo, hi, unit := s.survey.limits(p, typical)
-	c := Coordinate{Param: i, Typical: typical, Unit: unit, Prior: p.Prior}
-	lo, hi = c.at(lo), c.at(hi)
+	p := s.params[i]
+	limits := p.Role.Limits(s.survey.scales[i], typical)
+	c := Coordinate{Param: i, Typical: typical, Unit: limits.Unit, Prior: p.Prior}
+	lo, hi := c.at(limits.Lo), c.at(limits.Hi)
 	hints := []float64{c.at(p.Value), c.at(p.Lo), c.at(p.Hi)}
 	if p.Prior != nil {
 		hints = append(hints, c.at(p.Prior.Median()))
@@ -93,11 +98,20 @@ func (s *Space) add(i int, typical float64) {
 	s.Coordinates, s.Lo, s.Hi = append(s.Coordinates, c), append(s.Lo, lo), append(s.Hi, hi)
 }
 
+// isNoise reports whether parameter i belongs to a white term.
+func (s *Space) isNoise(i int) bool { return i < len(s.cov.Params) && s.cov.Params[i].Term.Kind.White }
+
 // Len returns the number of coordinates.
 func (s *Space) Len() int { return len(s.Coordinates) }
 
 // Of returns the coordinate of parameter i, or -1 if it is fixed.
 func (s *Space) Of(i int) int { return s.of[i] }
+
+// SliderEnds returns a range for coordinate k that suits a slider which stands at value.
+func (s *Space) SliderEnds(k int, value float64) (lo, hi float64) {
+	c := s.Coordinates[k]
+	return s.params[c.Param].SliderEnds(s.survey.scales[c.Param], c.Typical, value)
+}
 
 // Theta returns all the parameters at the point x.
 func (s *Space) Theta(x []float64) []float64 {
@@ -109,7 +123,7 @@ func (s *Space) Theta(x []float64) []float64 {
 func (s *Space) setTheta(theta, x []float64) {
 	for i, k := range s.of {
 		if k >= 0 {
-			p := &s.cov.Params[i]
+			p := &s.params[i]
 			theta[i] = max(p.Lo, min(p.Hi, s.Coordinates[k].Value(x[k])))
 		}
 	}

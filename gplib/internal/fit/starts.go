@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A guess is a point to climb from. Guesses of one family are so alike that
@@ -50,8 +51,8 @@ func (g *guesser) effort(p Problem) effort {
 	size := 0.0
 	for _, c := range g.choices {
 		switch {
-		case c.role == cov.Smoothness:
-		case c.cyclic() || c.role == cov.Change || len(c.params) > 1:
+		case c.role == param.Smoothness:
+		case c.cyclic() || c.role == param.Change || len(c.params) > 1:
 			size += 1.5
 		default:
 			size++
@@ -105,7 +106,7 @@ func (g *guesser) pool(count int) []guess {
 		theta, family := slices.Clone(g.base), []byte{}
 		for k, c := range g.choices {
 			c.set(theta, c.options[picks[k][i]])
-			if c.role != cov.Smoothness {
+			if c.role != param.Smoothness {
 				family = append(family, byte(picks[k][i]))
 			}
 		}
@@ -156,17 +157,17 @@ func (g *guesser) slowness(n *cov.Node, theta []float64) float64 {
 	}
 	slowness, terms := -1.0, n.Terms()
 	for i, p := range g.cov.Params {
-		if !slices.Contains(terms, p.Term) || p.Role != cov.Length && p.Role != cov.Period && p.Role != cov.Frequency {
+		if !slices.Contains(terms, p.Term) || p.Role != param.Length && p.Role != param.Period && p.Role != param.Frequency {
 			continue
 		}
 		length := theta[i]
-		if p.Role == cov.Frequency {
+		if p.Role == param.Frequency {
 			length = 1 / length
 		}
-		if p.Role != cov.Length {
+		if p.Role != param.Length {
 			length /= 2
 		}
-		short, long := g.reach(p)
+		short, long := g.reach(i)
 		slowness = max(slowness, 0, min(1, math.Log(length/short)/math.Log(1.01*long/short)))
 	}
 	if slowness < 0 {

@@ -11,11 +11,14 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A survey holds the scales of the data, from which all starts and limits follow.
 type survey struct {
 	cov    *cov.Covariance
+	params []param.Param  // the whole of theta
+	scales []param.Scales // for each
 	x      cov.Points
 	y      []float64
 	axes   []axis
@@ -66,12 +69,15 @@ func (a axis) topFrequency() float64 {
 }
 
 func newSurvey(p Problem) *survey {
-	s := &survey{cov: p.Cov, x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
+	s := &survey{cov: p.Cov, params: p.Params(), x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
 	for _, column := range p.X {
 		s.axes = append(s.axes, newAxis(column))
 	}
 	s.size = cmp.Or(floats.Norm(p.Y, 2)/math.Sqrt(float64(len(p.Y))), 1)
 	s.noise = max(1e-3*s.size, min(0.7*s.size, s.neighbourNoise()))
+	for i := range s.params {
+		s.scales = append(s.scales, s.measure(i))
+	}
 	return s
 }
 
@@ -100,104 +106,68 @@ func (s *survey) neighbourNoise() float64 {
 	return math.Sqrt(total / float64(count))
 }
 
-// reach returns the shortest and the longest length that the data can tell
-// apart, for a term that reads d columns and a parameter measured on some.
-func (s *survey) reach(p cov.Param) (short, long float64) {
-	d, columns := float64(len(p.Term.Columns)), p.Columns()
-	if d == 1 {
-		a := s.axes[columns[0]]
-		return min(a.span, 1.5*a.gap), a.span
+// columns returns those that parameter i is measured on, and how many its term reads.
+func (s *survey) columns(i int) (columns []int, read int) {
+	if i < len(s.cov.Params) {
+		p := s.cov.Params[i]
+		return p.Columns(), len(p.Term.Columns)
 	}
-	short = math.Inf(1)
+	for j := range s.axes {
+		columns = append(columns, j)
+	}
+	return columns, len(columns)
+}
+
+// axis returns the widest column that parameter i is measured on.
+func (s *survey) axis(i int) axis {
+	columns, _ := s.columns(i)
+	return s.axes[slices.MaxFunc(columns, func(j, k int) int { return cmp.Compare(s.axes[j].span, s.axes[k].span) })]
+}
+
+// measure returns the scales of parameter i.
+func (s *survey) measure(i int) param.Scales {
+	columns, read := s.columns(i)
+	if len(columns) == 0 {
+		return param.Scales{}
+	}
+	widest := s.axis(i)
+	m := param.Scales{Min: widest.sorted[0], Max: widest.sorted[len(widest.sorted)-1], Span: widest.span, Quantile: widest.quantile}
+	leastSD, mostSD := math.Inf(1), 0.0
 	for _, j := range columns {
 		a := s.axes[j]
-		short, long = min(short, a.sd), max(long, a.sd)
+		m.Mean += a.mean / float64(len(columns))
+		m.Square = m.Square + a.mean*a.mean + a.sd*a.sd
+		m.TopFrequency = max(m.TopFrequency, a.topFrequency())
+		leastSD, mostSD = min(leastSD, a.sd), max(mostSD, a.sd)
 	}
-	return short * min(1, 3*math.Pow(float64(len(s.y)), -1/d)), 3 * math.Sqrt(d) * long
+	if read == 1 {
+		m.Short, m.Long = min(widest.span, 1.5*widest.gap), widest.span
+		return m
+	}
+	// In d dimensions, n points lie about n^(−1/d) of their spread apart.
+	d := float64(read)
+	m.Short = leastSD * min(1, 3*math.Pow(float64(len(s.y)), -1/d))
+	m.Long = 3 * math.Sqrt(d) * mostSD
+	return m
 }
+
+// reach returns the shortest and the longest length that the data can tell apart, for parameter i.
+func (s *survey) reach(i int) (short, long float64) { return s.scales[i].Short, s.scales[i].Long }
 
 // typical returns a theta of the right order of size: the user's values where
 // there are any, and each summand as large as y.
 func (s *survey) typical() []float64 {
-	theta := make([]float64, len(s.cov.Params))
-	for i, p := range s.cov.Params {
-		theta[i] = p.Value
-		if math.IsNaN(p.Value) {
-			theta[i] = s.typicalValue(p)
+	theta := make([]float64, len(s.params))
+	for i, p := range s.params {
+		theta[i] = p.Typical(s.scales[i])
+		if i >= len(s.cov.Params) && p.Role == param.Amplitude && !p.HasValue() {
+			theta[i] = s.size
 		}
 	}
 	for _, n := range s.cov.Summands() {
 		s.resize(n, theta, s.size)
 	}
 	return theta
-}
-
-func (s *survey) typicalValue(p cov.Param) float64 {
-	var mean, square float64
-	for _, j := range p.Columns() {
-		a := s.axes[j]
-		mean, square = mean+a.mean/float64(len(p.Columns())), square+a.mean*a.mean+a.sd*a.sd
-	}
-	switch p.Role {
-	case cov.Length:
-		_, long := s.reach(p)
-		return long / 4
-	case cov.Frequency:
-		return 4 / s.axis(p).span
-	case cov.Period:
-		return s.axis(p).span / 4
-	case cov.Width:
-		return s.axis(p).span / 50
-	case cov.Offset:
-		return square
-	case cov.Centre, cov.Change:
-		return mean
-	case cov.Origin:
-		return s.axis(p).sorted[0] - s.axis(p).span/10
-	case cov.Weight: // unequal, or the columns of W would never part
-		return 1 + 0.3*math.Sin(float64(1+p.Element*p.Element))
-	case cov.Variance:
-		return 0.5
-	}
-	return 1
-}
-
-// axis returns the widest column that p is measured on.
-func (s *survey) axis(p cov.Param) axis {
-	return s.axes[slices.MaxFunc(p.Columns(), func(i, j int) int { return cmp.Compare(s.axes[i].span, s.axes[j].span) })]
-}
-
-// limits returns the range of a parameter that has no bounds, and its unit if it is not positive.
-func (s *survey) limits(p cov.Param, typical float64) (lo, hi, unit float64) {
-	top := 0.0
-	for _, j := range p.Columns() {
-		top = max(top, s.axes[j].topFrequency())
-	}
-	switch p.Role {
-	case cov.Amplitude:
-		return 1e-7 * typical, 1e5 * typical, 0
-	case cov.Variance:
-		return 1e-14 * typical, 1e10 * typical, 0
-	case cov.Length:
-		return 0.02 / top, 1e5 * s.axis(p).span, 0
-	case cov.Frequency:
-		return 0.01 / s.axis(p).span, top, 0
-	case cov.Period:
-		return 1 / top, 100 * s.axis(p).span, 0
-	case cov.Smoothness:
-		return 0.02, 1e4, 0
-	case cov.Width:
-		return 0.01 / top, 10 * s.axis(p).span, 0
-	case cov.Change:
-		return s.axis(p).sorted[0], s.axis(p).sorted[0] + s.axis(p).span, s.axis(p).span / 20
-	case cov.Centre, cov.Origin:
-		unit = s.axis(p).span / 2
-	case cov.Weight, cov.Real:
-		unit = cmp.Or(math.Abs(typical), 1)
-	default:
-		return 1e-7 * typical, 1e7 * typical, 0
-	}
-	return typical - 1e4*unit, typical + 1e4*unit, unit
 }
 
 // sd returns the root mean prior variance of a node over a sample of the points.
@@ -215,7 +185,7 @@ func (s *survey) sd(n *cov.Node, theta []float64) float64 {
 }
 
 // unset reports whether a parameter's start is for the fit to choose.
-func unset(p cov.Param) bool { return math.IsNaN(p.Value) }
+func unset(p cov.Param) bool { return !p.HasValue() }
 
 // resize sets the amplitudes under n that have no start, so that n has the given
 // sd and the summands of each sum within it weigh alike.

@@ -10,11 +10,12 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A Heritage is what a fit takes over from that of a related covariance.
 type Heritage struct {
-	Theta []float64 // NaN for what is new
+	Theta []float64 // NaN for what is new; it may leave out the extras
 	// Sizes holds, for each term, the prior sd of the product that it stood in, or 0
 	// if it is new. Amplitudes follow from these, whichever factor now has them.
 	Sizes []float64
@@ -58,17 +59,17 @@ func isFactor(c *cov.Covariance, t *cov.Term) bool {
 func NewWarm(p Problem, h Heritage, minCycles float64) *Warm {
 	s := NewSpace(p)
 	for k, c := range s.Coordinates {
-		switch param := p.Cov.Params[c.Param]; {
-		case param.Role == cov.Frequency:
-			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(param).span))
-		case param.Role == cov.Width:
-			s.Hi[k] = c.at(s.survey.axis(param).span / 10)
-		case param.Role == cov.Smoothness:
+		switch role := s.params[c.Param].Role; {
+		case role == param.Frequency:
+			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(c.Param).span))
+		case role == param.Width:
+			s.Hi[k] = c.at(s.survey.axis(c.Param).span / 10)
+		case role == param.Smoothness:
 			s.Lo[k] = max(s.Lo[k], c.at(min(1.5, rowsPerCycleShape/float64(len(p.Y)))))
-			if isFactor(p.Cov, param.Term) {
+			if c.Param < len(p.Cov.Params) && isFactor(p.Cov, p.Cov.Params[c.Param].Term) {
 				s.Hi[k] = c.at(smoothestFactor)
 			}
-		case param.Term.Kind.White:
+		case s.isNoise(c.Param):
 			s.Lo[k] = c.at(NoiseFloor * cmp.Or(stat.PopStdDev(p.Y, nil), s.survey.size))
 		}
 	}
@@ -119,7 +120,8 @@ func (w *Warm) size(n *cov.Node) (sd float64) {
 func (w *Warm) inherited() []float64 {
 	theta := w.space.survey.typical()
 	for i, v := range w.heritage.Theta {
-		if p := w.problem.Cov.Params[i]; !math.IsNaN(v) && p.Role != cov.Amplitude {
+		sized := i < len(w.problem.Cov.Params) && w.space.params[i].Role == param.Amplitude // from Sizes, below
+		if !math.IsNaN(v) && !sized {
 			theta[i] = v
 		}
 	}
@@ -135,14 +137,14 @@ func (w *Warm) inherited() []float64 {
 func (w *Warm) Sprout(ctx context.Context, bar float64) (Optimum, error) {
 	var starts [][]float64
 	var err error
-	warm := w.has(cov.Change, math.IsNaN) || slices.ContainsFunc(products(w.problem.Cov.Root), func(n *cov.Node) bool { return !n.White() && w.size(n) > 0 })
+	warm := w.has(param.Change, math.IsNaN) || slices.ContainsFunc(products(w.problem.Cov.Root), func(n *cov.Node) bool { return !n.White() && w.size(n) > 0 })
 	if warm {
 		if starts, err = w.guess(ctx); err != nil {
 			return Optimum{}, err
 		}
 	}
 	// A spiky cycle may be two smooth ones whose periods both divide its own.
-	if !warm || w.has(cov.Frequency, math.IsNaN) && w.has(cov.Smoothness, func(l float64) bool { return l < 0.5 }) {
+	if !warm || w.has(param.Frequency, math.IsNaN) && w.has(param.Smoothness, func(l float64) bool { return l < 0.5 }) {
 		g := newGuesser(w.space, w.problem, nil)
 		effort := g.effort(w.problem)
 		cold, err := w.scouts.screen(ctx, g.pool(effort.pool), min(effort.climbs, 4-len(starts)))
@@ -155,7 +157,7 @@ func (w *Warm) Sprout(ctx context.Context, bar float64) (Optimum, error) {
 }
 
 // has reports whether the heritage has a matching value, or NaN, for a parameter of the role.
-func (w *Warm) has(role cov.Role, match func(float64) bool) bool {
+func (w *Warm) has(role param.Role, match func(float64) bool) bool {
 	for i, p := range w.problem.Cov.Params {
 		if p.Role == role && match(w.heritage.Theta[i]) {
 			return true

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A variation returns alternatives to a theta.
@@ -21,7 +22,7 @@ const warmClimbs = 2
 func (w *Warm) guess(ctx context.Context) ([][]float64, error) {
 	g := newGuesser(w.space, w.problem, w.heritage.Theta)
 	sharpness := func(c *choice) int {
-		return slices.Index([]cov.Role{cov.Smoothness, cov.Centre, cov.Length, cov.Frequency, cov.Change}, c.role)
+		return slices.Index([]param.Role{param.Smoothness, param.Centre, param.Length, param.Frequency, param.Change}, c.role)
 	}
 	slices.SortStableFunc(g.choices, func(a, b *choice) int { return sharpness(b) - sharpness(a) })
 	start := w.inherited()
@@ -72,19 +73,19 @@ func (w *Warm) options(g *guesser, c *choice) [][]float64 {
 	}
 	var options [][]float64
 	switch c.role {
-	case cov.Frequency:
+	case param.Frequency:
 		return append(g.allowed(c, clue.Cycles), c.options[:min(6, len(c.options))]...)
-	case cov.Smoothness:
+	case param.Smoothness:
 		return [][]float64{{0.5}, {1.2}, {5}}
-	case cov.Centre: // from far away, a linear factor changes little
-		a := g.axis(p)
+	case param.Centre: // from far away, a linear factor changes little
+		a := g.axis(c.params[0])
 		return append(slices.Clone(c.options), []float64{a.quantile(0) - 3*a.span}, []float64{a.quantile(1) + 3*a.span})
-	case cov.Change:
+	case param.Change:
 		for _, at := range clue.Changes {
 			options = append(options, []float64{at})
 		}
 		for _, share := range []float64{0.15, 0.3, 0.45, 0.55, 0.7, 0.85} {
-			options = append(options, []float64{g.axis(p).quantile(share)})
+			options = append(options, []float64{g.axis(c.params[0]).quantile(share)})
 		}
 		return options
 	}
@@ -113,7 +114,7 @@ func (w *Warm) balance(g *guesser, theta, earlier []float64) {
 func (w *Warm) stretch(n *cov.Node, theta []float64, factor float64) {
 	terms := n.Terms()
 	for i, p := range w.problem.Cov.Params {
-		if p.Role == cov.Length && slices.Contains(terms, p.Term) {
+		if p.Role == param.Length && slices.Contains(terms, p.Term) {
 			theta[i] *= factor
 		}
 	}
@@ -127,7 +128,7 @@ func (w *Warm) contrasts(theta []float64) [][]float64 {
 		for _, child := range n.Children {
 			visit(child)
 		}
-		at := slices.IndexFunc(s.cov.Params, func(p cov.Param) bool { return p.Term == n.Term && p.Role == cov.Change })
+		at := slices.IndexFunc(s.cov.Params, func(p cov.Param) bool { return p.Term == n.Term && p.Role == param.Change })
 		if at < 0 || !math.IsNaN(w.heritage.Theta[at]) {
 			return
 		}

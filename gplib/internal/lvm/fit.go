@@ -12,6 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 	"github.com/gpnb/gpnb/internal/progress"
 )
@@ -126,7 +127,7 @@ func (r *run) start() (Solution, *fit.Space) {
 			if open {
 				value *= startNoise
 			}
-		case open && p.Role == cov.Length && p.Element >= 0 && r.Rough:
+		case open && p.Role == param.Length && p.Element >= 0 && r.Rough:
 			value *= slices.Max(spreads) / spreads[p.Columns()[0]] // so the start's distances still hold
 		}
 		u[k] = math.Log(value)

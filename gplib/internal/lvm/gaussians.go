@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -38,7 +39,7 @@ func newGaussians(b *beliefs) *gaussians {
 	g := &gaussians{beliefs: b, bands: newBands(b.worker, b.y.Rows), lengths: make([]int, q)}
 	for i, p := range b.cov.Params {
 		switch {
-		case p.Role == cov.Length:
+		case p.Role == param.Length:
 			for _, k := range p.Columns() {
 				g.lengths[k] = i
 			}

@@ -116,7 +116,7 @@ func TestReferenceValues(t *testing.T) {
 				t.Fatal(err)
 			}
 			for i, p := range bound.Params {
-				want := c.Expected.Grad[p.Key()]
+				want := c.Expected.Grad[p.Key]
 				if p.Element >= 0 {
 					want = want.([]any)[p.Element]
 				}

@@ -15,6 +15,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -146,8 +147,8 @@ func (a *averager) steps(terms []*cov.Term) []float64 {
 		step := math.Inf(1)
 		switch sign := p.Role.CycleSign(); {
 		case sign != 0:
-			step = math.Pow(a.theta[i], -sign) * min(1, a.least(p.Term, cov.Smoothness)) / (2 * math.Pi)
-		case p.Role == cov.Length:
+			step = math.Pow(a.theta[i], -sign) * min(1, a.least(p.Term, param.Smoothness)) / (2 * math.Pi)
+		case p.Role == param.Length:
 			step = a.theta[i]
 		}
 		for _, j := range p.Columns() {
@@ -158,7 +159,7 @@ func (a *averager) steps(terms []*cov.Term) []float64 {
 }
 
 // least returns the smallest of a term's parameters in a role; +Inf if it has none.
-func (a *averager) least(t *cov.Term, role cov.Role) float64 {
+func (a *averager) least(t *cov.Term, role param.Role) float64 {
 	least := math.Inf(1)
 	for i, p := range a.cov.Params {
 		if p.Term == t && p.Role == role {
@@ -172,7 +173,7 @@ func (a *averager) least(t *cov.Term, role cov.Role) float64 {
 func (a *averager) corners(terms []*cov.Term) [][]float64 {
 	corners := make([][]float64, len(a.box.Lo))
 	for i, p := range a.cov.Params {
-		if (p.Role == cov.Change || p.Role == cov.Origin) && slices.Contains(terms, p.Term) {
+		if (p.Role == param.Change || p.Role == param.Origin) && slices.Contains(terms, p.Term) {
 			corners[p.Term.Columns[0]] = append(corners[p.Term.Columns[0]], a.theta[i])
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A scale is one summand of k(r) = Σ weight exp(−(stretch r)²/2). A box averages
@@ -28,7 +29,7 @@ func (a *averager) scaleMixture(t *cov.Term) []scale {
 	case "matern52":
 		return gammaScales(2.5, -0.5)
 	case "rq":
-		return gammaScales(a.least(t, cov.Shape), 0.5)
+		return gammaScales(a.least(t, param.Shape), 0.5)
 	}
 	return nil
 }
@@ -61,13 +62,13 @@ func gammaScales(shape, power float64) (scales []scale) {
 func (a *averager) byMixture(t *cov.Term, scales []scale) *cov.Functional {
 	lengths := make([]float64, len(a.box.Lo))
 	for i, p := range a.cov.Params {
-		if p.Term == t && p.Role == cov.Length {
+		if p.Term == t && p.Role == param.Length {
 			for _, j := range p.Columns() {
 				lengths[j] = a.theta[i]
 			}
 		}
 	}
-	sf := a.least(t, cov.Amplitude)
+	sf := a.least(t, param.Amplitude)
 	mix := func(side func(j int, perUnit float64) float64) (total float64) {
 		for _, s := range scales {
 			v := s.weight
