@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 // Files are the tutorials, numbered in the order in which to read them.
@@ -40,13 +42,8 @@ func copyNew(name, path string) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
+	if _, err := os.Lstat(path); err == nil {
+		return fs.ErrExist
 	}
-	_, err = f.Write(content)
-	if err = cmp.Or(err, f.Close()); err != nil {
-		os.Remove(path) // or the next copy would keep the fragment
-	}
-	return err
+	return atomicfile.Write(path, content, 0o666) // or the next copy would keep a fragment
 }

@@ -8,10 +8,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/pflag"
 )
@@ -64,9 +62,7 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the program at once
-	os.Exit(dispatch(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	exit(dispatch(handleSignals(), os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exitCode int) {

@@ -3,9 +3,10 @@ package figure
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 var errNilFigure = errors.New("the figure is nil")
@@ -31,7 +32,7 @@ func (f *Figure) Save(path string) error {
 	if err != nil {
 		return err
 	}
-	if err := os.WriteFile(path, data, 0o666); err != nil {
+	if err := atomicfile.Write(path, data, 0o666); err != nil {
 		return fmt.Errorf("figure: %w", err)
 	}
 	return nil

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestWriteKeepsLinksAndPermissions(t *testing.T) {
@@ -47,4 +49,48 @@ func TestAPipeIsWrittenToNotReplaced(t *testing.T) {
 	if _, readErr := reader.Read(content); err != nil || string(content) != "new" {
 		t.Errorf("got %q, %v, %v", content, err, readErr)
 	}
+}
+
+// wantOnly checks that the working directory holds one file.
+func wantOnly(t *testing.T, name, content string) {
+	t.Helper()
+	entries, _ := os.ReadDir(".")
+	got, _ := os.ReadFile(name)
+	if len(entries) != 1 || string(got) != content {
+		t.Errorf("the files are %v, and %s holds %.20q", entries, name, got)
+	}
+}
+
+func TestCheckForeseesWriteAndChangesNothing(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := Write("kept", []byte("old"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	for path, want := range map[string]string{"kept": "read-only", ".": "a directory", "no/file": "no such file", "kept/file": "not a directory"} {
+		for _, err := range []error{Check(path), Write(path, []byte("new"), 0o644)} {
+			if err == nil || !strings.HasPrefix(err.Error(), "writing "+path+": ") || !strings.Contains(err.Error(), want) {
+				t.Errorf("%s: got %v, want %q", path, err, want)
+			}
+		}
+	}
+	if err := Check("new"); err != nil {
+		t.Error(err)
+	}
+	wantOnly(t, "kept", "old")
+}
+
+func TestShutdownWaitsForAWrite(t *testing.T) {
+	t.Chdir(t.TempDir())
+	staged := make(chan struct{})
+	go func() {
+		_ = withTemporary("file", []byte("new"), 0o600, func(temp string) error {
+			close(staged)
+			time.Sleep(20 * time.Millisecond)
+			return os.Rename(temp, "file")
+		})
+	}()
+	<-staged
+	Shutdown()
+	defer staging.Unlock()
+	wantOnly(t, "file", "new")
 }
