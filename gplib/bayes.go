@@ -40,6 +40,11 @@ func (m *Model) integrate(ctx context.Context, p fit.Problem, on task.Cluster) (
 	if m.chains, err = m.runChains(ctx, p, draws, on); err != nil {
 		return explainSingular(err)
 	}
+	if e, ok := m.engine.(absorber); ok {
+		for _, theta := range slices.Concat(m.chains.Draws...) {
+			e.Absorb(theta)
+		}
+	}
 	m.search.Evaluations += m.chains.Evaluations
 	if d := m.chains.Divergences; float64(d) > tolerableDivergence*float64(draws*len(m.chains.Draws)) {
 		m.warn("%d of %d draws diverged, so part of the posterior may be unexplored; try narrower priors", d, draws*len(m.chains.Draws))

@@ -44,7 +44,7 @@ func newEngine(m *Model) (engine, error) {
 
 func (m *Model) reserveDense() error {
 	alternative := `use gp.Method("sparse")`
-	if _, err := m.cov.Chain(); err == nil {
+	if _, err := m.cov.StateSpace(); err == nil {
 		alternative = `use gp.Method("statespace"), which takes O(n), or gp.Method("sparse")`
 	}
 	return reserve(exact.Bytes(m.Len()), "exact inference on "+count(m.Len(), "row"), alternative)
@@ -55,7 +55,7 @@ func (m *Model) autoMethod() string {
 		return "sparse"
 	}
 	n, size := m.Len(), 0
-	chain, err := m.cov.Chain()
+	chain, err := m.cov.StateSpace()
 	if err == nil {
 		size = typicalStateSize(m.cov)
 	}
@@ -80,7 +80,11 @@ type searcher interface {
 // maximise finds the parameters, and leaves the engine and the problem ready for them.
 func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, error) {
 	if e, ok := m.engine.(searcher); ok {
-		return e.search(ctx, *p)
+		r, err := e.search(ctx, *p)
+		if err == nil {
+			m.absorbJitter(r.Theta)
+		}
+		return r, err
 	}
 	climbed := *p
 	if e, ok := m.engine.(latentEngine); ok && e.sampled {
@@ -88,8 +92,8 @@ func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, erro
 		e.equip(&climbed)
 	}
 	r, err := fit.Maximise(ctx, climbed)
-	if dense, ok := m.engine.(exactEngine); ok && err == nil && dense.Absorb(r.Theta) > 0.5 && !constant(m.data.y) {
-		m.note("the noise is as small as rounding allows, about a millionth of the prior sd; to resolve less, subtract any large trend or offset from y first")
+	if err == nil {
+		m.absorbJitter(r.Theta)
 	}
 	e, isChain := m.engine.(chainEngine)
 	if !isChain || e.Near == nil || !errors.Is(err, fit.ErrNoStart) {
@@ -105,6 +109,24 @@ func (m *Model) maximise(ctx context.Context, p *fit.Problem) (*fit.Result, erro
 		return nil, err
 	}
 	return m.maximise(ctx, p)
+}
+
+// An absorber is an engine whose search may add to the noise, to keep clear of rounding.
+type absorber interface {
+	// Absorb moves that into the fitted noise, and returns the share of the noise variance that it makes up.
+	Absorb(theta []float64) (share float64)
+}
+
+// absorbJitter makes theta the model that was searched.
+func (m *Model) absorbJitter(theta []float64) {
+	e, ok := m.engine.(absorber)
+	if !ok {
+		return
+	}
+	share := e.Absorb(theta)
+	if share > 0.5 && !constant(m.data.y) {
+		m.note("the noise is as small as rounding allows beside the prior sd; to resolve less, subtract any large trend or offset from y first")
+	}
 }
 
 // A describer is an engine with more to say of a posterior than its name.

@@ -115,6 +115,9 @@ func (e *sparseEngine) search(ctx context.Context, p fit.Problem) (*fit.Result, 
 	return r, nil
 }
 
+// Absorb implements absorber.
+func (e *sparseEngine) Absorb(theta []float64) float64 { return sparse.Absorb(e.Problem, theta) }
+
 // choose sets the inducing points for r's theta. Unless their number is given,
 // it doubles it until the bound settles.
 func (e *sparseEngine) choose(ctx context.Context, w *linalg.Worker, r *fit.Result) error {

@@ -29,7 +29,7 @@ type chainEngine struct {
 }
 
 func newChainEngine(p exact.Problem) (engine, error) {
-	chain, err := p.Cov.Chain()
+	chain, err := p.Cov.StateSpace()
 	if err != nil {
 		return nil, fmt.Errorf(`%w; use gp.Method("sparse") or gp.Method("exact")`, err)
 	}

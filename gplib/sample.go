@@ -75,7 +75,11 @@ func checkSampleSize(n, points int) error {
 // so it gets the least jitter that works, as a share of the prior variance.
 func (s *Samples) draw(ctx context.Context, w *linalg.Worker, random *rand.Rand, n int, mean []float64, k linalg.Matrix, prior float64) error {
 	l := linalg.New(k.Rows, k.Rows)
-	for jitter := 1e-14; prior > 0; jitter *= 10 {
+	left := 1e-24 // the most of the prior variance that the data leave; the first try is small beside it
+	for i := range k.Rows {
+		left = max(left, k.At(i, i)/prior)
+	}
+	for jitter := min(1e-14, 1e-10*left); prior > 0; jitter *= 10 {
 		l.CopyFrom(k)
 		for i := range l.Rows {
 			l.Row(i)[i] += jitter * prior

@@ -72,7 +72,7 @@ func (b logbook) surrogate(ctx context.Context, term string, s settings, trials 
 	if err != nil {
 		return nil, explainSingular(err)
 	}
-	m.cov.Params = open // Absorb leaves alone a noise that has a prior
+	m.cov.Params = open
 	m.engine.(exactEngine).Absorb(m.search.Theta)
 	return m, m.condition(ctx, m.search.Theta)
 }

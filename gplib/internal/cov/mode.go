@@ -51,37 +51,37 @@ type modal interface{ modes(theta []float64) []Mode }
 
 func modesOf(f formula, theta []float64) []Mode { return f.(modal).modes(theta) }
 
-// A Chain says how a covariance can be filtered.
-type Chain struct {
+// A StateSpace says how a covariance can be filtered.
+type StateSpace struct {
 	Column int   // along which the rows are ordered
 	Near   *Term // the first term whose modes are not exact, or nil
 }
 
-// Chain returns an error that names the term, if one has no state-space form.
-func (c *Covariance) Chain() (Chain, error) {
-	var chain Chain
+// StateSpace returns an error that names the term, if one has no state-space form.
+func (c *Covariance) StateSpace() (StateSpace, error) {
+	var form StateSpace
 	var first *Term
 	for _, t := range c.Terms {
 		_, isModal := t.Kind.build(new(layout), t).(modal)
 		lagged := t.Kind.Stationary && len(t.Columns) > 0 || t.Kind == &brownianKind
 		switch {
 		case !isModal:
-			return chain, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
+			return form, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
 		case len(t.Columns) > 1 && t.Kind != &linearKind:
-			return chain, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d", t, t.Index, len(t.Columns))
+			return form, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d", t, t.Index, len(t.Columns))
 		case lagged && first == nil:
-			first, chain.Column = t, t.Columns[0]
-		case lagged && t.Columns[0] != chain.Column:
-			return chain, fmt.Errorf("%s (term %d) and %s (term %d) run along different columns, and a state-space form has one", first, first.Index, t, t.Index)
+			first, form.Column = t, t.Columns[0]
+		case lagged && t.Columns[0] != form.Column:
+			return form, fmt.Errorf("%s (term %d) and %s (term %d) run along different columns, and a state-space form has one", first, first.Index, t, t.Index)
 		}
-		if t.Kind.nearModes && chain.Near == nil {
-			chain.Near = t
+		if t.Kind.nearModes && form.Near == nil {
+			form.Near = t
 		}
 	}
-	return chain, nil
+	return form, nil
 }
 
-// Modes returns the state-space form of a covariance that has a [Chain].
+// Modes returns the state-space form of a covariance that has a [StateSpace].
 func (c *Covariance) Modes(theta []float64) []Mode {
 	nodes := c.Summands()
 	if c.trend != nil {

@@ -28,28 +28,6 @@ func (p Problem) Pick(rows []int) Problem {
 // Bytes is the memory that an engine or a posterior for n rows holds.
 func Bytes(n int) float64 { return 8 * float64(n) * float64(n) }
 
-// minJitter is the share of the mean prior variance that outweighs the rounding
-// errors of factorising n rows.
-func minJitter(n int) float64 { return max(1e-12, 4e-15*float64(n)) }
-
-// Absorb moves the jitter that an [Engine] adds into the fitted noise, so that
-// the K of theta is the one that was searched. It returns the share of the
-// noise variance that this makes up.
-func (p Problem) Absorb(theta []float64) (share float64) {
-	for _, n := range p.Cov.Summands() {
-		if sn := p.Cov.Sizers(n, cov.Param.Unconstrained); n.Term != nil && n.White() && len(sn) == 1 {
-			e := p.Cov.Evaluator(linalg.NewWorker(1), p.X)
-			e.Set(theta)
-			_, variances := e.Variances()
-			// The margin keeps the pivots above the floor below which Solve adds jitter.
-			ridge := 1.01 * minJitter(len(p.Y)) * simd.Sum(variances) / float64(len(p.Y))
-			theta[sn[0]] = math.Sqrt(theta[sn[0]]*theta[sn[0]] + ridge)
-			return ridge / (theta[sn[0]] * theta[sn[0]])
-		}
-	}
-	return 0
-}
-
 // An Engine evaluates the evidence and its derivatives again and again in one
 // n×n matrix, without allocating.
 type Engine struct {

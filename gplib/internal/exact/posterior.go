@@ -17,9 +17,6 @@ import (
 // ErrNotPositive reports a K that no reasonable jitter makes positive definite.
 var ErrNotPositive = errors.New("the covariance matrix is not positive definite")
 
-// maxJitter is the largest share of the prior variance that may be added to the diagonal.
-const maxJitter = 1e-6
-
 // A Posterior is a problem solved at one theta. It is immutable.
 type Posterior struct {
 	Problem

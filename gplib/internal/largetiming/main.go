@@ -114,7 +114,7 @@ func evaluate(task, source string, data []exact.Problem) result {
 	for range repeats {
 		began := time.Now()
 		if task == "evidence" {
-			r.Value = must(statespace.Solve(ctx, w, statespace.NewSeries(p, must(p.Cov.Chain())), theta)).LogEvidence()
+			r.Value = must(statespace.Solve(ctx, w, statespace.NewSeries(p, must(p.Cov.StateSpace())), theta)).LogEvidence()
 		} else {
 			e := sparse.New(p, data[1].X, w)
 			r.Value = must(e.Evidence(ctx, theta))

@@ -50,6 +50,26 @@ func Bytes(m int) float64 {
 	return 80*float64(m)*float64(m) + float64(max(laneBytes(m), min(laneBudget, runtime.GOMAXPROCS(0)*laneBytes(m))))
 }
 
+// Absorb raises the fitted noise to the least that an [Engine] gives any row, so
+// that the bound at theta is the one that was searched. It returns the share of
+// the noise variance that this makes up.
+func Absorb(p exact.Problem, theta []float64) (share float64) {
+	const margin = 1.01 // keeps the noise clear of the floor, even as a string prints it
+	w := linalg.NewWorker(1)
+	lack := 0.0
+	for lo, hi := range blocks(len(p.Y)) {
+		prior, observed := evaluator(w, p.Cov, theta, p.X.Slice(lo, hi)).Variances()
+		for i := range prior {
+			noise := observed[i] - prior[i]
+			if p.Known != nil {
+				noise += p.Known[lo+i]
+			}
+			lack = max(lack, margin*minNoise*prior[i]-noise)
+		}
+	}
+	return p.AddNoise(theta, lack)
+}
+
 // sums add up over the rows.
 type sums struct {
 	a       linalg.Matrix // VᵀΛ⁻¹V

@@ -109,6 +109,9 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 	out.Prior, out.Noise = t.Variances(w, p.theta)
 	for i := range variance {
 		variance[i] += out.Prior[i] - carried[i]
+		if p.floored && t.Step == 0 && t.Functional == nil {
+			out.Noise[i] = max(out.Noise[i], minNoise*out.Prior[i])
+		}
 	}
 	return out, err
 }

@@ -104,7 +104,7 @@ func TestEveryRowAsInducingPointIsExact(t *testing.T) {
 	must(0, errors.Join(errA, errB, errC, errD))
 }
 
-func TestGreedyBoundsCloseOnTheEvidence(t *testing.T) {
+func TestSelectorBoundsCloseOnTheEvidence(t *testing.T) {
 	p, theta := problem("se(l=[0.8,1.5],sf=0.9)+noise(sn=0.2)", 500)
 	ctx, w := t.Context(), linalg.NewWorker(2)
 	evidence, last := must(exact.Solve(ctx, w, p, theta)).LogEvidence(), math.Inf(-1)
@@ -124,11 +124,11 @@ func TestGreedyBoundsCloseOnTheEvidence(t *testing.T) {
 	near(t, "last bound", []float64{last - evidence}, []float64{0}, 0.01)
 }
 
-func TestGreedyStopsAtTheRankOfK(t *testing.T) {
+func TestSelectorStopsAtTheRankOfK(t *testing.T) {
 	for source, want := range map[string]int{"se(l=1,sf=1)+noise(sn=1)": 7, "linear(c=0,sf=1)": 2, "noise(sn=1)": 1} {
 		p, theta := problem(source, 7)
 		x := cov.Points{slices.Repeat(p.X[0], 400), slices.Repeat(p.X[1], 400)}
-		if rows := must(Greedy(t.Context(), linalg.NewWorker(1), p.Cov, theta, x, 50)); len(rows) != want {
+		if rows := must(NewSelector(linalg.NewWorker(1), p.Cov, theta, x).Grow(t.Context(), 50)); len(rows) != want {
 			t.Errorf("%s: got the rows %v, want %d", source, rows, want)
 		}
 	}
@@ -138,7 +138,7 @@ func TestThreadsDoNotMatter(t *testing.T) {
 	p, theta := problem(mixed, 2500)
 	run := func(threads int) []float64 {
 		w, grad := linalg.NewWorker(threads), slices.Clone(theta)
-		e := New(p, p.X.Pick(must(Greedy(t.Context(), w, p.Cov, theta, p.X, 70))), w)
+		e := New(p, p.X.Pick(must(NewSelector(w, p.Cov, theta, p.X).Grow(t.Context(), 70))), w)
 		bound := must(e.Evidence(t.Context(), theta))
 		return append(must(grad, e.Gradient(t.Context(), grad)), bound)
 	}
@@ -149,9 +149,9 @@ func TestCancel(t *testing.T) {
 	p, theta := problem(mixed, 100)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, errGreedy := Greedy(ctx, linalg.NewWorker(1), p.Cov, theta, p.X, 10)
+	_, errSelect := NewSelector(linalg.NewWorker(1), p.Cov, theta, p.X).Grow(ctx, 10)
 	_, errSolve := Solve(ctx, linalg.NewWorker(1), p, p.X, theta)
-	if !errors.Is(errGreedy, context.Canceled) || !errors.Is(errSolve, context.Canceled) {
-		t.Errorf("got %v and %v", errGreedy, errSolve)
+	if !errors.Is(errSelect, context.Canceled) || !errors.Is(errSolve, context.Canceled) {
+		t.Errorf("got %v and %v", errSelect, errSolve)
 	}
 }

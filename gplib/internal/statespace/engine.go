@@ -172,3 +172,8 @@ func (e *Engine) probes() []probe {
 	}
 	return probes
 }
+
+// Absorb is as for [exact.Problem], for the jitter that an [Engine] adds.
+func (s *Series) Absorb(theta []float64) (share float64) {
+	return s.AddNoise(theta, 1.01*s.minJitter()*s.MeanVariance(s.Cov, theta))
+}

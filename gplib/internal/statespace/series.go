@@ -25,17 +25,17 @@ const chunkRows = 256
 // A Series is a problem with its rows in order.
 type Series struct {
 	exact.Problem
-	cov.Chain
+	cov.StateSpace
 	rows []int // where each row was; nil if they came in order
 }
 
-// NewSeries sorts the rows of a problem whose covariance has the given chain.
-func NewSeries(p exact.Problem, chain cov.Chain) *Series {
-	if slices.IsSorted(p.X[chain.Column]) {
-		return &Series{p, chain, nil}
+// NewSeries sorts the rows of a problem whose covariance has the given state-space form.
+func NewSeries(p exact.Problem, form cov.StateSpace) *Series {
+	if slices.IsSorted(p.X[form.Column]) {
+		return &Series{p, form, nil}
 	}
-	rows := sortedRows(p.X[chain.Column])
-	return &Series{p.Pick(rows), chain, rows}
+	rows := sortedRows(p.X[form.Column])
+	return &Series{p.Pick(rows), form, rows}
 }
 
 // sortedRows returns the places of the values from least to greatest, ties in their own order.
@@ -92,7 +92,7 @@ func (s *Series) Thinned() *Series {
 	}
 	slices.Sort(rows)
 	rows = slices.Compact(rows)
-	thin := &Series{s.Pick(rows), s.Chain, rows}
+	thin := &Series{s.Pick(rows), s.StateSpace, rows}
 	for i, row := range rows {
 		thin.rows[i] = s.row(row)
 	}

@@ -75,7 +75,7 @@ func problem(source string, n int, seed uint64) (exact.Problem, []float64) {
 	return p, theta
 }
 
-func series(p exact.Problem) *Series { return NewSeries(p, must(p.Cov.Chain())) }
+func series(p exact.Problem) *Series { return NewSeries(p, must(p.Cov.StateSpace())) }
 
 type differentiable interface {
 	WithoutJitter()

@@ -24,17 +24,10 @@ const (
 	minPool      = 2048
 )
 
-// Greedy returns up to m rows of x to serve as inducing points. Each is where
-// those before it leave about the most variance unexplained: a pivoted Cholesky
-// factorisation of K (Burt, Rasmussen and van der Wilk 2020). It returns fewer
-// if they explain all the others, and never two rows that are alike.
-// It takes O(n m²) time and O(n + m²) memory.
-func Greedy(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, x cov.Points, m int) ([]int, error) {
-	s := NewSelector(w, c, theta, x)
-	return s.Grow(ctx, m)
-}
-
-// A Selector is [Greedy] in instalments.
+// A Selector chooses rows of x to serve as inducing points. Each is where those
+// before it leave about the most variance unexplained: a pivoted Cholesky
+// factorisation of K (Burt, Rasmussen and van der Wilk 2020). It never chooses
+// two rows that are alike. For m points it takes O(n m²) time and O(n + m²) memory.
 type Selector struct {
 	worker *linalg.Worker
 	cov    *cov.Covariance

@@ -1,0 +1,77 @@
+package exact
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+)
+
+// maxJitter is the largest share of the prior variance that may be added to the diagonal.
+const maxJitter = 1e-6
+
+// minJitter is the share of the mean prior variance that outweighs the rounding
+// errors of factorising n rows.
+func minJitter(n int) float64 { return max(1e-12, 4e-15*float64(n)) }
+
+// Absorb moves the jitter that an [Engine] adds into the fitted noise, so that
+// the K of theta is the one that was searched. It returns the share of the
+// noise variance that this makes up.
+func (p Problem) Absorb(theta []float64) (share float64) {
+	const margin = 1.01 // keeps the pivots above the floor below which Solve adds jitter
+	return p.AddNoise(theta, margin*minJitter(len(p.Y))*p.MeanVariance(p.Cov, theta))
+}
+
+// AddNoise raises the mean variance of a fitted noise by extra, as far as its bounds
+// allow. It returns the share of that noise that is new, or 0 if no noise is fitted.
+func (p Problem) AddNoise(theta []float64, extra float64) (share float64) {
+	noise, sizers := fittedNoise(p.Cov)
+	if noise == nil || extra <= 0 {
+		return 0
+	}
+	before := p.MeanVariance(p.Cov.Part(noise), theta)
+	scale := math.Sqrt(1 + extra/before)
+	if math.IsInf(scale, 1) {
+		return 0
+	}
+	for _, i := range sizers {
+		param := p.Cov.Params[i]
+		scaled := theta[i] * math.Pow(scale, param.Role.Power())
+		theta[i] = max(param.Lo, min(param.Hi, scaled))
+	}
+	return 1 - before/p.MeanVariance(p.Cov.Part(noise), theta)
+}
+
+// fittedNoise returns a white summand whose size is fitted, and the parameters
+// that scale it and nothing else. It prefers one that is the same at every row.
+func fittedNoise(c *cov.Covariance) (noise *cov.Node, sizers []int) {
+	movable := func(p cov.Param) bool {
+		tied := slices.ContainsFunc(c.Params, func(other cov.Param) bool {
+			return other.Leader == p.Leader && other.Term != p.Term
+		})
+		return !p.Fixed && !tied
+	}
+	for _, summand := range c.Summands() {
+		own := c.Sizers(summand, movable)
+		if !summand.White() || own == nil {
+			continue
+		}
+		if len(summand.Children) == 0 {
+			return summand, own
+		}
+		noise, sizers = summand, own
+	}
+	return noise, sizers
+}
+
+// MeanVariance returns the mean over the rows of an observation's prior variance
+// under c, which is the problem's covariance or a part of it.
+func (p Problem) MeanVariance(c *cov.Covariance, theta []float64) float64 {
+	e := c.Evaluator(linalg.NewWorker(1), p.X)
+	e.Set(theta)
+	_, variances := e.Variances()
+	return stat.Mean(variances, nil)
+}
