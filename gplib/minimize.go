@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/internal/partial"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -47,17 +48,21 @@ func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error
 		return nil, err
 	}
 	defer progress.Report(ctx, progress.Update{Task: "optimising", Fraction: 1, Done: true})
-	ctx, release := progress.Salvage(ctx)
-	defer release()
+	work := partial.Begin(ctx)
+	defer work.End()
 	for spent := len(book.trials) - len(book.those(trial.pending)); spent < budget; spent++ {
 		update := progress.Update{Task: "optimising", Fraction: float64(spent) / float64(budget), Detail: count(spent, "evaluation")}
 		if study.leader >= 0 {
 			update.Detail += fmt.Sprintf(", best %.6g at %s", study.Value, book.text(study.book.trials[study.leader]))
+			soFar := *study // a stopped cell's f never returns
+			soFar.stale = true
+			work.Keep(&soFar)
 		}
 		progress.Report(ctx, update)
 		switch study, err = study.step(ctx, function); {
 		case err == nil:
 		case study.leader >= 0 && errors.Is(err, ctx.Err()):
+			work.Keep(study)
 			return study, nil
 		default:
 			return nil, err

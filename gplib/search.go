@@ -14,6 +14,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 	"github.com/gpnb/gpnb/gplib/internal/task"
+	"github.com/gpnb/gpnb/internal/partial"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -37,9 +38,13 @@ func Search(ctx context.Context, x, y any, opts ...Option) (*Ranking, error) {
 		return nil, err
 	}
 	defer progress.Report(ctx, progress.Update{Task: searchTask, Fraction: 1, Done: true})
-	ctx, release := progress.Salvage(ctx)
-	defer release()
-	return s.run(ctx)
+	work := partial.Begin(ctx)
+	defer work.End()
+	r, err := s.run(ctx)
+	if err == nil {
+		work.Keep(r)
+	}
+	return r, err
 }
 
 const searchTask = "searching"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -97,7 +98,31 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 	if err := s.print(stdout, stderr, r, time.Since(began), data.Warnings()); err != nil {
 		return err
 	}
-	return s.fit.write(context.WithoutCancel(ctx), r.Best()) // after Ctrl-C too
+	if r.Ended == gp.Interrupted {
+		return s.writePartial(context.WithoutCancel(ctx), r.Best())
+	}
+	return s.fit.write(ctx, r.Best())
+}
+
+// writePartial writes the best model so far beside the files that were asked for,
+// which may hold a better one. It returns an error that names what it wrote.
+func (s *searchFlags) writePartial(ctx context.Context, best *gp.Model) error {
+	f := s.fit
+	var written []string
+	for _, path := range []*string{&f.save, &f.plot} {
+		if *path != "" {
+			ext := filepath.Ext(*path)
+			*path = strings.TrimSuffix(*path, ext) + ".partial" + ext
+			written = append(written, *path)
+		}
+	}
+	if written == nil {
+		return context.Canceled
+	}
+	if err := f.write(ctx, best); err != nil {
+		return fmt.Errorf("interrupted, and the best so far cannot be written: %w", err)
+	}
+	return fmt.Errorf("interrupted; the best so far is in %s", strings.Join(written, " and "))
 }
 
 // withLeaders prints each new leader on a line of its own, above a progress line.

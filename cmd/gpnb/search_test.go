@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -43,14 +44,22 @@ func TestSearch(t *testing.T) {
 		t.Errorf("it found %+v", found)
 	}
 
+	complete := []byte("a better model")
+	if err := os.WriteFile(saved, complete, 0o644); err != nil {
+		t.Fatal(err)
+	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
 	out, messages := call(progress.With(ctx, func(u progress.Update) {
 		if strings.HasSuffix(u.Detail, "candidates") {
 			interrupt()
 		}
-	}), exitOK, "search", data, "--save", saved)
-	if _, err := gp.Load(saved); err != nil || !strings.Contains(string(out), "BIC") || !strings.Contains(messages, "interrupted") || !strings.Contains(messages, "1 candidate: BIC") {
+	}), exitFailure, "search", data, "--save", saved)
+	if now, err := os.ReadFile(saved); err != nil || !bytes.Equal(now, complete) {
+		t.Errorf("the interrupted search changed the saved model (%v)", err)
+	}
+	partial := strings.TrimSuffix(saved, ".gpnb") + ".partial.gpnb"
+	if _, err := gp.Load(partial); err != nil || !strings.Contains(messages, partial) || !strings.Contains(string(out), "BIC") || !strings.Contains(messages, "interrupted") || !strings.Contains(messages, "1 candidate: BIC") {
 		t.Errorf("interrupted, it printed %s\nand said %s (%v)", out, messages, err)
 	}
 

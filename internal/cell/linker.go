@@ -63,7 +63,7 @@ const (
 const (
 	Calm         Op = "Calm"         // a bool variable: false when Poll is due
 	Poll         Op = "Poll"         // func(Place): stops a goroutine that is interrupted or too deep
-	Resume       Op = "Resume"       // func(): stops a goroutine that was interrupted during a call
+	Resume       Op = "Resume"       // func(): stops a goroutine that is interrupted, whether or not Poll is due
 	Fail         Op = "Fail"         // func(error): stops the cell
 	Result       Op = "Result"       // func(...any): sets the cell's result
 	Panic        Op = "Panic"        // func(any)

@@ -29,6 +29,10 @@ func (f *function) call(e *ast.CallExpr) []value {
 	if packageOf(callee(f.info, e)) != "math" { // which never panics
 		f.notePlace(e.Lparen)
 	}
+	// A call that can fail may write a file, which a cell that has been stopped must not.
+	if returnsError(fn.typ.Underlying().(*types.Signature)) {
+		f.emit("%s()", f.link.Op(Resume))
+	}
 	return f.invoke(fn, args...)
 }
 
@@ -92,7 +96,8 @@ func (f *function) invoke(fn value, args ...value) []value {
 	if fn.kind != symbol {
 		f.forgetPlace()
 	}
-	if f.topLevel && f.parent == nil && f.depth == 0 {
+	// A call that takes a context returns early when the cell is stopped, perhaps with no error.
+	if f.topLevel && f.parent == nil && f.depth == 0 || takesContext(sig) {
 		f.emit("%s()", f.link.Op(Resume))
 	}
 	return results

@@ -9,12 +9,16 @@ import (
 // supplyContext applies the rule that a leading context.Context which a call
 // leaves out is the running cell's.
 func supplyContext(site callSite) bool {
-	call, params := site.call, site.sig.Params()
-	if params.Len() == 0 || !isContext(params.At(0).Type()) || !site.lacksContext() {
+	call := site.call
+	if !takesContext(site.sig) || !site.lacksContext() {
 		return false
 	}
 	call.Args = slices.Insert(call.Args, 0, ast.Expr(&ast.Ident{NamePos: call.Lparen, Name: hiddenContext}))
 	return true
+}
+
+func takesContext(sig *types.Signature) bool {
+	return sig.Params().Len() > 0 && isContext(sig.Params().At(0).Type())
 }
 
 func isContext(t types.Type) bool {

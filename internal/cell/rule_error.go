@@ -10,9 +10,8 @@ import (
 // takeError applies the rule that a trailing error which the cell does not take
 // stops the cell. The call is wrapped in a function that returns the other values.
 func takeError(site callSite) bool {
-	results := site.sig.Results()
-	n := results.Len() - 1
-	if n < 0 || !types.Identical(results.At(n).Type(), errorType) || !site.dropsError(n) {
+	n := site.sig.Results().Len() - 1
+	if !returnsError(site.sig) || !site.dropsError(n) {
 		return false
 	}
 	name := fmt.Sprint(hiddenMust, n)
@@ -22,6 +21,12 @@ func takeError(site callSite) bool {
 	inner := *site.call
 	*site.call = *hiddenCall(name, &inner)
 	return true
+}
+
+// returnsError reports whether a function's last result is an error.
+func returnsError(sig *types.Signature) bool {
+	n := sig.Results().Len()
+	return n > 0 && types.Identical(sig.Results().At(n-1).Type(), errorType)
 }
 
 // dropsError reports whether the call's surroundings take only its first n values.

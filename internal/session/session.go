@@ -3,17 +3,17 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/types"
 	"runtime"
 	"runtime/debug"
 	"strings"
-	"time"
 
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/memory"
+	"github.com/gpnb/gpnb/internal/partial"
 	"github.com/gpnb/gpnb/internal/prelude"
-	"github.com/gpnb/gpnb/internal/progress"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
 )
@@ -110,19 +110,21 @@ func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output)
 	return s.runWithMagics(ctx, c, out)
 }
 
-// salvageTime is how long a cell has, after an interrupt, to keep the best result so far of a search.
-const salvageTime = 3 * time.Second
-
 // run runs a cell's Go code, with the console attached.
 func (s *Session) run(ctx context.Context, name, code string) (*view, error) {
-	ctx, release := progress.WithGrace(ctx, salvageTime)
-	defer release()
+	ctx, collector := partial.Collect(ctx)
 	err := s.machine.Execute(ctx, name, code)
 	result := s.screen.takeResult()
-	if err != nil {
-		return nil, s.sources.explain(err)
+	if err == nil {
+		return result, nil
 	}
-	return result, nil
+	explained := s.sources.explain(err)
+	if failure, ok := errors.AsType[*machine.Failure](err); ok && failure.Kind == machine.Interrupt {
+		notes := s.keepPartial(ctx, collector.Results(gracePeriod), failure.Undeclared)
+		explained.Traceback = append(explained.Traceback, notes...)
+		explained.Value = strings.Join(append([]string{explained.Value}, notes...), "\n")
+	}
+	return nil, explained
 }
 
 // freeMemory guesses generously where the system does not say.

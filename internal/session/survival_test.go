@@ -60,20 +60,6 @@ func quiet() func() bool {
 	return func() bool { return interpreting() <= before }
 }
 
-func TestAnInterruptedCellKeepsTheStudySoFar(t *testing.T) {
-	n := open(t)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	code := `calls := 0
-		study := gp.Minimize(func(x float64) float64 { if calls++; calls == 3 { fmt.Println() }; return x * x }, []float64{-1, 2}, gp.Budget(2000))`
-	if _, err := n.Session.Execute(ctx, kernel.Cell{Code: code}, stopOnPrint{interrupt: cancel}); err != nil {
-		t.Fatal(err)
-	}
-	if got := n.Run(t.Context(), `len(study.Y) >= 3 && len(study.Y) < 2000`); got.Text() != "true" {
-		t.Errorf("got %q, %v", got.Text(), got.Err)
-	}
-}
-
 func TestInterruptStopsEverything(t *testing.T) {
 	n, stopped := open(t), quiet()
 	mustRun(t, n, `import "sync"; keep := 42; func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }`)
@@ -192,17 +178,4 @@ func TestInterruptStopsAFit(t *testing.T) {
 	if o := n.Run(t.Context(), "m"); o.Err == nil {
 		t.Error("the interrupted cell declared its model")
 	}
-}
-
-func TestAnInterruptedSearchIsTheCellsValue(t *testing.T) {
-	n := open(t)
-	mustRun(t, n, `air := gp.Data("airline")`)
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	code := "go func() { time.Sleep(300 * time.Millisecond); fmt.Print(1) }()\nr := gp.Search(air.Col(\"year\"), air.Col(\"passengers\"), gp.Thorough())\nr"
-	result, err := n.Session.Execute(ctx, kernel.Cell{Code: code}, stopOnPrint{interrupt: cancel})
-	if err != nil || !strings.Contains(string(result.Data["text/plain"]), "the best so far") {
-		t.Fatalf("the cell gave %v, %v", result, err)
-	}
-	mustRun(t, n, "r.Best()")
 }

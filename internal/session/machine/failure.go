@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"go/types"
 	"reflect"
 	"regexp"
 	"strings"
@@ -13,6 +14,9 @@ type Failure struct {
 	Kind    Kind
 	Message string
 	Trace   []Frame // innermost first; may be empty
+
+	// Undeclared is the variables that an interrupted statement was about to declare.
+	Undeclared []*types.Var
 }
 
 // A Kind of failure.
@@ -141,9 +145,9 @@ func (m *Machine) throw(value any) {
 func (g *goroutine) failure(r any) *Failure {
 	trace := g.trail
 	if s, ok := r.(*stop); ok {
-		return &Failure{s.Kind, s.Message, trace}
+		return &Failure{Kind: s.Kind, Message: s.Message, Trace: trace}
 	}
-	return &Failure{Panic, fmt.Sprint(panicValue(r)), trace}
+	return &Failure{Kind: Panic, Message: fmt.Sprint(panicValue(r)), Trace: trace}
 }
 
 // A runtimeError, or a plainError, is a runtime.Error raised on Go's behalf.

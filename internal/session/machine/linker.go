@@ -137,3 +137,13 @@ func (l *linker) Cursor(function, title string) string {
 }
 
 func (l *linker) Refresh(changed []*types.Named) { l.types.refresh(changed) }
+
+// reached returns the last place that a program's own statements have noted, if any.
+func (l *linker) reached(p *cell.Program) Place {
+	for _, f := range p.Funcs {
+		if c, ok := l.cursors[f.Name]; ok && f.Global == p.Main {
+			return c.at.place()
+		}
+	}
+	return Place{}
+}

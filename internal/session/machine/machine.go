@@ -7,6 +7,7 @@ package machine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/types"
 	"io"
@@ -95,6 +96,13 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 	if err = link.load(program); err == nil {
 		err = m.Do(ctx, program.Main.Addr.Elem().Interface().(func()))
 	}
+	if failure, ok := errors.AsType[*Failure](err); ok && failure.Kind == Interrupt {
+		at := link.reached(program)
+		failure.Undeclared = program.VariablesAt(at.Line)
+		if failure.Trace == nil {
+			failure.Trace = []Frame{{Place: at}}
+		}
+	}
 	if err != nil {
 		restore()
 		program.Abort()
@@ -105,6 +113,14 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 		fmt.Fprintln(m.config.Stderr, "warning:", warning)
 	}
 	return nil
+}
+
+// Define declares a variable, under a name that is free, to hold a value of a compiled type t.
+func (m *Machine) Define(name string, t types.Type, value any) {
+	v := reflect.ValueOf(value)
+	g := m.scope.Define(name, t)
+	g.Addr = reflect.New(v.Type())
+	g.Addr.Elem().Set(v)
 }
 
 // replace readies variables to be declared again, and returns a function that undoes that.
