@@ -36,13 +36,15 @@ func (c Change) String() string {
 // Check is like [Notebook.Run], and also returns the cells whose outputs have
 // changed beyond rounding. If a cell fails, these are among the cells before it.
 func (n *Notebook) Check(ctx context.Context, eval kernel.Evaluator, opts Options) ([]Change, error) {
-	wasRun := func(c *Cell) bool { return c.Count != nil || len(c.Outputs) > 0 }
+	wasRun := func(c *Cell) bool { return c.runs() && (c.Count != nil || len(c.Outputs) > 0) }
 	if !slices.ContainsFunc(n.Cells, wasRun) {
 		return nil, ErrNotRun
 	}
 	stored := make([][]*Output, len(n.Cells))
 	for i, c := range n.Cells {
-		stored[i] = settle(c.Outputs)
+		if c.runs() {
+			stored[i] = settle(c.Outputs)
+		}
 	}
 	err := n.Run(ctx, eval, opts)
 	if ctx.Err() != nil {
@@ -51,7 +53,7 @@ func (n *Notebook) Check(ctx context.Context, eval kernel.Evaluator, opts Option
 	failure, _ := errors.AsType[*CellError](err)
 	var changes []Change
 	for i, c := range n.Cells {
-		if c.Count == nil || failure != nil && failure.Count == *c.Count {
+		if !c.runs() || c.Count == nil || failure != nil && failure.Count == *c.Count {
 			continue
 		}
 		if change := c.changeFrom(stored[i]); change.Lines != nil {

@@ -5,6 +5,8 @@ package notebook
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +26,17 @@ type Notebook struct {
 	Major    int     `json:"nbformat"`
 	Minor    int     `json:"nbformat_minor"`
 
-	path string
+	path   string
+	digest [sha256.Size]byte // of the file as it was read
+}
+
+// Path returns the absolute path of the file that the notebook was read from.
+func (n *Notebook) Path() string { return n.path }
+
+// EditedSinceRead reports whether that file now holds something else.
+func (n *Notebook) EditedSinceRead() bool {
+	content, err := os.ReadFile(n.path)
+	return err == nil && sha256.Sum256(content) != n.digest
 }
 
 // The types of a cell.
@@ -68,6 +80,23 @@ type Output struct {
 	Traceback []string  `json:"traceback,omitzero"`
 
 	displayID string
+	stored    json.RawMessage // as it was read, if it was
+}
+
+// outputFields is an Output without its methods.
+type outputFields Output
+
+func (o *Output) UnmarshalJSON(data []byte) error {
+	o.stored = bytes.Clone(data)
+	return json.Unmarshal(data, (*outputFields)(o))
+}
+
+// MarshalJSON gives back a stored output as it was, with any null or empty field.
+func (o *Output) MarshalJSON() ([]byte, error) {
+	if o.stored != nil {
+		return o.stored, nil
+	}
+	return encode((*outputFields)(o))
 }
 
 // A bundle is a JSON object whose values are left as they are.
@@ -107,6 +136,11 @@ func (c *Cell) MarshalJSON() ([]byte, error) {
 	return encode(fields)
 }
 
+// runs reports whether a run executes the cell. It leaves any other untouched.
+func (c *Cell) runs() bool {
+	return c.Type == codeCell && strings.TrimSpace(string(c.Source)) != "" && !c.hasTag("skip-execution")
+}
+
 func (c *Cell) hasTag(tag string) bool {
 	var tags []string
 	return json.Unmarshal(c.Metadata["tags"], &tags) == nil && slices.Contains(tags, tag)
@@ -144,6 +178,7 @@ func Read(path string) (*Notebook, error) {
 	if err != nil {
 		return nil, err
 	}
+	digest := sha256.Sum256(content)
 	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	n := &Notebook{Major: 4}
 	if !IsIPYNB(path) {
@@ -152,6 +187,7 @@ func Read(path string) (*Notebook, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	n.fillGaps()
+	n.digest = digest
 	n.path, err = filepath.Abs(path)
 	return n, err
 }
@@ -178,11 +214,20 @@ func parse(content []byte) (*Notebook, error) {
 			return nil, fmt.Errorf("cell %d has an output that is null", i+1)
 		}
 	}
-	var spec struct{ Language string }
-	if json.Unmarshal(n.Metadata["kernelspec"], &spec) == nil && spec.Language != "" && !strings.EqualFold(spec.Language, "go") {
-		return nil, fmt.Errorf("the notebook is in %s; if its cells are Go, change its kernel to gpnb in Jupyter", spec.Language)
+	if language := n.language(); !strings.EqualFold(language, "go") {
+		return nil, fmt.Errorf("the notebook is in %s; if its cells are Go, change its kernel to gpnb in Jupyter", language)
 	}
 	return &n, nil
+}
+
+// language returns the one that the metadata names, or else Go. The kernelspec need not
+// name one, but comes first, since language_info is that of the last kernel to run.
+func (n *Notebook) language() string {
+	var spec struct{ Language string }
+	var info struct{ Name string }
+	_ = json.Unmarshal(n.Metadata["kernelspec"], &spec) // either may be absent
+	_ = json.Unmarshal(n.Metadata["language_info"], &info)
+	return cmp.Or(spec.Language, info.Name, "go")
 }
 
 var validID = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)

@@ -157,10 +157,35 @@ func TestBadNotebooks(t *testing.T) {
 		`{}`:                            "no nbformat",
 		`{"nbformat":3}`:                "in format 3",
 		`{"nbformat":4,"cells":[null]}`: "cell 1 is not",
-		`{"nbformat":4,"metadata":{"kernelspec":{"language":"python"}}}`: "is in python",
+		`{"nbformat":4,"metadata":{"kernelspec":{"language":"python"}}}`:                                "is in python",
+		`{"nbformat":4,"metadata":{"kernelspec":{"name":"python3"},"language_info":{"name":"python"}}}`: "is in python",
+		`{"nbformat":4,"metadata":{"language_info":{"name":"R"}}}`:                                      "is in R",
 	} {
 		if _, err := read(t, "a.ipynb", content); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", content, err, want)
 		}
+	}
+}
+
+func TestANotebookWhoseKernelWasChangedToGoIsGo(t *testing.T) {
+	if _, err := read(t, "a.ipynb", `{"nbformat":4,"metadata":{"kernelspec":{"language":"go"},"language_info":{"name":"python"}}}`); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestASkippedCellIsLeftUntouched(t *testing.T) {
+	const skipped = `{"cell_type":"code","execution_count":1,"id":"a","metadata":{"tags":["skip-execution"]},"outputs":[` +
+		`{"name":"stdout","output_type":"stream","text":"a <day's> "},{"name":"stdout","output_type":"stream","text":"work"},` +
+		`{"data":{"text/plain":["7"]},"execution_count":null,"metadata":{},"output_type":"execute_result"}],"source":["fail"]}`
+	n, err := run(t, "a.ipynb", `{"nbformat":4,"cells":[`+skipped+`,{"cell_type":"code","source":"print b"}]}`, Options{})
+	if got := compact(t, n.Cells[0]); err != nil || got != skipped {
+		t.Errorf("after a run, got %v and %s", err, got)
+	}
+	changes, err := n.Check(t.Context(), toy{}, Options{})
+	if got := compact(t, n.Cells[0]); err != nil || changes != nil || got != skipped {
+		t.Errorf("after a check, got %v, %v and %s", changes, err, got)
+	}
+	if page := string(n.page()); !strings.Contains(page, "work") {
+		t.Errorf("the page lacks its output:\n%s", page)
 	}
 }

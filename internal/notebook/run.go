@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/gpnb/gpnb/kernel"
 )
@@ -39,13 +38,15 @@ func (n *Notebook) Run(ctx context.Context, eval kernel.Evaluator, opts Options)
 		return err
 	}
 	for _, c := range n.Cells {
-		c.Count, c.Outputs = nil, nil
+		if c.runs() {
+			c.Count, c.Outputs = nil, nil
+		}
 	}
 	rec := &recorder{stdout: opts.Stdout, stderr: opts.Stderr}
 	defer rec.stop()
 	count := 0
 	for _, c := range n.Cells {
-		if c.Type != codeCell || strings.TrimSpace(string(c.Source)) == "" || c.hasTag("skip-execution") {
+		if !c.runs() {
 			continue
 		}
 		count++
