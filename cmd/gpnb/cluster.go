@@ -37,14 +37,12 @@ func newClusterFlags(flags *pflag.FlagSet) *clusterFlags {
 
 // options returns those that the flags give: none, for this machine.
 func (c *clusterFlags) options() ([]gp.Option, error) {
-	if !c.flags.Changed("on") {
+	if strings.EqualFold(strings.TrimSpace(c.on), "local") {
 		for _, name := range []string{"partition", "time", "mem", "sbatch", "jobs", "job-folder"} {
 			if c.flags.Changed(name) {
 				return nil, usagef("--%s needs --on slurm", name)
 			}
 		}
-	}
-	if strings.EqualFold(strings.TrimSpace(c.on), "local") {
 		return nil, nil
 	}
 	var sbatch []string

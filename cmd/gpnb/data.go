@@ -119,24 +119,3 @@ func pick(t *table.Table, names []string, others ...*table.Column) ([]*table.Col
 	}
 	return columns, nil
 }
-
-// checkOutputs refuses, before any work is done, a picture that cannot be drawn, and
-// an output that has no folder or would replace the input or another output.
-func checkOutputs(input, plot string, others ...string) error {
-	if plot != "" && !slices.Contains([]string{".png", ".svg", ".pdf"}, strings.ToLower(filepath.Ext(plot))) {
-		return usagef("--plot %s must end in .png, .svg or .pdf", plot)
-	}
-	outputs := append([]string{plot}, others...)
-	for i, path := range outputs {
-		if path != "" && slices.ContainsFunc(outputs[:i], func(other string) bool { return filepath.Clean(other) == filepath.Clean(path) }) {
-			return usagef("two outputs are named %s", path)
-		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("%s cannot be written: there is no directory %s", path, filepath.Dir(path))
-		}
-		if sameFile(input, path) {
-			return usagef("%s is the input; choose another name for the output", path)
-		}
-	}
-	return nil
-}

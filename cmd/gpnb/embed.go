@@ -101,7 +101,8 @@ func (f *embedFlags) run(ctx context.Context, args []string, stdout, stderr io.W
 	if err := wantArgs(args, "DATA"); err != nil {
 		return err
 	}
-	if err := checkOutputs(args[0], f.plot, f.save, f.csv); err != nil {
+	outputs := outputFiles{plot: f.plot, model: f.save, table: f.csv}
+	if err := outputs.check(args[0], f.start); err != nil {
 		return err
 	}
 	ctx = withProgress(ctx, stderr)

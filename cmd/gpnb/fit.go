@@ -90,10 +90,9 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if err = cmp.Or(checkOptions(opts), err, f.check(on != nil)); err != nil {
 		return err
 	}
-	for _, input := range []string{args[0], f.at, f.inducing} {
-		if err := checkOutputs(input, f.plot, f.save, f.table); err != nil {
-			return err
-		}
+	outputs := outputFiles{plot: f.plot, model: f.save, table: f.table}
+	if err := outputs.check(args[0], f.at, f.inducing); err != nil {
+		return err
 	}
 	ctx = withProgress(ctx, stderr)
 	data, err := table.Read(ctx, args[0], f.read.options()...)
@@ -248,6 +247,9 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 	}
 	if err == nil && slices.Contains(x, y) {
 		err = usagef("column %q cannot be both x and y", y.Name())
+	}
+	if err == nil && y == errors {
+		err = usagef("column %q cannot be both y and its errors", y.Name())
 	}
 	if err == nil && by != nil && (by == y || by == errors || slices.Contains(x, by)) {
 		err = usagef("column %q holds the groups, so it cannot also be x, y or the errors", by.Name())

@@ -108,7 +108,7 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	act := c.define(flags)
-	switch err := flags.Parse(args); {
+	switch err := flags.ParseAll(args, setOnce(flags)); {
 	case errors.Is(err, pflag.ErrHelp):
 		fmt.Fprintf(stdout, "Usage: %s\n\n%s%s.\n", c.usage(), strings.ToUpper(c.summary[:1]), c.summary[1:])
 		if flags.HasFlags() {
@@ -119,6 +119,19 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 		return usageError{err}
 	}
 	return act(ctx, flags.Args(), stdout, stderr)
+}
+
+// setOnce sets a flag, and refuses a second value that would cancel the first.
+func setOnce(flags *pflag.FlagSet) func(*pflag.Flag, string) error {
+	given := map[string]string{}
+	return func(f *pflag.Flag, value string) error {
+		_, isList := f.Value.(pflag.SliceValue)
+		if earlier, ok := given[f.Name]; ok && !isList && earlier != value {
+			return fmt.Errorf("--%s is given as %.40q and as %.40q; leave one out", f.Name, earlier, value)
+		}
+		given[f.Name] = value
+		return flags.Set(f.Name, value)
+	}
 }
 
 func (c command) usage() string {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -40,6 +39,8 @@ func runCommand(flags *pflag.FlagSet) action {
 			return usagef("--check needs an .ipynb file, as a script stores no outputs")
 		case *check && inPlace:
 			return usagef("--check never changes %s; leave it out to store new outputs", input)
+		case inPlace && !notebook.IsIPYNB(input):
+			return usagef("%s is the input; choose another name for the output", *output)
 		case *check || target != "":
 			opts.Stdout, opts.Stderr = nil, nil
 		}
@@ -58,32 +59,54 @@ func runCommand(flags *pflag.FlagSet) action {
 		}
 		defer s.Close()
 
+		var changes []notebook.Change
 		var failure error
 		if *check {
-			changes, err := n.Check(ctx, s, opts)
-			if errors.Is(err, notebook.ErrNotRun) {
-				return fmt.Errorf("%s: %w; store them with gpnb run %[1]s -o %[1]s", input, err)
-			}
-			failure = cmp.Or(err, reportChanges(stdout, input, changes))
-			if failure == nil {
-				fmt.Fprintf(stdout, "%s: the outputs are as stored\n", input)
-			}
+			changes, failure = n.Check(ctx, s, opts)
 		} else {
 			failure = n.Run(ctx, s, opts)
 		}
+		if errors.Is(failure, notebook.ErrNotRun) {
+			return fmt.Errorf("%s: %w; store them with gpnb run %[1]s -o %[1]s", input, failure)
+		}
+		complete := failure == nil
+		failure = cmp.Or(failure, reportChanges(stdout, input, changes))
 		if failure != nil {
 			failure = fmt.Errorf("%s: %w", input, failure)
+		} else if *check {
+			fmt.Fprintf(stdout, "%s: the outputs are as stored\n", input)
 		}
-		// A failed run is worth seeing, but not at the cost of the input's outputs.
-		if target == "" || failure != nil && inPlace {
+		if target == "" {
 			return failure
 		}
-		if err := n.Save(target); err != nil {
-			return errors.Join(failure, err)
-		}
-		fmt.Fprintf(stderr, "Wrote %s\n", *output)
-		return failure
+		return errors.Join(failure, saveRun(n, target, *output, complete, stderr))
 	}
+}
+
+// saveRun writes a notebook to target, which the user named as shown. What is
+// there stays, if the run is not complete or the notebook was edited meanwhile.
+func saveRun(n *notebook.Notebook, target, shown string, complete bool, stderr io.Writer) error {
+	path := target
+	why := ""
+	switch {
+	case !complete:
+		path = beside(target, "partial")
+		if sameFile(path, n.Path()) {
+			path = beside(path, "partial")
+		}
+		why = "is as it was, and the output so far"
+	case sameFile(target, n.Path()) && n.EditedSinceRead():
+		path = beside(target, "run")
+		why = "was edited while it ran, so the output"
+	}
+	if err := n.Save(path); err != nil {
+		return err
+	}
+	if path != target {
+		return fmt.Errorf("%s %s is in %s", shown, why, filepath.Join(filepath.Dir(shown), filepath.Base(path)))
+	}
+	fmt.Fprintf(stderr, "Wrote %s\n", shown)
+	return nil
 }
 
 // reportChanges prints the changes, and returns an error if there are any.
@@ -119,17 +142,11 @@ func writeTemp(pattern string, content []byte) (path string, err error) {
 // checkTarget refuses a bad output path before any cell has run. It returns the
 // path as absolute, since cells may change the working directory.
 func checkTarget(path string) (string, error) {
-	if !notebook.IsIPYNB(path) && !strings.EqualFold(filepath.Ext(path), ".html") {
+	if !hasExtension(path, ".ipynb", ".html") {
 		return "", usagef("the output %q must end in .ipynb or .html", path)
 	}
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return "", fmt.Errorf("cannot write %s: there is no directory %s", path, filepath.Dir(path))
+	if err := checkWritable(path); err != nil {
+		return "", err
 	}
 	return filepath.Abs(path)
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return cmp.Or(errA, errB) == nil && os.SameFile(infoA, infoB)
 }

@@ -39,6 +39,37 @@ func TestAFailedRunIsWrittenButNeverOverItsInput(t *testing.T) {
 	}
 }
 
+func TestAFailedRunReplacesNothing(t *testing.T) {
+	dir := withFiles(t, map[string]string{"s.go": failingScript, "out/page.html": "good", "out/n.ipynb": "good"})
+	for target, partial := range map[string]string{"out/page.html": "out/page.partial.html", "out/n.ipynb": "out/n.partial.ipynb"} {
+		got := gpnb(t, dir, "run", "s.go", "-o", target)
+		if got.exit != exitFailure || !strings.Contains(got.stderr, "undefined: b") || !strings.Contains(got.stderr, filepath.FromSlash(partial)) {
+			t.Errorf("got %+v", got)
+		}
+		if readFile(t, dir, target) != "good" || !strings.Contains(readFile(t, dir, partial), "42") {
+			t.Errorf("%s was replaced, or %s lacks the outputs", target, partial)
+		}
+	}
+	before := readFile(t, dir, "out/n.partial.ipynb")
+	got := gpnb(t, dir, "run", "out/n.partial.ipynb", "-o", "out/n.ipynb")
+	if !strings.Contains(got.stderr, "n.partial.partial.ipynb") || readFile(t, dir, "out/n.partial.ipynb") != before {
+		t.Errorf("the partial output replaced the input: %+v", got)
+	}
+}
+
+func TestEditsMadeDuringARunAreKept(t *testing.T) {
+	dir := withFiles(t, map[string]string{
+		"n.ipynb": `{"nbformat":4,"cells":[{"cell_type":"code","source":"import \"os\"\nos.WriteFile(\"n.ipynb\", []byte(\"edited\"), 0o644)\n111*111"}]}`,
+	})
+	got := gpnb(t, dir, "run", "n.ipynb", "-o", "n.ipynb")
+	if got.exit != exitFailure || !strings.Contains(got.stderr, "n.run.ipynb") || readFile(t, dir, "n.ipynb") != "edited" {
+		t.Errorf("got %+v", got)
+	}
+	if !strings.Contains(readFile(t, dir, "n.run.ipynb"), "12321") {
+		t.Error("the run's output was lost")
+	}
+}
+
 func TestANotebookRunsInItsOwnDirectory(t *testing.T) {
 	dir := withFiles(t, map[string]string{
 		"sub/data.txt": "beside",

@@ -75,7 +75,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs(args[0], s.fit.plot, s.fit.save); err != nil {
+	if err := (outputFiles{plot: s.fit.plot, model: s.fit.save}).check(args[0]); err != nil {
 		return err
 	}
 	ctx = withLeaders(withProgress(ctx, stderr), stderr)
