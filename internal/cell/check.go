@@ -13,6 +13,10 @@ import (
 	"strings"
 )
 
+// languageVersion is the Go that cells are written in. The checker of a newer toolchain
+// would otherwise accept constructs that the lowering does not know.
+const languageVersion = "go1.26"
+
 // A checker type-checks one cell, in three passes, as each needs the one before:
 // declarations without function bodies; statements, inside a function, so that
 // x := x + 1 reads an earlier cell's x; and function bodies, which may use the
@@ -27,6 +31,7 @@ type checker struct {
 
 	undo       []func() // changes to the scope that cannot wait for Commit
 	redeclared []*Global
+	replaces   map[*Global]types.Object // what the redeclared variables and plain functions were
 }
 
 // A declaredFunc is a function or method of the cell.
@@ -42,6 +47,7 @@ func newChecker(s *Scope, src *source) *checker {
 		scope:    s,
 		src:      src,
 		declared: map[string]*binding{},
+		replaces: map[*Global]types.Object{},
 	}
 }
 
@@ -215,6 +221,7 @@ func (c *checker) run(decls []ast.Decl, conf types.Config) (*types.Info, []types
 	*pkg.Scope() = *types.NewScope(earlier, token.NoPos, token.NoPos, "cell") // emptied in place, as earlier types point to it
 
 	var errs []types.Error
+	conf.GoVersion = languageVersion
 	conf.Context = c.scope.context
 	conf.Error = func(err error) {
 		if e := (types.Error{}); errors.As(err, &e) {

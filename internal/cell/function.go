@@ -248,5 +248,5 @@ func (f *function) finish(into *Global) { f.add(f.text(f.name), into) }
 func (f *function) add(declaration string, into *Global) {
 	f.source.WriteString(declaration + "\n\n")
 	f.link.Global(into)
-	f.program.Funcs = append(f.program.Funcs, Func{f.name, into})
+	f.program.Funcs = append(f.program.Funcs, Func{Name: f.name, Global: into, WasVariable: isVariable(f.replaces[into])})
 }

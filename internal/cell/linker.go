@@ -23,6 +23,9 @@ type Linker interface {
 	Zero(t types.Type) string
 	// Global names a variable.
 	Global(g *Global) string
+	// Renew names a func() that gives a variable new storage, holding the zero value.
+	// All code then uses that, while pointers into the old storage stay as they are.
+	Renew(g *Global) string
 	// Current names a bool variable: whether g still has the function that this
 	// program gives it or, if it gives none, the one that it has now.
 	Current(g *Global) string

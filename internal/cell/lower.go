@@ -14,17 +14,21 @@ type lowerer struct {
 	link      Linker
 	program   *Program
 	source    strings.Builder
-	queue     []func()           // functions that are yet to be lowered
-	undo      []func()           // forgets the instances of generics that this program was to hold
-	defines   map[*Global]string // the declared functions of this program
-	instances map[*generic]int   // how many new ones of each
+	queue     []func()                 // functions that are yet to be lowered
+	undo      []func()                 // forgets the instances of generics that this program was to hold
+	defines   map[*Global]string       // the declared functions of this program
+	instances map[*generic]int         // how many new ones of each
+	replaces  map[*Global]types.Object // as the checker has it
 	names     int
 	pos       token.Pos // the last place reached in the user's code
 }
 
 func lower(c *checker, link Linker, p *Program) (err error) {
 	s := c.scope
-	l := &lowerer{scope: s, link: link, program: p, defines: map[*Global]string{}, instances: map[*generic]int{}, pos: c.src.start()}
+	l := &lowerer{
+		scope: s, link: link, program: p, replaces: c.replaces, pos: c.src.start(),
+		defines: map[*Global]string{}, instances: map[*generic]int{},
+	}
 	s.lowering = l
 	defer func() {
 		s.lowering = nil
@@ -110,7 +114,7 @@ func (f *function) initVariables(c *checker) {
 		for _, id := range declaredNames(decl) {
 			if v, ok := c.info.Defs[id].(*types.Var); ok {
 				f.at(id)
-				f.store(f.variable(v), f.zero(v.Type()))
+				f.declareZero(v)
 			}
 		}
 	}

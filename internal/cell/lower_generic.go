@@ -117,7 +117,7 @@ func (s *Scope) checkLibrary(src string) *unit {
 	}
 	file, err := parser.ParseFile(s.fset, "", src, parser.SkipObjectResolution)
 	if err == nil {
-		_, err = (&types.Config{Importer: s.lib, Context: s.context}).Check("main", s.fset, []*ast.File{file}, u.info)
+		_, err = (&types.Config{Importer: s.lib, Context: s.context, GoVersion: languageVersion}).Check("main", s.fset, []*ast.File{file}, u.info)
 	}
 	if err != nil {
 		panic(err)

@@ -107,6 +107,10 @@ func (f *function) declare(v *types.Var, init value) {
 	if f.escapes[v] && f.bindings[v] == nil {
 		f.allocate(v)
 	}
+	if g := f.redeclared(v); g != nil {
+		init = f.freeze(f.convert(init, g.Type)) // it may read the old variable
+		f.emit("%s()", f.link.Renew(g))
+	}
 	f.store(f.variable(v), init)
 }
 
@@ -115,8 +119,16 @@ func (f *function) declareZero(v *types.Var) {
 	if f.escapes[v] && f.bindings[v] == nil {
 		f.allocate(v)
 	} else {
-		f.store(f.variable(v), f.zero(f.subst(v.Type())))
+		f.declare(v, f.zero(f.subst(v.Type())))
 	}
+}
+
+// redeclared returns the Global that v takes over from an earlier cell, or nil.
+func (f *function) redeclared(v *types.Var) *Global {
+	if b := f.bindings[v]; b != nil && f.replaces[b.global] != nil {
+		return b.global
+	}
+	return nil
 }
 
 // adopt declares v to be a slot of the frame that already holds its value.

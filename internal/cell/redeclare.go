@@ -9,8 +9,9 @@ import (
 
 // People run a cell again and expect earlier functions to see the new values.
 // So a variable, function or method that is declared again with the same type
-// keeps its storage. With another type it is a new thing, and code that was
-// compiled earlier keeps the old one.
+// keeps its Global. With another type it is a new thing, and code that was
+// compiled earlier keeps the old one. Either way a variable gets new storage, as
+// in Go, so that pointers and slices to the old one keep their value.
 
 // declareAll binds what the checked decls declare.
 func (c *checker) declareAll(decls []ast.Decl) {
@@ -54,9 +55,15 @@ func (c *checker) declareVar(obj types.Object) {
 func (c *checker) storage(old *binding, t types.Type) *Global {
 	if old != nil && old.global != nil && types.Identical(old.global.Type, t) {
 		c.redeclared = append(c.redeclared, old.global)
+		c.replaces[old.global] = old.obj
 		return old.global
 	}
 	return &Global{Type: t}
+}
+
+func isVariable(obj types.Object) bool {
+	_, ok := obj.(*types.Var)
+	return ok
 }
 
 // funcTitle returns a function's name as messages give it: f or T.m.

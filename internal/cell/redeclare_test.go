@@ -1,6 +1,9 @@
 package cell_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+)
 
 func TestLatestDefinitionWins(t *testing.T) {
 	const cell = `var k = "se+noise"; type P struct{ A int }; func g() int { return 1 }`
@@ -79,5 +82,39 @@ func TestGenericsAreRedefined(t *testing.T) {
 		step{"func pick[T any](a, b T) T { return a }\npanic(use())", "error: panic: 1"},
 		step{"fmt.Print(use(), pick(\"a\", \"b\"))", "2b"},
 		step{"func (b Box[T]) Set() {}", "error: declare it in the cell of the type"},
+	)
+}
+
+func TestWhatWasCollectedKeepsItsValue(t *testing.T) {
+	const scale = "var K mat.Dense; K.Scale(%d, A); res = append(res, &K)"
+	play(t,
+		step{"var res []*mat.Dense; A := mat.NewDense(1, 1, []float64{2})", ""},
+		step{fmt.Sprintf(scale, 1), ""},
+		step{"func newest() float64 { return K.At(0, 0) }\nat := K.At", ""},
+		step{fmt.Sprintf(scale, 10), ""},
+		step{"fmt.Print(res[0].At(0, 0), res[1].At(0, 0), at(0, 0), newest())", "2 20 2 20"},
+
+		step{"var runs [][]float64", ""},
+		step{"a := [2]float64{1, 2}; runs = append(runs, a[:])\nsum := func() float64 { return a[0] + a[1] }", ""},
+		step{"before := sum(); a := [2]float64{a[1] * 10, a[0] * 10}; runs = append(runs, a[:])", ""},
+		step{"a[0]++; fmt.Print(runs, before, sum())", "[[1 2] [21 10]] 3 31"},
+
+		// A failed cell gives the name back to the old variable, pointers and all.
+		step{"a := [2]float64{7, 7}; runs = append(runs, a[:]); panic(sum())", "error: panic: 14"},
+		step{"a[1]++; fmt.Print(runs, sum())", "[[1 2] [21 11] [7 7]] 32"},
+
+		step{"package main\nvar a [2]float64\nfunc main() { a[0] = 5 }", ""},
+		step{"fmt.Print(runs[1], sum())", "[21 11] 5"},
+
+		step{"f := func() int { return 1 }; p := &f\nfunc call() int { return f() }", ""},
+		step{"func f() int { return 2 }\nfmt.Print((*p)(), call())", "1 2"},
+		step{"f := func() int { return 3 }; fmt.Print((*p)(), call())", "1 3"},
+	)
+}
+
+func TestARunningGoroutineSeesTheNewestVariable(t *testing.T) {
+	play(t,
+		step{"n := 1; ask := make(chan int); go func() { for range ask { ask <- n } }()", ""},
+		step{"n := 2; ask <- 0; <-ask", "2"},
 	)
 }

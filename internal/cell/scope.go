@@ -64,6 +64,7 @@ type Global struct {
 	// These are for the linker to set.
 	Addr    reflect.Value // a pointer to the variable
 	Current *bool         // whether it still has the function that it was last given
+	Users   any           // the programs that must follow it if it moves
 
 	original *original // if it holds a declared function
 	shared   bool      // a function, closure or pointer may reach it
@@ -144,8 +145,9 @@ type Program struct {
 
 // A Func is a function of a program and the variable through which it is called.
 type Func struct {
-	Name   string
-	Global *Global
+	Name        string
+	Global      *Global
+	WasVariable bool // it replaces a variable, to which there may be pointers
 }
 
 // Compile checks and lowers a cell, whose name will start its positions. A fault

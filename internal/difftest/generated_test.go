@@ -49,7 +49,7 @@ func TestGeneratedPrograms(t *testing.T) {
 // cells lays the program out in one of three ways: its variables are then globals or locals.
 func (p program) cells(layout int) []string {
 	const imports = "import \"slices\"\n"
-	decls, stmts := strings.Join(p.decls, "\n"), strings.Join(p.stmts, "\n")
+	decls, stmts := strings.Join(p.decls, "\n"), p.body()
 	switch layout % 3 {
 	case 0:
 		return []string{imports + stmts + "\n" + decls}
@@ -58,7 +58,7 @@ func (p program) cells(layout int) []string {
 	}
 	cells := append([]string{imports}, p.decls...)
 	for _, s := range p.stmts {
-		cells = append(cells, s+"\n{}") // the block keeps a last call from being shown
+		cells = append(cells, s.code+"\n{}") // the block keeps a last call from being shown
 	}
 	return cells
 }
@@ -70,7 +70,7 @@ func compiledOutputs(t *testing.T, batch []program) []string {
 	var src, calls strings.Builder
 	src.WriteString("package main\nimport (\"fmt\"; \"math\"; \"slices\")\nvar _, _ = math.Pi, slices.Clip[[]int]\n")
 	for i, p := range batch {
-		fmt.Fprintf(&src, "%s\nfunc run%d() {\n%s\n}\n", strings.Join(p.decls, "\n"), i, strings.Join(p.stmts, "\n"))
+		fmt.Fprintf(&src, "%s\nfunc run%d() {\n%s\n}\n", strings.Join(p.decls, "\n"), i, p.body())
 		fmt.Fprintf(&calls, "run%d(); fmt.Print(%q)\n", i, separator)
 	}
 	fmt.Fprintf(&src, "func main() {\n%s}\n", &calls)

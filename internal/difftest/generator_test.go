@@ -12,7 +12,28 @@ import (
 // capacity of a slice or a fused multiply-add.
 type program struct {
 	decls []string
-	stmts []string
+	stmts []statement
+}
+
+// A statement is one of a program's outermost.
+type statement struct {
+	code string
+	// If it declares a variable again, which only a new cell can, Go needs a block
+	// for it, and then this code to make earlier functions see the new variable.
+	rebind string
+}
+
+// body returns the statements as those of one Go function.
+func (p program) body() string {
+	var text, closing strings.Builder
+	for _, s := range p.stmts {
+		if s.rebind != "" {
+			text.WriteString("{\n")
+			closing.WriteString("}\n")
+		}
+		text.WriteString(s.code + "\n" + s.rebind + "\n")
+	}
+	return text.String() + closing.String()
 }
 
 // A generator writes one program. In its templates, § stands for the program's
@@ -71,18 +92,58 @@ func generate(seed int) program {
 		p.decls = append(p.decls, g.function())
 	}
 	for range 5 {
-		p.stmts = append(p.stmts, g.declare(g.oneOf(allTypes...)))
+		p.add(g.declare(g.name("v"), g.oneOf(allTypes...)))
 	}
 	for range 4 {
-		p.stmts = append(p.stmts, g.stmt(1+g.IntN(2)))
+		p.add(g.stmt(1 + g.IntN(2)))
 	}
-	p.stmts = append(p.stmts, g.printAll())
-	for _, part := range [][]string{p.decls, p.stmts} {
-		for i := range part {
-			part[i] = strings.ReplaceAll(part[i], "§", fmt.Sprint(seed))
-		}
+	p.add(g.declare(g.name("v"), g.oneOf("[3]int", "Body§", "Point§")))
+	g.declareAgain(&p, g.vars[len(g.vars)-1])
+	g.declareAgain(&p, g.vars[g.IntN(len(g.vars))])
+	p.add(g.printAll())
+
+	number := strings.NewReplacer("§", fmt.Sprint(seed)).Replace
+	for i, decl := range p.decls {
+		p.decls[i] = number(decl)
+	}
+	for i, s := range p.stmts {
+		p.stmts[i] = statement{code: number(s.code), rebind: number(s.rebind)}
 	}
 	return p
+}
+
+func (p *program) add(code string) { p.stmts = append(p.stmts, statement{code: code}) }
+
+// A view is a way to keep hold of a variable, @, or of a part of it, under the name #.
+type view struct{ keep, read, write string }
+
+var views = map[string][]view{
+	"[3]int": {{"@[:]", "#", "#[1]++"}, {"&@[2]", "*#", "*# += 3"}},
+	"Point§": {{"&@.y", "*#", "*#--"}, {"Shape§(&@)", "#.Size()", "#.(*Point§).Move(1)"}},
+	"Body§":  {{"@.a[1:]", "#", "#[0]--"}, {"&@.Point§", "*#", "#.Move(2)"}, {"@.Bump", "#(0)", "#(5)"}},
+}
+
+// declareAgain keeps views of a variable and a function that reads it, and then
+// declares it again. The views keep the old variable, and the function sees the new.
+func (g *generator) declareAgain(p *program, v variable) {
+	peek := g.name("peek")
+	reader := fmt.Sprintf("func() %s { return %s }", v.typ, v.name)
+	p.add(peek + " := " + reader)
+	var reads, writes []string
+	for range 1 + g.IntN(2) {
+		whole := view{"&@", "*#", "*# = " + g.expr(v.typ, 1)}
+		for _, view := range append(slices.Clip(views[v.typ]), whole) {
+			name := g.name("kept")
+			fill := strings.NewReplacer("@", v.name, "#", name).Replace
+			p.add(name + " := " + fill(view.keep))
+			reads = append(reads, fill(view.read))
+			writes = append(writes, fill(view.write))
+		}
+		p.stmts = append(p.stmts, statement{code: g.declare(v.name, v.typ), rebind: peek + " = " + reader})
+		p.add(g.oneOf(writes...))
+		p.add(fmt.Sprintf("fmt.Println(%s, %s())", v.name, peek))
+		p.add("fmt.Println(" + strings.Join(reads, ", ") + ")")
+	}
 }
 
 func (g *generator) oneOf(options ...string) string { return options[g.IntN(len(options))] }
@@ -218,8 +279,8 @@ func (g *generator) forms(typ string) []string {
 	}[typ]
 }
 
-func (g *generator) declare(typ string) string {
-	init, name := g.expr(typ, 2), g.name("v")
+func (g *generator) declare(name, typ string) string {
+	init := g.expr(typ, 2)
 	g.vars = append(g.vars, variable{name: name, typ: typ})
 	if slices.Contains(values, typ) && g.IntN(6) == 0 {
 		return fmt.Sprintf("var %s %s; _ = %[1]s", name, typ)
@@ -285,7 +346,7 @@ func (g *generator) stmt(depth int) string {
 	t, u, n, i := g.oneOf(allTypes...), g.oneOf(allTypes...), g.oneOf(numbers...), g.oneOf(integers...)
 	switch g.IntN(8) {
 	case 0:
-		return g.declare(t)
+		return g.declare(g.name("v"), t)
 	case 1, 2:
 		return g.print(g.expr(t, 3), g.expr(n, 3))
 	case 3:

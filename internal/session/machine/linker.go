@@ -16,6 +16,7 @@ type linker struct {
 	symbols   map[string]reflect.Value
 	names     map[any]string           // of the symbols, by what they stand for
 	variables map[string]reflect.Value // addressable
+	globals   map[string]*cell.Global  // those of the variables that are cells' own
 	flags     map[*cell.Global]string  // the names that Current has given
 	cursors   tracer
 }
@@ -23,7 +24,7 @@ type linker struct {
 func newLinker(m *Machine) *linker {
 	return &linker{
 		Machine: m, symbols: map[string]reflect.Value{}, variables: map[string]reflect.Value{},
-		names: map[any]string{}, flags: map[*cell.Global]string{}, cursors: tracer{},
+		names: map[any]string{}, globals: map[string]*cell.Global{}, flags: map[*cell.Global]string{}, cursors: tracer{},
 	}
 }
 
@@ -95,7 +96,19 @@ func (l *linker) Zero(t types.Type) string {
 }
 
 func (l *linker) Global(g *cell.Global) string {
-	return l.symbol("G", g, func() reflect.Value { return l.types.address(g).Elem() })
+	name := l.symbol("G", g, func() reflect.Value { return l.types.address(g).Elem() })
+	l.globals[name] = g
+	return name
+}
+
+func (l *linker) Renew(g *cell.Global) string {
+	l.Global(g)
+	return l.symbol("Renew", g, func() reflect.Value {
+		return reflect.ValueOf(func() {
+			l.self().exitIfStopped() // an abandoned cell must not move what has been restored
+			renew(g)
+		})
+	})
 }
 
 func (l *linker) Current(g *cell.Global) string {

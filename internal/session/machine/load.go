@@ -39,31 +39,42 @@ func (l *linker) load(p *cell.Program) (err error) {
 	}
 	declared := in.Symbols("main")["main"]
 	for _, f := range p.Funcs {
+		if f.WasVariable {
+			renew(f.Global)
+		}
 		f.Global.Addr.Elem().Set(declared[f.Name])
 		f.Global.Current = new(true)
 	}
 	for g, name := range l.flags {
 		l.variables[name] = reflect.ValueOf(g.Current).Elem()
 	}
-	share(in, declared, l.variables)
+	l.share(in, declared)
+	clear(l.variables) // the program's operations keep the linker, which must not keep replaced storage
 	return nil
 }
 
-// share makes the globals that a program has declared be the given variables.
+// share makes the globals that a program has declared be the linker's variables.
 //
 // Yaegi takes a variable that it is given as a symbol for a constant, and going
 // through a pointer would slow every loop by a third. So this reaches into the
 // interpreter, whose version is pinned, for the list of its globals.
-func share(in *interp.Interpreter, declared, variables map[string]reflect.Value) {
+func (l *linker) share(in *interp.Interpreter, declared map[string]reflect.Value) {
 	data := reflect.ValueOf(in).Elem().FieldByName("frame").Elem().FieldByName("data")
 	slots := *reflect.NewAt(data.Type(), data.Addr().UnsafePointer()).Interface().(*[]reflect.Value)
-	shared := map[reflect.Value]reflect.Value{}
-	for name, v := range variables {
-		shared[declared[name]] = v
+	names := map[reflect.Value]string{}
+	for name := range l.variables {
+		names[declared[name]] = name
 	}
 	for i, slot := range slots {
-		if v, ok := shared[slot]; ok {
-			slots[i] = v
+		name, ok := names[slot]
+		if !ok {
+			continue
+		}
+		if g := l.globals[name]; g != nil {
+			slots[i] = g.Addr.Elem()
+			slotsOf(g).add(&slots[i])
+		} else {
+			slots[i] = l.variables[name]
 		}
 	}
 }

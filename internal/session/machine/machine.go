@@ -15,7 +15,6 @@ import (
 	"os"
 	"reflect"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -121,29 +120,6 @@ func (m *Machine) Define(name string, t types.Type, value any) {
 	g := m.scope.Define(name, t)
 	g.Addr = reflect.New(v.Type())
 	g.Addr.Elem().Set(v)
-}
-
-// replace readies variables to be declared again, and returns a function that undoes that.
-func replace(globals []*cell.Global) (restore func()) {
-	var undo []func()
-	for _, g := range globals {
-		if g.Addr.IsValid() {
-			value, flag := clone(g.Addr.Elem()), g.Current
-			was := flag != nil && *flag
-			setFlag(flag, false)
-			undo = append(undo, func() {
-				g.Addr.Elem().Set(value)
-				setFlag(g.Current, false)
-				setFlag(flag, was)
-				g.Current = flag
-			})
-		}
-	}
-	return func() {
-		for _, f := range slices.Backward(undo) {
-			f()
-		}
-	}
 }
 
 // setFlag sets a flag, if there is one, that programs read without a lock: they see the change soon enough.
