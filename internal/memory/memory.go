@@ -11,8 +11,8 @@ import (
 const unlimited = math.MaxUint64
 
 // Available returns the number of bytes that can still be allocated without swapping, and
-// whether anything is known about it. It is the least that the machine, the container, the
-// address-space limit and GOMEMLIMIT allow. Free pages of the Go heap count as available;
+// whether anything is known about it. It is the least that the machine, the container, Slurm,
+// JupyterHub, ulimit and GOMEMLIMIT allow. Free pages of the Go heap count as available;
 // garbage counts only once it has been collected.
 func Available() (bytes uint64, known bool) {
 	return available(systemRoom(), readHeap())

@@ -14,7 +14,7 @@ func TestLinuxRoom(t *testing.T) {
 		unified = "22 1 0:1 / / rw - ext4 /dev/vda rw\n30 22 0:26 / /sys/fs/cgroup rw shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
 		machine = 4000 * 1024
 	)
-	type files = map[string]string
+	type files = map[string]string // and, after a $, environment variables
 	for _, c := range []struct {
 		name  string
 		files files
@@ -30,6 +30,21 @@ func TestLinuxRoom(t *testing.T) {
 			"proc/self/limits": "Max stack size  8  8  bytes\nMax address space  5000  unlimited  bytes\n",
 			"proc/self/status": "VmPeak:\t 3 kB\nVmSize:\t 2 kB\n",
 		}, room{unlimited, 5000 - 2048}},
+		{"data limit", files{
+			"proc/self/limits": "Max data size  4000  unlimited  bytes\nMax address space  9000  unlimited  bytes\n",
+			"proc/self/status": "VmSize:\t 2 kB\nVmData:\t 1 kB\n",
+		}, room{unlimited, 4000 - 1024}},
+		{"JupyterHub", files{"$MEM_LIMIT": "5000", "proc/self/status": "VmRSS:\t 2 kB\n"}, room{5000 - 2048, unlimited}},
+		{"Slurm by the node", files{"$SLURM_MEM_PER_NODE": "3", "$SLURM_CPUS_ON_NODE": "4"}, room{3 << 20, unlimited}},
+		{"Slurm by the CPU", files{"$SLURM_MEM_PER_CPU": "3", "$SLURM_CPUS_ON_NODE": "4"}, room{12 << 20, unlimited}},
+		{"Slurm's whole node", files{"$SLURM_MEM_PER_NODE": "0", "$MEM_LIMIT": "lots", "proc/meminfo": meminfo}, room{machine, unlimited}},
+		{"version 1 with a limit on an ancestor that is out of sight", files{
+			"proc/self/cgroup":                           "4:memory:/pod/abc\n",
+			"proc/self/mountinfo":                        "32 30 0:28 /pod/abc /sys/fs/cgroup/memory ro - cgroup cgroup rw,memory\n",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "9223372036854771712\n",
+			"sys/fs/cgroup/memory/memory.usage_in_bytes": "700\n",
+			"sys/fs/cgroup/memory/memory.stat":           "hierarchical_memory_limit 1000\nhierarchical_memsw_limit 2000\n",
+		}, room{300, unlimited}},
 		{"version 2 container with cached files", files{
 			"proc/meminfo": meminfo, "proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n",
 			"sys/fs/cgroup/memory.max":     "1000\n",
@@ -71,7 +86,7 @@ func TestLinuxRoom(t *testing.T) {
 		for name, text := range c.files {
 			root[name] = &fstest.MapFile{Data: []byte(text)}
 		}
-		if got := linuxRoom(root); got != c.want {
+		if got := linuxRoom(root, func(name string) string { return c.files["$"+name] }); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", c.name, got, c.want)
 		}
 	}

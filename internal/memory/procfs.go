@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// linuxRoom reads the limits from /proc and /sys in the given root file system.
-func linuxRoom(root fs.FS) room {
+// linuxRoom reads the limits from the environment, and from /proc and /sys in the given root file system.
+func linuxRoom(root fs.FS, getenv func(string) string) room {
 	const kB = 1024
 	r := room{physical: cgroupRoom(root), virtual: unlimited}
 	meminfo := read(root, "proc/meminfo")
@@ -18,11 +18,43 @@ func linuxRoom(root fs.FS) room {
 	} else if total, ok := number(meminfo, "MemTotal:"); ok {
 		r.physical = min(r.physical, total*kB)
 	}
-	if limit, ok := number(read(root, "proc/self/limits"), "Max address space"); ok {
-		mapped, _ := number(read(root, "proc/self/status"), "VmSize:")
-		r.virtual = minus(limit, mapped*kB)
+	status := read(root, "proc/self/status")
+	if limit := statedLimit(getenv); limit != unlimited {
+		resident, _ := number(status, "VmRSS:")
+		r.physical = min(r.physical, minus(limit, resident*kB))
+	}
+	limits := read(root, "proc/self/limits")
+	for _, names := range rlimits {
+		if limit, ok := number(limits, names.limit); ok {
+			mapped, _ := number(status, names.use)
+			r.virtual = min(r.virtual, minus(limit, mapped*kB))
+		}
 	}
 	return r
+}
+
+// rlimits are ulimit -v and ulimit -d. Since Linux 4.7 the second covers private mappings, and so the Go heap.
+var rlimits = []struct{ limit, use string }{{"Max address space", "VmSize:"}, {"Max data size", "VmData:"}}
+
+// statedLimit returns the least that JupyterHub and Slurm say the process may use.
+// Either may enforce it by polling, and then no cgroup shows it.
+func statedLimit(getenv func(string) string) uint64 {
+	const MB = 1 << 20
+	value := func(name string) uint64 {
+		v, _ := number(getenv(name), "")
+		return v
+	}
+	limit := uint64(unlimited)
+	for _, bytes := range []uint64{
+		value("MEM_LIMIT"),
+		value("SLURM_MEM_PER_NODE") * MB,
+		value("SLURM_MEM_PER_CPU") * MB * max(1, value("SLURM_CPUS_ON_NODE")),
+	} {
+		if bytes > 0 { // --mem=0 asks for the whole node
+			limit = min(limit, bytes)
+		}
+	}
+	return limit
 }
 
 // A controller names the files of one version of the memory cgroup.
@@ -87,11 +119,15 @@ func (c controller) room(root fs.FS, dir string) uint64 {
 			limit = min(limit, v)
 		}
 	}
+	// Version 1 also gives the least limit of the ancestors, which a container cannot see.
+	stat := read(root, path.Join(dir, "memory.stat"))
+	if v, ok := number(stat, "hierarchical_memory_limit "); ok {
+		limit = min(limit, v)
+	}
 	if limit == noLimit {
 		return unlimited
 	}
 	used, _ := number(read(root, path.Join(dir, c.usage)), "")
-	stat := read(root, path.Join(dir, "memory.stat"))
 	active, _ := number(stat, c.statPrefix+"active_file ")
 	inactive, _ := number(stat, c.statPrefix+"inactive_file ")
 	return minus(limit, minus(used, active+inactive))

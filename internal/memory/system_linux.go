@@ -2,4 +2,4 @@ package memory
 
 import "os"
 
-func systemRoom() room { return linuxRoom(os.DirFS("/")) }
+func systemRoom() room { return linuxRoom(os.DirFS("/"), os.Getenv) }
