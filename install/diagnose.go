@@ -154,7 +154,7 @@ func (d *diagnosis) checkProgram() bool {
 		return d.problem("Run "+again, "%v", err)
 	}
 	if !s.isOurs() {
-		return d.problem("To replace it, run "+again, "That kernel is not gpnb: it runs %q", s.Argv)
+		return d.problem("To replace it, run jupyter kernelspec remove "+d.name+", and then "+again, "That kernel is not gpnb: it runs %q", s.Argv)
 	}
 	program, err := exec.LookPath(s.Argv[0])
 	switch self, _ := os.Executable(); {

@@ -3,7 +3,9 @@
 package install
 
 import (
+	"cmp"
 	"embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,20 +27,23 @@ var validName = regexp.MustCompile(`^[a-z0-9_][a-z0-9._-]*$`)
 
 // Kernel registers the running program as a kernel in a Jupyter data directory
 // (see [UserDir] and [PrefixDir]), and returns the directory that it wrote.
-// An empty displayName is derived from name.
+// It refuses to replace another program's kernel. Of an earlier registration it keeps the
+// environment and, if displayName is empty, the display name, which otherwise comes from name.
 func Kernel(dataDir, name, displayName string) (string, error) {
 	dir, err := kernelDir(dataDir, name)
 	if err != nil {
 		return "", err
 	}
-	if displayName == "" {
-		displayName = "Go (" + filepath.Base(dir) + ")"
+	earlier, err := readSpec(dir)
+	if err == nil && !earlier.isOurs() {
+		return "", fmt.Errorf("the kernel in %s is not gpnb; choose another name, or remove it with jupyter kernelspec remove %s", dir, name)
 	}
+	displayName = cmp.Or(displayName, earlier.DisplayName, "Go ("+filepath.Base(dir)+")")
 	program, err := os.Executable()
 	if err != nil {
 		return "", err
 	}
-	if err := register(dir, program, displayName); err != nil {
+	if err := register(dir, program, displayName, earlier.Env); err != nil {
 		return "", fmt.Errorf("registering the kernel: %w", err)
 	}
 	return dir, nil
@@ -70,7 +75,7 @@ func RemoveKernel(dataDir, name string) (string, error) {
 	return dir, os.RemoveAll(dir)
 }
 
-func register(dir, program, displayName string) error {
+func register(dir, program, displayName string, env json.RawMessage) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -91,7 +96,7 @@ func register(dir, program, displayName string) error {
 		}
 		content, err := files.ReadFile(name)
 		if err == nil && name == "kernel.json" {
-			content, err = fillSpec(content, program, displayName)
+			content, err = fillSpec(content, program, displayName, env)
 		}
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func readArgv(t *testing.T, dir string) []string {
@@ -33,7 +34,7 @@ func TestATemporaryProgramIsCopied(t *testing.T) {
 		if err := os.WriteFile(program, []byte(version), 0o755); err != nil {
 			t.Fatal(err)
 		}
-		if err := register(dir, program, "Go"); err != nil {
+		if err := register(dir, program, "Go", nil); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -45,7 +46,7 @@ func TestATemporaryProgramIsCopied(t *testing.T) {
 
 func TestAnInstalledProgramIsNamedWhereItIs(t *testing.T) {
 	dir := t.TempDir()
-	if err := register(dir, "/opt/go/bin/gpnb", "Go"); err != nil {
+	if err := register(dir, "/opt/go/bin/gpnb", "Go", nil); err != nil {
 		t.Fatal(err)
 	}
 	if got, want := readArgv(t, dir), []string{"/opt/go/bin/gpnb", "kernel", "-f", "{connection_file}"}; !slices.Equal(got, want) {
@@ -91,5 +92,45 @@ func TestPapermillIsExtendedOnlyWhereItIs(t *testing.T) {
 	}
 	if _, err := os.Stat(filepath.Join(site, "gpnb_papermill.py")); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestRegisteringLosesNothingOfTheUsers(t *testing.T) {
+	dataDir := t.TempDir()
+	const python = `{"argv": ["python", "-m", "ipykernel"], "language": "python"}`
+	const edited = `{"argv": ["old", "kernel", "-f", "{connection_file}"], "language": "go", "display_name": "Mine", "env": {"GOMAXPROCS": "2"}}`
+	if err := os.CopyFS(dataDir, fstest.MapFS{
+		"kernels/python3/kernel.json": {Data: []byte(python)},
+		"kernels/gpnb/kernel.json":    {Data: []byte(edited)},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := Kernel(dataDir, "python3", "")
+	if err == nil || readArgv(t, filepath.Join(dataDir, "kernels", "python3"))[0] != "python" {
+		t.Errorf("Python's kernel was replaced: %v", err)
+	}
+	dir, err := Kernel(dataDir, DefaultName, "")
+	s, _ := readSpec(dir)
+	if err != nil || s.Argv[0] == "old" || s.DisplayName != "Mine" || !strings.Contains(string(s.Env), "GOMAXPROCS") {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestTheUsersDirectoryIsJupyters(t *testing.T) {
+	t.Setenv("XDG_DATA_HOME", "")
+	t.Setenv("APPDATA", "roaming")
+	t.Setenv("LOCALAPPDATA", "local")
+	for _, c := range []struct{ system, platformDirs, want string }{
+		{"darwin", "0", "home/Library/Jupyter"},
+		{"darwin", "1", "home/Library/Application Support/Jupyter"},
+		{"darwin", "", "home/Library/Application Support/Jupyter"},
+		{"windows", "False", "roaming/jupyter"},
+		{"windows", "true", "local/Jupyter"},
+		{"linux", "1", "home/.local/share/jupyter"},
+	} {
+		t.Setenv("JUPYTER_PLATFORM_DIRS", c.platformDirs)
+		if got := filepath.ToSlash(userDirOn(c.system, "home")); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
 	}
 }

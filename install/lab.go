@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 )
 
@@ -45,7 +46,7 @@ const widgets = "jupyterlab_widgets"
 
 // installers lists the ways to make an environment with JupyterLab, quickest
 // first. Each is a list of command lines.
-func installers(prefix string) [][][]string {
+func installers(system, prefix string) [][][]string {
 	python := envProgram(prefix, "python")
 	conda := func(tool string) [][]string {
 		return [][]string{{tool, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "jupyterlab", widgets}}
@@ -53,16 +54,19 @@ func installers(prefix string) [][][]string {
 	pip := func(tool string) [][]string {
 		return [][]string{{tool, "-m", "venv", prefix}, {python, "-m", "pip", "install", "--quiet", "jupyterlab", widgets}}
 	}
-	return [][][]string{
+	ways := [][][]string{
 		{{"uv", "venv", "--no-project", prefix}, {"uv", "pip", "install", "--python", python, "jupyterlab", widgets}},
 		conda("micromamba"), conda("mamba"), conda("conda"),
-		pip("python3"), pip("python"),
 	}
+	for _, name := range pythons(system) {
+		ways = append(ways, pip(name))
+	}
+	return ways
 }
 
 func setUpLab(ctx context.Context, prefix string, log io.Writer) error {
 	var failed []string
-	for _, steps := range installers(prefix) {
+	for _, steps := range installers(runtime.GOOS, prefix) {
 		tool := steps[0][0]
 		if _, err := exec.LookPath(tool); err != nil {
 			continue

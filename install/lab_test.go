@@ -5,6 +5,7 @@ package install
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -60,9 +61,17 @@ func TestLabSaysWhyItCannotBeSetUp(t *testing.T) {
 }
 
 func TestEveryInstallerAddsTheWidgets(t *testing.T) {
-	for _, steps := range installers("prefix") {
+	for _, steps := range installers("linux", "prefix") {
 		if last := strings.Join(steps[len(steps)-1], " "); !strings.HasSuffix(last, " jupyterlab jupyterlab_widgets") {
 			t.Errorf("%s would leave JupyterLab without sliders", last)
 		}
+	}
+}
+
+func TestOnWindowsThePythonLauncherCanSetUpLab(t *testing.T) {
+	if !slices.ContainsFunc(installers("windows", "prefix"), func(steps [][]string) bool {
+		return slices.Equal(steps[0], []string{"py", "-m", "venv", "prefix"})
+	}) {
+		t.Error("py is not tried")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -25,16 +26,32 @@ func usualUserDir() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	switch runtime.GOOS {
-	case "darwin":
-		return filepath.Join(home, "Library", "Jupyter"), nil
-	case "windows":
-		if appData := os.Getenv("APPDATA"); appData != "" {
-			return filepath.Join(appData, "jupyter"), nil
-		}
-		return filepath.Join(home, ".jupyter", "data"), nil
+	return userDirOn(runtime.GOOS, home), nil
+}
+
+// userDirOn follows jupyter_data_dir in jupyter_core/paths.py.
+func userDirOn(system, home string) string {
+	platformDirs := isSet("JUPYTER_PLATFORM_DIRS")
+	xdg := os.Getenv("XDG_DATA_HOME")
+	switch {
+	case system == "darwin" && platformDirs:
+		return filepath.Join(cmp.Or(xdg, filepath.Join(home, "Library", "Application Support")), "Jupyter")
+	case system == "darwin":
+		return filepath.Join(home, "Library", "Jupyter")
+	case system == "windows" && platformDirs:
+		return filepath.Join(cmp.Or(os.Getenv("LOCALAPPDATA"), filepath.Join(home, "AppData", "Local")), "Jupyter")
+	case system == "windows" && os.Getenv("APPDATA") != "":
+		return filepath.Join(os.Getenv("APPDATA"), "jupyter")
+	case system == "windows":
+		return filepath.Join(cmp.Or(os.Getenv("JUPYTER_CONFIG_DIR"), filepath.Join(home, ".jupyter")), "data")
 	}
-	return filepath.Join(cmp.Or(os.Getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share")), "jupyter"), nil
+	return filepath.Join(cmp.Or(xdg, filepath.Join(home, ".local", "share")), "jupyter")
+}
+
+// isSet reads a switch from the environment as Jupyter does, for which an empty value is on.
+func isSet(name string) bool {
+	value, ok := os.LookupEnv(name)
+	return ok && !slices.Contains([]string{"no", "n", "false", "off", "0", "0.0"}, strings.ToLower(value))
 }
 
 // PrefixDir returns the Jupyter data directory of the Python environment at prefix.
@@ -69,13 +86,18 @@ func RemoveLab() (string, error) {
 	return dir, os.RemoveAll(dir)
 }
 
+// pythons returns the names that Python has on a system's PATH.
+func pythons(system string) []string {
+	if system == "windows" {
+		// Its environments have no python3, and python.org's installer adds only py.
+		return []string{"python", "py", "python3"}
+	}
+	return []string{"python3", "python"}
+}
+
 // askPython returns the first Python that runs code, and what the code printed.
 func askPython(ctx context.Context, code string) (python, answer string) {
-	names := []string{"python3", "python"}
-	if runtime.GOOS == "windows" {
-		names = []string{"python", "py"} // its environments have no python3
-	}
-	for _, name := range names {
+	for _, name := range pythons(runtime.GOOS) {
 		cmd := exec.CommandContext(ctx, name, "-c", code)
 		if out, err := cmd.Output(); err == nil {
 			return cmd.Path, strings.TrimSpace(string(out))

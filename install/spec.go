@@ -13,16 +13,19 @@ type spec struct {
 	Argv          []string        `json:"argv"`
 	DisplayName   string          `json:"display_name"`
 	Language      string          `json:"language"`
+	Env           json.RawMessage `json:"env,omitempty"`
 	InterruptMode string          `json:"interrupt_mode"`
 	Metadata      json.RawMessage `json:"metadata"`
 }
 
-func fillSpec(template []byte, program, displayName string) ([]byte, error) {
+func fillSpec(template []byte, program, displayName string, env json.RawMessage) ([]byte, error) {
 	var s spec
 	if err := json.Unmarshal(template, &s); err != nil {
 		return nil, err
 	}
-	s.Argv[0], s.DisplayName = program, displayName
+	s.Argv[0] = program
+	s.DisplayName = displayName
+	s.Env = env
 	content, err := json.MarshalIndent(s, "", " ")
 	return append(content, '\n'), err
 }
