@@ -61,6 +61,9 @@ configure() {
 		NodeName=two NodeHostname=$(hostname -s) NodeAddr=127.0.0.1 Port=6822 CPUs=2 RealMemory=2000
 		PartitionName=main Nodes=one,two Default=YES MaxTime=60 State=UP
 		PartitionName=second Nodes=two MaxTime=60 State=UP
+		PartitionName=small Nodes=two MaxMemPerNode=100 State=UP
+		PartitionName=private Nodes=two AllowAccounts=others State=UP
+		PartitionName=closed Nodes=two State=DOWN
 	END
 }
 

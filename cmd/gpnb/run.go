@@ -58,6 +58,7 @@ func runCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		defer s.Close()
+		ctx = withNotices(ctx, stderr)
 
 		var changes []notebook.Change
 		var failure error

@@ -230,6 +230,81 @@ func TestSlurmGivesUpWithTheReason(t *testing.T) {
 	}
 }
 
+func TestSlurmJobsThatCanNeverStartAreCancelled(t *testing.T) {
+	t.Parallel()
+	for flags, want := range map[string]string{
+		"--partition small --mem 500":                   "MaxMemPerLimit",
+		"--partition second --sbatch=--nodes=2":         "PartitionNodeLimit",
+		"--partition second --sbatch=--cpus-per-task=8": "PartitionConfig",
+		"--partition private":                           "can't use this partition",
+	} {
+		t.Run(want, func(t *testing.T) {
+			s := onSlurm(t, "d.csv", sensorsCSV(5, "a"))
+			out := s.run(inOneJob + " " + flags)
+			if _, why, _ := strings.Cut(out.stderr, "would wait for ever"); out.exit != exitFailure || !strings.Contains(why, want) {
+				t.Errorf("got %+v", out)
+			}
+			s.awaitEmptyQueue()
+		})
+	}
+}
+
+func TestSlurmSaysInALogWhyJobsWait(t *testing.T) {
+	t.Parallel()
+	for name, line := range map[string]string{
+		"fit":    inOneJob + " --partition closed",
+		"search": "search d.csv -x t -y y --on slurm --partition closed",
+		"run":    "run cells.go",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := onSlurm(t, "d.csv", sensorsCSV(20, "a"),
+				"cells.go", `gp.FitBy("se+noise", []int{1, 2, 3}, []int{1, 3, 2}, []int{1, 1, 1}, gp.On("slurm", "-pclosed"))`)
+			log, err := os.Create(filepath.Join(s.dir, "nohup.out"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer log.Close()
+			cmd := gpnbCommand(t, s.dir, strings.Fields(line)...)
+			cmd.Stderr = log
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			s.await("the reason", func() bool { return strings.Contains(readFile(t, log.Name()), "wait in Slurm's queue (PartitionDown)") })
+			_ = cmd.Process.Signal(os.Interrupt)
+			_ = cmd.Wait()
+			s.awaitEmptyQueue()
+		})
+	}
+}
+
+func TestSlurmTakesUpJobsWhoseSubmissionSeemedToFail(t *testing.T) {
+	s := onSlurm(t, "d.csv", sensorsCSV(5, "a"))
+	sbatch, _ := exec.LookPath("sbatch")
+	wrapper := "#!/bin/sh\n" + sbatch + ` "$@" --begin=now+2; echo 'sbatch: error: Socket timed out on send/recv operation' >&2; exit 1`
+	if err := os.WriteFile(filepath.Join(s.dir, "sbatch"), []byte(wrapper), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	cmd := gpnbCommand(t, s.dir, strings.Fields(inOneJob)...)
+	cmd.Env = append(cmd.Env, "PATH="+s.dir+":"+os.Getenv("PATH"))
+	if out, err := cmd.CombinedOutput(); err != nil || len(s.jobs()) != 1 {
+		t.Errorf("got %v, the jobs %v, and %s", err, s.jobs(), out)
+	}
+}
+
+// This cluster enforces no limit, so only the environment tells of it.
+func TestSlurmJobsKeepToTheirMemory(t *testing.T) {
+	t.Parallel()
+	for name, flag := range map[string]string{"node": "--mem 120M", "cpu": "--sbatch=--mem-per-cpu=120M"} {
+		t.Run(name, func(t *testing.T) {
+			s := onSlurm(t, "d.csv", sensorsCSV(5000, "a"))
+			out := s.run(inOneJob + " -c se(1,1)+noise(1) --method exact " + flag)
+			if out.exit != exitFailure || !strings.Contains(out.stderr, "free") {
+				t.Errorf("got %+v", out)
+			}
+		})
+	}
+}
+
 func TestSlurmMakesARowOfATaskThatEndsItsJobs(t *testing.T) {
 	s := onSlurm(t, "d.csv", sensorsCSV(5, "a")+"1,1,clash\n1,2,clash\n")
 	line := fitSensors + " -c se(l=0.1)"

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,34 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
-
-// reserved are the options of sbatch that would hide the jobs or their logs, with their short forms.
-var reserved = []string{
-	"--array", "-a", "--job-name", "-J", "--chdir", "-D", "--output", "-o", "--error", "-e", "--clusters", "-M",
-	"--wrap", "--wait", "-W", "--test-only", "--requeue", "--help", "-h", "--usage", "--version", "-V",
-}
-
-// CheckOptions refuses what cannot be passed on to sbatch.
-func CheckOptions(options []string) error {
-	for _, o := range options {
-		name, _, _ := strings.Cut(o, "=")
-		if !strings.HasPrefix(o, "--") {
-			name = o[:min(2, len(o))]
-		}
-		switch {
-		case !strings.HasPrefix(o, "-") || strings.Trim(name, "-") == "" || strings.ContainsAny(name, " \t\n"):
-			return fmt.Errorf("%s is not an option of sbatch; write each with its value, as in --account=lab", phrase.Quote(o))
-		case name == "--clusters" || name == "-M":
-			return fmt.Errorf("%s would not reach squeue and scancel; set the environment variable SLURM_CLUSTERS instead", name)
-		case slices.Contains(reserved, name):
-			return fmt.Errorf("gpnb names, places and retries the jobs itself; leave out sbatch's %s", name)
-		}
-	}
-	return nil
-}
 
 func findCommands() error {
 	for _, name := range []string{"sbatch", "squeue", "scancel"} {
@@ -50,23 +24,54 @@ func findCommands() error {
 	return nil
 }
 
+// withheld matches the environment that Slurm's commands do not get. A user's defaults must not filter
+// the queue, ask a question, or wait. And the jobs would take this process's memory limit for their own.
+var withheld = regexp.MustCompile(`^(SQUEUE_|SCANCEL_|SINFO_|SBATCH_WAIT=|SLURM_MEM_PER_|MEM_LIMIT=)`)
+
+// A commandError is the failure of one of Slurm's commands.
+type commandError struct {
+	name, said string
+	unanswered bool // it was killed for taking too long
+}
+
+func (e *commandError) Error() string {
+	if e.unanswered {
+		return fmt.Sprintf("%s did not finish: %.500s", e.name, e.said)
+	}
+	return fmt.Sprintf("%s failed: %.500s", e.name, e.said)
+}
+
+// Slurm's commands exit with 1 whatever the cause, so only their words tell it. These are from slurm_errno.c.
+var (
+	busy        = regexp.MustCompile(`(?i)timed out|temporarily|try again|queue full|zero bytes were transmitted`)
+	unreachable = regexp.MustCompile(`(?i)unable to contact|standby mode|connection (failure|refused|reset)`)
+)
+
+// passing reports whether a command may work later. A controller that has never answered may not exist.
+func passing(err error, everAnswered bool) bool {
+	failure, ok := errors.AsType[*commandError](err)
+	return ok && (failure.unanswered || busy.MatchString(failure.said) || everAnswered && unreachable.MatchString(failure.said))
+}
+
 // command runs one of Slurm's, with no shell between.
 func command(ctx context.Context, input, name string, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = strings.NewReader(input), &stdout, &stderr, time.Second
-	// A user's defaults must not filter the queue, ask a question, or wait.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "SQUEUE_") || strings.HasPrefix(v, "SCANCEL_") || strings.HasPrefix(v, "SBATCH_WAIT=")
-	})
-	if clusters := os.Getenv("SBATCH_CLUSTERS"); clusters != "" { // all three commands must speak of one cluster
+	cmd.Env = slices.DeleteFunc(os.Environ(), withheld.MatchString)
+	if clusters := os.Getenv("SBATCH_CLUSTERS"); clusters != "" { // all the commands must speak of one cluster
 		cmd.Env = append(cmd.Env, "SLURM_CLUSTERS="+clusters)
 	}
-	if err := cmd.Run(); err != nil {
-		said := strings.ReplaceAll(strings.TrimSpace(stderr.String()), name+": error: ", "")
-		return "", cmp.Or(ctx.Err(), fmt.Errorf("%s failed: %.500s", name, strings.ReplaceAll(cmp.Or(said, err.Error()), "\n", "; ")))
+	err := cmd.Run()
+	if err == nil {
+		return stdout.String(), nil
 	}
-	return stdout.String(), nil
+	if errors.Is(ctx.Err(), context.Canceled) {
+		return "", ctx.Err()
+	}
+	said := strings.ReplaceAll(strings.TrimSpace(stderr.String()), name+": error: ", "")
+	said = strings.ReplaceAll(cmp.Or(said, err.Error()), "\n", "; ")
+	return "", &commandError{name: name, said: said, unanswered: ctx.Err() != nil}
 }
 
 var arrayLimits = regexp.MustCompile(`(?:MaxArraySize\s*=\s*|max_array_tasks=)(\d+)`)
@@ -89,79 +94,33 @@ func arrayLimit(config string) int {
 	return slices.Min(limits)
 }
 
+// tooMany matches a limit such as QOSMaxSubmitJobPerUserLimit, and a queue with no room for the array.
+var tooMany = regexp.MustCompile(`Submit|unable to accept job|queue full`)
+
 // submit starts an array of jobs in dir, and returns its number.
 func submit(ctx context.Context, options []string, name, dir, script string, jobs int) (id string, err error) {
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	// An sbatch that is killed may yet queue the jobs, after they were cancelled.
-	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
+	// An sbatch that is killed may yet queue the jobs, after they were cancelled. So it gets time to finish.
+	lasting, kill := context.WithTimeout(context.WithoutCancel(ctx), limits.sbatch)
+	defer kill()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(limits.grace, kill) })
 	defer stop()
-	// Of an option that is given twice, the last counts.
-	out, err := command(ctx, script, "sbatch", slices.Concat(options, []string{
+	// The user's come last, where one that lacks its value cannot take one of these for it.
+	out, err := command(lasting, script, "sbatch", append([]string{
 		"--parsable", "--no-requeue", "--job-name=" + name, "--array=0-" + strconv.Itoa(jobs-1),
 		"--chdir=" + dir, "--output=" + logPattern, "--error=" + logPattern,
-	})...)
-	if err != nil && strings.Contains(err.Error(), "Submit") { // as in QOSMaxSubmitJobPerUserLimit
+	}, options...)...)
+	if err != nil && jobs > 1 && tooMany.MatchString(err.Error()) {
 		err = fmt.Errorf("%w; ask for fewer than %d jobs with gp.Jobs or --jobs", err, jobs)
 	}
 	id, _, _ = strings.Cut(strings.TrimSpace(out), ";") // the cluster's name may follow
 	return id, err
 }
 
-// A queue is the jobs of one name that have not ended.
-type queue struct {
-	running, waiting int
-	reason           string // why the first waits
-	stuck            string // a reason that waiting will not mend
-}
-
-var ended = []string{"BOOT_FAIL", "CANCELLED", "COMPLETED", "DEADLINE", "FAILED", "NODE_FAIL", "OUT_OF_MEMORY", "PREEMPTED", "TIMEOUT"}
-
-// PartitionConfig is not among these: it is also the first word on a partition that is down for a while.
-var hopeless = []string{
-	"PartitionTimeLimit", "BadConstraints", "DependencyNeverSatisfied", "InvalidAccount", "InvalidQOS",
-	"QOSMaxWallDurationPerJobLimit", "AssocMaxWallDurationPerJobLimit",
-}
-
 func own(name string) []string {
 	return []string{"--name=" + name, "--user=" + strconv.Itoa(os.Getuid())}
-}
-
-// list asks by name: squeue fails on the number of a job that it has forgotten.
-func list(ctx context.Context, name string) (queue, error) {
-	out, err := command(ctx, "", "squeue", append(own(name), "--all", "--states=all", "--array", "--noheader", "--format=%T|%P|%r")...)
-	return parseQueue(out), err
-}
-
-func parseQueue(out string) (q queue) {
-	for line := range strings.Lines(out) {
-		switch fields := strings.SplitN(strings.TrimSpace(line), "|", 3); {
-		case len(fields) < 3, slices.Contains(ended, fields[0]): // the first may be a cluster's name
-		case fields[0] != "PENDING":
-			q.running++
-		default:
-			q.waiting, q.reason = q.waiting+1, cmp.Or(q.reason, fields[2])
-			// Of several partitions, the reason speaks of one.
-			if slices.Contains(hopeless, fields[2]) && !strings.Contains(fields[1], ",") {
-				q.stuck = fields[2]
-			}
-		}
-	}
-	return q
-}
-
-func (q queue) empty() bool { return q.running+q.waiting == 0 }
-
-func (q queue) String() string {
-	text := phrase.Count(q.running, "job") + " running"
-	if q.waiting > 0 {
-		text += ", " + phrase.Int(q.waiting) + " waiting"
-	}
-	if q.reason != "" && q.reason != "None" {
-		text += " (" + q.reason + ")"
-	}
-	return text
 }
 
 func cancel(ctx context.Context, name string, onlyWaiting bool) error {

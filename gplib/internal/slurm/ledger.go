@@ -106,7 +106,8 @@ func (l *ledger) judge(shares [][]int, fruitful bool) (lost []loss) {
 	for k, share := range shares {
 		if at := slices.IndexFunc(share, func(i int) bool { return !l.finished[i] }); at >= 0 {
 			i := share[at]
-			if l.cutOff[i]++; l.cutOff[i] == maxAttempts && l.finish(i) {
+			l.cutOff[i]++
+			if l.cutOff[i] == maxAttempts && l.finish(i) {
 				lost = append(lost, loss{i, k})
 			}
 		}

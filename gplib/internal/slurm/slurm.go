@@ -7,10 +7,12 @@
 package slurm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
@@ -23,9 +25,15 @@ const (
 	maxAttempts = 3
 
 	shortestPause, longestPause = 300 * time.Millisecond, 30 * time.Second
-	// patience is how long squeue may keep failing, as it does while the controller restarts.
-	patience = 10 * time.Minute
 )
+
+// limits are on waiting. Tests shorten them.
+var limits = struct {
+	patience time.Duration // for squeue or sbatch to work again, as while the controller restarts
+	sbatch   time.Duration // for one call, which itself retries a full queue for 120 s
+	grace    time.Duration // for that call after an interrupt, and before its slowness is told
+	misfit   time.Duration // for the scheduler to replace its first reason with the true one
+}{patience: 10 * time.Minute, sbatch: 5 * time.Minute, grace: 3 * time.Second, misfit: 5 * time.Second}
 
 // A Cluster says how to submit. The zero value takes the defaults.
 type Cluster struct {
@@ -65,8 +73,13 @@ type run struct {
 
 	answered int      // tasks that a worker finished
 	round    *round   // the latest that this run submitted, until it is judged
+	unsent   *round   // one that sbatch has not confirmed
 	rounds   []string // the folders of all of them
 	lost     bool     // a task was given up
+
+	refusedSince time.Time // when sbatch began to fail, if it is failing
+	misfitSince  time.Time // when the jobs began to look too large for their partition, if they do
+	told         []string  // the notices so far
 }
 
 // A round is one job array.
@@ -91,29 +104,59 @@ func (r *run) drive(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
-		case queueErr != nil && heard.IsZero():
+		case queueErr != nil && heard.IsZero() && !passing(queueErr, false):
 			return queueErr
-		case queueErr != nil && time.Since(heard) > patience:
+		case queueErr != nil && time.Since(cmp.Or(heard, began)) > limits.patience:
 			return fmt.Errorf("%w; %w", queueErr, errOutOfTouch)
 		case queueErr != nil:
 			r.report(ctx, "squeue does not answer")
-		case jobs.stuck != "":
-			return fmt.Errorf("the jobs would wait for ever, for the reason that Slurm calls %s; check the partition, the time limit and the other options for sbatch", jobs.stuck)
+			r.notify(ctx, fmt.Sprintf("%v; trying again", queueErr))
 		case jobs.empty() && wasEmpty:
 			if err := r.nextRound(ctx); err != nil || r.left == 0 {
 				return err
 			}
 			heard, wasEmpty = time.Now(), false
-			r.report(ctx, "submitted")
 		default:
+			if err := r.watch(ctx, jobs); err != nil {
+				return err
+			}
 			heard, wasEmpty = time.Now(), jobs.empty()
-			r.report(ctx, jobs.String())
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(pause(began)):
 		}
+	}
+}
+
+// watch reports on the queue, and returns an error if its jobs can never start.
+func (r *run) watch(ctx context.Context, jobs queue) error {
+	if r.unsent != nil && !jobs.empty() { // it was the answer to sbatch that was lost
+		r.sent(jobs.arrayID)
+	}
+	if !jobs.misfit(ctx) {
+		r.misfitSince = time.Time{}
+	} else if r.misfitSince.IsZero() {
+		r.misfitSince = time.Now()
+	} else if time.Since(r.misfitSince) > limits.misfit {
+		return jobs.neverStarts()
+	}
+	if jobs.hopeless() {
+		return jobs.neverStarts()
+	}
+	if jobs.running == 0 && jobs.reason != "" {
+		r.notify(ctx, fmt.Sprintf("the jobs wait in Slurm's queue (%s); see squeue --name=%s", jobs.reason, r.folder.jobName))
+	}
+	r.report(ctx, jobs.String())
+	return nil
+}
+
+// notify says a thing once.
+func (r *run) notify(ctx context.Context, text string) {
+	if !slices.Contains(r.told, text) {
+		r.told = append(r.told, text)
+		progress.Notify(ctx, text)
 	}
 }
 
@@ -147,23 +190,59 @@ func (r *run) nextRound(ctx context.Context) error {
 	if err := r.judgeRound(); err != nil || r.left == 0 {
 		return err
 	}
+	if r.unsent == nil {
+		if err := r.writeRound(ctx); err != nil {
+			return err
+		}
+	}
+	return r.send(ctx)
+}
+
+func (r *run) writeRound(ctx context.Context) error {
 	if r.rounds == nil {
 		r.Jobs = jobCount(r.Jobs, r.secondsLeft(), maxArraySize(ctx))
 		if err := r.folder.prepare(r.batch); err != nil {
 			return err
 		}
 	}
-	next := &round{shares: r.deal(r.Jobs), answered: r.answered}
-	var err error
-	if next.dir, err = r.folder.writeRound(ctx, r.batch, next.shares, r.rounds != nil); err == nil {
-		next.id, err = submit(ctx, r.Options, r.folder.jobName, next.dir, r.folder.script(), len(next.shares))
-	}
+	shares := r.deal(r.Jobs)
+	dir, err := r.folder.writeRound(ctx, r.batch, shares, r.rounds != nil)
 	if err != nil {
-		os.RemoveAll(next.dir)
+		os.RemoveAll(dir)
 		return err
 	}
-	r.round, r.rounds = next, append(r.rounds, next.dir)
+	r.unsent = &round{dir: dir, shares: shares, answered: r.answered}
+	r.rounds = append(r.rounds, dir)
 	return nil
+}
+
+// send submits the unsent round. After a passing failure the round stays unsent, for
+// the jobs may have been queued all the same, and only the queue can tell.
+func (r *run) send(ctx context.Context) error {
+	r.report(ctx, "submitting")
+	slow := time.AfterFunc(limits.grace, func() { progress.Notify(ctx, "sbatch is waiting, as it does when Slurm's queue is full") })
+	id, err := submit(ctx, r.Options, r.folder.jobName, r.unsent.dir, r.folder.script(), len(r.unsent.shares))
+	slow.Stop()
+	if err == nil {
+		r.sent(id)
+		r.report(ctx, "submitted")
+		return nil
+	}
+	if r.refusedSince.IsZero() {
+		r.refusedSince = time.Now()
+	}
+	if !passing(err, true) || time.Since(r.refusedSince) > limits.patience {
+		return err
+	}
+	r.report(ctx, err.Error())
+	r.notify(ctx, fmt.Sprintf("%v; trying again", err))
+	return nil
+}
+
+func (r *run) sent(id string) {
+	r.round, r.unsent = r.unsent, nil
+	r.round.id = id
+	r.refusedSince = time.Time{}
 }
 
 func (r *run) judgeRound() error {
@@ -174,7 +253,8 @@ func (r *run) judgeRound() error {
 	r.round = nil
 	for _, l := range r.judge(last.shares, r.answered > last.answered) {
 		why := fmt.Sprintf("after %d attempts, Slurm job %s_%d %s", maxAttempts, last.id, l.share, lastWords(last.dir, l.share))
-		if r.lost = true; r.answered == 0 {
+		r.lost = true
+		if r.answered == 0 {
 			return fmt.Errorf("no task finished: %s", why)
 		}
 		if err := r.done(task.Outcome{Index: l.task, Failure: "not finished: " + why}); err != nil {

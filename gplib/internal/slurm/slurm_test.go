@@ -88,19 +88,66 @@ func TestPacking(t *testing.T) {
 }
 
 func TestReadingTheQueue(t *testing.T) {
-	q := parseQueue("CLUSTER: big\nPENDING|a,b|PartitionTimeLimit\nCOMPLETING|a|None\nRUNNING|a|None\nTIMEOUT|a|TimeLimit\n")
-	if q != (queue{running: 2, waiting: 1, reason: "PartitionTimeLimit"}) || parseQueue("PENDING|a|BadConstraints\n").stuck == "" {
-		t.Errorf("got %+v", q)
+	q := parseQueue("CLUSTER: big\nPENDING|7|a|1|None\nPENDING|7|a,b|2|Priority\nCOMPLETING|7|a|1|None\nRUNNING|7|a|1|None\nTIMEOUT|6|a|1|TimeLimit\n")
+	if q != (queue{running: 2, waiting: 2, arrayID: "7", reason: "Priority", partitions: "a,b", nodes: 2}) {
+		t.Errorf("got %#v", q)
+	}
+}
+
+func TestOnlyReasonsThatWaitingCannotMendAreHopeless(t *testing.T) {
+	never := append(strings.Fields(`PartitionTimeLimit BadConstraints MaxMemPerLimit AccountNotAllowed QOSNotAllowed InvalidQOS
+		QOSMaxMemoryPerJob QOSMaxCpuPerJobLimit QOSMaxMemoryPerNode QOSMaxWallDurationPerJobLimit QOSMaxCpuMinutesPerJobLimit
+		AssocMaxMemPerJob AssocMaxCpuPerJobLimit AssocMaxGRESPerNode QOSMinCpuNotSatisfied QOSMinGRES`),
+		"Job's account not known, so it can't use this partition (a allows x)",
+		"Job's QOS not permitted to use this partition (a allows x not y)")
+	later := strings.Fields(`Priority Resources PartitionDown PartitionConfig PartitionNodeLimit JobHeldUser BeginTime Dependency
+		QOSMaxJobsPerUserLimit QOSMaxCpuPerUserLimit QOSMaxNodePerUserLimit QOSMaxMemoryPerUser AssocMaxJobsLimit
+		MaxNodePerAccount AssocGrpCpuLimit QOSGrpMemLimit ReqNodeNotAvail JobArrayTaskLimit`)
+	for _, reason := range slices.Concat(never, later) {
+		if got := (queue{reason: reason, partitions: "a"}).hopeless(); got != slices.Contains(never, reason) {
+			t.Errorf("%s: hopeless is %v", reason, got)
+		}
+	}
+	if (queue{reason: "PartitionTimeLimit", partitions: "a,b"}).hopeless() || !(queue{reason: "InvalidQOS", partitions: "a,b"}).hopeless() {
+		t.Error("with two partitions, only a reason that holds for both is hopeless")
+	}
+}
+
+func TestJobsThatDoNotFitAreToldFromAPartitionThatIsDown(t *testing.T) {
+	for _, c := range []struct {
+		reason string
+		nodes  int
+		sinfo  string
+		want   bool
+	}{
+		{"PartitionConfig", 1, "CLUSTER: big\nup|2|1-infinite\n", true},
+		{"PartitionConfig", 1, "down|2|1-infinite\n", false},
+		{"PartitionConfig", 1, "", false},
+		{"PartitionNodeLimit", 2, "up|1|1-infinite\n", true},
+		{"PartitionNodeLimit", 2, "up|9|1\n", true},
+		{"PartitionNodeLimit", 1, "up|9|2-4\n", true},
+		{"PartitionNodeLimit", 2, "up|2|1-4\n", false}, // a node is drained
+	} {
+		if got := (queue{reason: c.reason, nodes: c.nodes}).misfitIn(c.sinfo); got != c.want {
+			t.Errorf("%+v: got %v", c, got)
+		}
 	}
 }
 
 func TestOptionsThatWouldHideTheJobsAreRefused(t *testing.T) {
-	if err := CheckOptions([]string{"--account=lab", "-pshort", "--exclusive", "--comment=a b; c", "--wait-all-nodes=1"}); err != nil {
+	if err := CheckOptions([]string{"--account=lab", "-pshort", "--exclusive", "--comment=a b; c", "--wait-all-nodes=1",
+		"--time=5", "--time-min=1", "--mem=1G", "--mem-bind=local", "--cluster-constraint=x", "-vv", "-Aoak"}); err != nil {
 		t.Error(err)
 	}
-	for _, o := range []string{"", "--", "short", "--time 5", "--array=1-2", "-Jmine", "--wrap=ls", "-Mother"} {
+	for _, o := range []string{"", "--", "short", "--time 5", "--array=1-2", "-Jmine", "--wrap=ls", "-Mother",
+		"-", "--=x", "--test", "--te", "--arr=1", "--out=x", "--cluster=x", "--job=x", "-vW", "-HJmine"} {
 		if CheckOptions([]string{o}) == nil {
 			t.Errorf("%q was accepted", o)
+		}
+	}
+	for _, both := range [][]string{{"--time=5", "-t10"}, {"--partition=a", "--part=b"}, {"--mem=1G", "--mem=2G"}} {
+		if err := CheckOptions(both); err == nil || !strings.Contains(err.Error(), "would ignore") {
+			t.Errorf("%q: got %v", both, err)
 		}
 	}
 }

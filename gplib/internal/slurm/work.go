@@ -24,7 +24,8 @@ func Work(ctx context.Context, round string, k int) error {
 	if err := cmp.Or(readJSON(sharePath(round, k), &s), readJSON(filepath.Join(dir, batchFile), &b)); err != nil {
 		return err
 	}
-	if b.Tasks = s.Tasks; len(s.Indices) != len(s.Tasks) {
+	b.Tasks = s.Tasks
+	if len(s.Indices) != len(s.Tasks) {
 		return fmt.Errorf("%s is damaged", sharePath(round, k))
 	}
 
@@ -36,7 +37,8 @@ func Work(ctx context.Context, round string, k int) error {
 		stop()
 	}()
 	err = task.Work(ctx, b, func(o task.Outcome) error {
-		if o.Index = s.Indices[o.Index]; s.Eager {
+		o.Index = s.Indices[o.Index]
+		if s.Eager {
 			return writeResults(dir, []task.Outcome{o})
 		}
 		outcomes <- o
@@ -55,7 +57,8 @@ func writeInBatches(dir string, outcomes <-chan task.Outcome) error {
 		select {
 		case o, open = <-outcomes:
 			if open {
-				if held = append(held, o); len(held) == 1 {
+				held = append(held, o)
+				if len(held) == 1 {
 					due = time.After(pause(began))
 				}
 				continue
