@@ -77,16 +77,16 @@ bench-loops bench-optima bench-calibration bench-structure bench-minimize bench-
 	go run ./bench/$*
 
 bench-exact: gpnb peers
-	go build -o .tools/timing ./gplib/internal/exact/timing
-	$(PYTHON) bench/exact.py ./gpnb .tools/timing $(ARGS)
+	go build -o .tools/timing-exact ./gplib/internal/timing/exact
+	$(PYTHON) bench/exact.py ./gpnb .tools/timing-exact $(ARGS)
 
 bench-read: peers
 	go build -o .tools/read ./bench/read
 	$(PYTHON) bench/read.py .tools/read
 
 bench-large: peers
-	go build -o .tools/largetiming ./gplib/internal/largetiming
-	$(PYTHON) bench/large.py .tools/largetiming
+	go build -o .tools/timing-large ./gplib/internal/timing/large
+	$(PYTHON) bench/large.py .tools/timing-large
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

@@ -1,6 +1,6 @@
-// Largetiming times the large-data engines for bench/large.py.
+// Large times the large-data engines for bench/large.py.
 //
-// Usage: largetiming TASK COVARIANCE COLUMNS FILE [FILE]
+// Usage: large TASK COVARIANCE COLUMNS FILE [FILE]
 //
 // A file holds COLUMNS columns of float64, little-endian, one after another, and
 // y last. The tasks are
@@ -45,7 +45,7 @@ type result struct {
 
 func main() {
 	if len(os.Args) < 5 {
-		log.Fatal("usage: largetiming evidence|bound|fit COVARIANCE COLUMNS FILE [FILE]")
+		log.Fatal("usage: large evidence|bound|fit COVARIANCE COLUMNS FILE [FILE]")
 	}
 	task, source, columns := os.Args[1], os.Args[2], must(strconv.Atoi(os.Args[3]))
 	var data []exact.Problem

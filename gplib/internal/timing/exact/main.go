@@ -1,6 +1,6 @@
-// Timing measures one evidence and gradient, for bench/exact.py.
+// Exact times one evidence and gradient, for bench/exact.py.
 //
-//	timing DATA.csv COVARIANCE REPEATS
+//	exact DATA.csv COVARIANCE REPEATS
 //
 // The last column is y. It prints the evidence, and the least wall time of the repeats.
 package main
@@ -29,7 +29,7 @@ func must[T any](v T, err error) T {
 
 func main() {
 	if len(os.Args) != 4 {
-		log.Fatal("usage: timing DATA.csv COVARIANCE REPEATS")
+		log.Fatal("usage: exact DATA.csv COVARIANCE REPEATS")
 	}
 	ctx := context.Background()
 	rows := must(csv.NewReader(must(os.Open(os.Args[1]))).ReadAll())
