@@ -52,8 +52,9 @@ func (c *Covariance) Evaluator(w *linalg.Worker, x Points) *Evaluator {
 	e.theta = make([]float64, len(c.Params))
 	e.f = e.newFeatures(x.Len())
 	e.strips = make([]strip, w.Threads())
+	width := min(stripWidth, x.Len())
 	for i := range e.strips {
-		e.strips[i] = strip{theta: e.theta, cols: e.f, scratch: make([]float64, (e.layout.nBuffers+1)*stripWidth)}
+		e.strips[i] = strip{theta: e.theta, cols: e.f, width: width, scratch: make([]float64, (e.layout.nBuffers+1)*width)}
 	}
 	e.runTask = e.task
 	return e

@@ -12,18 +12,23 @@ import (
 // Format writes the covariance with every parameter fixed at theta, rounded to
 // the given significant digits. With 0 digits the text reads back exactly.
 func (c *Covariance) Format(theta []float64, digits int) string {
+	return c.FormatTo(theta, c.Digits(digits, digits))
+}
+
+// FormatTo is Format with digits for each parameter.
+func (c *Covariance) FormatTo(theta []float64, digits Digits) string {
 	return c.syntax(c.Root, theta, digits).String()
 }
 
 // String writes the node with its terms' names and columns only.
-func (n *Node) String() string { return new(Covariance).syntax(n, nil, 0).String() }
+func (n *Node) String() string { return new(Covariance).syntax(n, nil, nil).String() }
 
 // String writes the term's name and columns.
 func (t *Term) String() string {
 	return (&dsl.Term{Name: t.Kind.Name, Columns: t.syntax.Columns}).String()
 }
 
-func (c *Covariance) syntax(n *Node, theta []float64, digits int) dsl.Expr {
+func (c *Covariance) syntax(n *Node, theta []float64, digits Digits) dsl.Expr {
 	var children []dsl.Expr
 	for _, child := range n.Children {
 		children = append(children, c.syntax(child, theta, digits))
@@ -43,7 +48,7 @@ func (c *Covariance) syntax(n *Node, theta []float64, digits int) dsl.Expr {
 	return n.syntax
 }
 
-func (c *Covariance) args(t *Term, theta []float64, digits int) []dsl.Arg {
+func (c *Covariance) args(t *Term, theta []float64, digits Digits) []dsl.Arg {
 	var args []dsl.Arg
 	if t.whole > 0 {
 		args = append(args, dsl.Arg{Name: t.Kind.Params[0].Name, Fixed: &dsl.Value{Items: []dsl.Literal{{Number: float64(t.whole)}}}})
@@ -56,7 +61,7 @@ func (c *Covariance) args(t *Term, theta []float64, digits int) []dsl.Arg {
 			args = append(args, dsl.Arg{Name: p.Name, Fixed: &dsl.Value{List: p.Element == 0}})
 		}
 		v := args[len(args)-1].Fixed
-		v.Items = append(v.Items, c.Literal(p, theta[i], digits))
+		v.Items = append(v.Items, c.Literal(p, theta[i], digits[i]))
 	}
 	if t.levels != nil {
 		v := &dsl.Value{List: true}
@@ -72,9 +77,14 @@ func (c *Covariance) args(t *Term, theta []float64, digits int) []dsl.Arg {
 	return args
 }
 
+// InCalendar reports whether so many days from 1970 can be written as a date.
+func InCalendar(days float64) bool {
+	const year1, year10000 = -719162, 2932897
+	return days >= year1 && days < year10000
+}
+
 // Literal writes v as a value of p: on a date column, in a readable unit of time.
 func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
-	const year1, year9999 = -719162, 2932532
 	l, ticksPerDay := dsl.Literal{Number: v}, 86400.0
 	if p.Role.Place() {
 		// A place needs its digits after those that all the data share.
@@ -91,7 +101,7 @@ func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
 	switch dated := c.Dated(p); {
 	case dated && p.Role.Place():
 		date := dsl.Literal{Kind: dsl.Date, Number: math.Round(v*ticksPerDay) / ticksPerDay}
-		if v > year1 && v < year9999 && (digits > 0 || date.Number == v) {
+		if InCalendar(v) && (digits > 0 || date.Number == v) {
 			return date
 		}
 	case dated && p.Role.Span():

@@ -54,6 +54,7 @@ type strip struct {
 	rows, cols  features
 	i, lo, hi   int
 	same        bool // the two sets are the same observations, so noise counts at j = i
+	width       int  // of each buffer in scratch
 	scratch     []float64
 }
 
@@ -61,7 +62,7 @@ func (s *strip) row(f feature) float64   { return s.rows[f][s.i] }
 func (s *strip) col(f feature) []float64 { return s.cols[f][s.lo:s.hi] }
 
 func (s *strip) buffer(b buffer) []float64 {
-	return s.scratch[int(b)*stripWidth:][:s.hi-s.lo]
+	return s.scratch[int(b)*s.width:][:s.hi-s.lo]
 }
 
 // dot sets k to the inner products of the n features from f on.

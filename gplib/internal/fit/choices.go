@@ -55,7 +55,7 @@ func (g *guesser) findChoices(known []float64) {
 
 func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
 	p := g.cov.Params[c.params[0]]
-	values := p.Role.Starts(g.scales[c.params[0]])
+	values := p.Role.Starts(g.bulk.scales[c.params[0]])
 	switch {
 	case p.Role == param.Length:
 		return g.lengths(c)
@@ -66,7 +66,7 @@ func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
 	case p.Role == param.Centre && len(summand.Children) == 0:
 		return nil
 	case p.Role == param.Centre:
-		values = slices.Insert(values, 0, g.axis(c.params[0]).mean)
+		values = slices.Insert(values, 0, g.axis(c.params[0]).Mean)
 	}
 	options := make([][]float64, len(values))
 	for k, v := range values {
@@ -75,31 +75,53 @@ func (g *guesser) options(c *choice, summand *cov.Node) [][]float64 {
 	return options
 }
 
-// rungRatio is the most by which neighbouring lengths of a ladder differ.
-const rungRatio = 3
+// Neighbouring lengths of a ladder differ by at most rungRatio, unless that would take too many.
+const (
+	rungRatio  = 3
+	mostRungs  = 12
+	outerRungs = 4 // for lengths that reach across the gaps between clumps
+)
+
+// mostSwitches is the longest list of lengths whose columns are also tried one at a time.
+const mostSwitches = 20
+
+// ladder returns lists of lengths that go from long to short in equal ratios.
+func ladder(long, short []float64, most int) [][]float64 {
+	rungs := 2 + int(min(float64(most-2), max(0, math.Log(long[0]/short[0])/math.Log(rungRatio))))
+	options := make([][]float64, rungs)
+	for rung := range options {
+		for k := range long {
+			options[rung] = append(options[rung], long[k]*math.Pow(short[k]/long[k], float64(rung)/float64(rungs-1)))
+		}
+	}
+	return options
+}
 
 // lengths returns a ladder from the longest length to the shortest and, for a
 // list, each column alone.
 func (g *guesser) lengths(c *choice) [][]float64 {
-	short, long := make([]float64, len(c.params)), make([]float64, len(c.params))
-	for k, i := range c.params {
-		p := g.cov.Params[i]
-		short[k], long[k] = g.reach(i)
-		short[k], long[k] = max(p.Lo, min(p.Hi/2, short[k])), min(p.Hi, max(2*p.Lo, long[k]))
+	var short, long, far, bulk []float64
+	for _, i := range c.params {
+		p := g.params[i]
+		shortest, _ := g.reach(i)
+		bounded := func(length float64) float64 { return min(p.Hi, max(2*p.Lo, length)) }
+		short = append(short, max(p.Lo, min(p.Hi/2, shortest)))
+		long = append(long, bounded(g.clump.scales[i].Long))
+		bulk = append(bulk, bounded(g.bulk.scales[i].Long))
+		far = append(far, bounded(g.whole.scales[i].Long))
 	}
-	rungs := 2 + int(min(10, max(0, math.Log(long[0]/short[0])/math.Log(rungRatio))))
-	var options [][]float64
-	for rung := range rungs {
-		values := make([]float64, len(c.params))
-		for k := range values {
-			values[k] = long[k] * math.Pow(short[k]/long[k], float64(rung)/float64(rungs-1))
-		}
-		options = append(options, values)
+	options := ladder(long, short, mostRungs)
+	if !slices.Equal(bulk, long) {
+		outer := ladder(bulk, long, mostRungs)
+		options = append(options, outer[:min(outerRungs, len(outer)-1)]...)
 	}
-	if len(c.params) > 1 && len(c.params) <= 20 {
+	if !slices.Equal(far, bulk) {
+		options = append(options, far)
+	}
+	if len(c.params) > 1 && len(c.params) <= mostSwitches {
 		for k, i := range c.params {
 			values := slices.Clone(long)
-			values[k] = g.axis(i).sd / 4
+			values[k] = g.clump.axes[g.cov.Params[i].Columns()[0]].SD / 4
 			options = append(options, values)
 		}
 	}
@@ -112,7 +134,9 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 	p := g.cov.Params[c.params[0]]
 	var lists [][]float64
 	for _, j := range p.Columns()[:min(8, len(p.Columns()))] {
-		lists = append(lists, g.candidates(j))
+		for _, s := range g.spectra(j) {
+			lists = append(lists, g.candidates(s))
+		}
 	}
 	var frequencies []float64
 	for rank := range 12 {
@@ -126,7 +150,7 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
 		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
 	}
-	frequencies = append(frequencies, 0.7/g.axis(c.params[0]).span)
+	frequencies = append(frequencies, 0.7/g.axis(c.params[0]).Span)
 	if !p.Unconstrained() {
 		frequencies = slices.Concat(frequencies, g.cyclesWithin(c))
 	}
@@ -137,7 +161,7 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 // their prior, which may lie far from the strongest peaks.
 func (g *guesser) cyclesWithin(c *choice) []float64 {
 	p, k := g.cov.Params[c.params[0]], g.space.of[c.params[0]]
-	s := g.spectrum(p.Columns()[0])
+	s := g.spectra(p.Columns()[0])[0]
 	rest := s.detrend(cov.Pick(g.y, s.order), 0.15)
 	var frequencies []float64
 	for _, cycles := range peaks(s.periodogram(rest), 1000) {
@@ -163,16 +187,31 @@ func (g *guesser) allowed(c *choice, frequencies []float64) [][]float64 {
 	return options
 }
 
-func (g *guesser) spectrum(column int) *spectrum {
-	if g.spectra[column] == nil {
-		g.spectra[column] = newSpectrum(g.x[column], g.axes[column])
+func (g *guesser) spectra(column int) []*spectrum {
+	if g.columnSpectra[column] == nil {
+		g.columnSpectra[column] = g.newSpectra(column)
 	}
-	return g.spectra[column]
+	return g.columnSpectra[column]
 }
 
-func (g *guesser) candidates(column int) []float64 {
-	if g.peaks[column] == nil {
-		g.peaks[column] = g.spectrum(column).candidates(g.y)
+// newSpectra returns the spectra in which a column's cycles may show, the likeliest first.
+func (s *survey) newSpectra(column int) []*spectrum {
+	const fewClumps = 8 // across which no cycle could be made out
+	x, bulk, clump := s.x[column], s.bulk.axes[column], s.clump.axes[column]
+	switch {
+	case clump.Span == bulk.Span:
+		return []*spectrum{newSpectrum(x, bulk)}
+	case fewClumps*len(clump.Sorted) < len(bulk.Sorted):
+		return []*spectrum{newSpectrum(x, bulk), newSpectrum(x, clump)}
+	case topFrequency(bulk) < bulk.Nyquist():
+		return []*spectrum{newSpectrum(x, clump)} // the bulk's could not reach its frequencies
 	}
-	return g.peaks[column]
+	return []*spectrum{newSpectrum(x, clump), newSpectrum(x, bulk)}
+}
+
+func (g *guesser) candidates(s *spectrum) []float64 {
+	if g.peaks[s] == nil {
+		g.peaks[s] = s.candidates(g.y)
+	}
+	return g.peaks[s]
 }

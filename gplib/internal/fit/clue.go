@@ -33,19 +33,25 @@ func (w *Warm) Clues(ctx context.Context, theta []float64) ([]Clue, error) {
 	}
 	floats.AddConst(-mean, residuals)
 	floats.Scale(1/sd, residuals)
-	for j, a := range w.space.survey.axes {
-		if a.sorted[0] == a.sorted[len(a.sorted)-1] {
+	for j, a := range w.space.survey.bulk.axes {
+		if a.Min() == a.Max() {
 			continue
 		}
-		s := newSpectrum(w.problem.X[j], a)
-		r := cov.Pick(residuals, s.order)
-		slope, power := stat.Correlation(s.x, r, nil), s.periodogram(r)
-		clues[j] = Clue{
-			Strength: max(float64(len(r))*slope*slope/2, slices.Max(power)-math.Log(float64(len(power)))),
-			Cycles:   s.residualCandidates(residuals), Changes: changes(a.sorted, r),
+		for _, s := range w.space.survey.newSpectra(j) {
+			clues[j].add(s, residuals)
 		}
 	}
 	return clues, nil
+}
+
+// add takes in what one spectrum shows of standardised residuals.
+func (c *Clue) add(s *spectrum, residuals []float64) {
+	r := cov.Pick(residuals, s.order)
+	slope, power := stat.Correlation(s.x, r, nil), s.periodogram(r)
+	// The best of m frequencies gains about log m nats from noise alone.
+	c.Strength = max(c.Strength, float64(len(r))*slope*slope/2, slices.Max(power)-math.Log(float64(len(power))))
+	c.Cycles = append(c.Cycles, s.residualCandidates(residuals)...)
+	c.Changes = append(c.Changes, changes(s.values, r)...)
 }
 
 // changes returns the places that best split standardised residuals by their

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gpnb/gpnb/gplib/internal/axis"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -81,7 +82,7 @@ func TestAClimbDoesNotAllocate(t *testing.T) {
 
 func TestThePeriodogramSeesPastATrend(t *testing.T) {
 	p := series("se", 200)
-	if found := newSpectrum(p.X[0], newAxis(p.X[0])).candidates(p.Y); math.Abs(found[0]-0.7) > 0.003 {
+	if found := newSpectrum(p.X[0], axis.New(p.X[0])).candidates(p.Y); math.Abs(found[0]-0.7) > 0.003 {
 		t.Errorf("got %v, want 0.7 first", found)
 	}
 }

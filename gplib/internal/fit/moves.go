@@ -11,6 +11,10 @@ import (
 
 func (g *guesser) wantsResiduals() bool { return slices.ContainsFunc(g.choices, (*choice).cyclic) }
 
+// pairReach is how many choices to each side one is paired with, so that the
+// moves of a long string grow with its length and not with the square.
+const pairReach = 8
+
 // moves returns guesses that differ from an optimum in one choice, or in which
 // two summands have exchanged their parts.
 func (g *guesser) moves(best, residuals []float64) []guess {
@@ -31,7 +35,8 @@ func (g *guesser) moves(best, residuals []float64) []guess {
 				add(theta, k, " ", i)
 			}
 		}
-		for m, other := range g.choices {
+		for m := max(0, k-pairReach); m < min(len(g.choices), k+pairReach+1); m++ {
+			other := g.choices[m]
 			if m < k && c.role == other.role && len(c.params) == len(other.params) && (c.role == param.Length || c.cyclic()) {
 				add(g.exchanged(best, c, other), k, "↔", m)
 			}
@@ -59,16 +64,22 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 	}
 	switch {
 	case c.cyclic():
-		f, span := c.frequency(now[0]), g.axis(c.params[0]).span
+		f, span := c.frequency(now[0]), g.axis(c.params[0]).Span
 		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + 0.7/span, f - 0.7/span}
 		if residuals != nil {
-			frequencies = append(frequencies, g.spectrum(p.Columns()[0]).residualCandidates(residuals)...)
+			for _, s := range g.spectra(p.Columns()[0]) {
+				frequencies = append(frequencies, s.residualCandidates(residuals)...)
+			}
+		}
+		if i := c.params[0]; g.gapped(i) {
+			frequencies = append(frequencies, g.fringes(c, f)...)
+			span = g.whole.scales[i].Span
 		}
 		options = append(g.allowed(c, frequencies), options...)
 		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < 0.3 }
 	case c.role.Place():
-		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(c.params[0]).span }
-	case c.role == param.Length && len(now) > 1 && len(now) <= 20:
+		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(c.params[0]).Span }
+	case c.role == param.Length && len(now) > 1 && len(now) <= mostSwitches:
 		// Switch one column on or off.
 		for k := range now {
 			values, long := slices.Clone(now), c.options[0][k]
@@ -79,6 +90,30 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 		}
 	}
 	return slices.DeleteFunc(options, near)
+}
+
+// fringes returns frequencies for data with a long gap. The gap cuts each peak into
+// narrow fringes, as the phases on its two sides agree or not, and a climb cannot
+// leave the one that it starts on. So these lie all over the peak at f, ever closer
+// to it, and at several phases on each of the likeliest other peaks.
+func (g *guesser) fringes(c *choice, f float64) []float64 {
+	const (
+		widest, narrowest = 0.5, 0.003 // in cycles over the clump
+		ratio             = 0.85
+		peaks, phases     = 4, 6
+	)
+	i := c.params[0]
+	var frequencies []float64
+	for cycles := widest; cycles > narrowest; cycles *= ratio {
+		step := cycles / g.clump.scales[i].Span
+		frequencies = append(frequencies, f+step, f-step)
+	}
+	for _, option := range c.options[:min(peaks, len(c.options))] {
+		for phase := 1.0; phase < phases; phase++ {
+			frequencies = append(frequencies, c.frequency(option[0])+phase/phases/g.whole.scales[i].Span)
+		}
+	}
+	return frequencies
 }
 
 // revived returns theta with a summand large enough to feel a gradient.
@@ -127,7 +162,7 @@ func (g *guesser) posingAsLength(c *choice, best []float64) (length float64, pos
 		return 0, false
 	}
 	f := c.frequency(best[c.params[0]])
-	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(c.params[0]).span < 2
+	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(c.params[0]).Span < 2
 }
 
 // handedOver gives the length and size of a posing cycle to another summand, and tries it on a new frequency.
@@ -149,7 +184,7 @@ func (g *guesser) exchanged(best []float64, a, b *choice) []float64 {
 		to, from := pair[0], pair[1]
 		for k, i := range to.params {
 			// The same column may be read by both, or not; keep the share of its span.
-			ratio := g.axis(i).span / g.axis(from.params[k]).span
+			ratio := g.axis(i).Span / g.axis(from.params[k]).Span
 			if to.role == param.Frequency {
 				ratio = 1 / ratio
 			}

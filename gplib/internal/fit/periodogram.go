@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpnb/gpnb/gplib/internal/axis"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 )
 
@@ -22,22 +23,32 @@ const (
 // spreads them onto a grid and uses the FFT (Press and Rybicki 1989).
 type spectrum struct {
 	order  []int     // rows by x
-	x      []float64 // sorted, as a share of the span
+	values []float64 // sorted
+	x      []float64 // the same, as a share of the span
 	span   float64
 	count  int // frequencies, in steps of 1/oversample cycles
 	fft    *fourier.FFT
 	window []complex128 // Σ exp(−2iωx)
 }
 
-func newSpectrum(column []float64, a axis) *spectrum {
-	s := &spectrum{order: make([]int, len(column)), span: a.span}
-	for i, v := range a.sorted {
-		s.order[i], s.x = i, append(s.x, (v-a.sorted[0])/a.span)
+// topFrequency is the highest at which cycles are looked for.
+func topFrequency(a axis.Axis) float64 { return min(a.Nyquist(), maxCycles/a.Span) }
+
+// newSpectrum reads only the rows whose values the axis holds.
+func newSpectrum(column []float64, a axis.Axis) *spectrum {
+	s := &spectrum{values: a.Sorted, span: a.Span}
+	for i, v := range column {
+		if a.Holds(v) {
+			s.order = append(s.order, i)
+		}
 	}
 	slices.SortStableFunc(s.order, func(i, j int) int { return cmp.Compare(column[i], column[j]) })
-	s.count = int(a.topFrequency()*a.span*oversample+0.01) + 1
+	for _, v := range a.Sorted {
+		s.x = append(s.x, (v-a.Min())/a.Span)
+	}
+	s.count = int(topFrequency(a)*a.Span*oversample+0.01) + 1
 	s.fft = fourier.NewFFT(1 << bits.Len(uint(5*s.count)))
-	ones := make([]float64, len(column))
+	ones := make([]float64, len(s.x))
 	for i := range ones {
 		ones[i] = 1
 	}

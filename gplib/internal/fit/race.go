@@ -116,7 +116,7 @@ func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)
 func (s *Space) sameCycles(a, b []float64) bool {
 	for k, c := range s.Coordinates {
 		p := s.params[c.Param]
-		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(c.Param).span > 0.1 {
+		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(c.Param).Span > 0.1 {
 			return false
 		}
 	}

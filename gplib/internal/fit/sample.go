@@ -97,7 +97,7 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	about := func(centre float64) *prior.Prior {
 		switch {
 		case p.Role == param.Change:
-			return prior.Uniform(c.Value(s.Lo[k]), c.Value(s.Hi[k]))
+			return prior.Uniform(s.changeRange(k, optimum))
 		case c.Unit != 0:
 			return prior.Normal(centre, 2*c.Unit).Within(p.Lo, p.Hi)
 		}
@@ -109,8 +109,22 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 		centre = optimum
 	case s.isNoise(c.Param) && !p.HasValue():
 		centre /= 5
+	case p.Role.Positive():
+		centre = s.survey.typicalNear(c.Param, centre, optimum)
 	}
 	return about(max(p.Lo, min(p.Hi, centre)))
+}
+
+// changeRange returns the limits of a changepoint's place. It leaves out the gap
+// before any wild values, unless the optimum or the user's bounds lie in it.
+func (s *Space) changeRange(k int, optimum float64) (lo, hi float64) {
+	c := s.Coordinates[k]
+	lo, hi = c.Value(s.Lo[k]), c.Value(s.Hi[k])
+	bulk := s.survey.axis(c.Param)
+	if len(bulk.Sorted) < len(s.survey.y) && bulk.Holds(optimum) && !s.params[c.Param].Bounded() {
+		return bulk.Min(), bulk.Max()
+	}
+	return lo, hi
 }
 
 // samplerStart climbs from the optimum to the mode under the priors, and

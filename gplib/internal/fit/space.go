@@ -74,7 +74,7 @@ func NewSpace(p Problem) *Space {
 // the evidence is flat beyond them.
 func (s *Space) add(i int, typical float64) {
 	p := s.params[i]
-	limits := p.Role.Limits(s.survey.scales[i], typical)
+	limits := s.survey.limits(i, typical)
 	c := Coordinate{Param: i, Typical: typical, Unit: limits.Unit, Prior: p.Prior}
 	lo, hi := c.at(limits.Lo), c.at(limits.Hi)
 	hints := []float64{c.at(p.Value), c.at(p.Lo), c.at(p.Hi)}
@@ -110,7 +110,11 @@ func (s *Space) Of(i int) int { return s.of[i] }
 // SliderEnds returns a range for coordinate k that suits a slider which stands at value.
 func (s *Space) SliderEnds(k int, value float64) (lo, hi float64) {
 	c := s.Coordinates[k]
-	return s.params[c.Param].SliderEnds(s.survey.scales[c.Param], c.Typical, value)
+	p, typical := s.params[c.Param], c.Typical
+	if p.Role.Positive() {
+		typical = s.survey.typicalNear(c.Param, typical, value)
+	}
+	return p.SliderEnds(s.survey.bulk.scales[c.Param], typical, value)
 }
 
 // Theta returns all the parameters at the point x.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -24,15 +25,16 @@ type guesser struct {
 	choices []*choice
 	base    []float64
 	random  *rand.Rand
-	spectra map[int]*spectrum
-	peaks   map[int][]float64
+
+	columnSpectra map[int][]*spectrum
+	peaks         map[*spectrum][]float64
 }
 
 // newGuesser makes no choice of the parameters that have a value in known, which may be nil.
 func newGuesser(s *Space, p Problem, known []float64) *guesser {
 	g := &guesser{
 		survey: s.survey, space: s, base: s.survey.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
-		spectra: map[int]*spectrum{}, peaks: map[int][]float64{},
+		columnSpectra: map[int][]*spectrum{}, peaks: map[*spectrum][]float64{},
 	}
 	g.findChoices(known)
 	return g
@@ -44,6 +46,21 @@ type effort struct {
 	rounds, moves int // of leaving the best optimum, and climbs in each
 	keep          int // climbs of a race that may run to their end
 }
+
+// Effort is counted in choices of one length.
+const (
+	guessesPerChoice, fewestGuesses = 12, 24
+	climbsPerChoice, fewestClimbs   = 3, 3
+	escapeRounds                    = 4
+
+	fewRows, fewRowsEffort = 200, 3 // below so many rows, effort grows by up to this factor
+	thoroughEffort         = 5
+	// Beyond mostEffort, more terms mostly repeat each other's peaks.
+	mostEffort = 24
+	// raceBytes is what the climbs of one race may hold between them. It is the
+	// same on every machine, and so is the fit.
+	raceBytes = 24 << 20
+)
 
 // effort grows with the number of choices, and is greater where rows are few:
 // the evidence then has more peaks, and each costs less.
@@ -60,12 +77,17 @@ func (g *guesser) effort(p Problem) effort {
 	}
 	simple := size <= 1
 	if !p.Cov.HasCustom() {
-		size *= max(1, min(3, 200/float64(len(p.Y))))
+		size *= max(1, min(fewRowsEffort, fewRows/float64(len(p.Y))))
 	}
+	size = min(size, mostEffort)
 	if p.Thorough {
-		size *= 5
+		size *= thoroughEffort
 	}
-	e := effort{pool: max(24, int(12*size)), climbs: max(1, int(3*size)), rounds: 4, moves: int(3 * size), keep: max(2, int(size/2))}
+	climbs := min(int(climbsPerChoice*size), max(fewestClimbs, raceBytes/optim.Bytes(g.space.Len())))
+	e := effort{
+		pool: max(fewestGuesses, int(guessesPerChoice*size)), climbs: max(1, climbs),
+		rounds: escapeRounds, moves: climbs, keep: max(2, int(size/2)),
+	}
 	if simple {
 		e.rounds = 0
 	}

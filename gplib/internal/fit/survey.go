@@ -3,12 +3,12 @@ package fit
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gpnb/gpnb/gplib/internal/axis"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/param"
@@ -17,85 +17,88 @@ import (
 // A survey holds the scales of the data, from which all starts and limits follow.
 type survey struct {
 	cov    *cov.Covariance
-	params []param.Param  // the whole of theta
-	scales []param.Scales // for each
+	params []param.Param // the whole of theta
 	x      cov.Points
 	y      []float64
-	axes   []axis
 	size   float64 // of y about its prior mean
 	noise  float64 // of y between neighbours
-	probes map[*cov.Node]*cov.Evaluator
+
+	// Most data look the same in all three views. Typical values come from the bulk,
+	// starts from the clump too, and limits allow for all.
+	whole view
+	bulk  view // without wild values
+	clump view // of the bulk, its most populous stretch without a long gap
+
+	probeRows cov.Points
+	probes    map[*cov.Node]*cov.Evaluator
 }
 
-// surveyRows is the size from which a survey samples the gaps, and looks for
-// neighbours only among the rows nearby.
-const surveyRows = 50_000
-
-// An axis summarises one column. A constant column is given a span of 1.
-type axis struct {
-	sorted         []float64
-	mean, sd, span float64
-	gap, smallGap  float64 // the median and the tenth percentile, between different values
-}
-
-func newAxis(values []float64) axis {
-	a := axis{sorted: slices.Clone(values), sd: 1, span: 1, gap: 1, smallGap: 1}
-	slices.Sort(a.sorted)
-	a.mean = stat.Mean(values, nil)
-	var gaps []float64
-	random, skip := rand.New(rand.NewPCG(1, 1)), 0
-	for i, v := range a.sorted[1:] {
-		if v == a.sorted[i] {
-			continue
-		}
-		if skip--; skip < 0 {
-			gaps, skip = append(gaps, v-a.sorted[i]), random.IntN(1+len(values)/surveyRows*8)
-		}
-	}
-	if len(gaps) > 0 {
-		slices.Sort(gaps)
-		a.sd, a.span = stat.PopStdDev(values, nil), a.sorted[len(values)-1]-a.sorted[0]
-		a.gap, a.smallGap = gaps[len(gaps)/2], gaps[len(gaps)/10]
-	}
-	return a
-}
-
-func (a axis) quantile(p float64) float64 { return stat.Quantile(p, stat.LinInterp, a.sorted, nil) }
-
-// topFrequency is the Nyquist frequency of a grid, and goes further for uneven
-// spacing, which has no aliases.
-func (a axis) topFrequency() float64 {
-	return min(0.5/a.smallGap, 2.5/a.gap, maxCycles/a.span)
+// A view holds the scales of some of the values in each column.
+type view struct {
+	axes   []axis.Axis    // by column
+	scales []param.Scales // by parameter
 }
 
 func newSurvey(p Problem) *survey {
 	s := &survey{cov: p.Cov, params: p.Params(), x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
 	for _, column := range p.X {
-		s.axes = append(s.axes, newAxis(column))
+		whole := axis.New(column)
+		bulk := whole.Bulk()
+		s.whole.axes = append(s.whole.axes, whole)
+		s.bulk.axes = append(s.bulk.axes, bulk)
+		s.clump.axes = append(s.clump.axes, bulk.Clump())
+	}
+	for _, v := range []*view{&s.whole, &s.bulk, &s.clump} {
+		for i := range s.params {
+			v.scales = append(v.scales, s.measure(v.axes, i))
+		}
 	}
 	s.size = cmp.Or(floats.Norm(p.Y, 2)/math.Sqrt(float64(len(p.Y))), 1)
-	s.noise = max(1e-3*s.size, min(0.7*s.size, s.neighbourNoise()))
-	for i := range s.params {
-		s.scales = append(s.scales, s.measure(i))
-	}
+	s.noise = max(leastNoise*s.size, min(mostNoise*s.size, s.neighbourNoise()))
+	s.probeRows = s.sampleBulk()
 	return s
+}
+
+// The first guess at the noise lies between these shares of the size of y.
+const leastNoise, mostNoise = 1e-3, 0.7
+
+// sampleBulk returns a few evenly spread rows. A wild value gives way to the nearest that is not.
+func (s *survey) sampleBulk() cov.Points {
+	const count = 16
+	rows := make([]int, min(len(s.y), count))
+	for i := range rows {
+		rows[i] = (2*i + 1) * len(s.y) / (2 * len(rows))
+	}
+	sample := s.x.Pick(rows)
+	for j, a := range s.bulk.axes {
+		for i, v := range sample[j] {
+			sample[j][i] = max(a.Min(), min(a.Max(), v))
+		}
+	}
+	return sample
 }
 
 // neighbourNoise estimates the noise from the differences in y between a sample
 // of points and their nearest neighbours. A slope between them makes it too large.
 func (s *survey) neighbourNoise() float64 {
+	const (
+		nearbyRows   = 50_000 // among which a neighbour is looked for
+		fewest, most = 16, 100
+		cells        = 2e6 // of x that the whole sample may read
+	)
 	n := len(s.y)
-	width := min(n, surveyRows)
-	count := min(n, max(16, min(100, 2e6/(n*len(s.x)))))
+	width := min(n, nearbyRows)
+	count := min(n, max(fewest, min(most, cells/(n*len(s.x)))))
 	distance, total := make([]float64, width), 0.0
 	for k := range count {
 		i := k * n / count
 		first := max(0, min(n-width, i-width/2))
 		clear(distance)
 		for c, column := range s.x {
+			sd := s.clump.axes[c].SD
 			for j, v := range column[first:][:width] {
 				// The margin keeps rounding from choosing between the two sides on a grid.
-				d := (v - column[i]) / s.axes[c].sd
+				d := (v - column[i]) / sd
 				distance[j] += d * d * (1 + math.Copysign(1e-3, d))
 			}
 		}
@@ -112,36 +115,41 @@ func (s *survey) columns(i int) (columns []int, read int) {
 		p := s.cov.Params[i]
 		return p.Columns(), len(p.Term.Columns)
 	}
-	for j := range s.axes {
+	for j := range s.x {
 		columns = append(columns, j)
 	}
 	return columns, len(columns)
 }
 
-// axis returns the widest column that parameter i is measured on.
-func (s *survey) axis(i int) axis {
+func widest(axes []axis.Axis, columns []int) axis.Axis {
+	return axes[slices.MaxFunc(columns, func(j, k int) int { return cmp.Compare(axes[j].Span, axes[k].Span) })]
+}
+
+// axis returns the bulk of the widest column that parameter i is measured on.
+func (s *survey) axis(i int) axis.Axis {
 	columns, _ := s.columns(i)
-	return s.axes[slices.MaxFunc(columns, func(j, k int) int { return cmp.Compare(s.axes[j].span, s.axes[k].span) })]
+	return widest(s.bulk.axes, columns)
 }
 
 // measure returns the scales of parameter i.
-func (s *survey) measure(i int) param.Scales {
+func (s *survey) measure(axes []axis.Axis, i int) param.Scales {
 	columns, read := s.columns(i)
 	if len(columns) == 0 {
 		return param.Scales{}
 	}
-	widest := s.axis(i)
-	m := param.Scales{Min: widest.sorted[0], Max: widest.sorted[len(widest.sorted)-1], Span: widest.span, Quantile: widest.quantile}
+	wide := widest(axes, columns)
+	m := param.Scales{Min: wide.Min(), Max: wide.Max(), Span: wide.Span, Quantile: wide.Quantile}
 	leastSD, mostSD := math.Inf(1), 0.0
 	for _, j := range columns {
-		a := s.axes[j]
-		m.Mean += a.mean / float64(len(columns))
-		m.Square = m.Square + a.mean*a.mean + a.sd*a.sd
-		m.TopFrequency = max(m.TopFrequency, a.topFrequency())
-		leastSD, mostSD = min(leastSD, a.sd), max(mostSD, a.sd)
+		a := axes[j]
+		m.Mean += a.Mean / float64(len(columns))
+		m.Square = m.Square + a.Mean*a.Mean + a.SD*a.SD
+		m.Nyquist = max(m.Nyquist, a.Nyquist())
+		m.TopFrequency = max(m.TopFrequency, topFrequency(a))
+		leastSD, mostSD = min(leastSD, a.SD), max(mostSD, a.SD)
 	}
 	if read == 1 {
-		m.Short, m.Long = min(widest.span, 1.5*widest.gap), widest.span
+		m.Short, m.Long = min(wide.Span, 1.5*wide.Gap), wide.Span
 		return m
 	}
 	// In d dimensions, n points lie about n^(−1/d) of their spread apart.
@@ -152,14 +160,41 @@ func (s *survey) measure(i int) param.Scales {
 }
 
 // reach returns the shortest and the longest length that the data can tell apart, for parameter i.
-func (s *survey) reach(i int) (short, long float64) { return s.scales[i].Short, s.scales[i].Long }
+func (s *survey) reach(i int) (short, long float64) {
+	return min(s.clump.scales[i].Short, s.bulk.scales[i].Short), s.bulk.scales[i].Long
+}
+
+// gapped reports whether parameter i is measured on a column with wild values or far clusters.
+func (s *survey) gapped(i int) bool { return s.whole.scales[i].Long > s.clump.scales[i].Long }
+
+// limits returns a range for parameter i that suits every view.
+func (s *survey) limits(i int, typical float64) param.Limits {
+	role := s.params[i].Role
+	limits := role.Limits(s.bulk.scales[i], typical)
+	for _, v := range []view{s.whole, s.clump} {
+		other := role.Limits(v.scales[i], typical)
+		limits.Lo, limits.Hi = min(limits.Lo, other.Lo), max(limits.Hi, other.Hi)
+	}
+	return limits
+}
+
+// typicalNear returns the typical value of a positive parameter in the bulk or in
+// its clump, whichever is nearer to value.
+func (s *survey) typicalNear(i int, inBulk, value float64) float64 {
+	p := s.params[i]
+	inClump := inBulk * (p.Typical(s.clump.scales[i]) / p.Typical(s.bulk.scales[i]))
+	if math.Abs(math.Log(value/inClump)) < math.Abs(math.Log(value/inBulk)) {
+		return inClump
+	}
+	return inBulk
+}
 
 // typical returns a theta of the right order of size: the user's values where
 // there are any, and each summand as large as y.
 func (s *survey) typical() []float64 {
 	theta := make([]float64, len(s.params))
 	for i, p := range s.params {
-		theta[i] = p.Typical(s.scales[i])
+		theta[i] = p.Typical(s.bulk.scales[i])
 		if i >= len(s.cov.Params) && p.Role == param.Amplitude && !p.HasValue() {
 			theta[i] = s.size
 		}
@@ -173,11 +208,7 @@ func (s *survey) typical() []float64 {
 // sd returns the root mean prior variance of a node over a sample of the points.
 func (s *survey) sd(n *cov.Node, theta []float64) float64 {
 	if s.probes[n] == nil {
-		rows := make([]int, min(len(s.y), 16))
-		for i := range rows {
-			rows[i] = (2*i + 1) * len(s.y) / (2 * len(rows))
-		}
-		s.probes[n] = s.cov.Part(n).Evaluator(linalg.NewWorker(1), s.x.Pick(rows))
+		s.probes[n] = s.cov.Part(n).Evaluator(linalg.NewWorker(1), s.probeRows)
 	}
 	s.probes[n].Set(theta)
 	_, variance := s.probes[n].Variances()

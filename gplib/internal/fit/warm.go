@@ -61,9 +61,9 @@ func NewWarm(p Problem, h Heritage, minCycles float64) *Warm {
 	for k, c := range s.Coordinates {
 		switch role := s.params[c.Param].Role; {
 		case role == param.Frequency:
-			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(c.Param).span))
+			s.Lo[k] = min(s.Hi[k], c.at(minCycles/s.survey.axis(c.Param).Span))
 		case role == param.Width:
-			s.Hi[k] = c.at(s.survey.axis(c.Param).span / 10)
+			s.Hi[k] = c.at(s.survey.axis(c.Param).Span / 10)
 		case role == param.Smoothness:
 			s.Lo[k] = max(s.Lo[k], c.at(min(1.5, rowsPerCycleShape/float64(len(p.Y)))))
 			if c.Param < len(p.Cov.Params) && isFactor(p.Cov, p.Cov.Params[c.Param].Term) {

@@ -79,13 +79,13 @@ func (w *Warm) options(g *guesser, c *choice) [][]float64 {
 		return [][]float64{{0.5}, {1.2}, {5}}
 	case param.Centre: // from far away, a linear factor changes little
 		a := g.axis(c.params[0])
-		return append(slices.Clone(c.options), []float64{a.quantile(0) - 3*a.span}, []float64{a.quantile(1) + 3*a.span})
+		return append(slices.Clone(c.options), []float64{a.Quantile(0) - 3*a.Span}, []float64{a.Quantile(1) + 3*a.Span})
 	case param.Change:
 		for _, at := range clue.Changes {
 			options = append(options, []float64{at})
 		}
 		for _, share := range []float64{0.15, 0.3, 0.45, 0.55, 0.7, 0.85} {
-			options = append(options, []float64{g.axis(c.params[0]).quantile(share)})
+			options = append(options, []float64{g.axis(c.params[0]).Quantile(share)})
 		}
 		return options
 	}

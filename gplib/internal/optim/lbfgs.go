@@ -52,6 +52,12 @@ func LBFGS(x []float64, box Box) Climber {
 	return o
 }
 
+// Bytes is the memory that a climb of the default method holds, in n coordinates.
+func Bytes(n int) int {
+	const matrices, vectors = 3, 2*memory + 8
+	return 8 * (matrices*n*n + vectors*n)
+}
+
 func (o *lbfgs) State() *State { return &o.state }
 
 func (o *lbfgs) Step(ctx context.Context, f Objective, tolerance float64) (err error) {

@@ -37,7 +37,8 @@ type Scales struct {
 	Mean         float64 // over all the columns
 	Square       float64 // the mean of x·x
 	Short, Long  float64 // the lengths that the data can tell apart
-	TopFrequency float64 // the highest that any column can show
+	Nyquist      float64 // the highest frequency that any column can show
+	TopFrequency float64 // the same, kept to as many cycles as a search can cover
 }
 
 // Limits are so wide that the evidence is flat beyond them.
@@ -71,7 +72,7 @@ var roles = [...]traits{
 	Length: {
 		positive: true, span: true, perColumn: true,
 		typical: func(s Scales, _ int) float64 { return s.Long / 4 },
-		limits:  func(s Scales, _ float64) Limits { return Limits{Lo: 0.02 / s.TopFrequency, Hi: 1e5 * s.Span} },
+		limits:  func(s Scales, _ float64) Limits { return Limits{Lo: 0.02 / s.Nyquist, Hi: 1e5 * s.Span} },
 		slider:  ratioSlider(30, 30),
 	},
 	Frequency: {
@@ -107,7 +108,7 @@ var roles = [...]traits{
 	Width: {
 		positive: true, span: true,
 		typical: func(s Scales, _ int) float64 { return s.Span / 50 },
-		limits:  func(s Scales, _ float64) Limits { return Limits{Lo: 0.01 / s.TopFrequency, Hi: 10 * s.Span} },
+		limits:  func(s Scales, _ float64) Limits { return Limits{Lo: 0.01 / s.Nyquist, Hi: 10 * s.Span} },
 		slider:  ratioSlider(30, 30),
 	},
 	Variance: {
