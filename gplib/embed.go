@@ -13,6 +13,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/lvm"
+	"github.com/gpnb/gpnb/gplib/internal/suspect"
 )
 
 const (
@@ -51,7 +52,7 @@ func Embed(ctx context.Context, covariance string, y any, dims int, opts ...Opti
 	if err != nil {
 		return nil, err
 	}
-	e := &Embedding{data: data, warnings: warnings}
+	e := &Embedding{data: data, warnings: append(warnings, suspect.WildValues(data.columns, data.values, nil)...)}
 	firsts, set := data.distinct()
 	if err := e.checkShape(dims, len(firsts)); err != nil {
 		return nil, err

@@ -164,7 +164,7 @@ func (e *Embedding) report() report {
 		columns = append(columns, table.Numbers("length", lengths))
 	}
 	columns = append(columns, table.Numbers("relevance", apply(e.Relevance(), func(v float64) float64 { return math.Round(1000*v) / 1000 })))
-	r := report{code: e.cov.Format(e.solution.Theta, shownDigits), latex: e.cov.LaTeX(), warnings: e.warnings}
+	r := report{code: e.cov.FormatTo(e.solution.Theta, e.cov.SafeDigits(shownDigits, e.Len())), latex: e.cov.LaTeX(), warnings: e.warnings}
 	if e.solution.Variational() {
 		method = "by the variational method with " + count(e.solution.Inducing.Len(), "inducing point")
 		uncertainty := apply(e.solution.SD, func(sd []float64) float64 { return stat.Mean(sd, nil) })

@@ -119,7 +119,7 @@ func (f *fitScenes) draw(ctx context.Context, theta []float64) (*scene, error) {
 	}
 	return &scene{
 		theta: theta, cov: m.Cov(), figure: f.frame(picture, m.cov, theta, evidence),
-		report: report{code: m.format(theta, sceneDigits), lines: []string{line}, warnings: m.Warnings()},
+		report: report{code: m.pasteable(theta, sceneDigits), lines: []string{line}, warnings: m.Warnings()},
 	}, nil
 }
 

@@ -125,7 +125,7 @@ func (p *priorScenes) draw(ctx context.Context, theta []float64) (*scene, error)
 	}
 	return &scene{
 		theta: theta, cov: p.cov.Format(theta, 0),
-		report: report{code: p.cov.Format(theta, sceneDigits), warnings: slices.Concat(p.cov.Warnings, p.tooFine(theta))},
+		report: report{code: p.cov.FormatTo(theta, p.cov.Digits(sceneDigits, 2*sceneDigits)), warnings: slices.Concat(p.cov.Warnings, p.tooFine(theta))},
 		figure: along(f, p.cov.Columns[0]).YLabel("f").Title(title).Resize(exploreWidth, exploreHeight).
 			XRange(p.grid[0], p.grid[priorPoints-1]).YRange(-p.height, p.height),
 	}, nil

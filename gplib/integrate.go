@@ -176,7 +176,7 @@ func (b logbook) integral(ctx context.Context, s settings) (*Integral, error) {
 		return nil, err
 	}
 	r.X, r.Y = b.plain()
-	r.lines = []string{fmt.Sprintf("from %s, modelled by %s", count(len(b.trials), "evaluation"), m.format(m.theta, 3))}
+	r.lines = []string{fmt.Sprintf("from %s, modelled by %s", count(len(b.trials), "evaluation"), m.pasteable(m.theta, 3))}
 	r.warnings = slices.Concat(b.warnings, m.warnings, r.warnings)
 	if failures := b.failures(); failures != "" {
 		r.warnings = append(r.warnings, failures+"; the model fills in there")

@@ -16,6 +16,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/statespace"
+	"github.com/gpnb/gpnb/gplib/internal/suspect"
 )
 
 // What is worth a warning.
@@ -44,6 +45,11 @@ func (m *Model) review(ctx context.Context) error {
 		}
 		return nil
 	}
+	wild := suspect.WildValues(m.cov.Columns, m.data.x, m.cov.Grouped)
+	m.warnings = slices.Concat(m.warnings, wild, suspect.UnseenCycles(m.cov, m.theta, m.data.x))
+	if m.gaussian() {
+		m.warnings = append(m.warnings, suspect.WildOutput(m.output, m.data.y)...)
+	}
 	if m.Len() <= free {
 		m.warn("%s cannot determine %s; fix some, or give them priors", count(m.Len(), "row"), count(free, "hyperparameter"))
 	} else if m.Len() < rowsPerParam*free && m.chains == nil && m.gaussian() {
@@ -54,10 +60,11 @@ func (m *Model) review(ctx context.Context) error {
 	}
 	if r := m.search.Rival; r != nil {
 		m.warn("a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s",
-			m.search.Value-r.Value, m.format(r.Theta, 4))
+			m.search.Value-r.Value, m.pasteable(r.Theta, 4))
 	}
-	m.reviewOutliers()
-	m.reviewColumns()
+	if wild == nil { // or a term would be blamed for the spread of a column
+		m.reviewColumns()
+	}
 	m.reviewParams()
 	m.reviewSummands()
 	if err := m.reviewLikelihood(ctx); err != nil {

@@ -78,18 +78,3 @@ func (m *Model) checkRanges(ranges [][2]float64) error {
 	}
 	return nil
 }
-
-// reviewOutliers warns of a row that is wildly unlike the rest, as it inflates the noise for all of them.
-func (m *Model) reviewOutliers() {
-	const fewest, most = 10, 100_000
-	if !m.gaussian() || m.Len() < fewest || m.Len() > most {
-		return
-	}
-	sorted := slices.Sorted(slices.Values(m.data.y))
-	n := len(sorted)
-	for _, end := range [][2]float64{{sorted[0], sorted[1]}, {sorted[n-1], sorted[n-2]}} {
-		if rest := sorted[n-2] - sorted[1]; rest > 0 && math.Abs(end[0]-end[1]) > 5*rest {
-			m.warn(`%s = %g lies far from every other row and dominates the fit; correct it, or try gp.Likelihood("student")`, m.output, end[0])
-		}
-	}
-}

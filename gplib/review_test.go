@@ -41,7 +41,7 @@ func TestTermsThatCannotSuitTheirColumns(t *testing.T) {
 		"starts exactly at the prior mean": fit(t, "brownian+noise", x, y),
 		"cannot pass through the data":     fit(t, "linear", x, y),
 		"write 2016-01-01":                 fit(t, "changepoint(se,se,at=2016)+noise", months(40), y),
-		"y = 1e+06 lies far":               fit(t, "se+noise", x, slices.Concat(y[1:], []float64{1e6})),
+		"y = 1000000 lies far":             fit(t, "se+noise", x, slices.Concat(y[1:], []float64{1e6})),
 		"fixing l=1d in term 0 (se) costs": fit(t, "se(l=1)+noise", months(40), y),
 	} {
 		wantMessage(t, m.Warnings(), message)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/axis"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 )
@@ -41,8 +42,9 @@ func searchInputs(d draft) (inputs []grammar.Input, warnings []string) {
 		side := min(n/2, max(5, n/50))
 		in := grammar.Input{
 			Name: c.Name, Selector: dsl.Column{Name: c.Name}, Time: c.Time, Levels: len(c.Levels),
-			Lo: sorted[0], Hi: sorted[n-1], Inner: [2]float64{sorted[side-1], sorted[n-side]},
+			Inner: [2]float64{sorted[side-1], sorted[n-side]},
 		}
+		_, in.Lo, in.Hi = axis.Wild(sorted, axis.ForInputs(n))
 		if cov.FindColumn(names, c.Name) != j {
 			in.Selector = dsl.Column{Index: j}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/suspect"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -56,7 +57,7 @@ func (s *structureSearch) rank(ctx context.Context, d draft, fits []grammar.Fitt
 		row := Candidate{
 			Form: form, Cov: m.Cov(), Components: s.grammar.Sentences(f.Form), Fitted: s.grammar.Params(f.Form),
 			LogEvidence: f.LogEvidence, EvidenceKind: m.EvidenceKind(), BIC: final.BIC(f), BacktestRMSE: math.NaN(),
-			rounded: m.format(m.theta, shownDigits),
+			rounded: m.pasteable(m.theta, shownDigits),
 		}
 		if rmse, ok := s.rmse[form]; ok {
 			row.BacktestRMSE = rmse
@@ -80,7 +81,8 @@ func (s *structureSearch) rank(ctx context.Context, d draft, fits []grammar.Fitt
 func (s *structureSearch) review(r *Ranking) {
 	warn := func(format string, args ...any) { r.warnings = append(r.warnings, fmt.Sprintf(format, args...)) }
 	note := func(format string, args ...any) { r.notes = append(r.notes, fmt.Sprintf(format, args...)) }
-	r.warnings = slices.Concat(s.all.Warnings, s.warnings, r.warnings)
+	r.warnings = slices.Concat(s.all.Warnings, s.warnings, r.warnings,
+		suspect.WildValues(s.all.Columns, s.all.Data.x, nil), suspect.WildOutput(s.all.Output, s.all.Data.y))
 	all, part := s.all.Data.len(), s.part.Data.len()
 	switch {
 	case constant(s.all.Data.y):

@@ -9,7 +9,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-// shownDigits are enough for a pasted string to give all but the same fit.
+// shownDigits are the fewest in a summary's string.
 const shownDigits = 6
 
 // String summarises the model: its covariance, evidence, parameters and warnings.
@@ -48,7 +48,7 @@ func (m *Model) report() report {
 		lines = append(lines, m.chainLine())
 	}
 	return report{
-		code: m.format(m.theta, shownDigits), latex: m.latex(), lines: lines,
+		code: m.pasteable(m.theta, shownDigits), latex: m.latex(), lines: lines,
 		table: m.Table(), warnings: m.Warnings(), notes: m.notes,
 	}
 }
