@@ -62,7 +62,10 @@ FUZZ := go test -run '^$$' -fuzztime 10m -fuzzminimizetime 20x -fuzz
 fuzz:
 	$(FUZZ) FuzzParse ./dsl
 	$(FUZZ) FuzzBind ./gplib/internal/cov
-	$(FUZZ) FuzzRead ./gplib/table
+	$(FUZZ) FuzzText ./gplib/table
+	$(FUZZ) FuzzJSON ./gplib/table
+	$(FUZZ) FuzzWorkbook ./gplib/table
+	$(FUZZ) FuzzParquet ./gplib/table
 	$(FUZZ) FuzzLoad$$ ./gplib
 	$(FUZZ) FuzzWire ./kernel
 

@@ -86,7 +86,7 @@ func (f *embedFlags) options(ctx context.Context) ([]gp.Option, error) {
 	if word := gp.Start(f.start); word.Err() == nil {
 		return append(opts, word), nil
 	}
-	start, err := table.Read(ctx, f.start)
+	start, err := table.Read(ctx, f.start, f.read.besideData()...)
 	if err != nil {
 		return nil, fmt.Errorf("--start is pca, isomap or a file: %w", err)
 	}

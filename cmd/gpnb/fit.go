@@ -118,7 +118,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	out := &output{warnings: data.Warnings()}
 	if _, err := strconv.Atoi(f.inducing); err != nil && f.inducing != "" {
-		z, err := table.Read(ctx, f.inducing, f.read.options("dates", "decimal", "encoding")...)
+		z, err := table.Read(ctx, f.inducing, f.read.besideData()...)
 		if err != nil {
 			return fmt.Errorf("--inducing takes a whole number or a file: %w", err)
 		}
@@ -127,7 +127,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	var points any
 	if f.at != "" { // before the fit, so that a slip here does not cost it
 		var warnings []string
-		if points, warnings, err = f.read.points(ctx, f.at, len(x), f.read.options("dates", "decimal", "encoding")); err != nil {
+		if points, warnings, err = f.read.points(ctx, f.at, len(x), f.read.besideData()); err != nil {
 			return err
 		}
 		out.warnings = slices.Concat(out.warnings, warnings)
@@ -190,7 +190,7 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 		return err
 	}
 	if points != nil {
-		if out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.options("dates", "decimal", "encoding"), on...); err != nil {
+		if out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.besideData(), on...); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,7 @@ func Load(name string) (*table.Table, error) {
 		return nil, err
 	}
 	defer f.Close()
-	return table.ReadFrom(context.Background(), f, d.name)
+	return table.ReadFrom(context.Background(), f, d.name, table.Missing("none"))
 }
 
 // Credit says what a data set holds, whose it is, and on what terms.

@@ -49,7 +49,7 @@ func ExampleReadFrom() {
 	fmt.Println(err)
 	// Output:
 	// [2024-02-01 2024-03-01]
-	// co2.csv, row 3, column "ppm": "n/a?" is not a number; correct it or leave the cell empty to skip the row (for a column of labels, use gp.AsText("ppm") or --text "ppm")
+	// co2.csv, row 3, column "ppm": "n/a?" is not a number; correct it, or if it means no value, use gp.Missing("n/a?") or --missing "n/a?" (for a column of labels, use gp.AsText("ppm") or --text "ppm")
 }
 
 func ExampleParseTime() {

@@ -2,6 +2,8 @@ package table_test
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -104,8 +106,12 @@ func TestWorkbookSheets(t *testing.T) {
 }
 
 func parquetFile[Row any](rows ...Row) string {
+	return parquetOf(rows, parquet.MaxRowsPerRowGroup(2))
+}
+
+func parquetOf[Row any](rows []Row, opts ...parquet.WriterOption) string {
 	var b bytes.Buffer
-	must(0, parquet.Write(&b, rows, parquet.MaxRowsPerRowGroup(2)))
+	must(0, parquet.Write(&b, rows, opts...))
 	return b.String()
 }
 
@@ -151,4 +157,129 @@ func TestParquetTypes(t *testing.T) {
 	// A footer whose list of columns claims two billion entries.
 	_, err = parse("PAR1\x15\x02\x19\xfc\xff\xff\xff\xff\x07\x00\x0a\x00\x00\x00PAR1")
 	checkError(t, err, "damaged or cut short")
+}
+
+func TestStringsStayStrings(t *testing.T) {
+	type row struct {
+		Code, Land, Rank string
+		Y                float64
+	}
+	book := workbook(func(f *excelize.File) {
+		setRows(f, "Sheet1", []any{"Code", "Land", "Rank", "Y"}, []any{"007", "NA", "1", 1}, []any{"7", "NA", "2", 2})
+	})
+	for _, file := range []string{book, parquetFile(row{"007", "NA", "1", 1}, row{"7", "NA", "2", 2})} {
+		checkValues(t, mustParse(t, file), "Code text [007|7]; Land text [NA|NA]; Rank text [1|2]; Y number [1|2]")
+		checkValues(t, mustParse(t, file, table.AsNumber("rank"), table.Missing("007")),
+			"Code text [|7]; Land text [NA|NA]; Rank number [1|2]; Y number [1|2]")
+	}
+}
+
+func TestLongIntegersKeepTheirDigits(t *testing.T) {
+	const a, b = 4111222333444555009, 4111222333444555137
+	const want = "source text [4111222333444555009|4111222333444555137|5]"
+	type signed struct {
+		ID int64 `parquet:"source"`
+	}
+	type unsigned struct {
+		ID uint64 `parquet:"source"`
+	}
+	type decimal struct {
+		ID int64 `parquet:"source,decimal(0:18)"`
+	}
+	for _, file := range []string{
+		fmt.Sprintf("source\n%d\n%d\n5", a, b),
+		fmt.Sprintf(`{"source":[%d,%d,5]}`, a, b),
+		fmt.Sprintf(`{"source":["%d","%d","5"]}`, a, b),
+		workbook(func(f *excelize.File) {
+			setRows(f, "Sheet1", []any{"source"}, []any{int64(a)}, []any{int64(b)}, []any{5})
+		}),
+		parquetFile(signed{a}, signed{b}, signed{5}),
+		parquetFile(unsigned{a}, unsigned{b}, unsigned{5}),
+		parquetFile(decimal{a}, decimal{b}, decimal{5}),
+	} {
+		tab := mustParse(t, file)
+		checkValues(t, tab, want)
+		checkWarning(t, tab, "more digits than a float64 keeps")
+		checkValues(t, mustParse(t, file, table.AsText("source")), want)
+		checkValues(t, mustParse(t, file, table.AsNumber("source")), "source number [4.1112223334445553e+18|4.1112223334445553e+18|5]")
+		var csv strings.Builder
+		must(0, tab.WriteCSV(&csv))
+		checkValues(t, mustParse(t, csv.String()), want)
+	}
+	// Nanoseconds may be rounded, and round numbers lose nothing.
+	checkValues(t, mustParse(t, "time,y\n1704067200000000001,12000000000000000000"), "time number [1.7040672e+18]; y number [1.2e+19]")
+	type blob struct{ ID []byte }
+	checkValues(t, mustParse(t, parquetFile(blob{[]byte{0xfe}}, blob{[]byte{0xff}})), "ID text [0xfe|0xff]")
+}
+
+func TestBuiltInDateFormats(t *testing.T) {
+	for id, want := range map[int]string{
+		14: "time [2024-01-01]", 34: "time [2024-01-01]", 35: "time [2024-01-01]", 71: "time [2024-01-01]",
+		72: "time [2024-01-01]", 81: "time [2024-01-01]", 3: "number [45292]", 46: "number [45292]",
+	} {
+		book := workbook(func(f *excelize.File) {
+			setRows(f, "Sheet1", []any{"a", "b"}, []any{45292, 0.25})
+			style := must(f.NewStyle(&excelize.Style{NumFmt: 1}))
+			f.Styles.CellXfs.Xf[style].NumFmtID = &id
+			must(0, f.SetCellStyle("Sheet1", "A2", "B2", style))
+		})
+		checkValues(t, mustParse(t, book), "a "+want+"; b number [0.25]")
+	}
+}
+
+func TestMergedCellsAreFilledInTheDataOnly(t *testing.T) {
+	book := workbook(func(f *excelize.File) {
+		setRows(f, "Sheet1", []any{"Survey"}, []any{"k", "y", "site"}, []any{1, 5, "a"}, []any{nil, 6}, []any{2, 7})
+		for _, span := range [][2]string{{"A1", "C1"}, {"A3", "A4"}, {"C3", "C5"}} {
+			must(0, f.MergeCell("Sheet1", span[0], span[1]))
+		}
+	})
+	checkValues(t, mustParse(t, book), "k number [1|1|2]; y number [5|6|7]; site text [a|a|a]")
+}
+
+// The values are those that pandas' start_time gives.
+func TestPandasPeriodsAndDurations(t *testing.T) {
+	type row struct{ V int64 }
+	for kind, want := range map[string]string{
+		"period[M]":      "time [1978-05-01]",
+		"period[Y-DEC]":  "time [2070-01-01]",
+		"period[Y-JUN]":  "time [2069-07-01]",
+		"period[Q-DEC]":  "time [1995-01-01]",
+		"period[Q-NOV]":  "time [1994-12-01]",
+		"period[W-SUN]":  "time [1971-11-22]",
+		"period[W-WED]":  "time [1971-11-25]",
+		"period[W-SAT]":  "time [1971-11-28]",
+		"period[D]":      "time [1970-04-11]",
+		"period[15min]":  "time [1970-01-01 01:40:00]",
+		"timedelta64[s]": fmt.Sprintf("number [%v]", 100.0/86400),
+	} {
+		metadata := `{"columns":[{"field_name":"V","numpy_type":"` + kind + `"}]}`
+		checkValues(t, mustParse(t, parquetOf([]row{{100}}, parquet.KeyValueMetadata("pandas", metadata))), "V "+want)
+	}
+	stale := parquet.KeyValueMetadata("pandas", `{"index_columns":[{"name":"year","start":2000,"stop":2006,"step":1}]}`)
+	checkValues(t, mustParse(t, parquetOf([]row{{1}}, stale)), "V number [1]")
+}
+
+func lz4Parquet(pageVersion int) string {
+	type row struct {
+		Y    *float64
+		Site string `parquet:",dict"`
+	}
+	rows := []row{{new(1.5), "oak"}, {nil, "ash"}, {new(2.5), "oak"}}
+	return parquetOf(rows, parquet.Compression(&parquet.Lz4Raw), parquet.DataPageVersion(pageVersion), parquet.MaxRowsPerRowGroup(2))
+}
+
+func TestParquetInLZ4(t *testing.T) {
+	for _, version := range []int{1, 2} {
+		checkValues(t, mustParse(t, lz4Parquet(version)), "Y number [1.5||2.5]; Site text [oak|ash|oak]")
+	}
+}
+
+// The file, which pyarrow wrote, has 3 million rows of 6 columns.
+func TestSmallParquetOfManyRows(t *testing.T) {
+	tab := must(table.Read(t.Context(), "testdata/constant.parquet"))
+	checkValues(t, tab.Tail(2), "a number [0|1]; b number [0|1]; c number [0|1]; d number [0|1]; e number [0|1]; f number [0|1]")
+	if tab.Len() != 3_000_000 {
+		t.Errorf("it has %d rows", tab.Len())
+	}
 }

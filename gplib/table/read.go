@@ -12,14 +12,16 @@ import (
 	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
+	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
 // Read reads the table in a file. The path "-" is standard input.
 //
 // The file may be text with commas, semicolons, tabs, pipes or spaces between
 // its fields, an xlsx workbook, Parquet, JSON or JSON Lines, and may be
-// gzipped. The format, encoding, header, and spelling of numbers and dates are
+// gzipped. The format, the header, and the spelling of numbers and dates are
 // found from the content. Where that is ambiguous, an error or one of
 // [Table.Warnings] names the option that settles it.
 func Read(ctx context.Context, path string, opts ...Option) (*Table, error) {
@@ -90,4 +92,14 @@ func ParseTime(s string, opts ...Option) (time.Time, error) {
 		return time.Time{}, err
 	}
 	return read.Time(s, settled)
+}
+
+// ParseDays reads a time of day or a duration, such as "06:00" or "2 days 06:00:00",
+// as the number of days that [Read] makes of it.
+func ParseDays(s string) (float64, error) {
+	days, ok := spelling.ParseDuration(spelling.Trim(s))
+	if !ok {
+		return 0, fmt.Errorf("%s is not a time of day or a duration; write it as 08:30", phrase.Quote(s))
+	}
+	return days, nil
 }

@@ -12,14 +12,17 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/internal/progress"
 )
 
 const clean = `day,depth,load,site
@@ -155,9 +158,6 @@ func cleanForms() []form {
 		{"BOM", "\uFEFF" + clean, ""},
 		{"UTF-16", encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), swap(clean, ",", "\t", "\n", "\r\n")), ""},
 		{"UTF-16 big-endian", encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean), ""},
-		{"UTF-16 unmarked", encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), clean), ""},
-		{"UTF-32", encode(utf32.UTF32(utf32.BigEndian, utf32.UseBOM), clean), ""},
-		{"Windows-1252", encode(charmap.Windows1252, clean), "--encoding"},
 		{"separate accents", swap(clean, "ü", "u\u0308"), ""},
 
 		{"decimal commas", commas, ""},
@@ -276,6 +276,55 @@ var readings = []struct {
 	{`{"x":{"0":1,"1":2},"y":{"0":NaN,"1":-Infinity}}`, nil, "x number [1|2]; y number [|-Inf]", ""},
 	{`{"columns":["x","y"],"index":[0],"data":[[1.234,2]]}`, nil, "x number [1.234]; y number [2]", ""},
 	{`[{"a":1},{"at":{"lat":2},"ok":true}]`, nil, "a number [1|]; at.lat number [|2]; ok text [|true]", ""},
+
+	// Rows to skip.
+	{"a,b\n7,8\nx,y\n1,2\n3,4\n9,9\n\n", options{table.Skip(2), table.SkipLast(1)}, "x number [1|3]; y number [2|4]", ""},
+	{"say \"\nx,y\n0,0\n;;;\n1,2", options{table.Header(2), table.Skip(4)}, "x number [1]; y number [2]", ""},
+	{"x,y\n1,2,3\n4,5,6", options{table.Header(0), table.Skip(1)}, "V1 number [1|4]; V2 number [2|5]; V3 number [3|6]", ""},
+	{`{"y":[1,2,3,4]}`, options{table.Skip(1), table.SkipLast(2)}, "y number [2]", ""},
+	{`[["a"],["y"],[1],[2]]`, options{table.Skip(1), table.SkipLast(1)}, "y number [1]", ""},
+
+	// Headers of several rows, as yfinance and loggers write them.
+	{"Price,Close,Volume\nTicker,AB,AB\nDate,,\n2024-01-02,1.5,30\n2024-01-03,2.5,40", nil,
+		"Date time [2024-01-02|2024-01-03]; Close number [1.5|2.5]; Volume number [30|40]", "rows 2"},
+	{"Price,Close,Close\nTicker,AB,CD\nDate,,\n2024-01-02,1.5,3\n2024-01-03,2.5,4", nil,
+		"Date time [2024-01-02|2024-01-03]; Close AB number [1.5|2.5]; Close CD number [3|4]", "rows 2"},
+	{"Price,Close\nTicker,AB\nDate,\n2024-01-02,1.5\n2024-01-03,2.5", nil,
+		"Date time [2024-01-02|2024-01-03]; Close number [1.5|2.5]", "rows 2"},
+	{"at,n,a,b\nTS,RN,,\n,,,Avg\n2024-01-02,0,1,2\n2024-01-03,1,3,4", nil,
+		"at time [2024-01-02|2024-01-03]; n number [0|1]; a number [1|3]; b number [2|4]", "to 3 were skipped"},
+	{"# written by hand\n# bx by bz\n1 2 3\n4 5 6", nil, "bx number [1|4]; by number [2|5]; bz number [3|6]", "row 2"},
+
+	// Times of day and durations.
+	{"t\n06:00\n6:00:00 PM\n36:00\n-0:45", nil, "t number [0.25|0.75|1.5|-0.03125]", "read as days"},
+	{"t\n2 days 06:00:00\n-1 days +18:00:00\n3 days\nNaT", options{table.Sep(",")}, "t number [2.25|-0.25|3|]", "read as days"},
+	{"id,00:00,00:30\na,1,2\nb,3,4", nil, "id text [a|b]; 00:00 number [1|3]; 00:30 number [2|4]", ""},
+	{"d,t,y\n20240131,08:30,1\n20240201,,2", options{table.JoinTime("D", "t")}, "d time [2024-01-31 08:30:00|]; y number [1|2]", ""},
+	{"date\n202401311205", nil, "date time [2024-01-31 12:05:00]", ""},
+	{"date\n20240131", options{table.AsNumber("date")}, "date number [20240131]", ""},
+	{"y\n1", options{table.AsText("x"), table.JoinTime("d", "t"), table.WherePresent()}, "y number [1]", ""},
+
+	// Types that JSON gives its values.
+	{`[{"a":"007","b":"NA","c":"1","y":1},{"a":"7","b":NaN,"c":"2","y":"NA"}]`, nil,
+		"a text [007|7]; b text [NA|]; c text [1|2]; y number [1|]", `--number "c"`},
+	{`[{"c":"1","y":1}]`, options{table.AsNumber("c")}, "c number [1]; y number [1]", ""},
+	{`[{"year":"2020","y":"1.5"},{"year":"2021","y":"."}]`, nil, "year number [2020|2021]; y number [1.5|]", ""},
+	{`{"version":["1.1","1.10"]}`, nil, "version text [1.1|1.10]", "stored as text"},
+	{`[{"a":"# 1","b":"---"},{"a":"a","b":"b"}]`, nil, "a text [# 1|a]; b text [---|b]", ""},
+	{`[{"date":-86400000},{"date":0}]`, nil, "date time [1969-12-31|1970-01-01]", ""},
+	{`[{"time":3600000},{"time":7200000}]`, nil, "time number [3600000|7200000]", ""},
+
+	// The shapes of JSON.
+	{`{"columns":["y","z"],"index":[0,86400000],"data":[[1,2],[3,4]]}`, nil,
+		"index time [1970-01-01|1970-01-02]; y number [1|3]; z number [2|4]", ""},
+	{`{"name":null,"index":[0.5,1.5],"data":[1,2]}`, nil, "index number [0.5|1.5]; y number [1|2]", ""},
+	{`{"y":{"2000":1,"2001":2},"z":{"2000":3,"2001":4}}`, nil, "y number [1|2]; z number [3|4]", `"index" holds row names`},
+	{`{"0":{"y":1,"z":3},"1":{"y":2,"z":4}}`, nil, "y number [1|2]; z number [3|4]", ""},
+	{`{"p":{"kind":"oak","y":1},"q":{"kind":"ash","y":2}}`, nil, "kind text [oak|ash]; y number [1|2]", ""},
+	{`{"y":{"p":1,"q":2},"z":{"p":3,"q":4}}`, nil, "y number [1|2]; z number [3|4]", "taken for columns"},
+	{`{"lat":52,"units":{"y":"m"},"hourly":{"x":[1,2],"y":[3,4]}}`, nil, "x number [1|2]; y number [3|4]", ""},
+
+	{"\\k = 1\n|  a b|   y|\n| char| int|\n|     |    |\n| null| -77|\n   p q  -77\n  null    2\n", nil, "a b text [p q|]; y number [|2]", ""},
 }
 
 func TestReadings(t *testing.T) {
@@ -295,13 +344,13 @@ var refusals = []struct {
 	want string
 }{
 	{"", nil, "f.csv: there is no data"},
-	{"\n#\n1,2,3", options{table.Header(2)}, "row 3: 3 values"},
+	{"\n#\n1,2,3", options{table.Header(2)}, "row 2: the header has 1 name but every row has 3 values"},
 	{"x,y\n", nil, "no rows of data"},
 	{"x,y\n1,2\n3\n4,5", nil, "row 3: 1 value where the table has 2 columns"},
 	{"x,y\n1,2\n3,4,5", nil, "row 3: 3 values"},
-	{"x,y\n1,2,5\n2,3,7", nil, "row 2: 3 values"},
-	{"x,y,z\n1,2\n3,4", nil, "row 2: 2 values"},
-	{"t y\n2021-01-03 12:00 1.5\n2021-01-04 13:00 2.5", nil, "row 2: 3 values"},
+	{"x,y\n1,2,5\n2,3,7", nil, "2 names but every row has 3 values; give each column one name, and quote any decimal comma"},
+	{"x,y,z\n1,2\n3,4", nil, "3 names but every row has 2 values"},
+	{"t y\n2021-01-03 12:00 1.5\n2021-01-04 13:00 2.5", nil, "every row has 3 values; give each column one name, and quote any value that holds a space"},
 	{"x,y\n1,\"a\n2,b", nil, "row 2: a quote"},
 	{"x,y\n1,2\n\n# note\n2,n/a?\n3,4", nil, `f.csv, row 5, column "y": "n/a?" is not a number`},
 	{"x,y\n1,2\n2,oops", nil, `gp.AsText("y") or --text "y"`},
@@ -338,6 +387,27 @@ var refusals = []struct {
 	{clean, options{table.Header(9)}, "row 9 is empty"},
 	{clean, options{table.Encoding("runes")}, "--encoding"},
 	{clean, options{table.AsText("stie")}, `did you mean "site"`},
+	{clean, options{table.Skip(-1)}, "--skip"},
+	{clean, options{table.SkipLast(9)}, "no rows of data are left"},
+	{cleanLines, options{table.Skip(2), table.SkipLast(1)}, "no rows of data are left"},
+	{clean, options{table.JoinTime("site", "depth")}, `column "site" holds no dates`},
+	{clean, options{table.JoinTime("day", "depth")}, `row 2: column "depth" holds no time of day`},
+	{"t\n08:30\n09:30\n5", nil, `"5" is not in the same unit`},
+	{`{"a":{"rows":[[1]]},"b":{"rows":[[2]]}}`, nil, `the tables "a.rows" and "b.rows"`},
+	{`{"columns":["y"],"index":[1,2],"data":[[1]]}`, nil, "1 row but an index of 2"},
+	{`{"columns":["y"],"data":[[1,2]]}`, nil, "names 1 column but has a row of 2 values"},
+	{"@relation r\n@attribute y real\n@data\n{0 1}", nil, "row 4: sparse ARFF"},
+	{"@relation r\n@attribute y real\n@data\n1,2", nil, "row 4: 2 values"},
+	{"|  x|  y|\n  1234  5\n", nil, "row 2: a value stands under a bar"},
+	{gzipped("<html>"), nil, "f.csv: this is a web page"},
+
+	// No option cancels another, or goes unheeded.
+	{clean, options{table.Sep(";"), table.Sep(",")}, `Sep is given twice, as ";" and as ","`},
+	{clean, options{table.AsText("load"), table.AsNumber("Load")}, `column "load" in two ways`},
+	{clean, options{table.AsText("day"), table.JoinTime("day", "depth")}, `column "day" in two ways`},
+	{cleanLines, options{table.Header(2)}, "names its own columns"},
+	{cleanParquet(), options{table.Header(0)}, "names its own columns"},
+	{cleanWorkbook(), options{table.Sep(";")}, "only a text file has a separator"},
 }
 
 func TestRefusals(t *testing.T) {
@@ -441,4 +511,50 @@ func TestLimits(t *testing.T) {
 	}
 	_, err = parse(sparse.String())
 	checkError(t, err, "unpacks to more than 128 MiB")
+}
+
+func TestEncodingsAreNamedNotGuessed(t *testing.T) {
+	for name, e := range map[string]encoding.Encoding{
+		"windows-1252": charmap.Windows1252,
+		"utf-16le":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+		"utf-16be":     unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"utf-32":       utf32.UTF32(utf32.LittleEndian, utf32.UseBOM),
+	} {
+		for _, file := range []string{encode(e, clean), gzipped(encode(e, clean))} {
+			_, err := parse(file)
+			checkError(t, err, "--encoding")
+			checkValues(t, mustParse(t, file, table.Encoding(name)), cleanValues)
+		}
+	}
+	for _, mark := range []string{"", "\uFEFF"} {
+		_, err := parse(mark + "town,y\r\nKöln,1\r\n\uFFFD,2\r\nK\xf6ln,3\r\n")
+		checkError(t, err, "row 4: it holds bytes that are not UTF-8")
+	}
+	_, err := parse("y\n1\n\x81", table.Encoding("shift_jis"))
+	checkError(t, err, "row 3: it holds bytes that are not shift_jis")
+	checkValues(t, mustParse(t, "\uFEFF"+clean, table.Encoding("latin1")), cleanValues)
+}
+
+func TestLongReadingsShowProgressAndStop(t *testing.T) {
+	const n = 40_000
+	for name, file := range map[string]string{
+		"CSV":     "y\n" + strings.Repeat("1.5\n", 20*n),
+		"JSON":    "[" + strings.Repeat("1,", n) + "1]",
+		"Parquet": parquetOf(make([]struct{ Y float64 }, n)),
+		"xlsx":    workbook(func(f *excelize.File) { must(0, f.SetCellValue("Sheet1", fmt.Sprint("A", n), 1)) }),
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		var updates, ends atomic.Int64
+		ctx = progress.With(ctx, func(u progress.Update) {
+			cancel()
+			updates.Add(1)
+			if u.Done {
+				ends.Add(1)
+			}
+		})
+		_, err := table.ReadFrom(ctx, strings.NewReader(file), name)
+		if !errors.Is(err, context.Canceled) || updates.Load() != 2 || ends.Load() != 1 {
+			t.Errorf("%s: %d updates, of which %d end the work; the error is %v", name, updates.Load(), ends.Load(), err)
+		}
+	}
 }

@@ -2,16 +2,16 @@ package table
 
 import (
 	"bufio"
-	"errors"
+	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 // WriteCSV writes the table as UTF-8 with commas, in a form that [Read] gives
@@ -68,14 +68,14 @@ func csvText(s string) string {
 }
 
 // Save writes the table to a file as [Table.WriteCSV] does, replacing any
-// that is there. The path must end in .csv or .txt.
+// that is there whole or not at all. The path must end in .csv or .txt.
 func (t *Table) Save(path string) error {
 	if ext := strings.ToLower(filepath.Ext(path)); ext != ".csv" && ext != ".txt" {
 		return fmt.Errorf("%s: a table is saved as CSV; end the name with .csv", path)
 	}
-	f, err := os.Create(path)
-	if err != nil {
+	var csv bytes.Buffer
+	if err := t.WriteCSV(&csv); err != nil {
 		return err
 	}
-	return errors.Join(t.WriteCSV(f), f.Close())
+	return atomicfile.Write(path, csv.Bytes(), 0o666)
 }

@@ -18,10 +18,10 @@ func (s span) of(line []rune) string {
 // in every line. Unlike splitting at spaces, that copes with empty cells and
 // with spaces within names and text. It fails unless the first line names each
 // column so found, row names aside.
-func (r *reader) cutAligned(g grid) (grid, bool) {
+func (r *reader) cutAligned(g grid) (sheet, bool) {
 	const largest = 16 << 20 // nobody prints more
 	if len(g.text) > largest || !strings.Contains(g.text, "  ") || strings.ContainsAny(g.text, "\t\"") {
-		return g, false
+		return sheet{}, false
 	}
 	var header []rune
 	var inked, dataInked []bool
@@ -41,28 +41,27 @@ func (r *reader) cutAligned(g grid) (grid, bool) {
 	}
 	spans := inkedSpans(inked, dataInked, header)
 	if len(spans) < 2 || lines > freeUnpacked/8/len(spans) {
-		return g, false
+		return sheet{}, false
 	}
 	for j, s := range spans {
 		if name := s.of(header); j > 0 && name == "" || isValue(name) {
-			return g, false
+			return sheet{}, false
 		}
 	}
-	var w rewrite
-	fields := make([]string, len(spans))
+	cut := sheet{above: g.above}
 	for text := range strings.Lines(g.text) {
 		line := alignedLine(text)
+		row := make([]cell, len(spans))
 		for j, s := range spans {
-			fields[j] = s.of(line)
-			if first, _, two := strings.Cut(fields[j], " "); two && isValue(first) && !isValue(fields[j]) {
-				return g, false // two columns run together
+			field := s.of(line)
+			if first, _, two := strings.Cut(field, " "); two && isValue(first) && !isValue(field) && !isClock(field) {
+				return sheet{}, false // two columns run together
 			}
+			row[j] = wordCell(field)
 		}
-		w.add(fields)
+		cut.add(row)
 	}
-	cut := w.grid()
-	cut.above, cut.typed = g.above, false
-	return cut, r.ctx.Err() == nil
+	return cut, true
 }
 
 // alignedLine returns nil for a comment, a rule or an empty line.

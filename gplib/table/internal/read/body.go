@@ -8,18 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
-	"github.com/gpnb/gpnb/internal/progress"
 )
-
-// cells are one column of a file before its kind is settled: numbers, while
-// every field has been a plain number or missing, and otherwise the fields.
-type cells struct {
-	numbers []float64
-	marks   marks
-	fields  []string
-}
 
 // marks is the set of things seen among plain numbers.
 type marks uint8
@@ -28,7 +18,7 @@ const (
 	sawPoint marks = 1 << iota
 	sawComma
 	sawProof // a mark that cannot be one of thousands
-	sawOther // a field that is not a plain number
+	sawOther // a field that is not a plain number, or is too long for one
 )
 
 // decimal returns the mark that the numbers prove, or 0 if they have none. It
@@ -60,45 +50,31 @@ func shareProof(cols []cells, sep byte) {
 	}
 }
 
-func (r *reader) readGrid(g grid) error {
-	l, err := r.findLayout(g)
-	if err != nil {
-		return err
-	}
-	names := r.nameColumns(l.header, l.width)
-	forced, err := r.forcedText(names)
-	if err != nil {
-		return err
-	}
-	// One pass parses the columns that look like plain numbers and gathers the
-	// rest. Another gathers any whose looks deceived.
+// columns makes one pass that parses the columns that look like plain numbers and
+// gathers the rest, and another that gathers any whose looks deceived.
+func (g grid) columns(r *reader, l layout, told []sort) ([]cells, error) {
 	plan := make([]treatment, l.width)
 	for j, s := range l.sorts {
-		if plan[j] = parse; forced[j] || s == word || s == date {
+		plan[j] = parse
+		if told[j] == word || s == word || s == date {
 			plan[j] = gather
 		}
 	}
 	cols := make([]cells, l.width)
-	if err := r.scanBody(l, plan, cols); err != nil {
-		return err
+	if err := r.scanBody(g, l, plan, cols); err != nil {
+		return nil, err
 	}
 	shareProof(cols, g.sep)
 	for j, c := range cols {
-		mark, ok := c.marks.decimal()
-		if plan[j] = skip; !ok || mark != 0 && r.Decimal != 0 && mark != r.Decimal {
+		plan[j] = skip
+		if mark, ok := c.marks.decimal(); !ok || mark != 0 && r.Decimal != 0 && mark != r.Decimal {
 			plan[j], cols[j] = gather, cells{}
 		}
 	}
-	if slices.Contains(plan, gather) {
-		if err := r.scanBody(l, plan, cols); err != nil {
-			return err
-		}
+	if !slices.Contains(plan, gather) {
+		return cols, nil
 	}
-	if len(r.Rows) == 0 {
-		return r.errorf("there are no rows of data below the header")
-	}
-	r.typeColumns(g, names, forced, cols)
-	return r.assignRoles(l.header)
+	return cols, r.scanBody(g, l, plan, cols)
 }
 
 // A treatment is what one pass does with a column.
@@ -125,18 +101,18 @@ type chunk struct {
 const chunkBytes = 1 << 20
 
 // scanBody fills r.Rows, and the columns that the plan names.
-func (r *reader) scanBody(l layout, plan []treatment, cols []cells) error {
-	err := r.scanChunks(l, plan, cols, chunkBytes)
-	if err != nil && r.ctx.Err() == nil && len(l.body.text) > chunkBytes {
+func (r *reader) scanBody(g grid, l layout, plan []treatment, cols []cells) error {
+	err := r.scanChunks(g, l, plan, cols, chunkBytes)
+	if err != nil && r.ctx.Err() == nil && len(g.text) > chunkBytes {
 		// A chunk may have started within a quoted line break, and no chunk
 		// but the first knows the numbers of its rows.
-		err = r.scanChunks(l, plan, cols, len(l.body.text))
+		err = r.scanChunks(g, l, plan, cols, len(g.text))
 	}
 	return err
 }
 
-func (r *reader) scanChunks(l layout, plan []treatment, cols []cells, size int) error {
-	chunks, slots := l.cut(size)
+func (r *reader) scanChunks(g grid, l layout, plan []treatment, cols []cells, size int) error {
+	chunks, slots := g.cut(size, l.width)
 	if err := r.checkShape(slots, l.width); err != nil {
 		return err
 	}
@@ -152,13 +128,10 @@ func (r *reader) scanChunks(l layout, plan []treatment, cols []cells, size int) 
 	var done atomic.Int64
 	inParallel(len(chunks), func(k int) {
 		r.scanChunk(&chunks[k], l, plan, cols)
-		if n := done.Add(1); n%64 == 0 {
-			progress.Report(r.ctx, progress.Update{Task: "reading", Fraction: float64(n) / float64(len(chunks))})
+		if len(chunks) > 1 {
+			r.meter.report("rows", done.Add(1), int64(len(chunks)))
 		}
 	})
-	if len(chunks) >= 64 {
-		progress.Report(r.ctx, progress.Update{Task: "reading", Fraction: 1, Done: true})
-	}
 
 	// Close the gaps that blank lines and comments left.
 	n, above, repeats := 0, 0, 0
@@ -189,33 +162,32 @@ func (r *reader) scanChunks(l layout, plan []treatment, cols []cells, size int) 
 			cols[j].fields = cols[j].fields[:n]
 		}
 	}
-	if firstPass := !slices.Contains(plan, skip); repeats > 0 && firstPass {
-		r.notef("skipped %s that repeated the header", phrase.Count(repeats, "row"))
+	if firstPass := !slices.Contains(plan, skip); firstPass {
+		r.noteRepeats(repeats)
 	}
 	return nil
 }
 
 // cut splits the body at line ends, and counts the rows that it may hold.
-func (l layout) cut(size int) (chunks []chunk, slots int) {
-	for rest := l.body.text; rest != ""; {
+func (g grid) cut(size, width int) (chunks []chunk, slots int) {
+	for rest := g.text; rest != ""; {
 		n := min(size, len(rest))
 		if more := strings.IndexByte(rest[n-1:], '\n'); more >= 0 {
 			n += more
 		} else {
 			n = len(rest)
 		}
-		c := chunk{grid: l.body, slot: slots}
+		c := chunk{grid: g, slot: slots}
 		c.text, rest = rest[:n], rest[n:]
 		chunks = append(chunks, c)
 		// A row takes a byte for each column, however many blank lines there are.
-		slots += min(strings.Count(c.text[:n-1], "\n")+1, (n+1)/l.width)
+		slots += min(strings.Count(c.text[:n-1], "\n")+1, (n+1)/width)
 	}
 	return chunks, slots
 }
 
 func (r *reader) scanChunk(c *chunk, l layout, plan []treatment, cols []cells) {
 	c.marks = make([]marks, l.width)
-	hasValues := l.header != nil && slices.Max(l.sorts) >= number && !slices.ContainsFunc(l.header, isValue)
 	s := c.scan()
 	for s.next() {
 		if c.seen%4096 == 0 {
@@ -224,16 +196,13 @@ func (r *reader) scanChunk(c *chunk, l layout, plan []treatment, cols []cells) {
 			}
 		}
 		c.seen++
-		whole := fits(s.fields, l.width)
 		switch {
-		case isBlank(s.fields):
+		case l.isFiller(s.line, s.fields):
 			continue
-		case isComment(s.line, s.fields) && (!whole || l.sorts[0] >= number || strings.HasPrefix(s.line, "# ")):
-			continue
-		case !whole:
+		case !fits(s.fields, l.width):
 			c.err = r.errorAt(s.row, "%w", l.raggedError(s.fields))
 			return
-		case hasValues && slices.Equal(s.fields[:l.width], l.header):
+		case l.repeatsHeader(s.fields):
 			c.repeats++
 			continue
 		}
@@ -262,6 +231,9 @@ func parsePlain(field string, seen *marks) float64 {
 		}
 		return math.NaN()
 	case mark == 0:
+		if spelling.LosesDigits(field) {
+			*seen |= sawOther
+		}
 		return v
 	case mark == '.':
 		*seen |= sawPoint

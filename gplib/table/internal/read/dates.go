@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
@@ -95,14 +94,27 @@ func (o Options) orders(t dateTally) []spelling.Order {
 	return t.orders()
 }
 
-// convertDates fills c from its fields, and may return a note on it.
-func (r *reader) convertDates(c *Column, fields []string, t tally) (note string) {
+// convertDates fills c from its cells, and may return a note on it.
+func (r *reader) convertDates(c *Column, from cells, t tally) (note string) {
 	orders, name := r.orders(t.dateTally), c.Name
-	c.Micros = make([]int64, len(fields))
-	for i, f := range fields {
-		var fault string
-		if c.Micros[i], fault = readDate(f, orders); fault != "" && !spelling.IsPlaceholder(f) {
-			c.leaveUnread(i, len(fields), f)
+	if from.numbers != nil {
+		from.spellNumbers()
+	}
+	c.Micros = from.micros
+	if c.Micros == nil {
+		c.Micros = slices.Repeat([]int64{NoTime}, len(from.fields))
+	}
+	for i, f := range from.fields {
+		if r.meter.stopsAt("dates", i, len(from.fields)) {
+			break
+		}
+		if f == "" {
+			continue
+		}
+		micros, fault := readDate(f, orders)
+		c.Micros[i] = micros
+		if fault != "" && !spelling.IsPlaceholder(f) {
+			c.leaveUnread(i, len(from.fields), f)
 		}
 		if fault == "" && t.shortYears && note == "" {
 			note = fmt.Sprintf("has years of two digits, taken as 1969 to 2068: %s was read as %s",
@@ -112,28 +124,43 @@ func (r *reader) convertDates(c *Column, fields []string, t tally) (note string)
 	c.Fault = func(cell string) string {
 		_, fault := readDate(cell, orders)
 		if fault == notDate {
-			fault += "; " + strayMend(name)
+			fault += "; " + strayMend(name, cell)
 		}
 		return fault
 	}
 	return note
 }
 
-// convertDateNumbers turns numbers into dates where the column's name and all
-// its values agree that they are, and may return a note on it.
-func convertDateNumbers(c *Column) (note string) {
-	words := strings.FieldsFunc(strings.ToLower(c.Name), func(r rune) bool { return !unicode.IsLetter(r) })
-	named := func(names ...string) bool {
-		return slices.ContainsFunc(words, func(w string) bool { return slices.Contains(names, w) }) && !c.isEmpty()
-	}
-	dated := named("date", "datetime", "datum", "fecha", "日期", "日付")
-	if (dated || named("day", "time", "yyyymmdd")) && (c.convertToDates(compactDate) || dated && c.convertToDates(unixMillis)) {
-		return ""
-	}
-	if dated && c.convertToDates(serialDate) {
-		return "holds numbers that were read as a spreadsheet's dates (days since 1899-12-30); rename it to keep them as numbers"
+// convertDateNumbers turns numbers into dates where the column's name, or the user,
+// and all its values agree that they are, and may return a note on it.
+func (r *reader) convertDateNumbers(c *Column, told bool) (note string) {
+	dated := told || hasWord(c.Name, "date", "datetime", "datum", "fecha", "日期", "日付")
+	timed := hasWord(c.Name, "time", "timestamp", "modified") || strings.HasSuffix(c.Name, "_at") // pandas' own rule
+	keep := fmt.Sprintf("gp.AsNumber(%[1]q) or --number %[1]q keeps them as numbers", phrase.Short(c.Name))
+	switch {
+	case c.isEmpty():
+	case (dated || hasWord(c.Name, "day", "time", "yyyymmdd")) && c.convertToDates(compactDate):
+	case dated && (areRecent(c.Numbers) || areMultiples(c.Numbers, millisPerHour)) && c.convertToDates(unixMillis):
+	case timed && r.format == jsonFile && areRecent(c.Numbers) && c.convertToDates(unixMillis):
+		return "holds numbers that were read as dates (milliseconds since 1970); " + keep
+	case dated && c.convertToDates(serialDate):
+		return "holds numbers that were read as a spreadsheet's dates (days since 1899-12-30); " + keep
 	}
 	return ""
+}
+
+const millisPerHour = 60 * 60 * 1000
+
+// areRecent reports whether some number, as milliseconds, lies over three years
+// from 1970. No date in seconds or in days is as large.
+func areRecent(values []float64) bool {
+	return slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) >= 1e11 })
+}
+
+// areMultiples reports whether all the numbers, of which one is not 0, are multiples of step.
+func areMultiples(values []float64, step float64) bool {
+	return slices.ContainsFunc(values, func(v float64) bool { return math.Abs(v) > 0 }) &&
+		!slices.ContainsFunc(values, func(v float64) bool { return math.Abs(math.Mod(v, step)) > 0 })
 }
 
 // convertToDates converts all of c's numbers, or none.
@@ -154,15 +181,17 @@ func (c *Column) convertToDates(convert func(float64) (time.Time, bool)) bool {
 	return true
 }
 
-// compactDate reads 20240131, which as a number would jump at each month.
+// compactDate reads 20240131 and 202401311205, which as numbers would jump at each month.
 func compactDate(v float64) (time.Time, bool) {
-	t, err := time.Parse("20060102", strconv.FormatFloat(v, 'f', -1, 64))
+	digits := strconv.FormatFloat(v, 'f', -1, 64)
+	layout := map[int]string{8: "20060102", 12: "200601021504", 14: "20060102150405"}[len(digits)]
+	t, err := time.Parse(layout, digits)
 	return t, err == nil && 1700 <= t.Year() && t.Year() < 2200
 }
 
-// unixMillis reads the dates, from 1973 to 2128, that pandas writes in JSON.
+// unixMillis reads the dates, from 1677 to 2128, that pandas writes in JSON.
 func unixMillis(v float64) (time.Time, bool) {
-	return time.UnixMilli(int64(v)), 1e11 <= v && v < 5e12
+	return time.UnixMilli(int64(v)), -9.3e12 < v && v < 5e12
 }
 
 // serialDate reads a spreadsheet's day numbers from 1982 to 2036. Below that
@@ -175,8 +204,7 @@ func excelEpoch() time.Time { return time.Date(1899, 12, 30, 0, 0, 0, 0, time.UT
 
 // afterDays rounds to the millisecond, the finest that a spreadsheet keeps.
 func afterDays(epoch time.Time, days float64) time.Time {
-	const millisPerDay = 24 * 60 * 60 * 1000
-	return time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*millisPerDay))).UTC()
+	return time.UnixMilli(epoch.UnixMilli() + int64(math.Round(days*24*millisPerHour))).UTC()
 }
 
 // Time reads one date or time, as a cell of a date column is read.

@@ -2,98 +2,82 @@ package read
 
 import (
 	"bytes"
+	"fmt"
+	"io"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 )
 
-// otherFormats are files that users may take for tables, by how they start.
-var otherFormats = [...]struct{ magic, message string }{
-	{"\xd0\xcf\x11\xe0", "this is an old xls workbook, or one with a password; save it as xlsx or CSV, without a password"},
-	{"BZh91AY", "bzip2 is not read; unpack the file, or pack it with gzip"},
-	{"\xfd7zXZ", "xz is not read; unpack the file, or pack it with gzip"},
-	{"\x28\xb5\x2f\xfd", "zstd is not read; unpack the file, or pack it with gzip"},
-	{"%PDF-", "this is a PDF document; save the table as CSV"},
-	{"<!DOCTYPE", "this is a web page; download the raw file, or save the table as CSV"},
-	{"<!doctype", "this is a web page; download the raw file, or save the table as CSV"},
-	{"<html", "this is a web page; download the raw file, or save the table as CSV"},
-	{"<?xml", "XML is not read; save the table as xlsx or CSV"},
-	{"version https://git-lfs", "this is a Git LFS pointer; fetch the data with git lfs pull"},
+// decode returns src as UTF-8. A byte-order mark wins over the named encoding.
+func decode(src io.Reader, encoding string) (io.Reader, error) {
+	decoder, err := Decoder(encoding)
+	if err != nil {
+		return nil, err
+	}
+	return transform.NewReader(src, decoder), nil
 }
 
-// decode returns data as UTF-8 in which every line ends with "\n". It takes
-// data over, and may change it.
-func (r *reader) decode(data []byte) (string, error) {
-	for _, f := range otherFormats {
-		if bytes.HasPrefix(bytes.TrimLeft(data, " \r\n"), []byte(f.magic)) {
-			return "", r.errorf("%s", f.message)
-		}
+// Decoder returns the decoder of a named encoding, or for "", of UTF-8. That
+// one leaves bad bytes as they are, so that their row can be named.
+func Decoder(name string) (transform.Transformer, error) {
+	if isUTF8(name) {
+		return unicode.BOMOverride(transform.Nop), nil
 	}
-	from, err := r.encodingOf(data)
+	if strings.EqualFold(name, "utf-32") { // its mark starts as that of UTF-16 does
+		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder(), nil
+	}
+	pythonNames := strings.NewReplacer(
+		"cp932", "sjis", "cp936", "gbk", "cp949", "euc-kr", "macroman", "mac", "latin-", "latin")
+	encoding, err := htmlindex.Get(pythonNames.Replace(strings.ToLower(name)))
 	if err != nil {
-		return "", err
+		return nil, fmt.Errorf("%q is not a known encoding; give gp.Encoding or --encoding a name such as "+
+			"windows-1252, utf-16le, latin2, shift_jis or gbk", name)
 	}
-	if from != nil {
-		if data, err = from.NewDecoder().Bytes(data); err != nil {
-			return "", r.damaged("text", err)
-		}
-	}
-	data = unifyLineEnds(bytes.TrimPrefix(data, []byte("\uFEFF")))
+	return unicode.BOMOverride(encoding.NewDecoder()), nil
+}
+
+func isUTF8(name string) bool {
+	name = strings.TrimSuffix(strings.ToLower(name), "-sig")
+	return name == "" || name == "utf-8" || name == "utf8"
+}
+
+// checkText returns decoded data as text in which every line ends with "\n",
+// unless some of it is not text. It takes data over, and may change it.
+func (r *reader) checkText(data []byte) (string, error) {
 	if isBinary(data) {
-		return "", r.errorf("this is not text, xlsx or Parquet; save the table as CSV")
+		return "", r.errorAt(1, "this is not text, xlsx or Parquet; save the table as CSV, or if it is text, "+
+			`name its encoding, as in gp.Encoding("utf-16le") or --encoding utf-16le`)
 	}
+	data = unifyLineEnds(data)
 	// A copy would double the memory that a large file takes.
-	return unsafe.String(unsafe.SliceData(data), len(data)), nil
-}
-
-// encodingOf returns nil for UTF-8.
-func (r *reader) encodingOf(data []byte) (encoding.Encoding, error) {
-	has := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	text := unsafe.String(unsafe.SliceData(data), len(data))
+	encoding, bad := "UTF-8", -1
 	switch {
-	case has("\xff\xfe\x00\x00"), has("\x00\x00\xfe\xff"):
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), nil
-	case has("\xff\xfe"), has("\xfe\xff"):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), nil
-	case r.Encoding != "":
-		return r.namedEncoding()
+	case !utf8.ValidString(text):
+		bad = firstInvalid(text)
+	case !isUTF8(r.Encoding):
+		encoding, bad = r.Encoding, strings.Index(text, string(utf8.RuneError))
 	}
-	// Without a mark, UTF-16 shows in the zero half of each ASCII character.
-	var zeros [2]int
-	head := data[:min(len(data), 4096)]
-	for i, b := range head {
-		if b == 0 {
-			zeros[i%2]++
-		}
+	if bad < 0 {
+		return text, nil
 	}
-	for half, order := range [2]unicode.Endianness{unicode.BigEndian, unicode.LittleEndian} {
-		if 5*zeros[half] > len(head) && zeros[half] > 10*zeros[1-half] {
-			return unicode.UTF16(order, unicode.IgnoreBOM), nil
-		}
-	}
-	if utf8.Valid(data) {
-		return nil, nil
-	}
-	if has("\uFEFF") {
-		return unicode.UTF8, nil
-	}
-	r.notef(`the text is not UTF-8 and was read as Windows-1252; if letters look wrong, name the encoding, as in gp.Encoding("shift_jis") or --encoding shift_jis`)
-	return charmap.Windows1252, nil
+	return "", r.errorAt(1+strings.Count(text[:bad], "\n"), "it holds bytes that are not %s text; correct them, "+
+		`or name the file's encoding, as in gp.Encoding("windows-1252") or --encoding windows-1252`, encoding)
 }
 
-func (r *reader) namedEncoding() (encoding.Encoding, error) {
-	name := strings.ToLower(r.Encoding)
-	aliases := strings.NewReplacer("-sig", "", "cp932", "sjis", "cp936", "gbk", "cp949", "euc-kr", "macroman", "mac", "latin-", "latin")
-	from, err := htmlindex.Get(aliases.Replace(name))
-	if err != nil {
-		return nil, r.errorf("%q is not a known encoding; give gp.Encoding or --encoding a name such as utf-8, utf-16le, windows-1251, latin2, shift_jis or gbk", r.Encoding)
+func firstInvalid(text string) int {
+	for i, c := range text {
+		if c == utf8.RuneError && !strings.HasPrefix(text[i:], string(utf8.RuneError)) {
+			return i
+		}
 	}
-	return from, nil
+	return -1
 }
 
 // unifyLineEnds turns "\r\n", "\r" and "\r\r\n" into "\n", in place. The last
@@ -122,14 +106,16 @@ func unifyLineEnds(data []byte) []byte {
 	return data[:kept]
 }
 
-// isBinary looks for control characters. NUL and escape are let through, as
-// exports pad with the one and terminals colour with the other.
+// isBinary looks for control characters. Escape is let through, as terminals
+// colour with it, and so are a few NULs, as exports pad with them.
 func isBinary(data []byte) bool {
-	head, controls := data[:min(len(data), 4096)], 0
+	head := bytes.TrimRight(data[:min(len(data), headBytes)], "\x00")
+	controls := 0
 	for _, b := range head {
 		if 0 < b && b < '\t' || '\r' < b && b < 0x1A {
 			controls++
 		}
 	}
-	return 100*controls > len(head)
+	line, _, _ := bytes.Cut(head, []byte("\n"))
+	return 100*controls > len(head) || 3*bytes.Count(line, []byte{0}) > len(line)
 }

@@ -3,55 +3,57 @@ package read
 import (
 	"slices"
 	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // cutFooter takes notes and rows of totals off the end of the body.
 func (r *reader) cutFooter(l *layout) {
 	const mostNotes = 30
-	var cut []record
-	for rest := l.body; len(cut) < mostNotes; {
-		rest.text = strings.TrimSuffix(rest.text, "\n")
-		start := strings.LastIndexByte(rest.text, '\n') + 1
-		line := grid{text: rest.text[start:], sep: rest.sep}
-		rest.text = rest.text[:start]
-		if start == 0 || strings.Count(line.text, `"`)%2 == 1 { // the only row, or the end of a quoted field
+	var top record
+	cut := 0
+	for rest := l.body; cut < mostNotes; {
+		last, above, ok := rest.cutLast()
+		if !ok {
 			break
 		}
-		s := line.scan()
-		if !s.next() || isBlank(s.fields) || isComment(s.line, s.fields) && !fits(s.fields, l.width) {
+		rest = above
+		if isBlank(last.fields) || isComment(last.line, last.fields) && !fits(last.fields, l.width) {
 			continue
 		}
-		if !l.isNote(s.fields, rest.text) && !l.isSummary(s.fields, rest.text) {
+		if r.hasCode(last.fields[:1]) || !l.isNote(last) && !l.isSummary(last.fields, above) {
 			break
 		}
-		cut = append(cut, record{fields: s.fields})
-		l.body = rest
+		top = last
+		l.body = above
+		cut++
 	}
-	for _, row := range slices.Backward(cut) {
-		r.notef("skipped a note or total below the data (%s)", quoteRow(row))
+	if cut > 0 {
+		r.notef("skipped %s of notes or totals below the data (%s)", phrase.Count(cut, "row"), quoteRow(top))
 	}
 }
 
 // isNote reports whether a last row is a remark, such as "Source: NOAA".
-func (l layout) isNote(fields []string, above string) bool {
-	if l.width == 1 || sortOf(fields[0]) != word || !hasLetter(fields[0]) {
+func (l layout) isNote(row record) bool {
+	first := row.fields[0]
+	if l.width == 1 || sortOf(first) != word || !hasLetter(first) {
 		return false
 	}
-	previous := strings.TrimSuffix(above, "\n")
-	previous = previous[strings.LastIndexByte(previous, '\n')+1:]
-	apart := strings.Trim(previous, ",;| \t") == ""
-	if filled(fields) == 1 {
-		return apart || l.sorts[0] >= number || strings.ContainsAny(fields[0], ":*©")
+	misplaced := l.sorts[0] >= number // a word where the data has values
+	keyed := strings.Contains(first, ": ")
+	switch {
+	case filled(row.fields) == 1:
+		return row.afterBlank || misplaced || strings.ContainsAny(first, ":*©")
+	case !fits(row.fields, l.width):
+		return row.afterBlank || misplaced || keyed
 	}
-	keyed := strings.Contains(fields[0], ": ")
-	if fits(fields, l.width) {
-		return keyed && l.sorts[0] >= number
-	}
-	return keyed || apart
+	// Between spaces, a sentence may have as many words as the table has columns.
+	c := l.census(row.fields)
+	return misplaced && (keyed || isBlanks(l.body.separator()) && 2*c.words > c.valued)
 }
 
 // isSummary reports whether a last row is labelled as a total or an average.
-func (l layout) isSummary(fields []string, above string) bool {
+func (l layout) isSummary(fields []string, above source) bool {
 	j := slices.IndexFunc(fields, func(f string) bool { return f != "" })
 	if j < 0 || j >= l.width || l.width == 1 {
 		return false
@@ -65,5 +67,5 @@ func (l layout) isSummary(fields []string, above string) bool {
 	default:
 		return false
 	}
-	return l.sorts[j] != word || !strings.Contains(above, fields[j])
+	return l.sorts[j] != word || !above.mentions(fields[j])
 }

@@ -1,8 +1,10 @@
 package read
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
@@ -70,6 +72,9 @@ func (r *reader) findHeader(l layout, all, rows []record) *record {
 		if !ok {
 			continue
 		}
+		if best != nil && r.hasCode(fields) {
+			break
+		}
 		c, whole := l.census(fields), fits(row.fields, l.width)
 		if 0 < c.used && 2*c.filled <= c.used || l.width > 1 && len(row.fields) == 1 && l.sorts[0] != word {
 			continue // a title
@@ -85,7 +90,8 @@ func (r *reader) findHeader(l layout, all, rows []record) *record {
 		}
 		if c.values == 0 && c.words > 0 {
 			// In a table of two columns, lines of "key, value" are as wide as the header.
-			preamble := c.used == 2 && c.words == 2 && !isUnits(fields)
+			isLevel := i+1 < len(rows) && l.namesIndex(rows[i+1].fields)
+			preamble := c.used == 2 && c.words == 2 && !isUnits(fields) && !isLevel
 			if best == nil || c.filled > most || c.filled == most && (row.afterBlank || preamble || strings.HasSuffix(best.fields[0], ":")) {
 				best, most = row, c.filled
 			}
@@ -107,7 +113,7 @@ func (r *reader) findHeader(l layout, all, rows []record) *record {
 	if best != nil || first == nil {
 		return best
 	}
-	if comment := l.commentedHeader(all, first); comment != nil {
+	if comment := r.commentedHeader(l, all, first); comment != nil {
 		return comment
 	}
 	if c := l.census(first.fields); mixed == nil && (2*c.words > c.valued || l.countsColumns(first, rows)) {
@@ -119,31 +125,38 @@ func (r *reader) findHeader(l layout, all, rows []record) *record {
 	return mixed
 }
 
+var credit = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(\w+(ed|en)|made) (by|with|on|from|at|in|using)\b`)
+})
+
 // commentedHeader returns the names in a comment just above the data, which is
-// where NumPy and gnuplot put them.
-func (l layout) commentedHeader(all []record, data *record) *record {
+// where NumPy and gnuplot put them. Of several that fit, it takes the lowest
+// that gives neither units nor a credit such as "written by pipeline".
+func (r *reader) commentedHeader(l layout, all []record, data *record) *record {
+	var fitting []record // from the data upwards
 	at := slices.IndexFunc(all, func(r record) bool { return r.row == data.row })
-	for i := at - 1; i >= 0 && isComment(all[i].line, all[i].fields); i-- {
-		header := all[i]
-		header.fields = l.uncomment(header)
-		if isBlank(header.fields) || i > 0 && isUnits(header.fields) && fits(l.uncomment(all[i-1]), l.width) {
+	for _, comment := range slices.Backward(all[:at]) {
+		if !isComment(comment.line, comment.fields) {
+			break
+		}
+		comment.fields = l.body.uncomment(comment)
+		if isBlank(comment.fields) {
 			continue
 		}
-		if fits(header.fields, l.width) && l.census(header.fields).values == 0 {
-			return &header
+		if !fits(comment.fields, l.width) || l.census(comment.fields).values > 0 {
+			break
 		}
-		break
+		fitting = append(fitting, comment)
 	}
-	return nil
-}
-
-func (l layout) uncomment(row record) []string {
-	g := l.body
-	g.text = strings.TrimLeft(row.line, "#%/ ")
-	if s := g.scan(); s.next() {
-		return s.fields
+	if fitting == nil {
+		return nil
 	}
-	return []string{""}
+	names := slices.IndexFunc(fitting, func(c record) bool { return !isUnits(c.fields) && !credit().MatchString(c.line) })
+	header := &fitting[max(names, 0)]
+	if len(fitting) > 1 && l.width > 1 {
+		r.notef("of the comments that could be the header, row %d (%s) was taken; %s", header.row, quoteRow(*header), headerHint)
+	}
+	return header
 }
 
 // countsColumns reports whether a row of numbers names the columns, as years,

@@ -1,12 +1,15 @@
 package read
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // asJSON returns the JSON in text, without a Markdown fence or comments above
@@ -28,52 +31,38 @@ func asJSON(text string) (string, bool) {
 	return text, rest == "" || strings.Contains(starts, rest[:1])
 }
 
-// readJSON reads records, in a list or one to a line; a list of rows; an
-// object of columns; or an object that wraps one of these.
+// readJSON reads records, in a list or one to a line; a list of rows; an object
+// of columns; the forms that pandas writes; or an object that wraps one of these.
 func (r *reader) readJSON(text string) error {
-	text = quoteNonFinite(text)
 	t := jsonTable{r: r, at: map[string]int{}}
-	t.rows.add(nil) // the place of the names
-	dec := json.NewDecoder(strings.NewReader(text))
-	var only json.RawMessage
-	err := dec.Decode(&only)
-	if err == nil && strings.TrimSpace(text[dec.InputOffset():]) == "" {
-		err = t.addDocument(only)
-	} else {
-		for ; err == nil; err = dec.Decode(&only) {
-			if err := t.addRow(only); err != nil {
-				return err
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			err = nil
-		} else {
-			// The decoder's offset is that of the value it failed in.
-			rest, offset := text[dec.InputOffset():], int(dec.InputOffset())
-			var syntax *json.SyntaxError
-			if errors.As(json.Unmarshal([]byte(rest), &only), &syntax) {
-				offset += max(int(syntax.Offset)-1, 0)
-			}
-			return fmt.Errorf("%s, line %d: not valid JSON (%w); correct it", r.Source, 1+strings.Count(text[:offset], "\n"), err)
-		}
-	}
-	if err != nil {
+	if err := t.addText(replaceNonFinite(text)); err != nil {
 		return err
 	}
-	var header rewrite
-	header.add(t.names)
-	t.rows.lines[0], t.rows.widths[0], t.rows.width = header.lines[0], header.width, max(t.rows.width, header.width)
-	if err := t.rows.check(r); err != nil {
-		return err
+	if t.names == nil { // rows, of which the first may be a header
+		return r.readSheet(t.rows)
 	}
-	g := t.rows.grid()
-	g.above = -1 // so that rows are numbered as records are
-	g.named = header.width > 0
-	return r.readGrid(g)
+	if t.rows.width > len(t.names) {
+		return r.errorf("it names %s but has a row of %s; give each column one name",
+			phrase.Count(len(t.names), "column"), phrase.Count(t.rows.width, "value"))
+	}
+	header, cols := t.names, r.transpose(t.rows.rows, len(t.names))
+	if n := len(t.index); n > 0 {
+		if n != len(t.rows.rows) {
+			return r.errorf("it has %s but an index of %d; give each row one label", phrase.Count(len(t.rows.rows), "row"), n)
+		}
+		var index cells
+		for i, c := range t.index {
+			index.set(i, n, c)
+		}
+		if index.len() > 0 {
+			header, cols = slices.Insert(header, 0, t.indexName), slices.Insert(cols, 0, index)
+		}
+	}
+	return r.readRecords(header, cols)
 }
 
-// quoteNonFinite makes strings of the NaN and Infinity that Python writes.
-func quoteNonFinite(text string) string {
+// replaceNonFinite makes valid JSON of the NaN and Infinity that Python writes.
+func replaceNonFinite(text string) string {
 	if !strings.Contains(text, "NaN") && !strings.Contains(text, "Infinity") {
 		return text
 	}
@@ -86,10 +75,10 @@ func quoteNonFinite(text string) string {
 		case c == '"':
 			inString = !inString
 		case !inString:
-			for _, word := range [...]string{"NaN", "Infinity", "-Infinity"} {
-				if strings.HasPrefix(text[i:], word) {
-					b.WriteString(text[copied:i] + `"` + word + `"`)
-					copied = i + len(word)
+			for _, pair := range [...][2]string{{"NaN", "null"}, {"Infinity", "1e999"}} {
+				if strings.HasPrefix(text[i:], pair[0]) {
+					b.WriteString(text[copied:i] + pair[1])
+					copied = i + len(pair[0])
 					i = copied - 1
 					break
 				}
@@ -99,12 +88,47 @@ func quoteNonFinite(text string) string {
 	return b.String() + text[copied:]
 }
 
-// A jsonTable gathers rows from values that are known to be valid JSON.
+// A jsonTable gathers the rows of a JSON file.
 type jsonTable struct {
 	r     *reader
 	names []string
 	at    map[string]int // the index of each name
-	rows  rewrite
+	rows  sheet
+
+	index     []cell // pandas' labels for the rows
+	indexName string // "" if they are row names
+}
+
+// deepest is how many objects deep a table or a field is looked for.
+const deepest = 3
+
+func (t *jsonTable) decoder(src io.Reader, size int) *json.Decoder {
+	return json.NewDecoder(t.r.meter.watch("JSON", src, int64(size)))
+}
+
+// addText takes one JSON value, or several, each of which is a row.
+func (t *jsonTable) addText(text string) error {
+	dec := t.decoder(strings.NewReader(text), len(text))
+	var value json.RawMessage
+	err := dec.Decode(&value)
+	if err == nil && strings.TrimSpace(text[dec.InputOffset():]) == "" {
+		return t.addDocument(value)
+	}
+	for ; err == nil; err = dec.Decode(&value) {
+		if err := t.addRow(value); err != nil {
+			return err
+		}
+	}
+	if errors.Is(err, io.EOF) || t.r.ctx.Err() != nil {
+		return t.r.ctx.Err()
+	}
+	// The decoder's offset is that of the value it failed in.
+	offset := int(dec.InputOffset())
+	var syntax *json.SyntaxError
+	if errors.As(json.Unmarshal([]byte(text[offset:]), &value), &syntax) {
+		offset += max(int(syntax.Offset)-1, 0)
+	}
+	return fmt.Errorf("%s, line %d: not valid JSON (%w); correct it", t.r.Source, 1+strings.Count(text[:offset], "\n"), err)
 }
 
 // A member is a value in an object, with its key, or in a list, without.
@@ -113,10 +137,11 @@ type member struct {
 	value json.RawMessage
 }
 
-// members opens an object or a list. Unlike a map, it keeps the order of keys.
-func members(value json.RawMessage) []member {
-	var all []member
-	dec := json.NewDecoder(strings.NewReader(string(value)))
+// open returns the members of a valid object or list, or some of them if the
+// reading is stopped. Unlike a map, it keeps the order of keys.
+func (t *jsonTable) open(value json.RawMessage) []member {
+	var members []member
+	dec := t.decoder(bytes.NewReader(value), len(value))
 	_, err := dec.Token()
 	for err == nil && dec.More() {
 		var m member
@@ -125,124 +150,107 @@ func members(value json.RawMessage) []member {
 			m.key, _ = key.(string)
 		}
 		if err = dec.Decode(&m.value); err == nil {
-			all = append(all, m)
+			members = append(members, m)
 		}
 	}
-	return all
+	return members
 }
 
-func isNested(m member) bool { return m.value[0] == '{' || m.value[0] == '[' }
+func trimJSON(value json.RawMessage) json.RawMessage { return bytes.TrimLeft(value, " \t\r\n") }
 
-func (t *jsonTable) addDocument(doc json.RawMessage) error {
-	parts := members(doc)
-	if doc[0] == '[' {
-		for _, row := range parts {
-			if err := t.addRow(row.value); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	var tables, columns []member
-	for _, m := range parts {
-		if inner := strings.TrimSpace(string(m.value[1:])); m.value[0] == '[' && (inner[0] == '{' || inner[0] == '[') {
-			tables = append(tables, m)
-		} else if isNested(m) {
-			columns = append(columns, m)
-		}
-	}
-	if len(tables) > 1 {
-		return t.r.errorf("it holds the tables %q and %q; save one alone", tables[0].key, tables[1].key)
-	}
-	if len(tables) == 1 {
-		// pandas' "split" form has the names beside the rows.
-		if j := slices.IndexFunc(columns, func(m member) bool { return m.key == "columns" }); j >= 0 {
-			for _, name := range members(columns[j].value) {
-				t.column(cellText(name.value))
-			}
-		}
-		return t.addDocument(tables[0].value)
-	}
-	if lists := slices.DeleteFunc(slices.Clone(columns), func(m member) bool { return m.value[0] != '[' }); len(lists) > 0 {
-		return t.addColumns(lists)
-	}
-	if len(columns) == len(parts) {
-		return t.addColumns(columns)
-	}
-	return t.addRow(doc)
-}
-
-// addColumns takes lists, or as pandas writes by default, objects keyed by row name.
+// addColumns takes lists, or objects that are keyed by row.
 func (t *jsonTable) addColumns(columns []member) error {
-	var rows [][]string
+	var rows [][]cell
 	var first []member
 	for j, column := range columns {
-		values := members(column.value)
+		values := t.open(column.value)
 		if j == 0 {
-			first, rows = values, make([][]string, len(values))
+			first, rows = values, make([][]cell, len(values))
 		}
 		if !slices.EqualFunc(values, first, func(a, b member) bool { return a.key == b.key }) {
-			return t.r.errorf("the columns %q and %q do not have the same rows; use null for a missing value", columns[0].key, column.key)
+			return t.r.errorf("the columns %s and %s do not have the same rows; use null for a missing value",
+				phrase.Quote(columns[0].key), phrase.Quote(column.key))
 		}
 		t.names = append(t.names, column.key)
 		for i, m := range values {
-			rows[i] = append(rows[i], cellText(m.value))
+			rows[i] = append(rows[i], jsonCell(m.value))
 		}
 	}
 	for _, row := range rows {
 		t.rows.add(row)
 	}
+	t.rows.width = len(columns)
+	return t.r.checkSheet(&t.rows)
+}
+
+func (t *jsonTable) addRows(rows []member) error {
+	for i, row := range rows {
+		if t.r.meter.stopsAt("records", i, len(rows)) {
+			break
+		}
+		if err := t.addRow(row.value); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func (t *jsonTable) addRow(value json.RawMessage) error {
-	var fields []string
+	var row []cell
 	switch value[0] {
 	case '{':
-		fields = t.fill(make([]string, len(t.names)), "", value, 0)
+		row = t.fill(make([]cell, 0, min(len(t.names), len(value))), "", value, 0)
 	case '[':
-		for _, m := range members(value) {
-			fields = append(fields, cellText(m.value))
+		for _, m := range t.open(value) {
+			row = append(row, jsonCell(m.value))
 		}
 	default:
-		fields = []string{cellText(value)}
+		row = []cell{jsonCell(value)}
 	}
-	t.rows.add(fields)
+	t.rows.add(row)
 	t.rows.width = max(t.rows.width, len(t.names))
-	return errors.Join(t.r.ctx.Err(), t.rows.check(t.r))
+	return t.r.checkSheet(&t.rows)
 }
 
 // fill puts a record's values in their columns. Those of an inner object get
 // names such as "place.lat".
-func (t *jsonTable) fill(fields []string, prefix string, record json.RawMessage, depth int) []string {
-	const deepest, longestPrefix = 3, 200
-	for _, m := range members(record) {
-		if name := prefix + m.key; m.value[0] == '{' && depth < deepest && len(name) < longestPrefix {
-			fields = t.fill(fields, name+".", m.value, depth+1)
+func (t *jsonTable) fill(row []cell, prefix string, record json.RawMessage, depth int) []cell {
+	const longestPrefix = 200
+	for _, m := range t.open(record) {
+		name := prefix + m.key
+		if isObject(m) && depth < deepest && len(name) < longestPrefix {
+			row = t.fill(row, name+".", m.value, depth+1)
 			continue
 		}
-		j := t.column(prefix + m.key)
-		if j == len(fields) {
-			fields = append(fields, "")
+		j := t.column(name)
+		if j >= len(row) {
+			row = append(row, make([]cell, j+1-len(row))...)
 		}
-		fields[j] = cellText(m.value)
+		row[j] = jsonCell(m.value)
 	}
-	return fields
+	return row
 }
 
 func (t *jsonTable) column(name string) int {
 	j, ok := t.at[name]
 	if !ok {
 		j = len(t.names)
-		t.at[name], t.names = j, append(t.names, name)
+		t.at[name] = j
+		t.names = append(t.names, name)
 	}
 	return j
 }
 
-func cellText(value json.RawMessage) string {
+// jsonCell keeps true, false and whatever is nested as text.
+func jsonCell(value json.RawMessage) cell {
 	var s string
-	if value[0] == '"' && json.Unmarshal(value, &s) == nil {
-		return s
+	switch first := value[0]; {
+	case first == 'n':
+		return cell{}
+	case first == '-', '0' <= first && first <= '9':
+		return cell{sort: number, text: string(value)}
+	case first == '"' && json.Unmarshal(value, &s) == nil:
+		return wordCell(s)
 	}
-	return string(value)
+	return wordCell(string(value))
 }

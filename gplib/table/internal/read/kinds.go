@@ -2,6 +2,9 @@ package read
 
 import (
 	"fmt"
+	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
@@ -10,60 +13,127 @@ import (
 )
 
 // typeColumns settles the kind and values of each column, as r.Columns.
-func (r *reader) typeColumns(g grid, names []string, forced []bool, cols []cells) {
+func (r *reader) typeColumns(sep byte, names []string, told []sort, cols []cells) {
 	tallies := make([]tally, len(cols))
 	inParallel(len(cols), func(j int) {
-		if !forced[j] && r.ctx.Err() == nil {
-			tallies[j] = count(cols[j].fields)
+		r.blankCodes(cols[j])
+		if told[j] != word {
+			tallies[j] = r.count(cols[j])
 		}
 	})
 	// A column of numbers such as 1,234 takes its decimal mark from the others.
 	proven := map[byte]bool{}
+	file := convention{sep: sep}
 	for j, t := range tallies {
 		if mark, _ := cols[j].marks.decimal(); mark != 0 {
 			proven[mark] = true
 		} else if t.sort() == number {
-			// A workbook's real numbers, with their points, may outvote its texts.
 			proven[t.provenMark()] = true
-			proven[','] = proven[','] || g.typed && t.commas > 0
 		}
+		file.storesNumbers = file.storesNumbers || t.stored > 0
 	}
-	file := convention{grid: g, point: proven['.'], comma: proven[',']}
+	file.point, file.comma = proven['.'], proven[',']
 
 	r.Columns = make([]Column, len(cols))
-	notes := make([]string, len(cols))
+	notes := make([][]string, len(cols))
 	inParallel(len(cols), func(j int) {
-		c, t, fields := &r.Columns[j], tallies[j], cols[j].fields
-		c.Name = names[j]
-		switch s := t.sort(); {
-		case r.ctx.Err() != nil:
-		case fields == nil:
-			c.Numbers = cols[j].numbers
-		case forced[j]:
-			c.Texts = labels(fields, func(f string) bool { return f == "" })
-		case s == date:
-			notes[j] = r.convertDates(c, fields, t)
-		case s == word:
-			c.Texts = labels(fields, spelling.IsMissing)
-			notes[j] = doubtLabels(c, t)
-		default:
-			notes[j] = r.convertNumbers(c, fields, t, file)
-		}
-		if c.Texts == nil && c.Numbers != nil {
-			notes[j] += convertDateNumbers(c)
+		r.Columns[j].Name = names[j]
+		if r.ctx.Err() == nil {
+			notes[j] = r.typeColumn(&r.Columns[j], cols[j], told[j], tallies[j], file)
 		}
 	})
-	for j, note := range notes {
-		if note != "" {
-			r.notef("column %s %s", phrase.Quote(names[j]), note)
+	for j := range notes {
+		for _, note := range notes[j] {
+			if note != "" {
+				r.notef("column %s %s", phrase.Quote(names[j]), note)
+			}
 		}
 	}
 }
 
-// A tally counts what the fields of a column look like.
+// typeColumn fills c from its cells, and returns notes on it, of which some may be empty.
+func (r *reader) typeColumn(c *Column, from cells, told sort, t tally, file convention) (notes []string) {
+	s, note := told, ""
+	if told == blank || told == date {
+		s, note = r.chooseSort(c.Name, from, t, file)
+	}
+	notes = append(notes, note)
+	switch s {
+	case word:
+		from.spellNumbers()
+		from.spellTimes()
+		r.blankCodes(from)
+		c.Texts = labels(from.fields, told == blank && r.format == textFile)
+		if told == blank && note == "" {
+			notes = append(notes, doubtLabels(c, t))
+		}
+		return notes
+	case date:
+		notes = append(notes, r.convertDates(c, from, t))
+	default:
+		notes = append(notes, r.convertNumbers(c, from, t, file))
+		if told == blank && t.usualUnit() == spelling.Clock {
+			notes = append(notes, "holds times of day or durations, which were read as days: 06:00 is 0.25; "+
+				"gp.JoinTime or --join-time adds them to a column of dates")
+		}
+	}
+	r.blankCodes(cells{numbers: c.Numbers, micros: c.Micros})
+	if !r.KeepNines {
+		notes = append(notes, blankNines(c)...)
+	}
+	if c.Numbers != nil && c.Texts == nil && told != number {
+		notes = append(notes, r.convertDateNumbers(c, told == date))
+	}
+	return notes
+}
+
+// chooseSort decides what a column holds, and may return a note on that.
+func (r *reader) chooseSort(name string, c cells, t tally, file convention) (s sort, note string) {
+	s = t.sort()
+	onlyStrings := r.format != textFile && c.numbers == nil && c.micros == nil
+	asNumber := fmt.Sprintf("gp.AsNumber(%[1]q) or --number %[1]q reads them as numbers", phrase.Short(name))
+	switch {
+	case s != number:
+		return s, ""
+	case t.long > 0 && t.fractions == 0 && !hasWord(name, "time", "timestamp", "t", "ts", "ns", "epoch", "date"):
+		return word, "holds whole numbers with more digits than a float64 keeps, so they were read as labels; " + asNumber
+	case !onlyStrings || c.fields == nil:
+		return number, ""
+	case t.numbers == 0:
+		return word, ""
+	}
+	// Exporters of xlsx and JSON often quote their numbers. But whole numbers that
+	// are quoted where others are not, or that stand among words, are codes.
+	quoted := t.fractions > 0 || !file.storesNumbers && t.words+t.measurements == 0
+	if r.format == parquetFile || !quoted || spelledAsCodes(c.fields) {
+		return word, "holds numbers that are stored as text, so they were read as labels; " + asNumber
+	}
+	return number, ""
+}
+
+// spelledAsCodes reports whether numbers would lose something: the zeros of 007, or 1.10 beside 1.1.
+func spelledAsCodes(fields []string) bool {
+	spellings := map[float64]string{}
+	for _, f := range fields {
+		v, mark, ok := spelling.Plain(f)
+		if !ok {
+			continue
+		}
+		if earlier, seen := spellings[v]; seen && earlier != f || mark == 0 && len(f) > 1 && f[0] == '0' {
+			return true
+		}
+		if len(spellings) < manyDistinct {
+			spellings[v] = f
+		}
+	}
+	return false
+}
+
+// A tally counts what the cells of a column look like.
 type tally struct {
 	numbers, dates, words int
 	measurements          int // words such as "<0.05"
+	stored                int // numbers that the file stores as such
 
 	distinctNumbers, distinctWords, distinctMeasurements int // counted up to manyDistinct
 	numberTally
@@ -72,7 +142,7 @@ type tally struct {
 
 const manyDistinct = 100
 
-func count(fields []string) tally {
+func (r *reader) count(c cells) tally {
 	var t tally
 	numbers, words, measurements := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	add := func(set map[string]bool, f string) {
@@ -80,12 +150,37 @@ func count(fields []string) tally {
 			set[f] = true
 		}
 	}
-	for _, f := range fields {
+	if c.fields == nil && c.micros == nil {
+		if slices.ContainsFunc(c.numbers, func(v float64) bool { return !math.IsNaN(v) }) {
+			t.stored = len(c.numbers)
+		}
+		return t
+	}
+	for _, v := range c.numbers {
+		if math.IsNaN(v) {
+			continue
+		}
+		t.stored++
+		if v != math.Trunc(v) {
+			t.fractions++
+		}
+		add(numbers, strconv.FormatFloat(v, 'g', -1, 64))
+	}
+	t.numbers = t.stored
+	for _, at := range c.micros {
+		if at != NoTime {
+			t.dates++
+		}
+	}
+	for i, f := range c.fields {
+		if r.meter.stopsAt("kinds of column", i, len(c.fields)) {
+			break
+		}
 		if words[f] {
 			t.words++
 		} else if spelling.IsMissing(f) || t.dates > t.numbers && t.countDate(f) { // the likelier sort first
 			continue
-		} else if n, ok := spelling.ParseNumber(f); ok {
+		} else if n, ok := parseNumber(f); ok {
 			t.numbers++
 			t.addNumber(f, n)
 			add(numbers, f)
@@ -99,7 +194,9 @@ func count(fields []string) tally {
 			add(words, f)
 		}
 	}
-	t.distinctNumbers, t.distinctWords, t.distinctMeasurements = len(numbers), len(words), len(measurements)
+	t.distinctNumbers = len(numbers)
+	t.distinctWords = len(words)
+	t.distinctMeasurements = len(measurements)
 	return t
 }
 
@@ -135,13 +232,14 @@ func (t tally) sort() sort {
 	return word
 }
 
-// labels turns fields into text, in place. Equal labels share their memory.
-func labels(fields []string, missing func(string) bool) []string {
+// labels turns fields into text, in place, and if asked makes NA and its like
+// missing. Equal labels share their memory.
+func labels(fields []string, dropNA bool) []string {
 	const mostShared = 10_000
 	known := map[string]string{}
 	for i, f := range fields {
 		label, ok := known[f]
-		if !ok && !missing(f) {
+		if !ok && !(dropNA && spelling.IsMissing(f)) {
 			if label = spelling.Label(f); len(known) < mostShared {
 				known[f] = label
 			}
@@ -183,6 +281,7 @@ func (c *Column) leaveUnread(i, n int, field string) {
 }
 
 // strayMend says what to do about a cell that is not like the rest of its column.
-func strayMend(name string) string {
-	return fmt.Sprintf("correct it or leave the cell empty to skip the row (for a column of labels, use gp.AsText(%[1]q) or --text %[1]q)", phrase.Short(name))
+func strayMend(name, cell string) string {
+	return fmt.Sprintf("correct it, or if it means no value, use gp.Missing(%[1]s) or --missing %[1]s "+
+		"(for a column of labels, use gp.AsText(%[2]s) or --text %[2]s)", phrase.Quote(cell), phrase.Quote(name))
 }

@@ -10,12 +10,43 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
-// A layout says where the table is in a grid.
+// A source is rows among which a table stands, perhaps with titles above it and notes below.
+type source interface {
+	// sample returns the first rows that are not blank, and any error that ended them.
+	sample() ([]record, error)
+	// below returns the source from the row after this one.
+	below(row int) source
+	// cutLast takes off the last row, if there are others.
+	cutLast() (last record, rest source, ok bool)
+	// mentions reports whether some row has a label in it.
+	mentions(label string) bool
+	// uncomment returns the fields of a comment.
+	uncomment(row record) []string
+	separator() byte
+	// columns returns the cells of the rows of data, whose numbers it puts in r.Rows.
+	columns(r *reader, l layout, told []sort) ([]cells, error)
+}
+
+const (
+	sampleRows   = 2000
+	commentMarks = "#%/ "
+)
+
+// A record is a row that is kept for a closer look.
+type record struct {
+	row        int
+	line       string
+	fields     []string
+	afterBlank bool // an empty row is above it
+}
+
+// A layout says where the table is in a source.
 type layout struct {
 	width  int
 	sorts  []sort   // what each column mostly holds, by the sample
 	header []string // nil if there is none
-	body   grid     // the rows of data
+	repeat []string // the header as it would stand among the data, if it can be told from data
+	body   source   // the rows of data
 }
 
 // A sort is what a field looks like, seen alone.
@@ -43,37 +74,41 @@ func sortOf(field string) sort {
 
 const headerHint = "gp.Header(N) or --header N gives the row of names, or 0 for none"
 
+// rowsAbove returns how many rows to skip before looking at any. Those that
+// [Options.Skip] covers below a named header are skipped once that is read.
+func (o Options) rowsAbove() int {
+	if o.Header != nil && *o.Header > 0 {
+		return min(o.Skip, *o.Header-1)
+	}
+	return o.Skip
+}
+
 // findLayout finds the header, and cuts off what is above and below the data.
 // Whatever it cannot place stays in the body, where it is an error, not a loss.
-func (r *reader) findLayout(g grid) (layout, error) {
-	if s := g.scan(); g.named && s.next() {
-		g.text, g.above = g.text[s.pos:], s.row
-		rows, _ := g.sample()
-		return layout{width: len(s.fields), sorts: columnSorts(rows, len(s.fields)), header: s.fields, body: g}, nil
-	}
+func (r *reader) findLayout(src source) (layout, error) {
 	told := r.Header != nil && *r.Header > 0
-	for told && g.above < *r.Header-1 && g.text != "" {
-		s := g.scan()
-		if !s.next() { // a title may hold an open quote
-			s.pos = min(s.lineEnd(0)+1, len(g.text))
-		}
-		g.text, g.above = g.text[s.pos:], s.row
+	if told {
+		src = src.below(*r.Header - 1)
 	}
-	all, err := g.sample()
+	all, err := src.sample()
 	if err != nil && len(all) < 2 {
-		s := g.scan()
-		for s.next() {
+		return layout{}, fmt.Errorf("%s, %w", r.Source, err)
+	}
+	if told && len(all) > 0 {
+		skipped := func(row record) bool { return *r.Header < row.row && row.row <= r.Skip }
+		if all = slices.DeleteFunc(all, skipped); len(all) == 1 {
+			more, _ := src.below(max(*r.Header, r.Skip)).sample() // an open quote is reported with the body
+			all = append(all, more...)
 		}
-		return layout{}, r.errorAt(s.row, "%w", err)
 	}
 	rows := withoutComments(all)
 	switch {
 	case told && (len(all) == 0 || all[0].row != *r.Header):
 		return layout{}, r.errorf("row %d is empty, so it cannot be the header; %s", *r.Header, headerHint)
 	case len(rows) == 0:
-		return layout{}, r.errorf("there is no data in it")
+		return layout{}, r.noData()
 	}
-	l := layout{width: usualWidth(rows), body: g}
+	l := layout{width: usualWidth(rows), body: src}
 	if err := r.checkShape(1, l.width); err != nil {
 		return l, err
 	}
@@ -84,18 +119,28 @@ func (r *reader) findLayout(g grid) (layout, error) {
 	case told:
 		header = &all[0]
 		if isComment(header.line, header.fields) && !fits(header.fields, l.width) {
-			header.fields = l.uncomment(*header)
+			header.fields = src.uncomment(*header)
 		}
 	case r.Header == nil:
 		header = r.findHeader(l, all, rows)
 	}
 	if header == nil {
-		r.startWithoutHeader(&l, rows)
-	} else if err := r.startBelow(&l, header, rows); err != nil {
-		return l, err
+		header = r.startWithoutHeader(&l, rows)
+	}
+	if header != nil {
+		if err := r.startBelow(&l, header, rows); err != nil {
+			return l, err
+		}
 	}
 	r.cutFooter(&l)
 	return l, nil
+}
+
+func (r *reader) noData() error {
+	if r.Skip > 0 || r.SkipLast > 0 {
+		return r.errorf("no rows of data are left; give gp.Skip and gp.SkipLast, or --skip and --skip-last, fewer rows")
+	}
+	return r.errorf("there is no data in it")
 }
 
 func columnSorts(rows []record, width int) []sort {
@@ -122,30 +167,99 @@ func columnSorts(rows []record, width int) []sort {
 	return sorts
 }
 
-// startBelow sets the header, and starts the body under it and any row of units.
+// startBelow sets the header, and starts the body under it and any rows that belong to it.
 func (r *reader) startBelow(l *layout, header *record, rows []record) error {
 	at := slices.IndexFunc(rows, func(r record) bool { return r.row > header.row })
 	if at < 0 {
 		return r.errorf("there are no rows of data below the header")
 	}
-	var ok bool
-	l.header, ok = l.widen(header.fields)
-	if shifted := ok && l.header[0] == "" && header.fields[0] != ""; !ok || shifted && !l.hasRowNames(rows[at:]) {
-		// The first row of data then shows the fault.
-		l.header, l.width = header.fields, len(header.fields)
+	below := rows[at:]
+	names, ok := l.widen(header.fields)
+	if shifted := ok && names[0] == "" && header.fields[0] != ""; !ok || shifted && !l.hasRowNames(below) {
+		if !slices.ContainsFunc(below, func(row record) bool { return len(row.fields) != l.width }) {
+			return r.headerMismatch(*l, header)
+		}
+		// The first row of data that differs then shows the fault.
+		names = header.fields
+		l.width = len(names)
 		l.sorts = columnSorts(nil, l.width)
 	}
+	l.header = names
+	if slices.Max(l.sorts) >= number && !slices.ContainsFunc(names, isValue) {
+		l.repeat = names
+	}
 	r.noteTitle(rows, header.row)
-	last := header
-	if below := &rows[at]; at+1 < len(rows) && fits(below.fields, l.width) {
-		c := l.census(below.fields)
-		if c.values == 0 && c.valued > 0 && (isUnits(below.fields) || c.words > 1 && c.words == c.valued) && !recurs(below.fields, rows[at+1:]) {
-			r.notef("row %d (%s) was skipped as a second row of the header; %s", below.row, quoteRow(*below), headerHint)
-			last = below
+	last := max(header.row, r.Skip)
+	if more := r.moreHeader(*l, below); len(more) > 0 && r.Skip < header.row {
+		r.takeMoreHeader(l, more)
+		last = more[len(more)-1].row
+	}
+	l.body = l.body.below(last)
+	return r.checkShape(1, l.width)
+}
+
+func (r *reader) headerMismatch(l layout, header *record) error {
+	mend := "give each column one name"
+	switch short := len(header.fields) < l.width; {
+	case short && isBlanks(l.body.separator()):
+		mend += ", and quote any value that holds a space"
+	case short && l.body.separator() == ',':
+		mend += ", and quote any decimal comma"
+	}
+	return r.errorAt(header.row, "the header has %s but every row has %s; %s, "+
+		"or do without it: gp.Header(0) and gp.Skip(%d), or --header 0 --skip %[4]d",
+		phrase.Count(len(header.fields), "name"), phrase.Count(l.width, "value"), mend, header.row)
+}
+
+// moreHeader returns the rows under the names that say more about the columns,
+// as the units and statistics of a logger and the further levels of pandas do.
+func (r *reader) moreHeader(l layout, below []record) []record {
+	const most = 4
+	n := 0
+	for ; n < min(most, len(below)-1) && fits(below[n].fields, l.width); n++ {
+		fields := below[n].fields
+		c := l.census(fields)
+		allWords := c.words > 1 && (c.words == c.valued || c.wordFirst)
+		unlabelled := n > 0 && c.words > 0 && fields[0] == ""
+		index := l.namesIndex(fields) && (n > 0 || l.header[0] == "")
+		if c.values > 0 || c.valued == 0 || !isUnits(fields) && !allWords && !unlabelled && !index {
+			break
+		}
+		if r.hasCode(fields) || recurs(fields, below[n+1:]) {
+			break
 		}
 	}
-	l.body.text, l.body.above = l.body.text[last.end:], last.row
-	return r.checkShape(1, l.width)
+	return below[:n]
+}
+
+// namesIndex reports whether a row holds only the name of the first column, as
+// pandas writes it under a header of several levels.
+func (l layout) namesIndex(fields []string) bool {
+	return l.width > 1 && filled(fields) == 1 && l.sorts[0] >= number && sortOf(fields[0]) == word
+}
+
+// takeMoreHeader notes that rows are skipped. Where they are pandas' levels, they
+// name the first column, and tell apart those that would have one name.
+func (r *reader) takeMoreHeader(l *layout, more []record) {
+	first, last := more[0], more[len(more)-1]
+	if l.namesIndex(last.fields) {
+		l.header = slices.Clone(l.header)
+		l.header[0] = last.fields[0]
+		for _, level := range more[:len(more)-1] {
+			if len(slices.Compact(slices.Sorted(slices.Values(l.header)))) == l.width {
+				break
+			}
+			for j := 1; j < l.width; j++ {
+				l.header[j] += " " + level.fields[j]
+			}
+		}
+	}
+	const mend = "gp.Header and gp.Skip, or --header and --skip, say where the names and the data are"
+	if len(more) == 1 {
+		r.notef("row %d (%s) was skipped as a second row of the header; %s", first.row, quoteRow(first), mend)
+	} else {
+		r.notef("rows %d (%s) to %d were skipped as further rows of the header; %s", first.row, quoteRow(first), last.row, mend)
+	}
 }
 
 // recurs reports whether a word in a row is found again in its column, as
@@ -168,7 +282,7 @@ func (l layout) hasRowNames(rows []record) bool {
 	seen := map[string]bool{}
 	for _, row := range rows {
 		name := row.fields[0]
-		counted := l.body.sep != ',' && strings.Trim(name, "0123456789") == ""
+		counted := l.body.separator() != ',' && strings.Trim(name, "0123456789") == ""
 		if seen[name] || !counted && !strings.HasPrefix(row.line, `"`) && sortOf(name) != word {
 			return false
 		}
@@ -177,8 +291,9 @@ func (l layout) hasRowNames(rows []record) bool {
 	return true
 }
 
-// startWithoutHeader starts the body at the first row that could be data.
-func (r *reader) startWithoutHeader(l *layout, rows []record) {
+// startWithoutHeader starts the body at the first row that could be data. If the
+// row above has names that do not match it, it returns that, lest it pass for a title.
+func (r *reader) startWithoutHeader(l *layout, rows []record) (header *record) {
 	first := rows[0]
 	for _, row := range rows {
 		if slices.ContainsFunc(row.fields, isValue) && (len(row.fields) > 1 || l.width == 1) && !hasLetter(row.fields[0]) ||
@@ -188,19 +303,16 @@ func (r *reader) startWithoutHeader(l *layout, rows []record) {
 		}
 	}
 	for _, row := range rows {
-		// Names that do not match the rows must not pass for a title.
-		if row.row == first.row-1 && filled(row.fields) > 1 && r.Header == nil && !l.body.byBlanks() {
-			l.header, l.width = row.fields, len(row.fields)
-			l.sorts = columnSorts(nil, l.width)
-			l.body.text, l.body.above = l.body.text[row.end:], row.row
-			return
+		if row.row == first.row-1 && filled(row.fields) > 1 && r.Header == nil && !isBlanks(l.body.separator()) {
+			return &row
 		}
 	}
 	r.noteTitle(rows, first.row)
 	if r.Header == nil {
 		r.notef("no header was found, so the columns are named V1, V2 and so on; %s", headerHint)
 	}
-	l.body.text, l.body.above = l.body.text[first.start:], first.row-1
+	l.body = l.body.below(first.row - 1)
+	return nil
 }
 
 func (r *reader) noteTitle(rows []record, tableRow int) {
@@ -216,14 +328,32 @@ func quoteRow(row record) string {
 
 func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
 
+// isFiller reports whether a row of the body is empty, a rule or a comment.
+func (l *layout) isFiller(line string, fields []string) bool {
+	if isBlank(fields) {
+		return true
+	}
+	return isComment(line, fields) && (!fits(fields, l.width) || l.sorts[0] >= number || strings.HasPrefix(line, "# "))
+}
+
+func (l *layout) repeatsHeader(fields []string) bool {
+	return l.repeat != nil && slices.Equal(fields[:l.width], l.repeat)
+}
+
+func (r *reader) noteRepeats(n int) {
+	if n > 0 {
+		r.notef("skipped %s that repeated the header", phrase.Count(n, "row"))
+	}
+}
+
 func (l layout) raggedError(fields []string) error {
 	hint := "give each row the same number, with empty cells for missing values"
-	switch {
-	case l.body.byBlanks():
+	switch sep := l.body.separator(); {
+	case isBlanks(sep):
 		hint = "between spaces, write NA for a missing value and quote text that holds a space"
-	case len(fields) > l.width && l.body.sep == ',':
+	case len(fields) > l.width && sep == ',':
 		hint = "quote any text or number that holds a comma"
 	}
-	return fmt.Errorf("%s where the table has %s; %s (or see gp.Sep and gp.Header, --sep and --header)",
-		phrase.Count(len(fields), "value"), phrase.Count(l.width, "column"), hint)
+	return fmt.Errorf("%s where the table has %s; %s (or see gp.Sep, gp.Header, gp.Skip and gp.SkipLast; "+
+		"--sep, --header, --skip and --skip-last)", phrase.Count(len(fields), "value"), phrase.Count(l.width, "column"), hint)
 }

@@ -2,9 +2,9 @@ package read
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -18,6 +18,14 @@ var (
 	zipMagic     = []byte("PK\x03\x04")
 	parquetMagic = []byte("PAR1")
 )
+
+// headBytes is how much of a file is looked at to tell what it is.
+const headBytes = 4 << 10
+
+// isParquet is not misled by a text whose first column is named PAR1.
+func isParquet(data []byte) bool {
+	return bytes.HasPrefix(data, parquetMagic) && bytes.IndexByte(data[:min(len(data), headBytes)], 0) >= 0
+}
 
 var errOverLimit = errors.New("over the limit")
 
@@ -34,7 +42,7 @@ func (r *reader) load(src io.Reader) ([]byte, error) {
 	if size > maxBytes {
 		return nil, r.tooLarge()
 	}
-	data, err := readAll(r.ctx, src, size, maxBytes)
+	data, err := r.content(src, size, maxBytes)
 	switch {
 	case errors.Is(err, errOverLimit):
 		return nil, r.tooLarge()
@@ -44,18 +52,60 @@ func (r *reader) load(src io.Reader) ([]byte, error) {
 	return data, nil
 }
 
+// content reads a stream, and decodes it on the way if it is text.
+func (r *reader) content(src io.Reader, size, limit int64) ([]byte, error) {
+	buffered := bufio.NewReaderSize(r.meter.watch("the file", src, size), 16*headBytes)
+	head, err := buffered.Peek(headBytes)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	if bytes.HasPrefix(head, gzipMagic) || bytes.HasPrefix(head, zipMagic) || isParquet(head) {
+		return readAll(buffered, size, limit)
+	}
+	if err := refuseOtherFormats(head); err != nil {
+		return nil, err
+	}
+	text, err := decode(buffered, r.Encoding)
+	if err != nil {
+		return nil, err
+	}
+	return readAll(text, size, limit)
+}
+
+// A formatError refuses a sound file of a kind that is not read.
+type formatError string
+
+func (e formatError) Error() string { return string(e) }
+
+// refuseOtherFormats names the files that users most often take for tables.
+func refuseOtherFormats(head []byte) error {
+	start := strings.ToLower(string(bytes.TrimSpace(head)))
+	switch {
+	case bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
+		return formatError("this is an old xls workbook, or one with a password; save it as xlsx or CSV, with no password")
+	case strings.HasPrefix(start, "<!doctype"), strings.HasPrefix(start, "<html"), strings.HasPrefix(start, "<?xml"):
+		return formatError("this is a web page or XML; download the raw file, or save the table as CSV")
+	case strings.HasPrefix(start, "version https://git-lfs"):
+		return formatError("this is a Git LFS pointer; fetch the data with git lfs pull")
+	}
+	return nil
+}
+
 // readAll reads up to limit bytes, of which size are expected. It gathers
 // blocks and joins them once, as regrowing one slice would take more memory.
-func readAll(ctx context.Context, src io.Reader, size, limit int64) ([]byte, error) {
-	const firstBlock, step = 4 << 10, 16 << 20
+func readAll(src io.Reader, size, limit int64) ([]byte, error) {
+	const firstBlock, largestBlock = 4 << 10, 16 << 20
 	var full [][]byte
+	var total int64
 	block := make([]byte, 0, size+firstBlock)
-	for total := int64(0); ctx.Err() == nil; {
+	for {
 		if len(block) == cap(block) {
-			full, block = append(full, block), make([]byte, 0, min(total, step))
+			full = append(full, block)
+			block = make([]byte, 0, min(total, largestBlock))
 		}
-		n, err := src.Read(block[len(block):min(cap(block), len(block)+step)])
-		block, total = block[:len(block)+n], total+int64(n)
+		n, err := src.Read(block[len(block):cap(block)])
+		block = block[:len(block)+n]
+		total += int64(n)
 		switch {
 		case total > limit:
 			return nil, errOverLimit
@@ -67,7 +117,6 @@ func readAll(ctx context.Context, src io.Reader, size, limit int64) ([]byte, err
 			return nil, err
 		}
 	}
-	return nil, ctx.Err()
 }
 
 // unpack opens gzip, or a zip archive of one file. A workbook stays as it is.
@@ -88,11 +137,13 @@ func (r *reader) unpack(data []byte) ([]byte, error) {
 	}
 	if err == nil {
 		defer packed.Close()
-		data, err = readAll(r.ctx, packed, 0, r.allowance())
+		data, err = r.content(packed, 0, r.allowance())
 	}
 	switch {
 	case errors.Is(err, errOverLimit):
 		return nil, r.unpacksTooFar()
+	case errors.As(err, new(formatError)):
+		return nil, r.errorf("%w", err)
 	case err != nil:
 		return nil, r.damaged("packed file", err)
 	}
@@ -123,8 +174,5 @@ func (r *reader) onlyMember(data []byte) (*zip.File, error) {
 }
 
 func (r *reader) damaged(what string, cause error) error {
-	if err := r.ctx.Err(); err != nil {
-		return err
-	}
 	return r.errorf("the %s is damaged or cut short (%w); save or download it again", what, cause)
 }

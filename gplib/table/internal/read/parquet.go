@@ -12,11 +12,10 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
-// readParquet takes numbers and times as they are stored. Strings are typed
-// as the fields of a CSV file are.
+// readParquet takes numbers, times and strings as they are stored.
 func (r *reader) readParquet(data []byte) (err error) {
 	defer r.recoverAs("Parquet file", &err)
-	f, err := r.openParquet(data)
+	f, values, err := r.openParquet(data)
 	if err != nil {
 		return err
 	}
@@ -33,7 +32,10 @@ func (r *reader) readParquet(data []byte) (err error) {
 			queue = append(append([]*parquet.Column{}, c.Columns()...), queue...)
 		}
 	}
-	if lists != nil {
+	switch {
+	case lists != nil && leaves == nil:
+		return r.errorf("its only columns hold lists (%s); save it with one value in each cell", phrase.List(lists))
+	case lists != nil:
 		r.notef("skipped %s, which hold lists", phrase.List(lists))
 	}
 	if f.NumRows() <= 0 || len(leaves) == 0 {
@@ -43,80 +45,61 @@ func (r *reader) readParquet(data []byte) (err error) {
 	if err := r.checkShape(n, len(leaves)); err != nil {
 		return err
 	}
-	if 8*int64(n)*int64(len(leaves)) > r.allowance() {
-		return r.unpacksTooFar()
-	}
-	names := r.nameColumns(header, len(header))
-	forced, err := r.forcedText(names)
-	if err != nil {
-		return err
+	if int64(n)*int64(len(leaves)) > values {
+		return r.damaged("Parquet file", fmt.Errorf("it does not have %s", phrase.Count(n, "row")))
 	}
 	types := parquetTypes(f)
-	cols, times := make([]cells, len(leaves)), make([][]int64, len(leaves))
+	cols := make([]cells, len(leaves))
 	for j, leaf := range leaves {
-		if cols[j], times[j], err = r.parquetColumn(leaf, types[leaf.Index()], n, forced[j]); err != nil {
-			return r.damaged("Parquet file", fmt.Errorf("column %s: %w", phrase.Quote(names[j]), err))
+		store := types[leaf.Index()].store(&cols[j], n)
+		stop := func(row int) bool { return r.meter.stopsAt("columns", j*n+row, len(leaves)*n) }
+		if err := eachValue(leaf, n, store, stop); err != nil {
+			return r.damaged("Parquet file", fmt.Errorf("column %s: %w", phrase.Quote(header[j]), err))
 		}
 	}
-	r.typeColumns(grid{sep: ',', typed: true}, names, forced, cols)
-	for j, micros := range times {
-		if micros != nil {
-			r.Columns[j].Micros = micros
-		}
+	if metadata, ok := f.Lookup("pandas"); ok {
+		header, cols = r.restorePandas(metadata, header, cols)
 	}
-	r.Rows = make([]int32, n)
-	for i := range r.Rows {
-		r.Rows[i] = int32(i + 1)
-	}
-	return r.assignRoles(header)
+	return r.readRecords(header, cols)
 }
 
-// parquetColumn reads a column of n rows as cells or as times.
-func (r *reader) parquetColumn(leaf *parquet.Column, t parquetType, n int, asText bool) (c cells, micros []int64, err error) {
-	toTime, toNumber := t.toTime(), t.toNumber()
-	var add func(v parquet.Value)
-	switch {
-	case toTime != nil && !asText:
-		micros = make([]int64, 0, n)
-		add = func(v parquet.Value) { micros = append(micros, orMissing(v, toTime, NoTime)) }
-	case toNumber != nil && !asText:
-		c.numbers = make([]float64, 0, n)
-		add = func(v parquet.Value) { c.numbers = append(c.numbers, orMissing(v, toNumber, math.NaN())) }
-	default:
-		toText := parquetText(toTime, toNumber)
-		c.fields = make([]string, 0, n)
-		add = func(v parquet.Value) { c.fields = append(c.fields, orMissing(v, toText, "")) }
-	}
+// eachValue hands the values of a column of n rows to store, all but the nulls.
+func eachValue(leaf *parquet.Column, n int, store func(row int, v parquet.Value), stop func(row int) bool) error {
+	wrongLength := fmt.Errorf("it does not have %s", phrase.Count(n, "row"))
 	pages := leaf.Pages()
 	defer pages.Close()
-	values, rows := make([]parquet.Value, 1024), 0
-	for rows <= n && r.ctx.Err() == nil {
-		page, err := pages.ReadPage()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return c, nil, err
-		}
-		for src, read := page.Values(), 1; err == nil && read > 0 && rows <= n; rows += read {
-			read, err = src.ReadValues(values)
-			for _, v := range values[:read] {
-				add(v)
+	values, row := make([]parquet.Value, 1024), 0
+	readPage := func(src parquet.ValueReader) error {
+		for {
+			count, err := src.ReadValues(values)
+			for _, v := range values[:count] {
+				if row == n || stop(row) {
+					return wrongLength
+				}
+				if !v.IsNull() {
+					store(row, v)
+				}
+				row++
+			}
+			if count == 0 || err != nil {
+				return err
 			}
 		}
-		if parquet.Release(page); err != nil && !errors.Is(err, io.EOF) {
-			return c, nil, err
+	}
+	for {
+		page, err := pages.ReadPage()
+		switch {
+		case errors.Is(err, io.EOF) && row == n:
+			return nil
+		case errors.Is(err, io.EOF):
+			return wrongLength
+		case err != nil:
+			return err
+		}
+		err = readPage(page.Values())
+		parquet.Release(page)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
 		}
 	}
-	if rows != n {
-		return c, nil, fmt.Errorf("it does not have %s", phrase.Count(n, "row"))
-	}
-	return c, micros, nil
-}
-
-func orMissing[T any](v parquet.Value, convert func(parquet.Value) T, missing T) T {
-	if v.IsNull() {
-		return missing
-	}
-	return convert(v)
 }

@@ -2,6 +2,7 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 
@@ -10,84 +11,177 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// openParquet checks the sizes in a file before parquet-go sees them, as it
-// allocates whatever a damaged file claims.
-func (r *reader) openParquet(data []byte) (*parquet.File, error) {
-	damaged := func(err error) (*parquet.File, error) { return nil, r.damaged("Parquet file", err) }
-	end := len(data) - 8
-	if end < 4 || !bytes.HasSuffix(data, parquetMagic) || int64(binary.LittleEndian.Uint32(data[end:])) > int64(end) {
-		return damaged(errors.New("it has no footer"))
+// openParquet opens a file, and counts the values that its pages claim to hold. It checks
+// the sizes before parquet-go sees them, as that allocates whatever a damaged file claims.
+func (r *reader) openParquet(data []byte) (f *parquet.File, values int64, err error) {
+	body, footer, err := splitFooter(data)
+	var meta format.FileMetaData
+	if err == nil {
+		err = thrift.NewDecoder(thriftReader(footer)).Decode(&meta)
 	}
-	var protocol thrift.CompactProtocol
-	footer := data[end-int(binary.LittleEndian.Uint32(data[end:])) : end]
-	if err := skipThrift(protocol.NewReaderFromBytes(footer), thrift.STRUCT, 0); err != nil {
-		return damaged(err)
-	}
-	f, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
-		return damaged(err)
+		return nil, 0, r.damaged("Parquet file", err)
 	}
+	stored := body
 	var unpacked int64
-	for _, group := range f.Metadata().RowGroups {
-		for _, c := range group.Columns {
-			start := c.MetaData.DataPageOffset
-			if c.MetaData.DictionaryPageOffset != 0 {
-				start = c.MetaData.DictionaryPageOffset
+	for _, group := range meta.RowGroups {
+		for j := range group.Columns {
+			c := &group.Columns[j].MetaData
+			if c.Codec == format.LZO {
+				return nil, 0, r.errorf("Parquet packed with LZO is not read; save it with snappy, zstd or gzip")
 			}
-			if size := c.MetaData.TotalCompressedSize; start < 0 || size < 0 || size > int64(len(data))-start {
-				return damaged(errors.New("a column lies outside it"))
+			pages, err := splitPages(stored, c)
+			if err != nil {
+				return nil, 0, r.damaged("Parquet file", err)
 			}
-			for pages := data[start:][:c.MetaData.TotalCompressedSize]; len(pages) > 0; {
-				var h format.PageHeader
-				src := protocol.NewReaderFromBytes(pages)
-				if err := thrift.NewDecoder(src).Decode(&h); err != nil {
-					return damaged(err)
+			for _, p := range pages {
+				size := max(int64(p.header.UncompressedPageSize), 4*p.values())
+				values += p.values()
+				unpacked += int64(p.header.UncompressedPageSize)
+				if size > r.allowance() {
+					return nil, 0, r.unpacksTooFar()
 				}
-				if pages = pages[src.BytesRead():]; h.CompressedPageSize < 0 || int(h.CompressedPageSize) > len(pages) {
-					return damaged(errors.New("a page lies outside its column"))
-				}
-				pages = pages[h.CompressedPageSize:]
-				values := max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues, h.DictionaryPageHeader.V.NumValues, 0)
-				if unpacked += max(int64(h.UncompressedPageSize), 4*int64(values)); unpacked > r.allowance() {
-					return nil, r.unpacksTooFar()
+			}
+			if unpacked > maxBytes {
+				return nil, 0, r.tooLarge()
+			}
+			if usesLZ4(c) {
+				if body, err = appendUnpacked(body, c, pages); err != nil || r.ctx.Err() != nil {
+					return nil, 0, r.damaged("Parquet file", cmp.Or(err, r.ctx.Err()))
 				}
 			}
 		}
 	}
-	return f, nil
+	if len(body) > len(stored) {
+		if footer, err = thrift.Marshal(new(thrift.CompactProtocol), &meta); err != nil {
+			return nil, 0, r.damaged("Parquet file", err)
+		}
+	}
+	data = append(binary.LittleEndian.AppendUint32(append(body, footer...), uint32(len(footer))), parquetMagic...)
+	f, err = parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err != nil {
+		return nil, 0, r.damaged("Parquet file", err)
+	}
+	return f, values, nil
 }
 
-// skipThrift walks over one value, which proves that its lists are as long as they claim.
-func skipThrift(src thrift.Reader, t thrift.Type, depth int) (err error) {
+func thriftReader(data []byte) thrift.Reader {
+	return new(thrift.CompactProtocol).NewReaderFromBytes(data)
+}
+
+// splitFooter parts a file's pages from a checked copy of its footer. In that, each key
+// that has no value, which the format allows and parquet-go does not, gets an empty one.
+func splitFooter(data []byte) (body, footer []byte, err error) {
+	end := len(data) - 8
+	if end < 4 || !bytes.HasSuffix(data, parquetMagic) || int64(binary.LittleEndian.Uint32(data[end:])) > int64(end) {
+		return nil, nil, errors.New("it has no footer")
+	}
+	start := end - int(binary.LittleEndian.Uint32(data[end:]))
+	w := footerWalk{src: thriftReader(data[start:end])}
+	if err := w.skip(thrift.STRUCT, 0); err != nil {
+		return nil, nil, err
+	}
+	const emptyValue = "\x18\x00" // the next field, a string, of length 0
+	copied := start
+	for _, at := range w.bareKeys {
+		footer = append(append(footer, data[copied:start+at]...), emptyValue...)
+		copied = start + at
+	}
+	return data[:start], append(footer, data[copied:end]...), nil
+}
+
+// A page is a piece of a column, as stored.
+type page struct {
+	header format.PageHeader
+	body   []byte
+}
+
+func (p page) values() int64 {
+	h := p.header
+	return int64(max(h.DataPageHeader.V.NumValues, h.DataPageHeaderV2.V.NumValues, h.DictionaryPageHeader.V.NumValues, 0))
+}
+
+func splitPages(file []byte, c *format.ColumnMetaData) ([]page, error) {
+	start, size := cmp.Or(c.DictionaryPageOffset, c.DataPageOffset), c.TotalCompressedSize
+	if start < 0 || size < 0 || size > int64(len(file))-start {
+		return nil, errors.New("a column lies outside it")
+	}
+	var pages []page
+	for rest := file[start:][:size]; len(rest) > 0; {
+		var p page
+		src := thriftReader(rest)
+		if err := thrift.NewDecoder(src).Decode(&p.header); err != nil {
+			return nil, err
+		}
+		rest = rest[src.BytesRead():]
+		n := int(p.header.CompressedPageSize)
+		if n < 0 || n > len(rest) || p.header.UncompressedPageSize < 0 {
+			return nil, errors.New("a page lies outside its column")
+		}
+		p.body, rest = rest[:n], rest[n:]
+		pages = append(pages, p)
+	}
+	return pages, nil
+}
+
+// A footerWalk goes over a footer, which proves that its lists are as long as they claim.
+type footerWalk struct {
+	src      thrift.Reader
+	bareKeys []int // where the value of each key that has none would stand
+}
+
+func (w *footerWalk) skip(t thrift.Type, depth int) (err error) {
 	const deepest = 32
 	switch {
 	case depth > deepest:
 		return errors.New("its footer is nested too deeply")
 	case t == thrift.TRUE, t == thrift.FALSE, t == thrift.I8:
-		_, err = src.ReadInt8()
+		_, err = w.src.ReadInt8()
 	case t == thrift.I16, t == thrift.I32, t == thrift.I64:
-		_, err = src.ReadInt64()
+		_, err = w.src.ReadInt64()
 	case t == thrift.DOUBLE:
-		_, err = src.ReadFloat64()
+		_, err = w.src.ReadFloat64()
 	case t == thrift.BINARY:
-		_, err = src.ReadBytes()
+		_, err = w.src.ReadBytes()
 	case t == thrift.LIST:
-		var list thrift.List
-		for list, err = src.ReadList(); err == nil && list.Size > 0; list.Size-- {
-			err = skipThrift(src, list.Type, depth+1)
-		}
+		err = w.skipList(depth)
 	case t == thrift.STRUCT:
-		for err == nil {
-			var field thrift.Field
-			if field, err = src.ReadField(); err != nil || field.Type == thrift.STOP {
-				break
-			}
-			if field.Type != thrift.TRUE && field.Type != thrift.FALSE { // these are their own value
-				err = skipThrift(src, field.Type, depth+1)
-			}
-		}
+		_, err = w.skipStruct(depth)
 	default:
 		return errors.New("its footer is not valid")
 	}
 	return err
+}
+
+func (w *footerWalk) skipList(depth int) error {
+	list, err := w.src.ReadList()
+	for ; err == nil && list.Size > 0; list.Size-- {
+		if list.Type != thrift.STRUCT {
+			err = w.skip(list.Type, depth+1)
+			continue
+		}
+		var bareKey bool
+		if bareKey, err = w.skipStruct(depth + 1); bareKey {
+			w.bareKeys = append(w.bareKeys, w.src.BytesRead()-1)
+		}
+	}
+	return err
+}
+
+// skipStruct reports whether the struct is only a string in field 1. Of those that
+// stand in lists, none but a key without its value is.
+func (w *footerWalk) skipStruct(depth int) (bareKey bool, err error) {
+	for n := 0; ; n++ {
+		field, err := w.src.ReadField()
+		if err != nil || field.Type == thrift.STOP {
+			return bareKey, err
+		}
+		bareKey = n == 0 && field.ID == 1 && field.Type == thrift.BINARY
+		if field.Type == thrift.TRUE || field.Type == thrift.FALSE { // these are their own value
+			continue
+		}
+		if err := w.skip(field.Type, depth+1); err != nil {
+			return false, err
+		}
+	}
 }

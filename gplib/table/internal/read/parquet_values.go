@@ -2,12 +2,13 @@ package read
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
-	"strings"
-	"time"
+	"unicode/utf8"
 
 	"github.com/parquet-go/parquet-go"
 	"github.com/parquet-go/parquet-go/format"
@@ -40,9 +41,52 @@ func parquetTypes(f *parquet.File) []parquetType {
 	return types
 }
 
+// store makes c a column of n missing values, and returns the function that fills a row.
+func (t parquetType) store(c *cells, n int) func(row int, v parquet.Value) {
+	if toTime := t.toTime(); toTime != nil {
+		c.micros = slices.Repeat([]int64{NoTime}, n)
+		return func(row int, v parquet.Value) { c.micros[row] = toTime(v) }
+	}
+	toNumber := t.toNumber()
+	if toNumber == nil {
+		c.fields = make([]string, n)
+		toText := t.toText()
+		return func(row int, v parquet.Value) { c.fields[row] = toText(v) }
+	}
+	c.numbers = slices.Repeat([]float64{math.NaN()}, n)
+	return func(row int, v parquet.Value) {
+		number := toNumber(v)
+		if math.Abs(number) >= 1<<53 {
+			if digits := t.digits(v); spelling.LosesDigits(digits) {
+				c.setField(row, n, digits)
+				return
+			}
+		}
+		c.numbers[row] = number
+	}
+}
+
+// digits spells a value of a type of whole numbers, and gives "" for any other.
+func (t parquetType) digits(v parquet.Value) string {
+	switch logical := t.logical.(type) {
+	case *format.DecimalType:
+		if logical.Scale == 0 {
+			return unscaled(v).String()
+		}
+		return ""
+	case *format.IntType:
+		if !logical.IsSigned {
+			return strconv.FormatUint(v.Uint64(), 10)
+		}
+	}
+	if t.stored != parquet.Int64 {
+		return ""
+	}
+	return strconv.FormatInt(v.Int64(), 10)
+}
+
 // toTime returns the conversion to microseconds, or nil if t is no time.
 func (t parquetType) toTime() func(parquet.Value) int64 {
-	const microsPerDay = 24 * 60 * 60 * 1e6
 	switch logical := t.logical.(type) {
 	case *format.DateType:
 		return func(v parquet.Value) int64 { return int64(v.Int32()) * microsPerDay }
@@ -73,6 +117,14 @@ func (t parquetType) toNumber() func(parquet.Value) float64 {
 			number, _ := strconv.ParseFloat(fmt.Sprintf("%ve%d", unscaled(v), -logical.Scale), 64) // ±Inf on overflow
 			return number
 		}
+	case *format.TimeType: // a time of day, in days
+		switch logical.Unit.Value.(type) {
+		case *format.MilliSeconds:
+			return func(v parquet.Value) float64 { return float64(v.Int32()) / (microsPerDay / 1000) }
+		case *format.NanoSeconds:
+			return func(v parquet.Value) float64 { return float64(v.Int64()) / (microsPerDay * 1000) }
+		}
+		return func(v parquet.Value) float64 { return float64(v.Int64()) / microsPerDay }
 	case *format.Float16Type:
 		return func(v parquet.Value) float64 { return halfFloat(binary.LittleEndian.Uint16(v.ByteArray())) }
 	case *format.IntType:
@@ -125,23 +177,23 @@ func halfFloat(bits uint16) float64 {
 	return math.NaN()
 }
 
-func parquetText(toTime func(parquet.Value) int64, toNumber func(parquet.Value) float64) func(parquet.Value) string {
+// toText returns the conversion to text. Bytes that are none, such as a UUID, are given in hexadecimal.
+func (t parquetType) toText() func(parquet.Value) string {
+	if t.stored == parquet.Boolean {
+		return func(v parquet.Value) string { return strconv.FormatBool(v.Boolean()) }
+	}
+	_, isUUID := t.logical.(*format.UUIDType)
 	known := map[string]string{} // so that a dictionary's entry is not copied for each row
 	return func(v parquet.Value) string {
-		switch {
-		case toTime != nil:
-			return strings.TrimSuffix(time.UnixMicro(toTime(v)).UTC().Format(time.DateTime+".999999"), " 00:00:00")
-		case toNumber != nil:
-			return strconv.FormatFloat(toNumber(v), 'f', -1, 64)
-		case v.Kind() == parquet.Boolean:
-			return strconv.FormatBool(v.Boolean())
+		if text, ok := known[string(v.ByteArray())]; ok {
+			return text
 		}
-		text, ok := known[string(v.ByteArray())]
-		if !ok {
-			stored := string(v.ByteArray())
-			text = spelling.Trim(strings.ToValidUTF8(stored, "\uFFFD"))
-			known[stored] = text
+		stored := string(v.ByteArray())
+		text := spelling.Trim(stored)
+		if isUUID || !utf8.ValidString(stored) {
+			text = "0x" + hex.EncodeToString(v.ByteArray())
 		}
+		known[stored] = text
 		return text
 	}
 }

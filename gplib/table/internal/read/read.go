@@ -1,9 +1,9 @@
 // Package read turns the bytes of a file into typed columns.
 //
-// The format is told from the content, never the name. Text goes through four
-// steps: decoding, finding the separator, finding the header and footer, and
-// typing each column. Workbooks and JSON are first rewritten as CSV, so that
-// the same rules hold for them.
+// The format is told from the content, never the name. Each format hands over
+// the cells of its columns: text as fields, and xlsx, JSON and Parquet as the
+// numbers, times and strings that they store. Text and sheets first have their
+// header and footer found. One step then settles what each column holds.
 package read
 
 import (
@@ -22,9 +22,17 @@ type Options struct {
 	Separator byte
 	Decimal   byte
 	Dates     *spelling.Order
-	Header    *int // the row of names, from 1; 0 for none
 	Encoding  string
-	AsText    []string
+
+	Header         *int // the row of names, from 1; 0 for none
+	Skip, SkipLast int
+
+	Missing   []string
+	KeepNines bool
+
+	AsText, AsNumber []string
+	JoinTime         [][2]string // a column of dates, and one of times of day
+	WherePresent     bool        // the columns named above need not be in the file
 }
 
 // A Frame is the content of a file.
@@ -50,6 +58,8 @@ type Column struct {
 // NoTime marks a missing time.
 const NoTime = math.MinInt64
 
+const microsPerDay = 24 * 60 * 60 * 1e6
+
 // A Role says whether a column is data.
 type Role int
 
@@ -62,54 +72,85 @@ const (
 
 func (c Column) isText() bool { return c.Numbers == nil && c.Micros == nil }
 
+type fileFormat int
+
+const (
+	textFile fileFormat = iota // the one format whose cells have no type
+	workbookFile
+	jsonFile
+	parquetFile
+)
+
 // A reader is the state of one reading.
 type reader struct {
 	ctx context.Context
 	Options
 	Frame
+	format fileFormat
 	stored int // the size of the file before any unpacking
+	meter  *meter
 }
 
 // From reads the table in src, which messages call name.
 func From(ctx context.Context, src io.Reader, name string, opts Options) (*Frame, error) {
-	r := &reader{ctx: ctx, Options: opts, Frame: Frame{Source: name}}
-	data, err := r.load(src)
+	r := &reader{ctx: ctx, Options: opts, Frame: Frame{Source: name}, meter: &meter{ctx: ctx}}
+	defer r.meter.finish()
+	err := r.read(src)
+	if ctx.Err() != nil { // a reading that is cut short looks like a damaged file
+		return nil, ctx.Err()
+	}
 	if err != nil {
 		return nil, err
+	}
+	return &r.Frame, nil
+}
+
+func (r *reader) read(src io.Reader) error {
+	data, err := r.load(src)
+	if err != nil {
+		return err
 	}
 	r.stored = len(data)
 	if data, err = r.unpack(data); err != nil {
-		return nil, err
+		return err
 	}
+	isWorkbook := bytes.HasPrefix(data, zipMagic)
 	switch {
-	case bytes.HasPrefix(data, zipMagic):
-		err = r.readWorkbook(data)
-	case r.Sheet != "":
-		err = r.errorf("only an xlsx workbook has sheets; leave out gp.Sheet or --sheet")
-	case bytes.HasPrefix(data, parquetMagic) && bytes.IndexByte(data, 0) >= 0:
-		err = r.readParquet(data)
-	default:
-		err = r.readText(data)
+	case r.Sheet != "" && !isWorkbook:
+		return r.errorf("only an xlsx workbook has sheets; leave out gp.Sheet or --sheet")
+	case r.Separator != 0 && (isWorkbook || isParquet(data)):
+		return r.errorf("only a text file has a separator; leave out gp.Sep or --sep")
+	case isWorkbook:
+		r.format = workbookFile
+		return r.readWorkbook(data)
+	case isParquet(data):
+		r.format = parquetFile
+		return r.readParquet(data)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &r.Frame, ctx.Err()
+	return r.readText(data)
 }
 
 func (r *reader) readText(data []byte) error {
-	text, err := r.decode(data)
+	text, err := r.checkText(data)
 	if err != nil {
 		return err
 	}
-	if document, ok := asJSON(text); ok && r.Separator == 0 {
-		return r.readJSON(document)
+	if r.Separator == 0 {
+		switch document, isJSON := asJSON(text); {
+		case isJSON:
+			r.format = jsonFile
+			return r.readJSON(document)
+		case isARFF(text):
+			return r.readARFF(text)
+		case isIPAC(text):
+			return r.readIPAC(text)
+		}
 	}
-	g, err := r.chooseSeparator(text)
+	src, err := r.splitText(text)
 	if err != nil {
 		return err
 	}
-	return r.readGrid(g)
+	return r.readRows(src)
 }
 
 func (r *reader) errorf(format string, args ...any) error {

@@ -2,7 +2,6 @@ package read
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
@@ -19,9 +18,7 @@ const (
 type grid struct {
 	text  string
 	sep   byte
-	above int  // the number of the row before the first
-	typed bool // rewritten from a format that has real numbers
-	named bool // the first row is known to be the header, and the rest to be data
+	above int // the number of the row before the first
 }
 
 // A scanner splits a grid into rows. It stands in for encoding/csv because it
@@ -57,7 +54,9 @@ func (s *scanner) next() bool {
 	return s.err == nil
 }
 
-func (g grid) byBlanks() bool { return g.sep == spaces || g.sep == wideSpaces }
+func (g grid) byBlanks() bool { return isBlanks(g.sep) }
+
+func isBlanks(sep byte) bool { return sep == spaces || sep == wideSpaces }
 
 func (s *scanner) lineEnd(from int) int {
 	if n := strings.IndexByte(s.text[from:], '\n'); n >= 0 {
@@ -155,31 +154,6 @@ func (s *scanner) quoted(i, end int) (field string, after int, ok bool) {
 		}
 		return strings.ReplaceAll(s.text[i+1:at-1], `""`, `"`), after, true
 	}
-}
-
-// A record is a row that is kept for a closer look.
-type record struct {
-	row        int
-	line       string
-	fields     []string
-	start, end int  // its place in the text, with the line break
-	afterBlank bool // an empty row is above it
-}
-
-// sample returns the first rows that are not blank, and any error that ended them.
-func (g grid) sample() ([]record, error) {
-	const mostRows, fewestRows, mostBytes = 2000, 10, 256 << 10
-	var records []record
-	s, afterBlank := g.scan(), false
-	for start := 0; len(records) < mostRows && (start < mostBytes || len(records) < fewestRows) && s.next(); start = s.pos {
-		if isBlank(s.fields) {
-			afterBlank = true
-			continue
-		}
-		records = append(records, record{s.row, s.line, slices.Clone(s.fields), start, s.pos, afterBlank})
-		afterBlank = false
-	}
-	return records, s.err
 }
 
 // filled returns the number of fields up to the last that is not empty.

@@ -10,26 +10,23 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
-// chooseSeparator returns text as a grid, split the way that best makes a table.
-func (r *reader) chooseSeparator(text string) (grid, error) {
-	g := grid{text: text, sep: r.Separator}
-	first, rest, _ := strings.Cut(text, "\n")
+// splitText returns the rows of a text, split the way that best makes a table.
+func (r *reader) splitText(text string) (source, error) {
+	g := grid{text: text, sep: r.Separator}.withoutLastLines(r.SkipLast)
+	first, _, _ := strings.Cut(text, "\n")
 	if told, ok := strings.CutPrefix(strings.Trim(first, `"`), "sep="); ok && len(told) == 1 { // a line for Excel
-		g.text, g.above = rest, 1
+		g = g.withoutLines(1)
 		if g.sep == 0 {
 			g.sep = told[0]
 		}
 	}
+	g = g.withoutLines(r.rowsAbove())
 	if g.sep != 0 {
 		return g, nil
 	}
 	body := g
 	if r.Header != nil {
-		for range *r.Header - 1 - g.above {
-			if _, body.text, _ = strings.Cut(body.text, "\n"); body.text == "" {
-				break
-			}
-		}
+		body = g.withoutLines(*r.Header - 1)
 	}
 	var best trial
 	for _, sep := range []byte{'\t', ';', '|', ','} {

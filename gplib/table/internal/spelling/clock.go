@@ -24,14 +24,7 @@ func cutClock(s string) (date string, clock time.Duration, ok bool) {
 	if !ok {
 		return "", 0, false
 	}
-	for half, spellings := range [2][2]string{{"am", "a.m."}, {"pm", "p.m."}} {
-		for _, word := range spellings {
-			if after, found := cutWord(rest, word); found {
-				ok = ok && hour <= 12
-				hour, rest = hour%12+12*half, after
-			}
-		}
-	}
+	hour, rest, ok = cutHalfDay(hour, rest)
 	clock += time.Duration(hour) * time.Hour
 	offset, rest := cutZone(rest)
 	date = strings.TrimRight(s[:start-1], ", ")
@@ -40,6 +33,51 @@ func cutClock(s string) (date string, clock time.Duration, ok bool) {
 		date += " " + year
 	}
 	return date, clock - offset, ok && clock <= 24*time.Hour
+}
+
+// cutHalfDay reads any "am" or "pm", and returns the hour out of 24.
+func cutHalfDay(hour int, s string) (of24 int, rest string, ok bool) {
+	for half, spellings := range [2][2]string{{"am", "a.m."}, {"pm", "p.m."}} {
+		for _, word := range spellings {
+			if after, found := cutWord(s, word); found {
+				return hour%12 + 12*half, after, hour <= 12
+			}
+		}
+	}
+	return hour, s, true
+}
+
+// Clock is the unit of a number that was written as a time of day or a duration.
+const Clock = ':'
+
+// ParseDuration reads a time of day or a duration, in days: 08:30, 8:30:15 PM,
+// 36:00:00, or as pandas and Python write them, "2 days 08:30:00" and "2 days".
+func ParseDuration(s string) (days float64, ok bool) {
+	const day, mostHourDigits = 24 * time.Hour, 5
+	sign := 1.0
+	if rest, negative := strings.CutPrefix(s, "-"); negative {
+		s, sign = rest, -1
+	}
+	count, digits := leadingInt(s)
+	if rest, found := strings.CutPrefix(s[digits:], " day"); found && digits > 0 {
+		days = sign * float64(count)
+		s = strings.TrimLeft(strings.TrimPrefix(rest, "s"), ", +")
+		if s == "" {
+			return days, true
+		}
+		sign = 1 // "-1 days +23:00:00" is an hour before 0
+		count, digits = leadingInt(s)
+	}
+	if digits == 0 || digits > mostHourDigits || !strings.HasPrefix(s[digits:], ":") {
+		return 0, false
+	}
+	clock, rest, ok := cutMinutes(s[digits:])
+	if !ok {
+		return 0, false
+	}
+	hour, rest, ok := cutHalfDay(count, rest)
+	clock += time.Duration(hour) * time.Hour
+	return days + sign*float64(clock)/float64(day), ok && rest == ""
 }
 
 // cutMinutes reads ":mm", ":mm:ss" or ":mm:ss.fff".

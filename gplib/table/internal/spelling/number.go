@@ -77,10 +77,25 @@ func MayBeThousands(s string) bool {
 	return 1 <= at && at <= 3 && s[0] != '0' && (s[at] == '.' || s[at] == ',') && allDigits(s[at+1:])
 }
 
+// LosesDigits reports whether s is a whole number that a float64 would not give
+// back, as most of those above 2⁵³ are.
+func LosesDigits(s string) bool {
+	const safeDigits = 15
+	return len(s) > safeDigits && losesDigits(strings.TrimLeft(s, "+-0"))
+}
+
+func losesDigits(digits string) bool {
+	if digits == "" || !allDigits(digits) {
+		return false
+	}
+	v, _ := strconv.ParseFloat(digits, 64) // +Inf on overflow
+	return strconv.FormatFloat(v, 'f', -1, 64) != digits
+}
+
 // A Number is what a cell means under each decimal mark.
 type Number struct {
 	Point, Comma float64 // NaN if the cell is no number under that mark
-	Unit         rune    // '%', a currency sign, or 0
+	Unit         rune    // '%', a currency sign, Clock, or 0
 }
 
 // Under returns the value under a decimal mark.
@@ -231,7 +246,7 @@ func IsUnit(s string) bool {
 	if len(s) > 2 && (s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')') {
 		return true
 	}
-	const units = " - % m s g l h d v a w k n mm cm km um nm ms us ns sec min hr yr day days year years kg mg ug lb ml " +
-		"mv ma kw kwh mw hz khz mhz pa hpa kpa mpa bar mbar psi db mol ppm ppb deg degc rad rpm ft usd eur gbp "
+	const units = " - % m s g l h d v a w k n mm cm km um nm ms us ns sec min mn hr dy mo yr day days year years kg mg ug lb ml " +
+		"mv ma kw kwh mw hz khz mhz pa hpa kpa mpa bar mbar psi db mol ppm ppb deg degc degt rad rpm ft usd eur gbp "
 	return s != "" && len(s) <= 12 && (strings.ContainsAny(s, "/°µμ²³℃Ω") || strings.Contains(units, " "+strings.ToLower(s)+" "))
 }

@@ -38,6 +38,9 @@ func IsMissing(s string) bool {
 // IsPlaceholder reports whether s means "no value" among numbers or dates.
 // Some of these, such as "None" and "-", are good labels among text.
 func IsPlaceholder(s string) bool {
+	if strings.HasPrefix(s, "***") { // Fortran fills a field so when the value does not fit
+		return strings.Trim(s, "*") == ""
+	}
 	if len(s) > len("missing") {
 		return false
 	}
