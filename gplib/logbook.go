@@ -69,7 +69,7 @@ func openLogbook(ctx context.Context, bounds any, s settings) (b logbook, err er
 	file, err := os.Stat(journal)
 	journalled := err == nil && file.Size() > 0
 	if journalled {
-		if earlier, err = table.Read(ctx, journal, table.Header(1)); err != nil {
+		if earlier, err = table.Read(ctx, journal, table.Header(1), table.Missing("none")); err != nil {
 			return b, err
 		}
 		b.warnings = []string{fmt.Sprintf("%s came from %s; delete that file if the function has changed", count(earlier.Len(), "evaluation"), journal)}
