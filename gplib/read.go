@@ -2,6 +2,8 @@ package gplib
 
 import (
 	"context"
+	"fmt"
+	"strconv"
 
 	"github.com/gpnb/gpnb/gplib/datasets"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -14,13 +16,22 @@ func Data(name string) (*table.Table, error) { return datasets.Load(name) }
 // works out the format; where a file is ambiguous, its error names the option
 // that settles it.
 //
-// Options: [Sheet], [Sep], [Decimal], [Dates], [Header], [Encoding], [AsText].
+// In a cell, the stop button ends it; a compiled program uses [ReadContext] for that.
+//
+// Options: [Sheet], [Sep], [Decimal], [Dates], [Encoding], [Header], [Skip],
+// [SkipLast], [Missing], [AsText], [AsNumber], [JoinTime].
 func Read(path string, opts ...Option) (*table.Table, error) {
-	s, err := newSettings("Read", opts, "Sheet", "Sep", "Decimal", "Dates", "Header", "Encoding", "AsText")
+	return ReadContext(context.Background(), path, opts...)
+}
+
+// ReadContext is [Read] that reports its progress to ctx, and stops when that is cancelled.
+func ReadContext(ctx context.Context, path string, opts ...Option) (*table.Table, error) {
+	s, err := newSettings("Read", opts, "Sheet", "Sep", "Decimal", "Dates", "Encoding",
+		"Header", "Skip", "SkipLast", "Missing", "AsText", "AsNumber", "JoinTime")
 	if err != nil {
 		return nil, err
 	}
-	return table.Read(context.Background(), path, s.read...)
+	return table.Read(ctx, path, s.read...)
 }
 
 func readOption(name string, o table.Option) Option {
@@ -42,8 +53,41 @@ func Dates(order string) Option { return readOption("Dates", table.Dates(order))
 // Header names the row that holds the columns' names, counted from 1; 0 for none.
 func Header(row int) Option { return readOption("Header", table.Header(row)) }
 
-// Encoding names the encoding of a text file, such as "windows-1251".
+// Encoding names the encoding of a text file, such as "windows-1252".
 func Encoding(name string) Option { return readOption("Encoding", table.Encoding(name)) }
 
 // AsText reads columns as labels, whatever they look like.
 func AsText(columns ...string) Option { return readOption("AsText", table.AsText(columns...)) }
+
+// AsNumber reads columns as numbers, though they are stored as text or have more digits than a float64 keeps.
+func AsNumber(columns ...string) Option { return readOption("AsNumber", table.AsNumber(columns...)) }
+
+// JoinTime adds a column of times of day to a column of dates, and drops it.
+func JoinTime(date, clock string) Option { return readOption("JoinTime", table.JoinTime(date, clock)) }
+
+// Skip skips the first rows of a file. [Header] still counts from the top.
+func Skip(rows int) Option { return readOption("Skip", table.Skip(rows)) }
+
+// SkipLast skips the last rows of a file, counted from the last that is not empty.
+func SkipLast(rows int) Option { return readOption("SkipLast", table.SkipLast(rows)) }
+
+// Missing names further numbers or words that mean "no value", as in Missing(-1, "Ice").
+// A code of nines, such as -99.99, that lies far outside the rest of its column is
+// missing without being named; Missing("none") turns that off.
+func Missing(codes ...any) Option {
+	var texts []string
+	for _, code := range codes {
+		switch code := code.(type) {
+		case []string:
+			texts = append(texts, code...)
+		case float64:
+			texts = append(texts, strconv.FormatFloat(code, 'f', -1, 64))
+		case string, int, int64:
+			texts = append(texts, fmt.Sprint(code))
+		default:
+			err := fmt.Errorf("gp.Missing takes numbers and strings, not a %T", code)
+			return Option{name: "Missing", apply: func(*settings) error { return err }}
+		}
+	}
+	return readOption("Missing", table.Missing(texts...))
+}

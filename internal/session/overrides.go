@@ -11,6 +11,8 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/session/machine"
 )
@@ -45,6 +47,11 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 				return nil
 			}
 			return f.Close()
+		},
+
+		// It has no context among its parameters, which is how other calls get the cell's.
+		"github.com/gpnb/gpnb/gplib.Read": func(path string, opts ...gplib.Option) (*table.Table, error) {
+			return gplib.ReadContext(m().Context(), path, opts...)
 		},
 
 		"fmt.Print":    func(a ...any) (int, error) { return fmt.Fprint(stdout, a...) },
