@@ -320,7 +320,7 @@ var readings = []struct {
 	{`{"name":null,"index":[0.5,1.5],"data":[1,2]}`, nil, "index number [0.5|1.5]; y number [1|2]", ""},
 	{`{"y":{"2000":1,"2001":2},"z":{"2000":3,"2001":4}}`, nil, "y number [1|2]; z number [3|4]", `"index" holds row names`},
 	{`{"0":{"y":1,"z":3},"1":{"y":2,"z":4}}`, nil, "y number [1|2]; z number [3|4]", ""},
-	{`{"p":{"kind":"oak","y":1},"q":{"kind":"ash","y":2}}`, nil, "kind text [oak|ash]; y number [1|2]", ""},
+	{`{"p":{"kind":"oak","y":1},"q":{"kind":"ash","y":2}}`, nil, "kind text [oak|ash]; y number [1|2]", "row names"},
 	{`{"y":{"p":1,"q":2},"z":{"p":3,"q":4}}`, nil, "y number [1|2]; z number [3|4]", "taken for columns"},
 	{`{"lat":52,"units":{"y":"m"},"hourly":{"x":[1,2],"y":[3,4]}}`, nil, "x number [1|2]; y number [3|4]", ""},
 

@@ -135,7 +135,7 @@ func (r *reader) convertDates(c *Column, from cells, t tally) (note string) {
 // and all its values agree that they are, and may return a note on it.
 func (r *reader) convertDateNumbers(c *Column, told bool) (note string) {
 	dated := told || hasWord(c.Name, "date", "datetime", "datum", "fecha", "日期", "日付")
-	timed := hasWord(c.Name, "time", "timestamp", "modified") || strings.HasSuffix(c.Name, "_at") // pandas' own rule
+	timed := hasWord(c.Name, "time", "timestamp", "day", "month", "modified") || strings.HasSuffix(c.Name, "_at")
 	keep := fmt.Sprintf("gp.AsNumber(%[1]q) or --number %[1]q keeps them as numbers", phrase.Short(c.Name))
 	switch {
 	case c.isEmpty():

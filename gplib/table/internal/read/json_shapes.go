@@ -180,7 +180,7 @@ func (t *jsonTable) addIndex(labels []member, alone bool) {
 		t.indexName = "index"
 	case counts:
 		t.index = nil
-	case numeric:
+	default:
 		t.r.notef(`column "index" holds row names, so it is used only when asked for by name`)
 	}
 }
