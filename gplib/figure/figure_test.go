@@ -151,6 +151,10 @@ func TestPNGKeepsEveryPixel(t *testing.T) {
 	if err != nil || !bytes.Equal(back.(*image.RGBA).Pix, img.Pix) {
 		t.Errorf("the image changed (error %v)", err)
 	}
+	// 7,559 dots to the metre are 192 to the inch. Decode has checked the chunk's length and checksum.
+	if !bytes.Contains(data, []byte("pHYs\x00\x00\x1d\x87\x00\x00\x1d\x87\x01")) {
+		t.Error("the file does not state its resolution")
+	}
 }
 
 func TestFiguresAreImmutable(t *testing.T) {
