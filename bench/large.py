@@ -1,6 +1,6 @@
 """Compares the large-data engines with celerite2 and with GPyTorch's SGPR.
 
-Usage: large.py PATH_TO_BUILT_LARGETIMING [series|table]
+Usage: large.py PATH_TO_TIMING_LARGE [series|table]
 
 Both sides get the same numbers and the same threads, and must agree on the
 value. The table is diamonds.csv in the folder that GPNB_DATA names.

@@ -41,7 +41,7 @@ func TestTheNotebooksFormACourse(t *testing.T) {
 				t.Errorf("%s links to %s, which is not in the course", name, target[1])
 			}
 		}
-		if len(text) > 800_000 {
+		if len(text) > 2_000_000 {
 			t.Errorf("%s adds %d bytes to the binary", name, len(text))
 		}
 	}

@@ -84,6 +84,10 @@ func beside(path, mark string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return path
 	}
+	return marked(path, mark)
+}
+
+func marked(path, mark string) string {
 	extension := filepath.Ext(path)
 	return strings.TrimSuffix(path, extension) + "." + mark + extension
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -111,8 +110,7 @@ func (s *searchFlags) writePartial(ctx context.Context, best *gp.Model) error {
 	var written []string
 	for _, path := range []*string{&f.save, &f.plot} {
 		if *path != "" {
-			ext := filepath.Ext(*path)
-			*path = strings.TrimSuffix(*path, ext) + ".partial" + ext
+			*path = marked(*path, "partial")
 			written = append(written, *path)
 		}
 	}

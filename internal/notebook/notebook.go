@@ -158,7 +158,6 @@ func encode(v any) ([]byte, error) {
 
 // Save writes an .ipynb file, or any other as an HTML page.
 func (n *Notebook) Save(path string) error {
-	n.shrinkFigures()
 	if !IsIPYNB(path) {
 		return atomicfile.Write(path, n.page(), 0o666)
 	}

@@ -8,12 +8,14 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"strings"
 )
 
 // Rounding can tint a pixel, or move an edge into the next one. So a pixel has
 // changed only if no blend of its neighbours in the other picture comes close.
 const (
-	tint        = 16 // of 255, in any channel
+	exactTint   = 4  // of 255, in any channel
+	paletteTint = 16 // for a picture that was stored in 256 colours
 	strayPixels = 2
 	mostPixels  = 1 << 27
 )
@@ -36,11 +38,12 @@ func comparePictures(stored, fresh string) (what string, comparison []byte) {
 		a, b := old.Rect.Max, now.Rect.Max
 		return fmt.Sprintf("it had %d×%d pixels and has %d×%d", a.X, a.Y, b.X, b.Y), stack(old, now)
 	}
+	tint := tintFor(stored)
 	var changed []image.Point
 	var box image.Rectangle
 	for y := range old.Rect.Dy() {
 		for x := range old.Rect.Dx() {
-			if old.RGBAAt(x, y) != now.RGBAAt(x, y) && (standsOut(old, now, x, y) || standsOut(now, old, x, y)) {
+			if old.RGBAAt(x, y) != now.RGBAAt(x, y) && (standsOut(old, now, x, y, tint) || standsOut(now, old, x, y, tint)) {
 				changed, box = append(changed, image.Pt(x, y)), box.Union(image.Rect(x, y, x+1, y+1))
 			}
 		}
@@ -52,6 +55,15 @@ func comparePictures(stored, fresh string) (what string, comparison []byte) {
 	what = fmt.Sprintf("%d pixels differ, %d%% to %d%% of the way across and %d%% to %d%% down", len(changed),
 		100*box.Min.X/size.X, 100*box.Max.X/size.X, 100*box.Min.Y/size.Y, 100*box.Max.Y/size.Y)
 	return what, stack(old, now, highlighted(now, changed))
+}
+
+// tintFor returns how far a colour may be from that in a stored picture.
+func tintFor(stored string) int {
+	config, _ := png.DecodeConfig(base64.NewDecoder(base64.StdEncoding, strings.NewReader(stored)))
+	if _, ok := config.ColorModel.(color.Palette); ok {
+		return paletteTint
+	}
+	return exactTint
 }
 
 // decodePicture returns a picture as it looks on a white page.
@@ -79,7 +91,7 @@ func whitePage(bounds image.Rectangle) *image.RGBA {
 }
 
 // standsOut reports whether a's pixel is outside the range of the nine around it in b.
-func standsOut(a, b *image.RGBA, x, y int) bool {
+func standsOut(a, b *image.RGBA, x, y, tint int) bool {
 	around := image.Rect(x-1, y-1, x+2, y+2).Intersect(b.Rect)
 	for channel := range 3 {
 		low, high := 255, 0

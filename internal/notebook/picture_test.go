@@ -5,8 +5,11 @@ import (
 	"encoding/base64"
 	"image"
 	"image/color"
+	"image/draw"
 	"image/png"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -57,27 +60,38 @@ func TestPicturesDifferOnlyBeyondRounding(t *testing.T) {
 	}
 }
 
-func TestAFigureIsStoredSmallerAndLooksTheSame(t *testing.T) {
-	rainbow := image.NewRGBA(image.Rect(0, 0, 32, 32))
-	for i := range 32 * 32 {
-		rainbow.Set(i%32, i/32, color.RGBA{uint8(i % 10 * 25), uint8(i / 10 % 10 * 25), uint8(i / 100 * 25), 255})
+func TestAColourIsHeldToThePrecisionItWasStoredIn(t *testing.T) {
+	square := image.Rect(0, 0, 4, 4)
+	filled := func(picture draw.Image, grey uint8) string {
+		draw.Draw(picture, square, image.NewUniform(color.Gray{Y: grey}), image.Point{}, draw.Src)
+		var file bytes.Buffer
+		if err := png.Encode(&file, picture); err != nil {
+			t.Fatal(err)
+		}
+		return base64.StdEncoding.EncodeToString(file.Bytes())
 	}
-	var loose bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&loose, rainbow); err != nil {
+	exact := filled(image.NewRGBA(square), 100)
+	paletted := filled(image.NewPaletted(square, color.Palette{color.Gray{Y: 100}}), 100)
+	for _, c := range []struct {
+		stored string
+		now    uint8
+		same   bool
+	}{{exact, 104, true}, {exact, 105, false}, {paletted, 116, true}, {paletted, 117, false}} {
+		if what, _ := comparePictures(c.stored, filled(image.NewRGBA(square), c.now)); (what == "") != c.same {
+			t.Errorf("from 100 to %d: got %q", c.now, what)
+		}
+	}
+}
+
+func TestAFigureIsStoredAsItWasDrawn(t *testing.T) {
+	drawn := sketch{}.draw(t)
+	n, _ := run(t, "a.go", "png p", Options{})
+	n.Cells[0].Outputs[0].Data["image/png"] = []byte(`"` + drawn + `"`)
+	path := filepath.Join(t.TempDir(), "a.ipynb")
+	if err := n.Save(path); err != nil {
 		t.Fatal(err)
 	}
-	for encoded, allowed := range map[string]int{sketch{}.draw(t): paletteError, base64.StdEncoding.EncodeToString(loose.Bytes()): 0} {
-		file, _ := base64.StdEncoding.DecodeString(encoded)
-		small := shrink(file)
-		before, _ := decodePicture(encoded)
-		after, err := decodePicture(base64.StdEncoding.EncodeToString(small))
-		if err != nil || len(small) > len(file)/2 || !bytes.Equal(small, shrink(file)) {
-			t.Fatalf("%d bytes became %d: %v", len(file), len(small), err)
-		}
-		for i, level := range before.Pix {
-			if apart(level, after.Pix[i]) > allowed {
-				t.Fatalf("%d became %d", level, after.Pix[i])
-			}
-		}
+	if saved, _ := os.ReadFile(path); !bytes.Contains(saved, []byte(drawn)) {
+		t.Error("the picture has changed")
 	}
 }
