@@ -46,52 +46,62 @@ func TestTheManualsSamplesRun(t *testing.T) {
 	for _, p := range readManual(t) {
 		t.Run(filepath.Base(p.path), func(t *testing.T) {
 			t.Parallel()
-			var cells, commands []string
-			for _, block := range fence.FindAllStringSubmatch(p.text, -1) {
-				switch language, code := block[1], block[2]; language {
-				case "go":
-					cells = append(cells, code)
-				case "sh":
-					commands = append(commands, code)
-				case "cov":
-					if _, err := dsl.Parse(strings.TrimSpace(code)); err != nil {
-						t.Error(err)
-					}
-				case "json":
-					if !json.Valid([]byte(code)) {
-						t.Errorf("not JSON:\n%s", code)
-					}
-				case "text", "console":
-				default:
-					t.Errorf("a block has the language %q, which nothing tests:\n%s", language, code)
+			s := samplesIn(t, p.text)
+			printed := s.run(t)
+			for _, stated := range statedText.FindAllStringSubmatch(strings.Join(s.cells, ""), -1) {
+				if !slices.Contains(strings.Split(printed, "\n"), stated[1]) {
+					t.Errorf("no line is %q in\n%s", stated[1], printed)
 				}
-			}
-			dir := t.TempDir()
-			if cells != nil {
-				runCells(t, dir, cells)
-			}
-			for _, script := range commands {
-				runShell(t, dir, script)
 			}
 		})
 	}
 }
 
-func runCells(t *testing.T, dir string, cells []string) {
+// samples are the code of one page.
+type samples struct{ cells, commands, covariances []string }
+
+func samplesIn(t *testing.T, markdown string) (s samples) {
 	t.Helper()
-	script := "// %%\n" + strings.Join(cells, "// %%\n")
-	if err := os.WriteFile(filepath.Join(dir, "samples.go"), []byte(script), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	got := gpnb(t, dir, "run", "samples.go")
-	if got.exit != exitOK {
-		t.Fatal(got.stderr)
-	}
-	for _, stated := range statedText.FindAllStringSubmatch(script, -1) {
-		if !slices.Contains(strings.Split(got.stdout, "\n"), stated[1]) {
-			t.Errorf("no line is %q in\n%s", stated[1], got.stdout)
+	for _, block := range fence.FindAllStringSubmatch(markdown, -1) {
+		switch language, code := block[1], block[2]; language {
+		case "go":
+			s.cells = append(s.cells, code)
+		case "sh":
+			s.commands = append(s.commands, code)
+		case "cov":
+			s.covariances = append(s.covariances, code)
+		case "json":
+			if !json.Valid([]byte(code)) {
+				t.Errorf("not JSON:\n%s", code)
+			}
+		case "text", "console":
+		default:
+			t.Errorf("a block has the language %q, which nothing tests:\n%s", language, code)
 		}
 	}
+	return s
+}
+
+// run tries the samples in an empty folder, and returns what the cells printed.
+func (s samples) run(t *testing.T) (printed string) {
+	t.Helper()
+	for _, text := range s.covariances {
+		if _, err := dsl.Parse(strings.TrimSpace(text)); err != nil {
+			t.Error(err)
+		}
+	}
+	dir := withFiles(t, map[string]string{"samples.go": "// %%\n" + strings.Join(s.cells, "// %%\n")})
+	if s.cells != nil {
+		got := gpnb(t, dir, "run", "samples.go")
+		if got.exit != exitOK {
+			t.Fatal(got.stderr)
+		}
+		printed = got.stdout
+	}
+	for _, script := range s.commands {
+		runShell(t, dir, script)
+	}
+	return printed
 }
 
 func runShell(t *testing.T, dir, script string) {
