@@ -67,7 +67,7 @@ func (t *brownian) contract(s *strip, c float64, w []float64) {
 
 func (t *brownian) modes(theta []float64) []Mode {
 	c := theta[t.c]
-	return []Mode{flat(1, factor{
+	m := flat(1, factor{
 		value: func(x Points, i int) float64 { return max(0, x[t.column][i]-c) },
 		contract: func(x Points, i int, w float64, grad []float64) {
 			if x[t.column][i] >= c {
@@ -75,5 +75,7 @@ func (t *brownian) modes(theta []float64) []Mode {
 			}
 		},
 		earlierOnly: true,
-	})}
+	})
+	m.origins = []float64{c}
+	return []Mode{m}
 }

@@ -3,6 +3,7 @@ package cov
 import (
 	"math"
 
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -82,8 +83,100 @@ func (t *matern) contract(s *strip, c float64, w []float64) {
 	t.contractLengths(s, c, g)
 }
 
-func (t *matern) modes(theta []float64) []Mode {
+func (t *matern) modes([]float64) []Mode { return markovMode(t) }
+
+func (t *matern) waves(theta []float64) []Mode {
 	a := complex(math.Sqrt(t.order), 0)
 	w := Wave{[]complex128{1, a, a * a / 3}[:int(t.order+1)/2], a}
 	return []Mode{stretched(w, theta[t.l.first], t.l.first, -1)}
+}
+
+func (t *matern) process(theta []float64) Process {
+	return maternProcess{size: int(t.order+1) / 2, rate: math.Sqrt(t.order) / theta[t.l.first]}
+}
+
+// A maternProcess is white noise passed through a row of equal low-pass filters,
+// xₖ′ = xₖ₋₁ − xₖ in the time τ = rate·lag, of which f is the last. So
+//
+//	Aⱼₖ = e^−τ τʲ⁻ᵏ/(j − k)!,  (G Gᵀ)ⱼₖ = ∫₀^τ sʲ⁺ᵏ e⁻²ˢ ds / (j! k!).
+//
+// Nothing is subtracted from the prior, so a short step keeps all its digits.
+type maternProcess struct {
+	size int
+	rate float64
+}
+
+func (p maternProcess) Loading() []float64 {
+	variances := [...]float64{1.0 / 2, 1.0 / 4, 3.0 / 16} // of the last filter
+	h := make([]float64, p.size)
+	h[p.size-1] = 1 / math.Sqrt(variances[p.size-1])
+	return h
+}
+
+func (p maternProcess) Step(lag float64, a, g linalg.Matrix) {
+	tau := min(p.rate*lag, forgotten)
+	decay := 0.0
+	if tau < forgotten {
+		decay = math.Exp(-tau)
+	}
+	taylor := [...]float64{decay, decay * tau, decay * tau * tau / 2}
+	for j := range p.size {
+		row := a.Row(j)
+		clear(row)
+		for k := range j + 1 {
+			row[k] = taylor[j-k]
+		}
+	}
+	g.Zero()
+	const shortest = 1e-50 // τ⁵ must not underflow
+	if tau < shortest {
+		return
+	}
+	var moments [5]float64
+	decayMoments(moments[:2*p.size-1], tau, decay*decay)
+	inverseFactorial := [...]float64{1, 1, 0.5}
+	for j := range p.size { // Cholesky's factorisation
+		row := g.Row(j)
+		for k := range j + 1 {
+			v := moments[j+k] * inverseFactorial[j] * inverseFactorial[k]
+			other := g.Row(k)
+			for i := range k {
+				v -= row[i] * other[i]
+			}
+			if k < j {
+				row[k] = v / other[k]
+			} else {
+				row[k] = math.Sqrt(v)
+			}
+		}
+	}
+}
+
+// decayMoments writes Iₖ = ∫₀^τ sᵏ e⁻²ˢ ds, given e = exp(−2τ). They obey
+// 2 Iₖ = k Iₖ₋₁ − τᵏ e, which is stable upwards for a large τ. For a small one it is
+// run downwards, from the series Iₖ = τᵏ⁺¹ e Σⱼ (2τ)ʲ k!/(k + 1 + j)!.
+func decayMoments(moments []float64, tau, e float64) {
+	var edges [6]float64 // τᵏ e
+	edges[0] = e
+	for k := range moments {
+		edges[k+1] = tau * edges[k]
+	}
+	if tau > 1 {
+		moments[0] = (1 - e) / 2
+		for k := 1; k < len(moments); k++ {
+			moments[k] = (float64(k)*moments[k-1] - edges[k]) / 2
+		}
+		return
+	}
+	last := len(moments) - 1
+	term := 1 / float64(last+1)
+	sum := term
+	for j := last + 2; term > 0x1p-54*sum; j++ {
+		term *= 2 * tau / float64(j)
+		sum += term
+	}
+	moments[last] = edges[last+1] * sum
+	for k := last; k > 0; k-- {
+		moments[k-1] = (2*moments[k] + edges[k]) / float64(k)
+	}
 }

@@ -29,6 +29,8 @@ type Mode struct {
 	White  bool // it joins an observation only to itself
 
 	factors []factor
+	markovs []markov  // terms whose waves are yet to be multiplied in
+	origins []float64 // of the random walks among the factors
 	summand *Node
 }
 
@@ -68,11 +70,13 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 		case !isModal:
 			return form, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
 		case len(t.Columns) > 1 && t.Kind != &linearKind:
-			return form, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d", t, t.Index, len(t.Columns))
+			return form, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d",
+				t, t.Index, len(t.Columns))
 		case lagged && first == nil:
 			first, form.Column = t, t.Columns[0]
 		case lagged && t.Columns[0] != form.Column:
-			return form, fmt.Errorf("%s (term %d) and %s (term %d) run along different columns, and a state-space form has one", first, first.Index, t, t.Index)
+			return form, fmt.Errorf("%s (term %d) and %s (term %d) run along different columns, and a state-space form has one",
+				first, first.Index, t, t.Index)
 		}
 		if t.Kind.nearModes && form.Near == nil {
 			form.Near = t
@@ -81,8 +85,32 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 	return form, nil
 }
 
-// Modes returns the state-space form of a covariance that has a [StateSpace].
+// Modes returns a covariance that has a [StateSpace] as a sum of waves.
 func (c *Covariance) Modes(theta []float64) []Mode {
+	var all []Mode
+	for _, component := range c.Components(theta) {
+		if len(all) > MaxModes {
+			break
+		}
+		terms := component.markovs
+		component.markovs = nil
+		modes := []Mode{component}
+		for _, term := range terms {
+			modes = multiply(modes, term.waves(theta)...)
+		}
+		for _, m := range modes {
+			m.summand = component.summand
+			all = append(all, m)
+		}
+	}
+	return all
+}
+
+// Components returns a covariance that has a [StateSpace] as a sum of independent
+// processes. Unlike a wave, each is a valid covariance by itself: that of its
+// [Mode.Process], times its [Mode.Level], the later envelope at both points, and its
+// [Mode.Clock] at the earlier.
+func (c *Covariance) Components(theta []float64) []Mode {
 	nodes := c.Summands()
 	if c.trend != nil {
 		nodes = append(slices.Clip(nodes), c.trend)
@@ -95,6 +123,21 @@ func (c *Covariance) Modes(theta []float64) []Mode {
 		}
 	}
 	return all
+}
+
+// Level returns the variance of a component, apart from its envelope and its clock.
+func (m *Mode) Level() float64 { return real(m.Coef[0]) }
+
+// Walks reports whether the mode has a random walk among its factors.
+func (m *Mode) Walks() bool { return len(m.origins) > 0 }
+
+// Clock returns the variance of those random walks at a place along the column.
+func (m *Mode) Clock(t float64) float64 {
+	variance := 1.0
+	for _, origin := range m.origins {
+		variance *= max(0, t-origin)
+	}
+	return variance
 }
 
 // Includes reports whether a mode of the whole covariance belongs to c, which may be a part.
@@ -115,7 +158,8 @@ func (m *Mode) envelopes(x Points, i, without int) (later, earlier float64) {
 			continue
 		}
 		v := f.value(x, i)
-		if earlier *= v; !f.earlierOnly {
+		earlier *= v
+		if !f.earlierOnly {
 			later *= v
 		}
 	}
@@ -139,6 +183,13 @@ func (m *Mode) ContractEnvelopes(x Points, i int, ofLater, ofEarlier float64, gr
 // flat returns the mode that is level at every lag, under the given envelope.
 func flat(level float64, factors ...factor) Mode {
 	return Mode{Wave: Wave{Coef: []complex128{complex(level, 0)}}, factors: factors}
+}
+
+// markovMode returns the one component of a term that forgets its past.
+func markovMode(term markov) []Mode {
+	m := flat(1)
+	m.markovs = []markov{term}
+	return []Mode{m}
 }
 
 // stretched returns the mode of a wave that is given in d·θ^power.
@@ -187,8 +238,12 @@ func multiply(as []Mode, bs ...Mode) []Mode {
 
 func (m *Mode) times(o Mode) Mode {
 	p := Mode{
-		Wave:  Wave{convolve(m.Coef, o.Coef), m.Rate + o.Rate},
-		Turns: m.Turns || o.Turns, White: m.White || o.White, factors: slices.Concat(m.factors, o.factors),
+		Wave:    Wave{convolve(m.Coef, o.Coef), m.Rate + o.Rate},
+		Turns:   m.Turns || o.Turns,
+		White:   m.White || o.White,
+		factors: slices.Concat(m.factors, o.factors),
+		markovs: slices.Concat(m.markovs, o.markovs),
+		origins: slices.Concat(m.origins, o.origins),
 	}
 	for _, s := range m.Slopes {
 		p.Slopes = append(p.Slopes, Slope{s.Param, Wave{convolve(s.Coef, o.Coef), s.Rate}})

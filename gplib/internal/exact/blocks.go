@@ -87,7 +87,9 @@ type Blocks struct {
 func NewBlocks(p Problem, split Partition, w *linalg.Worker) *Blocks {
 	b := &Blocks{grad: make([]float64, len(p.Cov.Params))}
 	add := func(rows []int, weight float64) {
-		b.engines, b.weights, b.rows = append(b.engines, New(p.Pick(rows), w)), append(b.weights, weight), append(b.rows, rows)
+		b.engines = append(b.engines, New(p.Pick(rows), w))
+		b.weights = append(b.weights, weight)
+		b.rows = append(b.rows, rows)
 	}
 	add(split.anchors, float64(1-len(split.blocks)))
 	for _, block := range split.blocks {
@@ -151,8 +153,10 @@ func (b *Blocks) Rescale(theta []float64, s float64) {
 func (b *Blocks) Residuals(r []float64) {
 	clear(r)
 	for k, e := range b.engines {
+		own := make([]float64, len(e.Y))
+		e.Residuals(own)
 		for i, row := range b.rows[k] {
-			r[row] += b.weights[k] * e.alpha[i]
+			r[row] += b.weights[k] * own[i]
 		}
 	}
 }

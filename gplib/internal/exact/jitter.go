@@ -22,6 +22,9 @@ func minJitter(n int) float64 { return max(1e-12, 4e-15*float64(n)) }
 // noise variance that this makes up.
 func (p Problem) Absorb(theta []float64) (share float64) {
 	const margin = 1.01 // keeps the pivots above the floor below which Solve adds jitter
+	if p.needsNoJitter() {
+		return 0
+	}
 	return p.AddNoise(theta, margin*minJitter(len(p.Y))*p.MeanVariance(p.Cov, theta))
 }
 

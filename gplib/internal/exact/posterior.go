@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
@@ -25,6 +26,9 @@ type Posterior struct {
 	jitter   float64 // the variance added to each diagonal element; usually 0
 	l        linalg.Matrix
 	alpha    []float64
+
+	filtered *kalman.Posterior // if set, it answers in place of l and alpha
+	inOrder  bool              // it takes the rows in their own order
 }
 
 // LogEvidence returns log p(y).
@@ -32,29 +36,36 @@ func (p *Posterior) LogEvidence() float64 { return p.evidence }
 
 // Warnings tells of any jitter.
 func (p *Posterior) Warnings() []string {
-	if p.jitter == 0 {
+	if p.jitter == 0 || p.filtered != nil {
 		return nil
 	}
-	warning := fmt.Sprintf("the covariance matrix is singular to working precision, so a jitter of %.2g was added to its diagonal, as if the noise had sd %.2g",
-		p.jitter, math.Sqrt(p.jitter))
-	if miss := p.jitter * floats.Norm(p.alpha, math.Inf(1)); miss > 1e-3*floats.Norm(p.Y, math.Inf(1)) {
-		warning += fmt.Sprintf(`. The covariance cannot pass through the data, and misses a row by %.2g, so its parameters and evidence mean little; add "+noise"`, miss)
+	const visibleMiss = 1e-3 // as a share of the largest y
+	warning := fmt.Sprintf("the covariance matrix is singular to working precision, "+
+		"so a jitter of %.2g was added to its diagonal, as if the noise had sd %.2g", p.jitter, math.Sqrt(p.jitter))
+	if miss := p.jitter * floats.Norm(p.alpha, math.Inf(1)); miss > visibleMiss*floats.Norm(p.Y, math.Inf(1)) {
+		warning += fmt.Sprintf(`. The covariance cannot pass through the data, and misses a row by %.2g, `+
+			`so its parameters and evidence mean little; add "+noise"`, miss)
 	}
 	return []string{warning}
 }
 
 // Solve conditions on the data. It adds jitter only if K is singular to working precision.
 func Solve(ctx context.Context, w *linalg.Worker, p Problem, theta []float64) (*Posterior, error) {
-	e := New(p, w)
-	least := e.jitter
-	for e.WithoutJitter(); e.jitter <= maxJitter; e.jitter = max(least, 10*e.jitter) {
-		evidence, err := e.Evidence(ctx, theta)
+	e := newDense(p, w)
+	least := minJitter(len(p.Y))
+	for jitter := 0.0; jitter <= maxJitter; jitter = max(least, 10*jitter) {
+		evidence, err := e.factorise(ctx, theta, jitter)
 		if err != nil {
 			return nil, err
 		}
-		if !math.IsInf(evidence, -1) && (e.jitter > 0 || soundPivots(e.m, least*e.variance)) {
-			return &Posterior{p, slices.Clone(theta), evidence, e.jitter * e.variance, e.m, e.alpha}, nil
+		if math.IsInf(evidence, -1) || jitter == 0 && !soundPivots(e.m, least*e.variance) {
+			continue
 		}
+		solved := &Posterior{
+			Problem: p, theta: slices.Clone(theta), evidence: evidence, jitter: jitter * e.variance,
+			l: e.m, alpha: e.alpha,
+		}
+		return solved, solved.refine(ctx, e.variance)
 	}
 	return nil, ErrNotPositive
 }
@@ -90,18 +101,27 @@ func (p *Posterior) Extend(ctx context.Context, w *linalg.Worker, all Problem) (
 	largest := 0.0
 	for i := range m.Rows {
 		largest = max(largest, m.At(i, i))
-		if m.Row(i)[i] += p.jitter; all.Known != nil {
+		m.Row(i)[i] += p.jitter
+		if all.Known != nil {
 			m.Row(i)[i] += all.Known[n+i]
 		}
 	}
-	if err := errors.Join(w.SolveRight(ctx, linalg.Trans, p.l, b), w.SymUpdate(ctx, -1, linalg.NoTrans, b, 1, m)); err != nil {
-		return nil, ctx.Err()
+	if err := w.SolveRight(ctx, linalg.Trans, p.l, b); err != nil {
+		return nil, err
 	}
-	if w.Cholesky(ctx, m) != nil || p.jitter == 0 && !soundPivots(m, minJitter(total)*largest) {
+	if err := w.SymUpdate(ctx, -1, linalg.NoTrans, b, 1, m); err != nil {
+		return nil, err
+	}
+	err := w.Cholesky(ctx, m)
+	if err != nil || p.jitter == 0 && !soundPivots(m, minJitter(total)*largest) {
 		return Solve(ctx, w, all, p.theta)
 	}
 	alpha := slices.Clone(all.Y)
-	return &Posterior{all, p.theta, logEvidence(l, solve(l, alpha)), p.jitter, l, alpha}, nil
+	misfit := solve(l, alpha)
+	extended := &Posterior{
+		Problem: all, theta: p.theta, evidence: logEvidence(l, misfit), jitter: p.jitter, l: l, alpha: alpha,
+	}
+	return extended, extended.refine(ctx, all.MeanVariance(all.Cov, p.theta))
 }
 
 func (p *Posterior) evaluator(w *linalg.Worker, c *cov.Covariance, x cov.Points) *cov.Evaluator {
@@ -110,17 +130,12 @@ func (p *Posterior) evaluator(w *linalg.Worker, c *cov.Covariance, x cov.Points)
 	return e
 }
 
-// Whitened returns L⁻¹y: each row's standardised error when predicted from the
-// rows before it. Under the model they are independent standard normals.
-func (p *Posterior) Whitened() []float64 {
-	z := slices.Clone(p.Y)
-	linalg.SolveVec(linalg.NoTrans, p.l, z)
-	return z
-}
-
 // LeaveOneOut predicts each observation from all the others, with mean
 // yᵢ − αᵢ/K⁻¹ᵢᵢ and variance 1/K⁻¹ᵢᵢ.
 func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error) {
+	if p.filtered != nil {
+		return p.filtered.LeaveOneOut(ctx, w)
+	}
 	inverse := p.l.Clone()
 	if err := w.InvertLower(ctx, inverse); err != nil {
 		return nil, nil, err

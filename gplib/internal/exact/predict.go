@@ -14,6 +14,9 @@ const batchRows = 512
 // Marginals returns, for each point of the target, the mean K*α and the variance
 // K** − ‖L⁻¹K*ᵀ‖².
 func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Target) (cov.Marginals, error) {
+	if p.filtered != nil {
+		return p.filtered.Marginals(ctx, w, t)
+	}
 	m := t.Len()
 	out := cov.Marginals{Mean: make([]float64, m), Variance: make([]float64, m)}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
@@ -35,8 +38,13 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 
 // Joint returns the mean at the points z and their full covariance, without noise.
 func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, z cov.Points) ([]float64, linalg.Matrix, error) {
+	if p.filtered != nil {
+		return p.filtered.Joint(ctx, w, z)
+	}
 	m := z.Len()
-	mean, joint, v := make([]float64, m), linalg.New(m, m), linalg.New(m, len(p.Y))
+	mean := make([]float64, m)
+	joint := linalg.New(m, m)
+	v := linalg.New(m, len(p.Y))
 	if err := p.project(ctx, w, p.evaluator(w, p.Cov, p.X), cov.Target{Cov: p.Cov, X: z}, mean, v); err != nil {
 		return nil, joint, err
 	}
@@ -49,7 +57,9 @@ func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, z cov.Points) (
 }
 
 // project writes K*α and V = K* L⁻ᵀ.
-func (p *Posterior) project(ctx context.Context, w *linalg.Worker, training *cov.Evaluator, t cov.Target, mean []float64, v linalg.Matrix) error {
+func (p *Posterior) project(
+	ctx context.Context, w *linalg.Worker, training *cov.Evaluator, t cov.Target, mean []float64, v linalg.Matrix,
+) error {
 	if err := t.Cross(ctx, training, v); err != nil {
 		return err
 	}

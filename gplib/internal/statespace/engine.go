@@ -4,18 +4,10 @@ import (
 	"context"
 	"math"
 
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
-
-// minJitter is the share of the prior variance that outweighs the rounding errors
-// of a filter. The modes of a term that is not exact cancel each other, and need more.
-func (s *Series) minJitter() float64 {
-	if s.Near != nil {
-		return 2e-10
-	}
-	return 1e-12
-}
 
 // checkpoints hold a state for each chunk.
 type checkpoints struct {
@@ -32,45 +24,92 @@ func (c *checkpoints) at(chunk int) state { return c.data[chunk*c.length:][:c.le
 
 // An Engine evaluates the evidence and its derivatives again and again.
 type Engine struct {
-	worker *linalg.Worker
-	filter *filter
+	worker        *linalg.Worker
+	filter        *filter
+	withoutJitter bool
+
 	theta  []float64
-	starts checkpoints // the forward state before each chunk
 	misfit float64
-	least  float64 // about the smallest share of a row's variance that the earlier rows leave
+	loss   loss
+	starts checkpoints       // the forward state before each chunk
+	root   *kalman.Posterior // set if the last evidence was the square-root filter's
 }
 
-// New returns an engine that works on w's threads. It always adds the smallest
-// jitter, so that the evidence stays smooth where K is nearly singular.
+// New returns an engine that works on w's threads.
 func New(s *Series, w *linalg.Worker) *Engine {
-	return &Engine{worker: w, filter: &filter{Series: s, jitter: s.minJitter()}, theta: make([]float64, len(s.Cov.Params))}
+	return &Engine{worker: w, filter: &filter{Series: s}, theta: make([]float64, len(s.Cov.Params))}
 }
 
 // WithoutJitter makes the engine work on K as it is.
-func (e *Engine) WithoutJitter() { e.filter.jitter = 0 }
+func (e *Engine) WithoutJitter() { e.withoutJitter = true }
 
 // Evidence returns log p(y) = −½ Σ (e²/D + log 2πD), or −Inf if K is not positive
 // definite or the state is too large.
 func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error) {
-	copy(e.theta, theta)
-	f, sys := e.filter, newSystem(e.filter.Cov, theta)
+	s := e.filter.Series
+	sys := newSystem(s.Cov, theta)
 	if sys.size > MaxState {
 		return math.Inf(-1), ctx.Err()
 	}
-	f.use(sys)
+	rootSize := 0
+	if s.searchesByRoot(sys) {
+		rootSize = searchRootSize
+	}
+	if e.withoutJitter {
+		return e.evaluate(ctx, sys, 0, rootSize)
+	}
+	jitter := s.searchJitter(sys)
+	evidence, err := e.evaluate(ctx, sys, jitter, rootSize)
+	if err == nil && jitter == 0 && math.IsInf(evidence, -1) { // some row has no variance at all
+		return e.evaluate(ctx, sys, s.minJitter(), rootSize)
+	}
+	return evidence, err
+}
+
+// evaluate runs the fast filter. At the first chunk where that loses too much, it
+// starts again with the square-root filter, if its state is at most rootSize.
+func (e *Engine) evaluate(ctx context.Context, sys *system, jitter float64, rootSize int) (float64, error) {
+	f := e.filter
+	copy(e.theta, sys.theta)
+	f.use(sys, jitter)
 	e.starts.resize(f.chunks(), f.size)
-	e.misfit, e.least = 0, 1
-	s, logDet := newState(f.size), 0.0
+	e.misfit = 0
+	e.loss = loss{}
+	e.root = nil
+	s := newState(f.size)
+	logDet := 0.0
 	for chunk := range f.chunks() {
-		copy(e.starts.at(chunk), s)
-		f.advance(chunk, s)
-		misfit, logs, least := f.totals()
-		if err := ctx.Err(); err != nil || math.IsNaN(misfit+logs) {
+		if err := ctx.Err(); err != nil {
 			return math.Inf(-1), err
 		}
-		e.misfit, logDet, e.least = e.misfit+misfit, logDet+logs, min(e.least, least)
+		copy(e.starts.at(chunk), s)
+		f.advance(chunk, s)
+		misfit, logs, lost := f.totals()
+		if rootSize > 0 && lost.exceeds(evidenceLoss) {
+			if kalman.StateSize(f.Cov, e.theta) <= rootSize {
+				return e.evaluateByRoot(ctx)
+			}
+			rootSize = 0
+		}
+		if math.IsNaN(misfit) {
+			return math.Inf(-1), nil
+		}
+		e.misfit += misfit
+		e.loss = e.loss.worst(lost)
+		logDet += logs
 	}
 	return -(e.misfit + logDet + float64(len(f.Y))*math.Log(2*math.Pi)) / 2, nil
+}
+
+func (e *Engine) evaluateByRoot(ctx context.Context) (float64, error) {
+	root, err := kalman.Solve(ctx, *e.filter.forRoot(e.filter.jitter), e.theta)
+	if err != nil {
+		return math.Inf(-1), err
+	}
+	e.root = root
+	e.misfit = root.Misfit()
+	e.loss = loss{ratio: 1 / root.Least()}
+	return root.LogEvidence(), nil
 }
 
 // Misfit is as for [exact.Engine].
@@ -91,7 +130,12 @@ func (e *Engine) Rescale(theta []float64, s float64) {
 // Residuals writes K⁻¹y up to a factor, with 0 for the rows that the series lacks.
 func (e *Engine) Residuals(r []float64) {
 	clear(r)
-	f, b := e.filter, newState(e.filter.size)
+	if e.root != nil {
+		_ = e.root.Residuals(context.Background(), e.worker, r) // only a context can make it fail
+		return
+	}
+	f := e.filter
+	b := newState(f.size)
 	for chunk := f.chunks() - 1; chunk >= 0; chunk-- {
 		f.replay(chunk, e.starts.at(chunk))
 		for k := f.n - 1; k >= 0; k-- {
@@ -101,79 +145,19 @@ func (e *Engine) Residuals(r []float64) {
 	}
 }
 
-// A probe is a filter at a theta with one parameter nudged.
-type probe struct {
-	*filter
-	state state
-	param int
-	nudge float64
-}
-
-// Curvature adds weight times the information Σ (∂e ∂eᵀ/D + ½ ∂D ∂Dᵀ/D²) to the
-// lower triangle of h (Harvey 1989, section 3.4). It only guides a climb, so
-// the derivatives are differences between filters that run side by side.
+// Curvature is as for [kalman.Series], by the filter that gave the last evidence.
 func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
-	const batch = 16 // chunks
-	probes, chunks := e.probes(), e.filter.chunks()
-	width := min(batch*chunkRows, len(e.filter.Y))
-	out, part := linalg.New(len(probes), 2*width), linalg.New(len(probes)-1, len(probes)-1)
-	for first := 0; first < chunks; first += batch {
-		rows := min(width, len(e.filter.Y)-first*chunkRows)
-		err := e.worker.Each(ctx, len(probes), func(_, i int) {
-			for chunk, p := first, probes[i]; chunk < min(chunks, first+batch) && ctx.Err() == nil; chunk++ {
-				p.advance(chunk, p.state)
-				copy(out.Row(i)[(chunk-first)*chunkRows:], p.errs)
-				copy(out.Row(i)[rows+(chunk-first)*chunkRows:], p.variances)
-			}
-		})
-		if err != nil {
-			return err
-		}
-		for i, p := range probes[1:] {
-			simd.Axpby(out.Row(i+1), 1, out.Row(i+1), -1, out.Row(0))
-			simd.Affine(out.Row(i+1), 1/p.nudge, out.Row(i+1), 0)
-		}
-		scale := out.Row(0)[:2*rows]
-		simd.Sqrt(scale[:rows], scale[rows:])
-		simd.Affine(scale[rows:], math.Sqrt2, scale[rows:], 0)
-		slopes := out.View(1, 0, part.Rows, 2*rows)
-		for i := range slopes.Rows {
-			simd.Div(slopes.Row(i), slopes.Row(i), scale)
-			for j := range i + 1 {
-				part.Row(i)[j] += simd.Dot(slopes.Row(i), slopes.Row(j))
-			}
-		}
+	s, jitter := e.filter.Series, e.filter.jitter
+	rows := s.forRoot(jitter)
+	if e.root != nil {
+		return rows.Curvature(ctx, e.worker, e.theta, rows.NewPass, weight, h)
 	}
-	for i, p := range probes[1:] {
-		for j, o := range probes[1 : i+2] {
-			if v := part.At(i, j); !math.IsNaN(v - v) {
-				h.Row(p.param)[o.param] += weight * v
-			}
+	newPass := func(theta []float64) kalman.Pass {
+		sys := newSystem(s.Cov, theta)
+		if sys.size > MaxState {
+			return nil
 		}
+		return newFilter(s, sys, jitter).passFrom(0, newState(sys.size))
 	}
-	return nil
-}
-
-// probes returns one at theta itself, and one for each parameter that may move.
-func (e *Engine) probes() []probe {
-	f := e.filter
-	var probes []probe
-	add := func(theta []float64, param int, nudge float64) {
-		if sys := newSystem(f.Cov, theta); sys.size <= MaxState || probes == nil {
-			probes = append(probes, probe{newFilter(f.Series, sys, f.jitter), newState(sys.size), param, nudge})
-		}
-	}
-	add(e.theta, -1, 0)
-	for i, p := range f.Cov.Params {
-		if !p.Pinned {
-			theta, nudge := f.Cov.Nudged(e.theta, i, f.X)
-			add(theta, i, nudge)
-		}
-	}
-	return probes
-}
-
-// Absorb is as for [exact.Problem], for the jitter that an [Engine] adds.
-func (s *Series) Absorb(theta []float64) (share float64) {
-	return s.AddNoise(theta, 1.01*s.minJitter()*s.MeanVariance(s.Cov, theta))
+	return rows.Curvature(ctx, e.worker, e.theta, newPass, weight, h)
 }

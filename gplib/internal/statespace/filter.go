@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -33,18 +35,23 @@ type filter struct {
 }
 
 func newFilter(s *Series, sys *system, jitter float64) *filter {
-	f := &filter{Series: s, jitter: jitter}
-	f.use(sys)
+	f := &filter{Series: s}
+	f.use(sys, jitter)
 	return f
 }
 
 func resized[T any](v []T, n int) []T { return slices.Grow(v[:0], n)[:n] }
 
 // use changes the system, and keeps what memory it can.
-func (f *filter) use(sys *system) {
-	f.system, f.gauge = sys, 1
+func (f *filter) use(sys *system, jitter float64) {
+	f.system = sys
+	f.jitter = jitter
+	f.gauge = 1
 	rows, d := min(chunkRows, len(f.Y)), sys.size
-	f.turns, f.gains, f.c, f.work = resized(f.turns, rows*d/2), resized(f.gains, rows*d), resized(f.c, d), resized(f.work, d)
+	f.turns = resized(f.turns, rows*d/2)
+	f.gains = resized(f.gains, rows*d)
+	f.c = resized(f.c, d)
+	f.work = resized(f.work, d)
 	clear(f.turns)
 	if sys.varies {
 		f.ps, f.qs = resized(f.ps, rows*d), resized(f.qs, rows*d)
@@ -65,12 +72,14 @@ func (f *filter) load(chunk int) {
 	f.lags[f.n-1] = 0
 	simd.Axpby(f.lags[:min(f.n, len(t)-1)], 1, t[1:], -1, t)
 
-	level := (1 + f.jitter) * dot(f.p, f.q)
-	if clear(f.prior); f.varies {
+	level := (1 + f.jitter) * linalg.Dot(f.p, f.q)
+	clear(f.prior)
+	if f.varies {
 		for k := range f.prior {
 			p, q := f.rowVectors(k)
 			f.vectors(f.X, f.lo+k, nil, p, q)
-			if f.prior[k] = (1 + f.jitter) * dot(p, q); f.prior[k] == 0 {
+			f.prior[k] = (1 + f.jitter) * linalg.Dot(p, q)
+			if f.prior[k] == 0 {
 				f.prior[k] = f.jitter * level
 			}
 		}
@@ -78,12 +87,12 @@ func (f *filter) load(chunk int) {
 	}
 	for _, m := range f.white {
 		if m.Stationary() {
-			level += real(m.Coef[0])
+			level += m.Level()
 			continue
 		}
 		for k := range f.prior {
 			later, earlier := m.Envelopes(f.X, f.lo+k)
-			f.prior[k] += real(m.Coef[0]) * later * earlier
+			f.prior[k] += m.Level() * later * earlier
 		}
 	}
 	simd.Affine(f.prior, 1, f.prior, level)
@@ -114,10 +123,20 @@ func (f *filter) before(k int) state {
 
 // advance takes the state s past a chunk.
 func (f *filter) advance(chunk int, s state) {
-	if f.load(chunk); f.isSolo() {
+	f.load(chunk)
+	if f.isSolo() {
 		f.soloForward(s, false)
 	} else {
 		f.forward(s, false)
+	}
+}
+
+// passFrom returns a pass that begins at a chunk, in the state s, which it changes.
+func (f *filter) passFrom(chunk int, s state) kalman.Pass {
+	return func() (errs, variances []float64) {
+		f.advance(chunk, s)
+		chunk++
+		return f.errs, f.variances
 	}
 }
 
@@ -144,10 +163,12 @@ func (f *filter) forward(s state, record bool) {
 		s.times(p, g)
 		e, variance := y, f.prior[k]
 		for j, u := range g {
-			e, variance, g[j] = e-p[j]*s[j], variance-p[j]*u, q[j]-u
+			e -= p[j] * s[j]
+			variance -= p[j] * u
+			g[j] = q[j] - u
 		}
 		f.errs[k], f.variances[k] = e, variance
-		axpy(s[:f.size], e/variance, g)
+		linalg.Axpy(s[:f.size], e/variance, g)
 		s.addOuter(1/variance, g, g)
 		st := f.rowStep(k)
 		st.moveState(s, forwards)
@@ -162,9 +183,11 @@ func (f *filter) back(k int, b state) {
 	st := f.rowStep(k)
 	st.moveState(b, backwards)
 	p, _ := f.rowVectors(k)
-	g, r, inverse := f.gain(k), b[:f.size], 1/f.variances[k]
+	g, r := f.gain(k), b[:f.size]
+	inverse := 1 / f.variances[k]
 	b.times(g, f.c)
-	f.alpha, f.precision = (f.errs[k]-dot(g, r))*inverse, (1+dot(g, f.c)*inverse)*inverse
+	f.alpha = (f.errs[k] - linalg.Dot(g, r)) * inverse
+	f.precision = (1 + linalg.Dot(g, f.c)*inverse) * inverse
 	for j, v := range p {
 		f.c[j] *= inverse
 		f.work[j] = f.precision/2*v - f.c[j]
@@ -174,22 +197,26 @@ func (f *filter) back(k int, b state) {
 	b.addOuter(1, f.work, p)
 }
 
-// totals returns Σ e²/D and Σ log D over the chunk, and the least D as a share
-// of the prior variance at its row.
-func (f *filter) totals() (misfit, logDet, least float64) {
-	smallest, at := math.Inf(1), 0
+// totals returns Σ e²/D and Σ log D over the chunk, and the loss at its worst row.
+// The sums are NaN, and the loss infinite, if rounding has left some D without a digit.
+func (f *filter) totals() (misfit, logDet float64, lost loss) {
+	smallest := math.Inf(1)
+	worst, ratio := 0, 0.0
 	for k, v := range f.variances {
 		if v < smallest {
-			smallest, at = v, k
+			smallest = v
+		}
+		if f.prior[k] > ratio*v {
+			worst, ratio = k, f.prior[k]/v
 		}
 	}
 	simd.Div(f.scratch, f.errs, f.variances)
 	misfit = simd.Dot(f.scratch, f.errs)
-	if !(smallest > 0) || math.IsNaN(misfit-misfit) {
-		return math.NaN(), math.NaN(), 0
+	if !(smallest > 0) || !(misfit < math.Inf(1)) {
+		return math.NaN(), math.NaN(), loss{ratio: math.Inf(1)}
 	}
 	simd.Affine(f.scratch, 1, f.variances, -smallest)
 	simd.Affine(f.scratch, 1/smallest, f.scratch, 0)
 	simd.Log1p(f.scratch, f.scratch)
-	return misfit, simd.Sum(f.scratch) + float64(f.n)*math.Log(smallest), smallest / f.prior[at]
+	return misfit, simd.Sum(f.scratch) + float64(f.n)*math.Log(smallest), f.lossAt(worst)
 }

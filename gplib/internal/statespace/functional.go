@@ -10,17 +10,23 @@ import (
 // functional whose covariance with the rows is z. Filtering z as if it were data
 // gives L⁻¹z.
 func (p *Posterior) Functional(ctx context.Context, of *cov.Functional) (mean, variance float64, err error) {
+	if p.root != nil {
+		return p.root.Functional(ctx, of)
+	}
 	cross := *p.series
-	if cross.Y, err = of.Cross(ctx, cross.X); err != nil {
+	cross.Y, err = of.Cross(ctx, cross.X)
+	if err != nil {
 		return 0, 0, err
 	}
-	y, z := p.newFilter(), newFilter(&cross, p.system, p.jitter)
-	yState, zState, explained := newState(y.size), newState(z.size), 0.0
-	for chunk := 0; chunk < y.chunks() && ctx.Err() == nil; chunk++ {
-		y.advance(chunk, yState)
-		z.advance(chunk, zState)
-		for k, e := range z.errs {
-			mean, explained = mean+e*y.errs[k]/z.variances[k], explained+e*e/z.variances[k]
+	y := p.newFilter().passFrom(0, newState(p.system.size))
+	z := newFilter(&cross, p.system, p.jitter).passFrom(0, newState(p.system.size))
+	explained := 0.0
+	for chunk := 0; chunk < cross.chunks() && ctx.Err() == nil; chunk++ {
+		yErrs, variances := y()
+		zErrs, _ := z()
+		for k, e := range zErrs {
+			mean += e * yErrs[k] / variances[k]
+			explained += e * e / variances[k]
 		}
 	}
 	return mean, of.Variance - explained, ctx.Err()

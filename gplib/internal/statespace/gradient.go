@@ -3,6 +3,7 @@ package statespace
 import (
 	"context"
 
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -18,9 +19,15 @@ type adjoints struct {
 
 // Gradient writes Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ with W = ½(ααᵀ − K⁻¹), at the theta of the last Evidence.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
+	if e.root != nil {
+		return e.filter.forRoot(e.filter.jitter).Gradient(ctx, e.worker, e.theta, grad)
+	}
 	f, d := e.filter, e.filter.size
 	vector := func() []float64 { return make([]float64, d) }
-	a := &adjoints{vector(), make([]complex128, len(f.tracks)), make([]float64, chunkRows), grad, vector(), vector(), vector()}
+	a := &adjoints{
+		ofP: vector(), ofRate: make([]complex128, len(f.tracks)), ofPrior: make([]float64, chunkRows), grad: grad,
+		h: vector(), v: vector(), row: vector(),
+	}
 	clear(grad)
 	b := newState(d)
 	for chunk := f.chunks() - 1; chunk >= 0; chunk-- {
@@ -39,7 +46,8 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 			grad[s.Param] += real(s.Rate * a.ofRate[i])
 			for power, c := range s.Coef {
 				of := a.ofP[t.first+power*t.width:]
-				if grad[s.Param] += factorial(power) * real(c) * of[0]; t.Turns {
+				grad[s.Param] += factorial(power) * real(c) * of[0]
+				if t.Turns {
 					grad[s.Param] -= factorial(power) * imag(c) * of[1]
 				}
 			}
@@ -78,16 +86,16 @@ func (f *filter) gradientOfChunk(chunk int, start, b state, a *adjoints) {
 			a.h[j] = s[j] - a.h[j]
 			a.row[j] += f.alpha*a.h[j] + diagonal*q[j]
 		}
-		cut := func(i, j int) float64 { return r[i]*a.h[j] + dot(b[(i+1)*d:][:d], s[(j+1)*d:]) }
+		cut := func(i, j int) float64 { return r[i]*a.h[j] + linalg.Dot(b[(i+1)*d:][:d], s[(j+1)*d:]) }
 		lag := f.lagBefore(k)
 		for i, t := range f.tracks {
 			later, j := 1.0, t.first
 			if !t.Stationary() {
 				later, _ = t.Envelopes(f.X, f.lo+k)
 				ofQ := f.alpha*(r[j]-f.alpha*p[j]) + f.c[j] + diagonal*p[j]
-				t.ContractEnvelopes(f.X, f.lo+k, dot(a.row[j:t.end], f.p[j:]), ofQ, a.grad)
+				t.ContractEnvelopes(f.X, f.lo+k, linalg.Dot(a.row[j:t.end], f.p[j:]), ofQ, a.grad)
 			}
-			axpy(a.ofP[j:t.end], later, a.row[j:])
+			linalg.Axpy(a.ofP[j:t.end], later, a.row[j:])
 			for ; j < t.end && lag > 0; j += t.width {
 				if t.Turns {
 					a.ofRate[i] -= complex(lag*(cut(j, j)+cut(j+1, j+1)), lag*(cut(j, j+1)-cut(j+1, j)))
@@ -116,7 +124,7 @@ func (f *filter) contractNoise(a *adjoints) {
 		for k := 0; k < f.n && !m.Stationary(); k++ {
 			later, earlier := m.Envelopes(f.X, f.lo+k)
 			total += a.ofPrior[k] * later * earlier
-			w := a.ofPrior[k] * real(m.Coef[0])
+			w := a.ofPrior[k] * m.Level()
 			m.ContractEnvelopes(f.X, f.lo+k, w*earlier, w*later, a.grad)
 		}
 		for _, s := range m.Slopes {

@@ -2,12 +2,13 @@ package statespace
 
 import (
 	"context"
-	"math"
 	"slices"
 	"sort"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
 // A query is one point of a target.
@@ -27,7 +28,7 @@ type answer struct {
 // queries returns the target's points in order.
 func (p *Posterior) queries(x cov.Points) []query {
 	times, queries := p.series.times(), make([]query, x.Len())
-	for k, i := range sortedRows(x[p.series.Column]) {
+	for k, i := range kalman.Order(x[p.series.Column]) {
 		t := x[p.series.Column][i]
 		queries[k] = query{i, t, sort.Search(len(times), func(row int) bool { return times[row] > t }) - 1}
 	}
@@ -63,7 +64,9 @@ func (p *Posterior) vectorsOf(t cov.Target) func(i int) (pv, qv []float64) {
 }
 
 // answer replays, side by side, the chunks in which the queries lie.
-func (p *Posterior) answer(ctx context.Context, w *linalg.Worker, t cov.Target, queries []query, visit func(query, answer)) error {
+func (p *Posterior) answer(
+	ctx context.Context, w *linalg.Worker, t cov.Target, queries []query, visit func(query, answer),
+) error {
 	ends, err := p.chunkEnds(ctx)
 	if err != nil {
 		return err
@@ -95,36 +98,47 @@ func (p *Posterior) answer(ctx context.Context, w *linalg.Worker, t cov.Target, 
 // between answers a query from the states of the rows before and after it, each
 // moved to the query. With g = q − S p, the mean is pᵀf + gᵀr and the variance gᵀ(p − N g).
 func (f *filter) between(q query, pv, qv []float64, b state) answer {
-	a, times, d := answer{g: qv, h: pv}, f.times(), f.size
-	v, product := make([]float64, d), make([]float64, d)
+	a := answer{g: qv, h: pv}
+	times := f.times()
+	v, product := make([]float64, f.size), make([]float64, f.size)
 	if k := q.row - f.lo; k >= 0 {
 		st, s := f.step(q.time-times[q.row]), f.before(k)
 		copy(v, pv)
 		st.move(v, backwards)
-		share := dot(f.gain(k), v) / f.variances[k]
-		a.mean = dot(v, s) + share*f.errs[k]
+		share := linalg.Dot(f.gain(k), v) / f.variances[k]
+		a.mean = linalg.Dot(v, s) + share*f.errs[k]
 		s.times(v, product)
-		axpy(product, share, f.gain(k))
+		linalg.Axpy(product, share, f.gain(k))
 		st.move(product, forwards)
-		axpy(a.g, -1, product)
+		linalg.Axpy(a.g, -1, product)
 	}
 	if q.row+1 < len(times) {
 		st := f.step(times[q.row+1] - q.time)
 		copy(v, a.g)
 		st.move(v, forwards)
-		a.mean += dot(v, b)
+		a.mean += linalg.Dot(v, b)
 		b.times(v, product)
 		st.move(product, backwards)
-		axpy(a.h, -1, product)
+		linalg.Axpy(a.h, -1, product)
 	}
-	a.variance = dot(a.g, a.h)
+	a.variance = linalg.Dot(a.g, a.h)
 	return a
 }
 
 // Marginals returns the mean and the variance at each point of the target.
 func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Target) (cov.Marginals, error) {
+	root, err := p.rootPredictor(ctx)
+	if err != nil {
+		return cov.Marginals{}, err
+	}
+	if root != nil {
+		return root.Marginals(ctx, w, t)
+	}
 	out := cov.Marginals{Mean: make([]float64, t.Len()), Variance: make([]float64, t.Len())}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
+	if t.Step == 0 {
+		simd.Axpy(out.Noise, p.jitter, out.Prior)
+	}
 	return out, p.answer(ctx, w, t, p.queries(t.X), func(q query, a answer) {
 		out.Mean[q.index], out.Variance[q.index] = a.mean, a.variance
 	})
@@ -132,9 +146,19 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 
 // Joint returns the mean at the points x and their full covariance, without noise.
 func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, x cov.Points) ([]float64, linalg.Matrix, error) {
-	m, queries, times := x.Len(), p.queries(x), p.series.times()
-	mean, joint, answers := make([]float64, m), linalg.New(m, m), make([]answer, m)
-	if err := p.answer(ctx, w, cov.Target{Cov: p.series.Cov, X: x}, queries, func(q query, a answer) { answers[q.index] = a }); err != nil {
+	root, err := p.rootPredictor(ctx)
+	if err != nil {
+		return nil, linalg.Matrix{}, err
+	}
+	if root != nil {
+		return root.Joint(ctx, w, x)
+	}
+	m := x.Len()
+	queries, times := p.queries(x), p.series.times()
+	mean, joint := make([]float64, m), linalg.New(m, m)
+	answers := make([]answer, m)
+	keep := func(q query, a answer) { answers[q.index] = a }
+	if err := p.answer(ctx, w, cov.Target{Cov: p.series.Cov, X: x}, queries, keep); err != nil {
 		return nil, joint, err
 	}
 	c := carrier{filter: p.newFilter(), starts: &p.starts, chunk: -1}
@@ -153,7 +177,7 @@ func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, x cov.Points) (
 		mean[q.index], last = a.mean, q
 		copy(gs.Row(k), a.g)
 		for j, other := range queries[:k+1] {
-			v := dot(gs.Row(j), a.h)
+			v := linalg.Dot(gs.Row(j), a.h)
 			joint.Set(q.index, other.index, v)
 			joint.Set(other.index, q.index, v)
 		}
@@ -173,18 +197,22 @@ func (c *carrier) moveRows(vs linalg.Matrix, lag float64) {
 	for i := range vs.Rows {
 		st.move(vs.Row(i), forwards)
 	}
-	flush(vs)
+	vs.Flush(decayed)
 }
 
 // carry takes each of vs from just before the first row to just after the last.
 func (c *carrier) carry(ctx context.Context, w *linalg.Worker, vs linalg.Matrix, first, last int) error {
+	const flushRows = 32
 	basis := linalg.New(c.size, c.size)
 	for j := range c.size {
 		basis.Set(j, j, 1)
 	}
 	for row := first; row <= last && ctx.Err() == nil; row++ {
-		if row%32 == 0 && flush(basis) {
-			break
+		if row%flushRows == 0 {
+			empty := basis.Flush(decayed)
+			if empty {
+				break
+			}
 		}
 		if chunk := row / chunkRows; chunk != c.chunk {
 			c.chunk = chunk
@@ -195,7 +223,8 @@ func (c *carrier) carry(ctx context.Context, w *linalg.Worker, vs linalg.Matrix,
 		st := c.rowStep(k)
 		for j := range c.size {
 			v := basis.Row(j)
-			if axpy(v, -dot(p, v)/c.variances[k], c.gain(k)); row < last {
+			linalg.Axpy(v, -linalg.Dot(p, v)/c.variances[k], c.gain(k))
+			if row < last {
 				st.move(v, forwards)
 			}
 		}
@@ -203,17 +232,5 @@ func (c *carrier) carry(ctx context.Context, w *linalg.Worker, vs linalg.Matrix,
 	return w.Mul(ctx, 1, linalg.NoTrans, vs.Clone(), linalg.NoTrans, basis, 0, vs)
 }
 
-// flush zeroes what has decayed, before it turns subnormal and slow. It reports whether nothing is left.
-func flush(a linalg.Matrix) (empty bool) {
-	empty = true
-	for i := range a.Rows {
-		for j, v := range a.Row(i) {
-			if math.Abs(v) < 1e-250 {
-				a.Set(i, j, 0)
-			} else {
-				empty = false
-			}
-		}
-	}
-	return empty
-}
+// decayed is the size at which a carried number is flushed, before it turns subnormal and slow.
+const decayed = 1e-250

@@ -8,51 +8,36 @@
 // sums up the later rows in r and N (Durbin and Koopman 2012, chapter 4). Between
 // them they give gradients, predictions and leave-one-out.
 //
+// That filter is fast, at d² for a row, but loses digits where the noise is tiny
+// beside the prior. It measures its own loss, and then hands the work to the
+// square-root filter of package kalman.
+//
 // States are kept only between chunks of rows; a chunk is replayed when needed.
 package statespace
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
 )
 
-const chunkRows = 256
+const chunkRows = kalman.ChunkRows
 
 // A Series is a problem with its rows in order.
 type Series struct {
 	exact.Problem
 	cov.StateSpace
-	rows []int // where each row was; nil if they came in order
+	rows      []int // where each row was; nil if they came in order
+	noiseless bool
 }
 
 // NewSeries sorts the rows of a problem whose covariance has the given state-space form.
 func NewSeries(p exact.Problem, form cov.StateSpace) *Series {
-	if slices.IsSorted(p.X[form.Column]) {
-		return &Series{p, form, nil}
-	}
-	rows := sortedRows(p.X[form.Column])
-	return &Series{p.Pick(rows), form, rows}
-}
-
-// sortedRows returns the places of the values from least to greatest, ties in their own order.
-func sortedRows(values []float64) []int {
-	type entry struct {
-		value float64
-		row   int
-	}
-	entries, rows := make([]entry, len(values)), make([]int, len(values))
-	for i, v := range values {
-		entries[i] = entry{v, i}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.value, b.value), a.row-b.row) })
-	for i, e := range entries {
-		rows[i] = e.row
-	}
-	return rows
+	sorted, rows := p.Along(form.Column)
+	return &Series{Problem: sorted, StateSpace: form, rows: rows, noiseless: p.Noiseless()}
 }
 
 func (s *Series) times() []float64 { return s.X[s.Column] }
@@ -74,7 +59,11 @@ func Bytes(n, d int) float64 { return 8 * float64(d*(d+1)) * (2*float64(n)/chunk
 // windows of every scale, from runs of neighbours to the whole span, where a
 // random subset would see no short lengths.
 func (s *Series) Thinned() *Series {
-	const window, pieces, ratio = 1024, 4, 6
+	const (
+		window = 1024 // rows at each scale
+		pieces = 4    // into which a window is cut
+		ratio  = 6    // between the strides of one scale and the next
+	)
 	n, random := len(s.Y), rand.New(rand.NewPCG(1, 1))
 	var rows []int
 	for stride := 1; ; stride *= ratio {
@@ -92,7 +81,7 @@ func (s *Series) Thinned() *Series {
 	}
 	slices.Sort(rows)
 	rows = slices.Compact(rows)
-	thin := &Series{s.Pick(rows), s.StateSpace, rows}
+	thin := &Series{Problem: s.Pick(rows), StateSpace: s.StateSpace, rows: rows, noiseless: s.noiseless}
 	for i, row := range rows {
 		thin.rows[i] = s.row(row)
 	}

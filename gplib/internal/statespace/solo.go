@@ -1,6 +1,9 @@
 package statespace
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 // A lone Matérn is the commonest system, and its state fits in registers. The
 // passes here are those of filter.go and gradient.go, written out for it.
@@ -109,7 +112,7 @@ func (f *filter) soloGradient(chunk int, start, b state, a *adjoints) {
 		of2 += alpha*h2 + s.m02*v0 + s.m12*v1 + s.m22*v2
 		ofRate -= f.lagBefore(k) * (r0*h0 + r1*h1 + r2*h2 + n00*s.m00 + n11*s.m11 + n22*s.m22 + 2*(n01*s.m01+n02*s.m02+n12*s.m12))
 	}
-	axpy(a.ofP[:f.tracks[0].end], 1, []float64{of0, of1, of2})
+	linalg.Axpy(a.ofP[:f.tracks[0].end], 1, []float64{of0, of1, of2})
 	a.ofRate[0] += complex(ofRate, 0)
 	b.setSolo(soloState{r0, r1, r2, n00, n01, n02, n11, n12, n22}, f.size, f.tracks[0].end)
 }

@@ -1,6 +1,9 @@
 package statespace
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 // A state is a vector of d numbers and then a symmetric d×d matrix.
 type state []float64
@@ -14,22 +17,26 @@ func (st *step) moveState(s state, dir direction) {
 	m := s[d:]
 	for k := range st.shears {
 		to, from, by := st.shear(k, dir)
-		axpy(m[to*d:][:d], by, m[from*d:])
+		linalg.Axpy(m[to*d:][:d], by, m[from*d:])
 		for row := 0; row < len(m); row += d {
 			m[row+to] += by * m[row+from]
 		}
 	}
 	sign := dir.sign()
 	for i, u := range st.turns {
-		upper, lower, us := m[2*i*d:][:d], m[(2*i+1)*d:][:d], sign*u.s
+		upper, lower := m[2*i*d:][:d], m[(2*i+1)*d:][:d]
+		us := sign * u.s
 		for j, v := range st.turns[:i+1] {
 			j, vs := 2*j, sign*v.s
 			a, b := u.a*upper[j]-us*lower[j], u.a*upper[j+1]-us*lower[j+1]
 			c, e := us*upper[j]+u.b*lower[j], us*upper[j+1]+u.b*lower[j+1]
-			a, b, c, e = a*v.a-b*vs, a*vs+b*v.b, c*v.a-e*vs, c*vs+e*v.b
-			upper[j], upper[j+1], lower[j], lower[j+1] = a, b, c, e
-			at := j*d + 2*i
-			m[at], m[at+1], m[at+d], m[at+d+1] = a, c, b, e
+			a, b = a*v.a-b*vs, a*vs+b*v.b
+			c, e = c*v.a-e*vs, c*vs+e*v.b
+			upper[j], upper[j+1] = a, b
+			lower[j], lower[j+1] = c, e
+			mirror := j*d + 2*i
+			m[mirror], m[mirror+1] = a, c
+			m[mirror+d], m[mirror+d+1] = b, e
 		}
 		upper[2*i+1] = lower[2*i]
 	}
@@ -37,26 +44,6 @@ func (st *step) moveState(s state, dir direction) {
 
 // shortVector is the length below which a call to assembly costs more than it saves.
 const shortVector = 10
-
-func axpy(dst []float64, a float64, x []float64) {
-	if len(dst) >= shortVector {
-		simd.Axpy(dst, a, x)
-		return
-	}
-	for i, v := range x[:len(dst)] {
-		dst[i] += a * v
-	}
-}
-
-func dot(x, y []float64) (sum float64) {
-	if len(x) >= shortVector {
-		return simd.Dot(x, y)
-	}
-	for i, v := range y[:len(x)] {
-		sum += x[i] * v
-	}
-	return sum
-}
 
 // times sets out to the state's matrix times v.
 func (s state) times(v, out []float64) {
@@ -80,7 +67,8 @@ func (s state) addOuter(c float64, u, v []float64) {
 	d := len(v)
 	for i, x := range u {
 		row := s[(i+1)*d:][:d]
-		if x *= c; d >= shortVector {
+		x *= c
+		if d >= shortVector {
 			simd.Axpy(row, x, v)
 			continue
 		}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
@@ -92,22 +93,48 @@ func evaluate(ctx context.Context, e differentiable, theta []float64, n int) (gr
 	return must(grad, e.Gradient(ctx, grad)), residuals
 }
 
-// compare checks every result against the dense engine's.
+// byRoot returns an engine that has just taken the evidence by the square-root filter.
+func byRoot(ctx context.Context, s *Series, theta []float64) *Engine {
+	e := New(s, linalg.NewWorker(1))
+	e.WithoutJitter()
+	must(e.Evidence(ctx, theta))
+	must(e.evaluateByRoot(ctx))
+	return e
+}
+
+// compare checks every result of both filters against the dense engine's.
 func compare(t tester, p exact.Problem, theta []float64, tolerance float64) {
-	ctx, w, s := t.Context(), linalg.NewWorker(1), series(p)
-	got, want := must(Solve(ctx, w, s, theta)), must(exact.Solve(ctx, w, p, theta))
-	near(t, "evidence", []float64{got.LogEvidence()}, []float64{want.LogEvidence()}, tolerance)
+	ctx, w := t.Context(), linalg.NewWorker(1)
+	s := series(p)
+	want := must(exact.Solve(ctx, w, p, theta))
+	comparePosteriors(t, must(Solve(ctx, w, s, theta)), want, p.Cov, tolerance)
 	gotGrad, gotResiduals := evaluate(ctx, New(s, w), theta, len(p.Y))
 	wantGrad, wantResiduals := evaluate(ctx, exact.New(p, w), theta, len(p.Y))
 	near(t, "gradient", gotGrad, wantGrad, tolerance)
 	near(t, "residuals", gotResiduals, wantResiduals, tolerance)
 
-	at, parts := points(rand.New(rand.NewPCG(2, 2)), 12, -2, 12), []*cov.Covariance{p.Cov, p.Cov.Part(p.Cov.Summands()[0])}
-	if trend := p.Cov.TrendPart(); trend != nil {
+	if kalman.StateSize(p.Cov, theta)*len(p.Y) > 4000 { // too slow for a test
+		return
+	}
+	e := byRoot(ctx, s, theta)
+	comparePosteriors(t, e.root, want, p.Cov, tolerance)
+	e.Residuals(gotResiduals)
+	near(t, "square-root residuals", gotResiduals, wantResiduals, tolerance)
+	must(0, e.Gradient(ctx, gotGrad))
+	near(t, "gradient by differences", gotGrad, wantGrad, max(tolerance, 1e-5))
+}
+
+func comparePosteriors(t tester, got, want posterior, c *cov.Covariance, tolerance float64) {
+	ctx, w := t.Context(), linalg.NewWorker(1)
+	near(t, "evidence", []float64{got.LogEvidence()}, []float64{want.LogEvidence()}, tolerance)
+	at := points(rand.New(rand.NewPCG(2, 2)), 12, -2, 12)
+	parts := []*cov.Covariance{c, c.Part(c.Summands()[0])}
+	if trend := c.TrendPart(); trend != nil {
 		parts = append(parts, trend)
 	}
-	for _, c := range parts {
-		a, b := must(got.Marginals(ctx, w, cov.Target{Cov: c, X: at})), must(want.Marginals(ctx, w, cov.Target{Cov: c, X: at}))
+	for _, part := range parts {
+		target := cov.Target{Cov: part, X: at}
+		a, b := must(got.Marginals(ctx, w, target)), must(want.Marginals(ctx, w, target))
 		near(t, "marginals", slices.Concat(a.Mean, a.Variance, a.Noise), slices.Concat(b.Mean, b.Variance, b.Noise), tolerance)
 	}
 	meanA, a, errA := got.Joint(ctx, w, at)
@@ -160,6 +187,11 @@ func TestExactModelsEqualDenseOnes(t *testing.T) {
 	})
 }
 
+func TestNoiseAloneHasAnEmptyState(t *testing.T) {
+	p, theta := problem("noise(sn=0.3)", 5, 1)
+	compare(t, p, theta, 1e-8)
+}
+
 func TestLoneMaternsOverSeveralChunks(t *testing.T) {
 	for _, name := range []string{"matern12", "matern32", "matern52"} {
 		p, theta := problem(name+"[t](l=0.7,sf=1.3)+noise(sn=0.3)", 2*chunkRows+1, 1)
@@ -168,7 +200,7 @@ func TestLoneMaternsOverSeveralChunks(t *testing.T) {
 }
 
 func TestNearModelsAreCloseToDenseOnes(t *testing.T) {
-	for _, source := range []string{"se[t](l=0.7,sf=1.3)", "periodic[t](p=3,l=0.6,sf=1)", "se[t](l=6,sf=1)*periodic[t](nu=0.4,l=2,sf=1)+se[t](l=9,sf=1)*se[t](l=3,sf=1)"} {
+	for _, source := range []string{"se[t](l=0.7,sf=1.3)", "se[t](l=0.05,sf=1)", "periodic[t](p=3,l=0.6,sf=1)", "se[t](l=6,sf=1)*periodic[t](nu=0.4,l=2,sf=1)+se[t](l=9,sf=1)*se[t](l=3,sf=1)"} {
 		p, theta := problem(source+"+noise(sn=0.3)", 70, 1)
 		compare(t, p, theta, 1e-5)
 	}
@@ -199,13 +231,20 @@ func TestNearModesKeepTheirTolerance(t *testing.T) {
 }
 
 func TestSlopesEqualDenseOnes(t *testing.T) {
-	p, theta := problem("matern52[t](l=2,sf=1)*linear[u](c=-3,sf=0.3)+se[t](l=1,sf=1)+noise(sn=0.3)", 50, 1)
 	ctx, w := t.Context(), linalg.NewWorker(1)
-	got, want := must(Solve(ctx, w, series(p), theta)), must(exact.Solve(ctx, w, p, theta))
-	for _, column := range []int{0, 2} {
-		target := cov.Target{Cov: p.Cov, X: points(rand.New(rand.NewPCG(1, 2)), 9, -1, 11)}.Slope(theta, column, 10)
-		a, b := must(got.Marginals(ctx, w, target)), must(want.Marginals(ctx, w, target))
-		near(t, "slope", slices.Concat(a.Mean, a.Variance), slices.Concat(b.Mean, b.Variance), 2e-5)
+	// The square-root filter's slope leaves out the rough part of the stand-in for se, which is 10⁻⁴ of it.
+	for smooth, rootTolerance := range map[string]float64{"matern52": 2e-5, "se": 2e-4} {
+		p, theta := problem("matern52[t](l=2,sf=1)*linear[u](c=-3,sf=0.3)+"+smooth+"[t](l=1,sf=1)+noise(sn=0.3)", 50, 1)
+		dense := must(exact.Solve(ctx, w, p, theta))
+		for _, column := range []int{0, 2} {
+			target := cov.Target{Cov: p.Cov, X: points(rand.New(rand.NewPCG(1, 2)), 9, -1, 11)}.Slope(theta, column, 10)
+			slopes := func(of posterior) []float64 {
+				m := must(of.Marginals(ctx, w, target))
+				return slices.Concat(m.Mean, m.Variance)
+			}
+			near(t, "slope", slopes(must(Solve(ctx, w, series(p), theta))), slopes(dense), 2e-5)
+			near(t, "square-root slope", slopes(byRoot(ctx, series(p), theta).root), slopes(dense), rootTolerance)
+		}
 	}
 }
 
@@ -238,6 +277,9 @@ func TestCurvatureOfTheOverallAmplitude(t *testing.T) {
 	must(e.Evidence(t.Context(), theta))
 	must(0, e.Curvature(t.Context(), 1, h))
 	near(t, "information", []float64{h.At(1, 1) + 2*h.At(2, 1) + h.At(2, 2)}, []float64{2 * 5000}, 0.01)
+	root := linalg.New(3, 3)
+	must(0, byRoot(t.Context(), series(p), theta).Curvature(t.Context(), 1, root))
+	near(t, "the square-root filter's information", root.Data, h.Data, 1e-5)
 }
 
 func TestThinnedKeepsNeighboursAndTheSpan(t *testing.T) {
@@ -270,6 +312,7 @@ func BenchmarkEngine(b *testing.B) {
 		e, grad := New(series(p), linalg.NewWorker(1)), slices.Clone(theta)
 		for name, work := range map[string]func(){
 			"evidence": func() { must(e.Evidence(b.Context(), theta)) },
+			"root":     func() { must(kalman.Solve(b.Context(), *e.filter.forRoot(0), theta)) },
 			"gradient": func() { must(0, e.Gradient(b.Context(), grad)) },
 		} {
 			b.Run(fmt.Sprint(name, "/", p.Cov.Root), func(b *testing.B) {

@@ -22,7 +22,8 @@ func (s *system) fillTurns(lags []float64, turns []turn, scratch []float64) {
 	for _, t := range s.tracks {
 		simd.Affine(scratch, -real(t.Rate), lags, 0)
 		simd.Exp(scratch, scratch)
-		last, sin, cos := 0.0, 0.0, 1.0
+		last := 0.0 // the lag that sin and cos are for
+		sin, cos := 0.0, 1.0
 		for k, decay := range scratch {
 			if t.Turns && lags[k] != last {
 				last = lags[k]
@@ -44,7 +45,8 @@ func (s *system) fillTurns(lags []float64, turns []turn, scratch []float64) {
 
 // step returns the transition over any lag.
 func (s *system) step(lag float64) step {
-	st, numbers := step{lag: lag, shears: s.shears, turns: make([]turn, s.size/2)}, []float64{lag, 0}
+	st := step{lag: lag, shears: s.shears, turns: make([]turn, s.size/2)}
+	numbers := []float64{lag, 0}
 	s.fillTurns(numbers[:1], st.turns, numbers[1:])
 	return st
 }

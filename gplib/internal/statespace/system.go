@@ -73,7 +73,8 @@ func (s *system) add(m *cov.Mode, width int) {
 			s.shears = append(s.shears, shear{to, to - power*width, power})
 		}
 	}
-	s.tracks, s.varies = append(s.tracks, track{m, first, width, len(s.p)}), s.varies || !m.Stationary()
+	s.tracks = append(s.tracks, track{Mode: m, first: first, width: width, end: len(s.p)})
+	s.varies = s.varies || !m.Stationary()
 }
 
 func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }

@@ -1,0 +1,101 @@
+package statespace
+
+import (
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/kalman"
+)
+
+// The fast filter finds each variance as the prior's less what the rows explain, so
+// it needs the two to be within reach of each other. This file decides when they
+// are not, and the square-root filter of package kalman takes over.
+
+// A loss says by how much the fast filter magnifies rounding.
+type loss struct {
+	// ratio is a row's prior variance over the variance that the earlier rows leave.
+	// The evidence and leave-one-out lose that factor. A prediction before the rows,
+	// or in a gap, loses its square.
+	ratio float64
+	// drift is the factor that the function's variance loses, as errors add up over
+	// the rows that the filter remembers.
+	drift float64
+}
+
+// The most that the fast filter may lose. Times 10⁻¹⁶, they bound a relative error.
+var (
+	evidenceLoss   = loss{ratio: 1e9, drift: 1e13}
+	predictionLoss = loss{ratio: 1e5, drift: 1e11}
+	// A large state makes the square-root filter so dear that fewer digits will do.
+	largePredictionLoss = loss{ratio: 1e6, drift: 1e12}
+)
+
+// searchRootSize is the largest state for which a search uses the square-root filter.
+const searchRootSize = 32
+
+func (l loss) exceeds(limit loss) bool { return !(l.ratio <= limit.ratio && l.drift <= limit.drift) }
+
+func (l loss) worst(o loss) loss { return loss{max(l.ratio, o.ratio), max(l.drift, o.drift)} }
+
+// lossAt estimates the loss at row k of the chunk. If the function is left with a
+// variance P beside the noise R, the filter remembers about R/P rows. Over them
+// the errors of a decay add up, and the others partly cancel.
+func (f *filter) lossAt(k int) loss {
+	p, q := f.rowVectors(k)
+	var moving, still float64 // shares of the prior variance
+	for _, t := range f.tracks {
+		if t.Rate != 0 {
+			moving += p[t.first] * q[t.first]
+		} else {
+			still += p[t.first] * q[t.first]
+		}
+	}
+	noise := max(0, f.prior[k]-moving-still)
+	left := max(f.variances[k]-noise, f.variances[k]/float64(len(f.Y)))
+	memory := max(1, noise/left)
+	return loss{
+		ratio: f.prior[k] / f.variances[k],
+		drift: (moving*memory + still*math.Sqrt(memory)) / left,
+	}
+}
+
+// forRoot returns the series as package kalman takes it.
+func (s *Series) forRoot(jitter float64) *kalman.Series {
+	return &kalman.Series{Cov: s.Cov, Column: s.Column, X: s.X, Y: s.Y, Known: s.Known, Rows: s.rows, Jitter: jitter}
+}
+
+// maxJitter is the largest share of the prior variance that may be added to the noise.
+const maxJitter = 1e-6
+
+// minJitter is the share of the prior variance that outweighs the rounding errors of
+// the fast filter. The modes of a term that is not exact cancel each other, and need more.
+func (s *Series) minJitter() float64 {
+	if s.Near != nil {
+		return 2e-10
+	}
+	return 1e-12
+}
+
+// searchesByRoot reports whether a search may use the square-root filter. A large state
+// makes it too dear. A stationary covariance with a term that is not exact has no
+// use for it, as the fast filter's jitter is far below that term's own error.
+func (s *Series) searchesByRoot(sys *system) bool {
+	return sys.size <= searchRootSize && (s.Near == nil || sys.varies)
+}
+
+// searchJitter returns the jitter that an [Engine] adds, which keeps the evidence smooth
+// where K is nearly singular. The square-root filter needs none, given any noise.
+func (s *Series) searchJitter(sys *system) float64 {
+	if s.searchesByRoot(sys) && !s.noiseless {
+		return 0
+	}
+	return s.minJitter()
+}
+
+// Absorb is as for [exact.Problem], for the jitter that an [Engine] adds.
+func (s *Series) Absorb(theta []float64) (share float64) {
+	jitter := s.searchJitter(newSystem(s.Cov, theta))
+	if jitter == 0 {
+		return 0
+	}
+	return s.AddNoise(theta, jitter*s.MeanVariance(s.Cov, theta))
+}
