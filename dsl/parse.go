@@ -91,7 +91,8 @@ func (p *parser) factor() Expr {
 		return e
 	case startsNumber(r):
 		s := &Scale{Offset: p.at}
-		if s.Value = p.number(); s.Value <= 0 {
+		s.Value = p.number()
+		if s.Value <= 0 {
 			p.fail(s.Offset, "an amplitude must be above 0")
 		}
 		return s
@@ -138,12 +139,14 @@ func (p *parser) column() Column {
 	c := Column{Offset: p.pos()}
 	switch r := p.peek(); {
 	case isQuote(r):
-		if c.Name = p.text(); c.Name == "" {
+		c.Name = p.text()
+		if c.Name == "" {
 			p.fail(c.Offset, "the column name is empty")
 		}
 	case startsNumber(r):
 		v := p.number()
-		if c.Index = int(v); v < 0 || v > 1e9 || float64(c.Index) != v {
+		c.Index = int(v)
+		if v < 0 || v > 1e9 || float64(c.Index) != v {
 			p.fail(c.Offset, "columns are numbered 0, 1, 2, …")
 		}
 	default:
@@ -224,7 +227,8 @@ func (p *parser) value() *Value {
 func (p *parser) list(opening, closing rune, item func()) {
 	p.open(opening)
 	for p.peek() != closing {
-		if item(); !p.accept(',') {
+		item()
+		if !p.accept(',') {
 			break
 		}
 	}
@@ -235,7 +239,8 @@ func (p *parser) open(bracket rune) {
 	if !p.accept(bracket) {
 		p.expected(fmt.Sprintf(`"%c"`, bracket))
 	}
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.fail(p.at-1, "brackets are nested more than %d deep", MaxDepth)
 	}
 }

@@ -31,7 +31,8 @@ func (t *Term) String() string {
 	if len(t.Parts) > 0 && len(t.Args) > 0 {
 		inside += ","
 	}
-	if inside += join(t.Args, ","); inside != "" {
+	inside += join(t.Args, ",")
+	if inside != "" {
 		s += "(" + inside + ")"
 	}
 	return s

@@ -114,7 +114,8 @@ func (p *parser) text() string {
 		if err != nil {
 			p.fail(len(p.source)-len(rest), `write a backslash as \\`)
 		}
-		if rest = tail; isRune {
+		rest = tail
+		if isRune {
 			text = utf8.AppendRune(text, r)
 		} else {
 			text = append(text, byte(r))
@@ -140,7 +141,8 @@ func (p *parser) literal() Literal {
 
 func (p *parser) infinity() (sign int) {
 	ahead := *p
-	if sign = 1; ahead.accept('-') {
+	sign = 1
+	if ahead.accept('-') {
 		sign = -1
 	}
 	if !ahead.acceptWord("inf") {
@@ -156,7 +158,8 @@ func (p *parser) quantity(l *Literal) {
 	divided := p.accept('/')
 	divisor := divided && startsNumber(p.peek())
 	if divisor {
-		if l.Number /= p.number(); math.IsInf(l.Number, 0) || math.IsNaN(l.Number) {
+		l.Number /= p.number()
+		if math.IsInf(l.Number, 0) || math.IsNaN(l.Number) {
 			p.fail(l.Offset, "this fraction has no finite value")
 		}
 	}
@@ -166,7 +169,8 @@ func (p *parser) quantity(l *Literal) {
 	switch {
 	case daysPer[unit] != 0:
 		p.at += len(word)
-		if l.Kind, l.Unit = Duration, unit; divided {
+		l.Kind, l.Unit = Duration, unit
+		if divided {
 			l.Kind = Rate
 		}
 	case unit != "" && unit != "in" && unit != "prior":

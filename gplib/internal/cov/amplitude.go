@@ -92,7 +92,9 @@ func (b *binder) pin(n *Node) {
 	}
 	for k, i := range pinnable {
 		if p := &b.c.Params[i]; taken || k > 0 {
-			p.Fixed, p.Pinned, p.Value = true, true, 1
+			p.Fixed = true
+			p.Pinned = true
+			p.Value = 1
 		}
 	}
 }

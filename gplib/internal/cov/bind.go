@@ -127,8 +127,8 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 	b.c.Terms = append(b.c.Terms, t)
 	args := b.arguments(t.Kind, syntax)
 	t.Columns = b.columns(t)
-	if t.Kind.settle != nil {
-		t.Kind.settle(b, t, args)
+	if t.Kind.setUp != nil {
+		t.Kind.setUp(b, t, args)
 	}
 	for _, spec := range t.Kind.Params {
 		if spec.Role != param.Setting {
@@ -141,13 +141,15 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 func (b *binder) kind(t *dsl.Term) *Kind {
 	var names []string
 	for _, k := range slices.Concat(b.custom, Catalog) {
-		if k.Name == t.Name || slices.Contains(k.Aliases, t.Name) {
+		if k.isCalled(t.Name) {
 			return k
 		}
 		names = append(names, k.Name)
 	}
-	if t.Name == "matern" {
-		b.fail(t.Offset, "write matern12, matern32 or matern52 for a smoothness of 0.5, 1.5 or 2.5; nu is always a frequency")
+	for _, k := range Catalog {
+		if advice, ok := k.misnamed[t.Name]; ok {
+			b.fail(t.Offset, "%s", advice)
+		}
 	}
 	if near, ok := lookup.Nearest(t.Name, names); ok {
 		b.fail(t.Offset, "there is no term %.40q; did you mean %s?", t.Name, near)
@@ -163,7 +165,8 @@ func (b *binder) checkNoiseProduct(n *Node) {
 		terms := factor.Terms()
 		varies := slices.ContainsFunc(terms, func(t *Term) bool { return !t.Kind.Stationary })
 		if white >= 0 && i != white && len(terms) > 0 && !varies {
-			b.fail(n.syntax.Pos(), "%s has no correlation between points, because noise is 0 for any two different rows; did you mean %s+%s?",
+			b.fail(n.syntax.Pos(),
+				"%s has no correlation between points, because noise is 0 for any two different rows; did you mean %s+%s?",
 				n.syntax, factor.syntax, n.Children[white].syntax)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 // findGroups notes the columns that hold levels, which other terms leave alone by default.
 func (b *binder) findGroups(tree dsl.Expr) {
 	walk(tree, func(t *dsl.Term) {
-		if t.Name == groupKind.Name && len(t.Columns) == 1 {
+		if k := Find(t.Name); k != nil && k.ReadsLevels() && len(t.Columns) == 1 {
 			b.grouped = append(b.grouped, b.column(t.Columns[0]))
 		}
 	})
@@ -19,7 +19,7 @@ func (b *binder) findGroups(tree dsl.Expr) {
 
 // columns returns the inputs that t reads.
 func (b *binder) columns(t *Term) []int {
-	syntax, isGroup := t.syntax, t.Kind == &groupKind
+	syntax, isGroup := t.syntax, t.Kind.ReadsLevels()
 	var columns []int
 	for _, c := range syntax.Columns {
 		j := b.column(c)
@@ -41,9 +41,10 @@ func (b *binder) columns(t *Term) []int {
 	if len(columns) == 0 {
 		b.fail(syntax.Offset, "%s has no column to read: group takes them all", syntax.Name)
 	}
-	if t.Kind.reads == oneColumn && len(columns) > 1 {
+	if (t.Kind.reads == oneColumn || isGroup) && len(columns) > 1 {
 		example := dsl.Column{Name: b.c.Columns[columns[0]].Name}
-		b.fail(syntax.Offset, "%s reads one column, not %d; choose it, as in %s[%s]", syntax.Name, len(columns), syntax.Name, example)
+		b.fail(syntax.Offset, "%s reads one column, not %d; choose it, as in %s[%s]",
+			syntax.Name, len(columns), syntax.Name, example)
 	}
 	for _, j := range columns {
 		if c := b.c.Columns[j]; c.Levels != nil && !isGroup {

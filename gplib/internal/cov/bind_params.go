@@ -39,8 +39,8 @@ func (b *binder) arguments(k *Kind, t *dsl.Term) arguments {
 			if a.String() != ard {
 				b.fail(a.Offset, "ard takes no value; give one length for each column as l=[1,5] or l~[1,5]")
 			}
-		case name == "nu" && strings.HasPrefix(k.Name, "matern"):
-			b.fail(a.Offset, "%s has its smoothness in its name, and nu is always a frequency; it has l, sf", t.Name)
+		case k.misread[name] != "":
+			b.fail(a.Offset, "%s %s; it has %s", t.Name, k.misread[name], strings.Join(names, ", "))
 		default:
 			b.fail(a.Offset, "%s has no parameter %.40q; it has %s", t.Name, name, strings.Join(names, ", "))
 		}
@@ -148,7 +148,8 @@ func (b *binder) number(p Param, l dsl.Literal) float64 {
 		b.fail(l.Offset, "%s cannot be %.40s; write a plain number", p.Name, l)
 	case !b.c.Dated(p):
 		j := slices.IndexFunc(p.Columns(), func(j int) bool { return !b.c.Columns[j].Time })
-		b.fail(l.Offset, "%s needs a date column, but %q holds numbers; write a plain number in its units", l, b.c.Columns[p.Columns()[j]].Name)
+		b.fail(l.Offset, "%s needs a date column, but %q holds numbers; write a plain number in its units",
+			l, b.c.Columns[p.Columns()[j]].Name)
 	}
 	return l.Float()
 }
@@ -167,7 +168,8 @@ func (b *binder) constrain(p *Param, a dsl.Arg) {
 			args[i] = l.Float()
 		}
 		var err error
-		if p.Prior, err = prior.New(a.Prior.Name, args); err != nil {
+		p.Prior, err = prior.New(a.Prior.Name, args)
+		if err != nil {
 			b.fail(a.Prior.Offset, "%v", err)
 		}
 	}
@@ -180,7 +182,8 @@ func (b *binder) reconcile(p *Param) {
 		b.fail(p.offset, "the bounds leave %s no room: it must be above %g and below %g", p.Name, p.Lo, p.Hi)
 	}
 	if p.Prior != nil {
-		if p.Prior = p.Prior.Within(p.Lo, p.Hi); p.Prior == nil {
+		p.Prior = p.Prior.Within(p.Lo, p.Hi)
+		if p.Prior == nil {
 			b.fail(p.offset, "the prior has no mass between %g and %g, where %s must lie", p.Lo, p.Hi, p.Name)
 		}
 		p.Lo, p.Hi = p.Prior.Lo, p.Prior.Hi
@@ -197,7 +200,8 @@ func (b *binder) setting(args arguments, name string, fallback, limit int) int {
 		return fallback
 	}
 	if a.Fixed != nil && !a.Fixed.List {
-		if l := a.Fixed.Items[0]; l.Kind == dsl.Number && l.Number >= 1 && l.Number <= float64(limit) && l.Number == math.Trunc(l.Number) {
+		l := a.Fixed.Items[0]
+		if l.Kind == dsl.Number && l.Number >= 1 && l.Number <= float64(limit) && l.Number == math.Trunc(l.Number) {
 			return int(l.Number)
 		}
 	}
@@ -234,7 +238,9 @@ func (b *binder) tie() {
 	}
 	for i, p := range params {
 		leader := params[p.Leader]
-		params[i].Value, params[i].Lo, params[i].Hi, params[i].Prior = leader.Value, leader.Lo, leader.Hi, leader.Prior
+		params[i].Value = leader.Value
+		params[i].Lo, params[i].Hi = leader.Lo, leader.Hi
+		params[i].Prior = leader.Prior
 	}
 }
 
@@ -250,6 +256,8 @@ func (b *binder) merge(leader, p *Param) {
 		b.fail(p.offset, "@%s has another start already; give it once", p.tie)
 	}
 	p.Leader = leader.Leader
-	leader.Lo, leader.Hi, leader.Prior = max(leader.Lo, p.Lo), min(leader.Hi, p.Hi), cmp.Or(leader.Prior, p.Prior)
+	leader.Lo = max(leader.Lo, p.Lo)
+	leader.Hi = min(leader.Hi, p.Hi)
+	leader.Prior = cmp.Or(leader.Prior, p.Prior)
 	b.reconcile(leader)
 }

@@ -15,8 +15,9 @@ var brownianKind = Kind{
 		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the step over one unit of x"},
 	},
 	Rough: true, Opaque: true,
-	reads: oneColumn,
-	latex: `\min(@-c_{#},\,@'-c_{#})`,
+	reads:   oneColumn,
+	ordered: true,
+	latex:   `\min(@-c_{#},\,@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {
 		return &brownian{t.Columns[0], t.params["c"].first, l.features(1), l.buffer()}
 	},
@@ -27,7 +28,9 @@ func (b *binder) placeOrigin(p *Param, given bool) {
 	first := slices.Min(b.x[p.Term.Columns[0]])
 	switch {
 	case !given:
-		p.Fixed, p.Pinned, p.Value = true, true, first
+		p.Fixed = true
+		p.Pinned = true
+		p.Value = first
 	case p.Value > first:
 		b.fail(p.offset, "the walk starts at c = %g, after the first x, %g; lower c or leave it out", p.Value, first)
 	}

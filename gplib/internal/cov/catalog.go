@@ -7,7 +7,12 @@
 // that are not the covariance's, in which its gradient is 0. See package param.
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/param"
+import (
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
 
 // Catalog lists the built-in terms. A row feeds binding, help, completion,
 // LaTeX and the manual.
@@ -43,16 +48,31 @@ type Kind struct {
 	Opaque     bool // it gives no gradient in x
 	White      bool // it joins an observation only to itself
 
+	Degree int // in x, if it is a polynomial whose degree is fixed; else 0
+
+	// Mixture is set for a term that depends on r alone and is a mixture of squared exponentials.
+	Mixture *ScaleMixture
+	// Search is left empty for a term that no structure search tries.
+	Search SearchTraits
+
 	reads reading
 	// nearModes says that its state-space form holds only to ModeTolerance.
 	nearModes bool
+	// ordered says that its state-space form needs the rows in order, as a stationary term's does.
+	ordered bool
+	// additive says that it is a sum over its columns, so its state-space form may read several.
+	additive bool
+	// misnamed holds the advice for names that users wrongly give to the term, and misread to its parameters.
+	misnamed, misread map[string]string
 	// latex leaves out the amplitude. In it # stands for the term's number,
 	// @ for x, % for its whole number, and ¹ and ² for its parts.
 	latex string
+	// latexWhere, if set, defines a symbol of latex, after the whole formula.
+	latexWhere string
 	// defaults hold for the parameters that a string leaves out.
 	defaults arguments
-	// settle, if set, fixes what the term needs before its parameters are made.
-	settle func(*binder, *Term, arguments)
+	// setUp, if set, fixes what the term needs before its parameters are made.
+	setUp func(*binder, *Term, arguments)
 	// build makes the term's formula, without the amplitude.
 	build func(*layout, *Term) formula
 }
@@ -64,7 +84,77 @@ const (
 	anyColumns reading = iota
 	oneColumn
 	noColumns
+	levelColumn // one column, whose values are only names; it may hold text
 )
+
+// Find returns the built-in term with that name or alias, or nil.
+func Find(name string) *Kind {
+	for _, k := range Catalog {
+		if k.isCalled(name) {
+			return k
+		}
+	}
+	return nil
+}
+
+func (k *Kind) isCalled(name string) bool { return k.Name == name || slices.Contains(k.Aliases, name) }
+
+// ReadsLevels reports whether the term treats the values of its column as names.
+func (k *Kind) ReadsLevels() bool { return k.reads == levelColumn }
+
+// Param returns the name of the term's first parameter in a role, or "".
+func (k *Kind) Param(role param.Role) string {
+	for _, spec := range k.Params {
+		if spec.Role == role {
+			return spec.Name
+		}
+	}
+	return ""
+}
+
+// HasStateSpace reports whether the term has a state-space form, on one column at least.
+func (k *Kind) HasStateSpace() bool {
+	_, ok := k.build(new(layout), &Term{Kind: k, Columns: []int{0}}).(modal)
+	return ok
+}
+
+// A ScaleMixture writes a term as E exp(−(g^Power r)²/2), where g has a gamma
+// distribution of mean 1.
+type ScaleMixture struct {
+	Shape float64 // of that distribution: +Inf for g = 1, or 0 for the term's own shape parameter
+	Power float64
+}
+
+// IsSquaredExponential reports whether the term is exp(−r²/2), which has many closed forms.
+func (k *Kind) IsSquaredExponential() bool { return k.Mixture != nil && math.IsInf(k.Mixture.Shape, 1) }
+
+// A Family is the part that a term plays in a structure search. The forms that it
+// makes list their factors in this order.
+type Family int
+
+// The families.
+const (
+	NoFamily       Family = iota
+	ConstantFamily        // has only an amplitude
+	LineFamily            // has a centre
+	SmoothFamily          // has a length for each column; members differ in how rough their functions are
+	CycleFamily           // has a frequency
+	GroupFamily           // reads levels
+	ChangeFamily          // has two parts, a place and a width
+	NoiseFamily           // is white
+)
+
+// SearchTraits are what a structure search knows of a term.
+type SearchTraits struct {
+	Family   Family
+	Optional bool // it is tried only if the user names it
+
+	// Of a smooth term:
+	Derivatives float64 // how many its functions have
+	Texture     string  // an adjective for them
+	// Onset, if set, gives the share of a length over which they begin to change, from the term's shape.
+	Onset func(shape float64) float64
+}
 
 // A Spec describes a parameter of a term.
 type Spec struct {

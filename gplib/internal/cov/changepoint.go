@@ -15,13 +15,17 @@ var changepointKind = Kind{
 		{Name: "at", Role: param.Change, Doc: "where the change is half done"},
 		{Name: "width", Role: param.Width, Doc: "how gradual it is, in the units of x"},
 	},
-	reads: oneColumn,
-	latex: `(1-s_{#})(1-s'_{#})\left[¹\right]+s_{#}s'_{#}\left[²\right]`,
+	Search:     SearchTraits{Family: ChangeFamily},
+	reads:      oneColumn,
+	latex:      `(1-s_{#})(1-s'_{#})\left[¹\right]+s_{#}s'_{#}\left[²\right]`,
+	latexWhere: `s_{#}=\mathrm{sigmoid}\left(\frac{@-\mathrm{at}_{#}}{\mathrm{width}_{#}}\right)`,
 	build: func(l *layout, t *Term) formula {
 		c := &changepoint{operandFormulas: formulas(t.parts), column: t.Columns[0], k: l.buffer(), w: l.buffer()}
 		c.params = [2]int{t.params["at"].first, t.params["width"].first}
 		for side := range 2 {
-			c.share[side], c.slope[side], c.part[side] = l.features(1), l.features(1), l.buffer()
+			c.share[side] = l.features(1)
+			c.slope[side] = l.features(1)
+			c.part[side] = l.buffer()
 		}
 		return c
 	},
@@ -63,11 +67,14 @@ func (t *changepoint) value(s *strip) []float64 {
 func (t *changepoint) contract(s *strip, c float64, w []float64) {
 	weighted := s.buffer(t.w)
 	for side, operand := range t.operandFormulas {
-		part, share, sign := s.buffer(t.part[side]), t.share[side], float64(2*side-1)
+		part := s.buffer(t.part[side])
+		share := t.share[side]
+		sign := float64(2*side - 1)
 		simd.Mul(weighted, w, s.col(share))
 		operand.contract(s, c*s.row(share), weighted)
 		for p, slope := range t.slope {
-			s.grad[t.params[p]] += c * sign * (s.row(slope)*simd.Dot(weighted, part) + s.row(share)*simd.Dot3(w, part, s.col(slope)))
+			bothEnds := s.row(slope)*simd.Dot(weighted, part) + s.row(share)*simd.Dot3(w, part, s.col(slope))
+			s.grad[t.params[p]] += c * sign * bothEnds
 		}
 		if s.dx != nil { // ∂s/∂x = −∂s/∂at
 			s.dx[t.column] -= c * sign * s.row(t.slope[0]) * simd.Dot(weighted, part)

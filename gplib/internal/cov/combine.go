@@ -63,7 +63,9 @@ func newProduct(l *layout, nodes []*Node) formula {
 }
 
 func (t *product) value(s *strip) []float64 {
-	a, b, k := s.buffer(t.a), s.buffer(t.b), s.buffer(t.k)
+	a := s.buffer(t.a)
+	b := s.buffer(t.b)
+	k := s.buffer(t.k)
 	copy(a, t.operandFormulas[0].value(s))
 	copy(b, t.operandFormulas[1].value(s))
 	simd.Mul(k, a, b)

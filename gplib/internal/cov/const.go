@@ -8,6 +8,7 @@ var constKind = Kind{
 	Formula:    "sf²",
 	Params:     []Spec{{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the level"}},
 	Stationary: true,
+	Search:     SearchTraits{Family: ConstantFamily},
 	reads:      noColumns,
 	build:      func(l *layout, _ *Term) formula { return newConstant(l, 1) },
 }

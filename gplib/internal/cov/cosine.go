@@ -12,6 +12,7 @@ var cosineKind = Kind{
 	Formula:    "sf² cos(2π ν Σⱼ dⱼ)",
 	Params:     []Spec{frequencySpec, amplitudeSpec},
 	Stationary: true,
+	Search:     SearchTraits{Family: CycleFamily, Optional: true},
 	latex:      `\cos\left(2\pi\nu_{#}(@-@')\right)`,
 	build: func(l *layout, t *Term) formula {
 		return &cosine{t.Columns, frequencyOf(t), phase(l.features(phaseFeatures)), l.buffer(), l.buffer(), l.buffer()}

@@ -188,7 +188,9 @@ func (c *Covariance) Released() *Covariance {
 // Nudged returns theta with parameter i moved a little, and how far in the
 // gradient's coordinate. It serves rough differences on data such as x.
 func (c *Covariance) Nudged(theta []float64, i int, x Points) (moved []float64, nudge float64) {
-	p, moved, nudge := c.Params[i], slices.Clone(theta), 1e-3
+	p := c.Params[i]
+	moved = slices.Clone(theta)
+	nudge = 1e-3
 	switch {
 	case p.Role.CycleSign() != 0:
 		nudge = 1e-8 // the data may span many cycles
@@ -198,7 +200,8 @@ func (c *Covariance) Nudged(theta []float64, i int, x Points) (moved []float64, 
 	case !p.Role.Positive():
 		nudge *= max(math.Abs(theta[i]), 1e-100)
 	}
-	if moved[i] += nudge; p.Role.Positive() {
+	moved[i] += nudge
+	if p.Role.Positive() {
 		moved[i] = theta[i] * math.Exp(nudge)
 	}
 	return moved, nudge

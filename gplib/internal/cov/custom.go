@@ -3,7 +3,6 @@ package cov
 import (
 	"fmt"
 	"math"
-	"slices"
 	"sync"
 
 	"github.com/gpnb/gpnb/dsl"
@@ -29,7 +28,7 @@ func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x
 	if !ok || t.Columns != nil {
 		return mistake(0, `write the new term as a name and its parameters, as in "wave(l, a~2)"`)
 	}
-	if slices.ContainsFunc(Catalog, func(k *Kind) bool { return k.Name == t.Name || slices.Contains(k.Aliases, t.Name) }) {
+	if Find(t.Name) != nil {
 		return mistake(t.Offset, "%s is a built-in term; choose another name", t.Name)
 	}
 	kind := &Kind{Name: t.Name, Signature: t.String(), Opaque: true, latex: `k_{#}(@,\,@')`, defaults: arguments{}}
@@ -45,7 +44,10 @@ func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x
 	}
 	oneAtATime := new(sync.Mutex) // so that k may keep a cache
 	kind.build = func(l *layout, term *Term) formula {
-		c := &custom{columns: term.Columns, x: l.features(len(term.Columns)), k: l.buffer(), function: k, gradient: gradient, calls: oneAtATime}
+		c := &custom{
+			columns: term.Columns, x: l.features(len(term.Columns)), k: l.buffer(),
+			function: k, gradient: gradient, calls: oneAtATime,
+		}
 		for _, spec := range kind.Params[:len(t.Args)] {
 			c.params = append(c.params, term.params[spec.Name].first)
 			c.positive = append(c.positive, spec.Role.Positive())
@@ -92,7 +94,9 @@ func (t *custom) each(s *strip, visit func(j int, x, z, p []float64)) {
 	t.calls.Lock()
 	defer t.calls.Unlock()
 	d := len(t.columns)
-	x, z, p := make([]float64, d), make([]float64, d), make([]float64, len(t.params))
+	x := make([]float64, d)
+	z := make([]float64, d)
+	p := make([]float64, len(t.params))
 	for j := range s.hi - s.lo {
 		for c := range d {
 			x[c], z[c] = s.row(t.x+feature(c)), s.col(t.x + feature(c))[j]

@@ -134,9 +134,14 @@ func (e *Evaluator) Variances() (latent, observed []float64) {
 // and of its noise variance, times their weights.
 func (e *Evaluator) ContractVariances(ofPrior, ofNoise, grad []float64) {
 	s, one := &e.strips[0], []float64{1}
-	s.rows, s.grad, s.dx = e.f, grad, nil
+	s.rows = e.f
+	s.grad = grad
+	s.dx = nil
 	for i, weight := range ofNoise {
-		s.i, s.lo, s.hi, s.same = i, i, i+1, true
+		s.i = i
+		s.lo = i
+		s.hi = i + 1
+		s.same = true
 		e.formula.value(s)
 		e.formula.contract(s, weight, one)
 		s.same = false
@@ -150,7 +155,9 @@ func (e *Evaluator) diagonal(rows features, same bool) []float64 {
 	s := &e.strips[0]
 	s.rows, s.same = rows, same
 	for i := range k {
-		s.i, s.lo, s.hi = i, i, i+1
+		s.i = i
+		s.lo = i
+		s.hi = i + 1
 		k[i] = e.formula.value(s)[0]
 	}
 	return k
@@ -178,10 +185,13 @@ func (e *Evaluator) task(thread, task int) {
 	if lower {
 		width = end
 	}
-	s.rows, s.same, s.dx = j.rows, j.kind != fillCross && j.kind != contractCross, nil
+	s.rows = j.rows
+	s.same = j.kind != fillCross && j.kind != contractCross
+	s.dx = nil
 	for s.lo = 0; s.lo < width; s.lo += stripWidth {
 		for s.i = first; s.i < end; s.i++ {
-			if s.hi = min(s.lo+stripWidth, width); lower {
+			s.hi = min(s.lo+stripWidth, width)
+			if lower {
 				s.hi = min(s.hi, s.i+1)
 			}
 			if s.hi > s.lo {
@@ -207,7 +217,8 @@ func (e *Evaluator) strip(s *strip, task int) {
 		s.grad = e.partial.Row(task)
 		e.formula.contract(s, 2, w)
 	case contractCross:
-		if s.grad = e.partial.Row(task); j.dx.Rows > 0 {
+		s.grad = e.partial.Row(task)
+		if j.dx.Rows > 0 {
 			s.dx = j.dx.Row(s.i)
 		}
 		e.formula.contract(s, 1, j.m.Row(s.i)[s.lo:s.hi])

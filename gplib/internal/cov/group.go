@@ -23,11 +23,15 @@ var groupKind = Kind{
 		{Name: "levels", Role: param.Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
 	},
 	Opaque: true,
-	reads:  oneColumn,
+	Search: SearchTraits{Family: GroupFamily},
+	reads:  levelColumn,
 	latex:  `\left(W_{#}W_{#}^{T}+\mathrm{diag}\,\kappa_{#}\right)_{@,\,@'}`,
-	settle: settleGroup,
+	setUp:  setUpGroup,
 	build: func(l *layout, t *Term) formula {
-		g := &group{t.Columns[0], t.whole, t.params["w"].first, t.params["kappa"].first, map[float64]int{}, l.features(1), l.features(t.whole), l.buffer()}
+		g := &group{
+			column: t.Columns[0], rank: t.whole, w: t.params["w"].first, kappa: t.params["kappa"].first,
+			index: map[float64]int{}, level: l.features(1), weights: l.features(t.whole), k: l.buffer(),
+		}
 		for i, level := range t.levels {
 			g.index[level.value] = i
 		}
@@ -48,11 +52,12 @@ func (c Column) level(value float64) level {
 	return level{value, strconv.FormatFloat(value, 'f', -1, 64)}
 }
 
-func settleGroup(b *binder, t *Term, args arguments) {
+func setUpGroup(b *binder, t *Term, args arguments) {
 	column := &b.c.Columns[t.Columns[0]]
 	present := slices.Compact(slices.Sorted(slices.Values(b.x[t.Columns[0]])))
 	if len(present) > MaxLevels {
-		b.fail(t.syntax.Offset, "column %q has %d different values; a group may have %d levels", column.Name, len(present), MaxLevels)
+		b.fail(t.syntax.Offset, "column %q has %d different values; a group may have %d levels",
+			column.Name, len(present), MaxLevels)
 	}
 	values := present
 	if a, given := args["levels"]; given {
@@ -97,7 +102,7 @@ func (b *binder) listedLevels(column *Column, a dsl.Arg) []float64 {
 // CheckLevels reports a point whose level a group term does not know.
 func (c *Covariance) CheckLevels(x Points) error {
 	for _, t := range c.Terms {
-		if t.Kind != &groupKind {
+		if !t.Kind.ReadsLevels() {
 			continue
 		}
 		for i, v := range x[t.Columns[0]] {
@@ -112,7 +117,7 @@ func (c *Covariance) CheckLevels(x Points) error {
 
 // Grouped reports whether a group term reads column j.
 func (c *Covariance) Grouped(j int) bool {
-	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind == &groupKind && t.Columns[0] == j })
+	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.ReadsLevels() && t.Columns[0] == j })
 }
 
 type group struct {

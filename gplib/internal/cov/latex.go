@@ -18,8 +18,8 @@ func (c *Covariance) LaTeX() string {
 		if strings.Contains(t.Kind.latex, "r_{#}") {
 			radial = append(radial, t)
 		}
-		if t.Kind == &changepointKind {
-			definitions = append(definitions, t.expand(`s_{#}=\mathrm{sigmoid}\left(\frac{@-\mathrm{at}_{#}}{\mathrm{width}_{#}}\right)`))
+		if t.Kind.latexWhere != "" {
+			definitions = append(definitions, t.expand(t.Kind.latexWhere))
 		}
 	}
 	const distance = `r_{#}=\left\|\frac{@-@'}{l_{#}}\right\|`

@@ -13,7 +13,10 @@ var linearKind = Kind{
 		{Name: "c", Role: param.Centre, Doc: "the x at which the line is 0"},
 		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the slope"},
 	},
-	latex: `(@-c_{#})\cdot(@'-c_{#})`,
+	Degree:   1,
+	Search:   SearchTraits{Family: LineFamily},
+	additive: true,
+	latex:    `(@-c_{#})\cdot(@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {
 		return &linear{t.Columns, t.params["c"].first, l.features(len(t.Columns)), l.buffer()}
 	},
@@ -44,7 +47,8 @@ func (t *linear) contract(s *strip, c float64, w []float64) {
 	for j, column := range t.columns {
 		z := t.z + feature(j)
 		weighted := simd.Dot(w, s.col(z))
-		if s.grad[t.c] -= c * (total*s.row(z) + weighted); s.dx != nil {
+		s.grad[t.c] -= c * (total*s.row(z) + weighted)
+		if s.dx != nil {
 			s.dx[column] += c * weighted
 		}
 	}

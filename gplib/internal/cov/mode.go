@@ -65,11 +65,11 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 	var first *Term
 	for _, t := range c.Terms {
 		_, isModal := t.Kind.build(new(layout), t).(modal)
-		lagged := t.Kind.Stationary && len(t.Columns) > 0 || t.Kind == &brownianKind
+		lagged := t.Kind.Stationary && len(t.Columns) > 0 || t.Kind.ordered
 		switch {
 		case !isModal:
 			return form, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
-		case len(t.Columns) > 1 && t.Kind != &linearKind:
+		case len(t.Columns) > 1 && !t.Kind.additive:
 			return form, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d",
 				t, t.Index, len(t.Columns))
 		case lagged && first == nil:

@@ -13,10 +13,14 @@ var periodicKind = Kind{
 	Formula: "sf² exp(−2 Σⱼ sin²(π ν dⱼ) / l²)",
 	Params: []Spec{
 		frequencySpec,
-		{Name: "l", Role: param.Smoothness, Doc: "smoothness within one cycle, a pure number: above 2 it is nearly a sine", PerColumn: true},
+		{
+			Name: "l", Role: param.Smoothness, PerColumn: true,
+			Doc: "smoothness within one cycle, a pure number: above 2 it is nearly a sine",
+		},
 		amplitudeSpec,
 	},
 	Stationary: true,
+	Search:     SearchTraits{Family: CycleFamily},
 	nearModes:  true,
 	latex:      `\exp\left(-\frac{2\sin^2\left(\pi\nu_{#}(@-@')\right)}{l_{#}^2}\right)`,
 	build: func(l *layout, t *Term) formula {
@@ -63,7 +67,10 @@ func (t *periodic) value(s *strip) []float64 {
 // contract uses, with φ = π ν dⱼ, ∂k/∂log l = 4k sin²φ / l² and
 // ∂k/∂log ν = −4k φ sin φ cos φ / l².
 func (t *periodic) contract(s *strip, c float64, w []float64) {
-	g, sin, cos, angle := s.buffer(t.g), s.buffer(t.sin), s.buffer(t.cos), s.buffer(t.dx)
+	g := s.buffer(t.g)
+	sin := s.buffer(t.sin)
+	cos := s.buffer(t.cos)
+	angle := s.buffer(t.dx)
 	for j := range t.columns {
 		l := s.theta[t.l.index(j)]
 		t.phase(j).sin(s, sin)

@@ -51,7 +51,8 @@ func (c *Covariance) syntax(n *Node, theta []float64, digits Digits) dsl.Expr {
 func (c *Covariance) args(t *Term, theta []float64, digits Digits) []dsl.Arg {
 	var args []dsl.Arg
 	if t.whole > 0 {
-		args = append(args, dsl.Arg{Name: t.Kind.Params[0].Name, Fixed: &dsl.Value{Items: []dsl.Literal{{Number: float64(t.whole)}}}})
+		whole := &dsl.Value{Items: []dsl.Literal{{Number: float64(t.whole)}}}
+		args = append(args, dsl.Arg{Name: t.Kind.Params[0].Name, Fixed: whole})
 	}
 	for i, p := range c.Params {
 		if p.Term != t {

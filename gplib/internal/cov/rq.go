@@ -1,17 +1,29 @@
 package cov
 
 import (
+	"math"
+
 	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
 var rqKind = Kind{
-	Name:       "rq",
-	Doc:        "Rational quadratic: smooth functions that vary on many length scales at once.",
-	Formula:    "sf² (1 + r²/2α)^−α",
-	Params:     []Spec{lengthSpec, {Name: "alpha", Role: param.Shape, Doc: "small for a wide mix of scales; large approaches se"}, amplitudeSpec},
+	Name:    "rq",
+	Doc:     "Rational quadratic: smooth functions that vary on many length scales at once.",
+	Formula: "sf² (1 + r²/2α)^−α",
+	Params: []Spec{
+		lengthSpec,
+		{Name: "alpha", Role: param.Shape, Doc: "small for a wide mix of scales; large approaches se"},
+		amplitudeSpec,
+	},
 	Stationary: true,
-	latex:      `\left(1+\frac{r_{#}^2}{2\alpha_{#}}\right)^{-\alpha_{#}}`,
+	Mixture:    &ScaleMixture{Power: 0.5},
+	Search: SearchTraits{
+		Family: SmoothFamily, Derivatives: math.Inf(1), Texture: "smooth",
+		// The covariance leaves its parabola at l√(2α), if that comes before l.
+		Onset: func(alpha float64) float64 { return min(1, math.Sqrt(2*alpha)) },
+	},
+	latex: `\left(1+\frac{r_{#}^2}{2\alpha_{#}}\right)^{-\alpha_{#}}`,
 	build: func(l *layout, t *Term) formula {
 		return &rq{newRadial(l, t), t.params["alpha"].first, l.buffer(), l.buffer(), l.buffer(), l.buffer()}
 	},
@@ -25,7 +37,10 @@ type rq struct {
 }
 
 func (t *rq) value(s *strip) []float64 {
-	alpha, u, log, k := s.theta[t.alpha], s.buffer(t.u), s.buffer(t.log), s.buffer(t.k)
+	alpha := s.theta[t.alpha]
+	u := s.buffer(t.u)
+	log := s.buffer(t.log)
+	k := s.buffer(t.k)
 	simd.Affine(u, 0.5/alpha, t.squaredDistance(s), 0)
 	simd.Log1p(log, u)
 	simd.Affine(k, -alpha, log, 0)
@@ -35,7 +50,9 @@ func (t *rq) value(s *strip) []float64 {
 
 // contract uses g = k/(1 + u) and ∂k/∂log α = α (u g − k log(1 + u)).
 func (t *rq) contract(s *strip, c float64, w []float64) {
-	u, k, g := s.buffer(t.u), s.buffer(t.k), s.buffer(t.g)
+	u := s.buffer(t.u)
+	k := s.buffer(t.k)
+	g := s.buffer(t.g)
 	simd.Affine(g, 1, u, 1)
 	simd.Div(g, k, g)
 	simd.Mul(g, g, w)

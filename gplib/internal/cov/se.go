@@ -16,6 +16,8 @@ var seKind = Kind{
 	Formula:    "sf² exp(−r²/2)",
 	Params:     []Spec{lengthSpec, amplitudeSpec},
 	Stationary: true,
+	Mixture:    &ScaleMixture{Shape: math.Inf(1)},
+	Search:     SearchTraits{Family: SmoothFamily, Derivatives: math.Inf(1), Texture: "smooth"},
 	nearModes:  true,
 	latex:      `\exp\left(-\frac{r_{#}^2}{2}\right)`,
 	build:      func(l *layout, t *Term) formula { return &se{newRadial(l, t), l.buffer(), l.buffer()} },

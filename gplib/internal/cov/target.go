@@ -51,7 +51,9 @@ func (t Target) Slice(lo, hi int) Target {
 func (t Target) Sides() (above, below Points, gap []float64) {
 	above, below = slices.Clone(t.X), slices.Clone(t.X)
 	n := t.Len()
-	above[t.Column], below[t.Column], gap = make([]float64, n), make([]float64, n), make([]float64, n)
+	above[t.Column] = make([]float64, n)
+	below[t.Column] = make([]float64, n)
+	gap = make([]float64, n)
 	for i, v := range t.X[t.Column] {
 		step := max(t.Step, 0x1p-50*math.Abs(v))
 		above[t.Column][i], below[t.Column][i] = v+step, v-step
@@ -101,7 +103,8 @@ func (t Target) Variances(w *linalg.Worker, theta []float64) (prior, noise []flo
 	}
 	above, below, gap := t.Sides()
 	e := at(above)
-	prior, between, lower := e.Paired(above), e.Paired(below), at(below).Paired(below)
+	prior = e.Paired(above)
+	between, lower := e.Paired(below), at(below).Paired(below)
 	for i, g := range gap {
 		prior[i] = (prior[i] - between[i] + lower[i] - between[i]) / (g * g)
 	}

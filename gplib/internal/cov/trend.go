@@ -45,7 +45,9 @@ func (t *trend) prepare(_ []float64, x inputs, f features) {
 }
 
 func (t *trend) value(s *strip) []float64 {
-	k, dot, variance := s.buffer(t.k), s.buffer(t.dot), t.SD*t.SD
+	k := s.buffer(t.k)
+	dot := s.buffer(t.dot)
+	variance := t.SD * t.SD
 	fill(k, variance)
 	if len(t.Columns) > 0 {
 		s.dot(dot, t.z, len(t.Columns))
@@ -62,7 +64,8 @@ func (*trend) contract(*strip, float64, []float64) {}
 func (t *trend) modes([]float64) []Mode {
 	var dot []Mode
 	for j, column := range t.Columns {
-		dot = append(dot, flat(1, factor{value: func(x Points, i int) float64 { return (x[column][i] - t.Centres[j]) / t.Scales[j] }}))
+		z := func(x Points, i int) float64 { return (x[column][i] - t.Centres[j]) / t.Scales[j] }
+		dot = append(dot, flat(1, factor{value: z}))
 	}
 	all := []Mode{flat(t.SD * t.SD)}
 	for range t.Degree { // Horner's rule

@@ -45,7 +45,8 @@ func (g *guesser) findChoices(known []float64) {
 				for j := i; j < len(params) && params[j].Term == t && params[j].Name == p.Name; j++ {
 					c.params = append(c.params, j)
 				}
-				if c.options = g.options(c, n); len(c.options) > 0 {
+				c.options = g.options(c, n)
+				if len(c.options) > 0 {
 					g.choices = append(g.choices, c)
 				}
 			}
@@ -132,14 +133,18 @@ func (g *guesser) lengths(c *choice) [][]float64 {
 // strongest peak may be a harmonic.
 func (g *guesser) cycles(c *choice) [][]float64 {
 	p := g.cov.Params[c.params[0]]
+	const (
+		mostColumns, mostRanks = 8, 12
+		slowest                = 0.7 // cycles over the span, of a last candidate
+	)
 	var lists [][]float64
-	for _, j := range p.Columns()[:min(8, len(p.Columns()))] {
+	for _, j := range p.Columns()[:min(mostColumns, len(p.Columns()))] {
 		for _, s := range g.spectra(j) {
 			lists = append(lists, g.candidates(s))
 		}
 	}
 	var frequencies []float64
-	for rank := range 12 {
+	for rank := range mostRanks {
 		for _, list := range lists {
 			if rank < len(list) {
 				frequencies = append(frequencies, list[rank])
@@ -150,7 +155,7 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
 		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
 	}
-	frequencies = append(frequencies, 0.7/g.axis(c.params[0]).Span)
+	frequencies = append(frequencies, slowest/g.axis(c.params[0]).Span)
 	if !p.Unconstrained() {
 		frequencies = slices.Concat(frequencies, g.cyclesWithin(c))
 	}
@@ -161,11 +166,12 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 // their prior, which may lie far from the strongest peaks.
 func (g *guesser) cyclesWithin(c *choice) []float64 {
 	p, k := g.cov.Params[c.params[0]], g.space.of[c.params[0]]
+	const mostPeaks, wanted = 1000, 4
 	s := g.spectra(p.Columns()[0])[0]
-	rest := s.detrend(cov.Pick(g.y, s.order), 0.15)
+	rest := s.detrend(cov.Pick(g.y, s.order), usualTrend)
 	var frequencies []float64
-	for _, cycles := range peaks(s.periodogram(rest), 1000) {
-		if v := c.frequency(cycles / s.span); v >= p.Lo && v <= p.Hi && len(frequencies) < 4 {
+	for _, cycles := range peaks(s.periodogram(rest), mostPeaks) {
+		if v := c.frequency(cycles / s.span); v >= p.Lo && v <= p.Hi && len(frequencies) < wanted {
 			frequencies = append(frequencies, cycles/s.span)
 		}
 	}
@@ -178,9 +184,10 @@ func (g *guesser) cyclesWithin(c *choice) []float64 {
 // allowed returns as options the frequencies that lie in the box.
 func (g *guesser) allowed(c *choice, frequencies []float64) [][]float64 {
 	var options [][]float64
+	const slack = 0.01 // in the logarithm
 	k := g.space.of[c.params[0]]
 	for _, f := range frequencies {
-		if v := c.frequency(f); math.Log(v) >= g.space.Lo[k]-0.01 && math.Log(v) <= g.space.Hi[k]+0.01 {
+		if v := c.frequency(f); math.Log(v) >= g.space.Lo[k]-slack && math.Log(v) <= g.space.Hi[k]+slack {
 			options = append(options, []float64{v})
 		}
 	}
@@ -195,9 +202,11 @@ func (g *guesser) spectra(column int) []*spectrum {
 }
 
 // newSpectra returns the spectra in which a column's cycles may show, the likeliest first.
-func (s *survey) newSpectra(column int) []*spectrum {
+func (s *dataScales) newSpectra(column int) []*spectrum {
 	const fewClumps = 8 // across which no cycle could be made out
-	x, bulk, clump := s.x[column], s.bulk.axes[column], s.clump.axes[column]
+	x := s.x[column]
+	bulk := s.bulk.axes[column]
+	clump := s.clump.axes[column]
 	switch {
 	case clump.Span == bulk.Span:
 		return []*spectrum{newSpectrum(x, bulk)}

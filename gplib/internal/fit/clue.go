@@ -33,11 +33,11 @@ func (w *Warm) Clues(ctx context.Context, theta []float64) ([]Clue, error) {
 	}
 	floats.AddConst(-mean, residuals)
 	floats.Scale(1/sd, residuals)
-	for j, a := range w.space.survey.bulk.axes {
+	for j, a := range w.space.data.bulk.axes {
 		if a.Min() == a.Max() {
 			continue
 		}
-		for _, s := range w.space.survey.newSpectra(j) {
+		for _, s := range w.space.data.newSpectra(j) {
 			clues[j].add(s, residuals)
 		}
 	}

@@ -66,7 +66,7 @@ func TestExtrasAreSampled(t *testing.T) {
 
 func TestACovarianceIgnoresTheRestOfTheta(t *testing.T) {
 	p := series("se+se*periodic+noise", 100)
-	theta := NewSpace(p).survey.typical()
+	theta := NewSpace(p).data.typical()
 	problem := exact.Problem{Cov: p.Cov, X: p.X, Y: p.Y}
 	for _, e := range []Engine{p.Engine(linalg.NewWorker(1)), exact.NewBlocks(problem, exact.Split(p.X), linalg.NewWorker(1))} {
 		at := func(theta []float64) []float64 {

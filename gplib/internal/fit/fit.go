@@ -97,22 +97,30 @@ const (
 	smallTolerance, smallRows = 1e-9, 100
 )
 
+// Which optima are climbed to their tops.
+const (
+	mostFinalists, thoroughFinalists = 3, 8
+	// A stand-in may be wrong about the gap between two optima by so many nats, and so many more for each row.
+	standInMargin, standInRowMargin = 5, 0.01
+	thoroughMargin                  = 4 // times the usual
+)
+
 // Maximise returns the best optimum that it finds.
 func Maximise(ctx context.Context, p Problem) (*Result, error) {
 	s := NewSpace(p)
 	if s.Len() == 0 {
 		return &Result{Optimum: Optimum{Theta: s.Theta(nil)}, Converged: true}, nil
 	}
-	full := newTeam(p, s, p.Engine, p.Copies)
-	scouts := full
+	full := newPool(p, s, p.Engine, p.Copies)
+	standIn := full
 	if p.Screen != nil {
-		scouts = newTeam(p, s, p.Screen, cmp.Or(p.ScreenCopies, math.MaxInt))
+		standIn = newPool(p, s, p.Screen, cmp.Or(p.ScreenCopies, math.MaxInt))
 	}
 	meter := &meter{ctx: ctx}
 	defer meter.finish()
-	scouts.meter, full.meter = meter, meter
+	standIn.meter, full.meter = meter, meter
 
-	found, err := explore(ctx, scouts, p)
+	found, err := climbFromGuesses(ctx, standIn, p)
 	if err != nil {
 		return nil, err
 	}
@@ -121,16 +129,19 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		tolerance = smallTolerance
 	}
 	// The stand-in may rank optima wrongly; the engine itself has only left some unfinished.
-	margin, most := 2*CloseRival, 3
-	if meter.stage = (stage{0.9, 1}); scouts != full {
-		margin, meter.stage = 5+0.01*float64(len(p.Y)), stage{0.3, 1}
+	margin, most := 2*CloseRival, mostFinalists
+	meter.stage = stage{0.9, 1}
+	if standIn != full {
+		margin = standInMargin + standInRowMargin*float64(len(p.Y))
+		meter.stage = stage{0.3, 1}
 	}
 	if p.Thorough {
-		margin, most = 4*margin, 8
+		margin, most = thoroughMargin*margin, thoroughFinalists
 	}
 	finalists := s.shortlist(found, margin, most)
-	if scouts != full {
-		if finalists, err = scouts.finish(ctx, finalists); err != nil {
+	if standIn != full {
+		finalists, err = standIn.finish(ctx, finalists)
+		if err != nil {
 			return nil, err
 		}
 		finalists = s.shortlist(finalists, margin, most)
@@ -159,7 +170,11 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 // distinct reports whether two ends are different optima. Two of one height are
 // the same with terms exchanged, or with a term that does nothing.
 func (s *Space) distinct(a, b *optim.State) bool {
-	return math.Abs(a.Value-b.Value) > 0.05 && (distance(a.X, b.X) > 0.7 || !s.sameCycles(a.X, b.X))
+	const (
+		sameHeight = 0.05 // nats
+		samePlace  = 0.7  // a factor of 2 in a positive parameter
+	)
+	return math.Abs(a.Value-b.Value) > sameHeight && (distance(a.X, b.X) > samePlace || !s.sameCycles(a.X, b.X))
 }
 
 // shortlist returns the best distinct ends that are within margin of the first.
@@ -176,7 +191,7 @@ func (s *Space) shortlist(found []*optim.State, margin float64, most int) []*opt
 
 // finish resumes the climbs that a race cut short. Most were on their way to an
 // optimum that is already known, which is cheaper to learn on the stand-in.
-func (t *team) finish(ctx context.Context, ends []*optim.State) ([]*optim.State, error) {
+func (t *pool) finish(ctx context.Context, ends []*optim.State) ([]*optim.State, error) {
 	var done []*optim.State
 	var cut [][]float64
 	for _, e := range ends {
@@ -189,12 +204,12 @@ func (t *team) finish(ctx context.Context, ends []*optim.State) ([]*optim.State,
 	return t.race(ctx, cut, rules{tolerance: roughTolerance, keep: len(cut), patient: true}, done)
 }
 
-// explore returns the ends of many climbs, the best first.
-func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
+// climbFromGuesses returns the ends of many climbs, the best first.
+func climbFromGuesses(ctx context.Context, t *pool, p Problem) ([]*optim.State, error) {
 	g := newGuesser(t.space, p, nil)
 	effort := g.effort(p)
 	t.meter.stage = stage{0, 0.2}
-	starts, err := t.screen(ctx, g.pool(effort.pool), effort.climbs)
+	starts, err := t.screen(ctx, g.firstGuesses(effort.guesses), effort.climbs)
 	if err != nil {
 		return nil, err
 	}
@@ -210,7 +225,8 @@ func explore(ctx context.Context, t *team, p Problem) ([]*optim.State, error) {
 }
 
 // escape climbs from changes to the best of the ends found, for as long as that gains.
-func escape(ctx context.Context, t *team, g *guesser, effort effort, r rules, found []*optim.State) ([]*optim.State, error) {
+func escape(ctx context.Context, t *pool, g *guesser, effort effort, r rules, found []*optim.State) ([]*optim.State, error) {
+	const worthwhile = 0.2 // nats
 	for round := range effort.rounds {
 		best := found[0]
 		t.meter.stage = stage{0.2 + 0.02*float64(round), 0.3}
@@ -222,10 +238,11 @@ func escape(ctx context.Context, t *team, g *guesser, effort effort, r rules, fo
 		if err != nil {
 			return nil, err
 		}
-		if found, err = t.race(ctx, starts, r, found); err != nil {
+		found, err = t.race(ctx, starts, r, found)
+		if err != nil {
 			return nil, err
 		}
-		if found[0].Value < best.Value+0.2 {
+		if found[0].Value < best.Value+worthwhile {
 			break
 		}
 	}
@@ -236,20 +253,21 @@ func escape(ctx context.Context, t *team, g *guesser, effort effort, r rules, fo
 // returns where it ended, and the value at theta. A length that is far too short
 // or long for the data feels no slope, so it is also tried at a typical value.
 func Polish(ctx context.Context, p Problem, theta []float64) (end Optimum, began float64, err error) {
-	const steps = 8
+	const steps, tolerance = 8, 0.1
 	s, engine := NewSpace(p), p.Engine
 	if p.Screen != nil {
 		engine = p.Screen
 	}
 	f := s.Objective(engine(linalg.NewWorker(1)), false)
-	if began, err = f.Value(ctx, s.Point(theta)); err != nil {
+	began, err = f.Value(ctx, s.Point(theta))
+	if err != nil {
 		return end, 0, err
 	}
 	f.profile, end.Value = p.Scalable, math.Inf(-1)
 	for _, start := range s.withinReach(theta) {
 		c := optim.LBFGS(s.Point(start), s.Box)
 		for st := c.State(); err == nil && !st.Done && st.Steps < steps; {
-			err = c.Step(ctx, f, 0.1)
+			err = c.Step(ctx, f, tolerance)
 		}
 		if c.State().Value > end.Value {
 			end = s.optimum(c.State())
@@ -261,6 +279,7 @@ func Polish(ctx context.Context, p Problem, theta []float64) (end Optimum, began
 // withinReach returns theta and, if it has a length that the data cannot see,
 // two starts with every such length inside their range.
 func (s *Space) withinReach(theta []float64) [][]float64 {
+	const tooShort, tooLong = 4, 100 // times beyond what the data can tell apart
 	starts := [][]float64{theta}
 	for _, place := range []float64{0.3, 0.7} {
 		start, moved := slices.Clone(theta), false
@@ -268,13 +287,13 @@ func (s *Space) withinReach(theta []float64) [][]float64 {
 			if p.Role != param.Length || p.Element >= 0 {
 				continue
 			}
-			if short, long := s.survey.reach(i); theta[i] < short/4 || theta[i] > 100*long {
+			if short, long := s.data.reach(i); theta[i] < short/tooShort || theta[i] > tooLong*long {
 				start[i], moved = short*math.Pow(long/short, place), true
 			}
 		}
 		for i, p := range s.cov.Params {
 			if moved && p.Role == param.Amplitude && !p.Fixed { // one of them may have died away
-				start[i] = max(start[i], s.survey.noise)
+				start[i] = max(start[i], s.data.noise)
 			}
 		}
 		if moved {

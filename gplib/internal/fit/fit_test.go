@@ -37,7 +37,7 @@ func series(source string, n int) Problem {
 func TestTheSampledGradientMatchesDifferences(t *testing.T) {
 	p := series("se(l=@a prior gamma(2,1))+matern32(l=@a,sf in [0.1,9])+linear(c prior normal(3,9))+brownian(c)+noise(sn in [0.1,inf])", 20)
 	s := NewSpace(p)
-	s.usePriors(s.survey.typical())
+	s.usePriors(s.data.typical())
 	u := newUnbounded(s.Objective(p.Engine(linalg.NewWorker(1)), false))
 	v, grad := slices.Repeat([]float64{-0.3}, s.Len()), make([]float64, s.Len())
 	must(u.density(t.Context(), v, grad))
@@ -56,7 +56,7 @@ func TestTheSampledGradientMatchesDifferences(t *testing.T) {
 func TestProfilingFindsTheBestAmplitude(t *testing.T) {
 	p := series("se+se*periodic+noise", 40)
 	s := NewSpace(p)
-	x, e := s.Point(s.survey.typical()), p.Engine(linalg.NewWorker(1))
+	x, e := s.Point(s.data.typical()), p.Engine(linalg.NewWorker(1))
 	profiled := must(s.Objective(e, true).Value(t.Context(), x))
 	plain, grad := s.Objective(e, false), make([]float64, s.Len())
 	value := must(plain.Value(t.Context(), x))
@@ -73,7 +73,7 @@ func TestProfilingFindsTheBestAmplitude(t *testing.T) {
 func TestAClimbDoesNotAllocate(t *testing.T) {
 	p := series("se+se*periodic+rq+noise", 150)
 	s := NewSpace(p)
-	f, c := s.Objective(p.Engine(linalg.NewWorker(1)), true), optim.LBFGS(s.Point(s.survey.typical()), s.Box)
+	f, c := s.Objective(p.Engine(linalg.NewWorker(1)), true), optim.LBFGS(s.Point(s.data.typical()), s.Box)
 	ctx := t.Context()
 	if allocations := testing.AllocsPerRun(5, func() { must(0, c.Step(ctx, f, 0)) }); allocations > 0 || c.State().Done {
 		t.Errorf("%v allocations in a step, ending at %+v", allocations, c.State())

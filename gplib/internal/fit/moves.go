@@ -11,6 +11,16 @@ import (
 
 func (g *guesser) wantsResiduals() bool { return slices.ContainsFunc(g.choices, (*choice).cyclic) }
 
+// Within these, two values lead to the same peak of the evidence.
+const (
+	nearRatio  = 0.5  // in the logarithm
+	nearCycles = 0.3  // over the span
+	nearPlace  = 0.02 // of the span
+)
+
+// nextPeak is about how many cycles over the span lie between a peak and its neighbour's slope.
+const nextPeak = 0.7
+
 // pairReach is how many choices to each side one is paired with, so that the
 // moves of a long string grow with its length and not with the square.
 const pairReach = 8
@@ -20,7 +30,7 @@ const pairReach = 8
 func (g *guesser) moves(best, residuals []float64) []guess {
 	var guesses []guess
 	add := func(theta []float64, family ...any) {
-		g.spread(theta)
+		g.copyTies(theta)
 		guesses = append(guesses, guess{x: g.space.Point(theta), family: fmt.Sprint(family...)})
 	}
 	for k, c := range g.choices {
@@ -40,9 +50,10 @@ func (g *guesser) moves(best, residuals []float64) []guess {
 			if m < k && c.role == other.role && len(c.params) == len(other.params) && (c.role == param.Length || c.cyclic()) {
 				add(g.exchanged(best, c, other), k, "↔", m)
 			}
-			if length, posing := g.posingAsLength(c, best); posing && other.role == param.Length && other.summand != c.summand {
+			length, imitating := g.imitatedLength(c, best)
+			if imitating && other.role == param.Length && other.summand != c.summand {
 				for i, values := range alternatives {
-					add(g.handedOver(best, c, other, length, values), k, "→", m, " ", i)
+					add(g.withLengthMoved(best, c, other, length, values), k, "→", m, " ", i)
 				}
 			}
 		}
@@ -56,7 +67,7 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 	options := slices.Clone(c.options)
 	near := func(values []float64) bool {
 		for k, v := range values {
-			if math.Abs(math.Log(v/now[k])) > 0.5 {
+			if math.Abs(math.Log(v/now[k])) > nearRatio {
 				return false
 			}
 		}
@@ -65,7 +76,7 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 	switch {
 	case c.cyclic():
 		f, span := c.frequency(now[0]), g.axis(c.params[0]).Span
-		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + 0.7/span, f - 0.7/span}
+		frequencies := []float64{f / 2, f / 3, 2 * f, 3 * f, f + nextPeak/span, f - nextPeak/span}
 		if residuals != nil {
 			for _, s := range g.spectra(p.Columns()[0]) {
 				frequencies = append(frequencies, s.residualCandidates(residuals)...)
@@ -76,14 +87,15 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 			span = g.whole.scales[i].Span
 		}
 		options = append(g.allowed(c, frequencies), options...)
-		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < 0.3 }
+		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < nearCycles }
 	case c.role.Place():
-		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < 0.02*g.axis(c.params[0]).Span }
+		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < nearPlace*g.axis(c.params[0]).Span }
 	case c.role == param.Length && len(now) > 1 && len(now) <= mostSwitches:
 		// Switch one column on or off.
 		for k := range now {
 			values, long := slices.Clone(now), c.options[0][k]
-			if values[k] = 3 * long; now[k] > long {
+			values[k] = 3 * long
+			if now[k] > long {
 				values[k] = long / 4
 			}
 			options = append(options, values)
@@ -153,27 +165,28 @@ func (g *guesser) restart(c *choice, theta []float64) {
 	}
 }
 
-// posingAsLength reports whether a periodic term is so spiky, or has so few
+// imitatedLength reports whether a periodic term is so spiky, or has so few
 // cycles, that it may only be imitating an se; and that se's length, l/2πν.
-func (g *guesser) posingAsLength(c *choice, best []float64) (length float64, posing bool) {
+func (g *guesser) imitatedLength(c *choice, best []float64) (length float64, imitating bool) {
 	p := g.cov.Params[c.params[0]]
 	l := slices.IndexFunc(g.cov.Params, func(q cov.Param) bool { return q.Term == p.Term && q.Role == param.Smoothness })
 	if !c.cyclic() || l < 0 {
 		return 0, false
 	}
 	f := c.frequency(best[c.params[0]])
-	return best[l] / (2 * math.Pi * f), best[l] < 0.4 || f*g.axis(c.params[0]).Span < 2
+	const spiky, fewCycles = 0.4, 2
+	return best[l] / (2 * math.Pi * f), best[l] < spiky || f*g.axis(c.params[0]).Span < fewCycles
 }
 
-// handedOver gives the length and size of a posing cycle to another summand, and tries it on a new frequency.
-func (g *guesser) handedOver(best []float64, cycle, heir *choice, length float64, frequency []float64) []float64 {
+// withLengthMoved gives the length and size of an imitating cycle to another summand, and tries it on a new frequency.
+func (g *guesser) withLengthMoved(best []float64, cycle, smooth *choice, length float64, frequency []float64) []float64 {
 	theta, summands := slices.Clone(best), g.cov.Summands()
-	posed, own := g.sd(summands[cycle.summand], best), g.sd(summands[heir.summand], best)
-	heir.set(theta, slices.Repeat([]float64{length}, len(heir.params)))
+	borrowed, own := g.sd(summands[cycle.summand], best), g.sd(summands[smooth.summand], best)
+	smooth.set(theta, slices.Repeat([]float64{length}, len(smooth.params)))
 	cycle.set(theta, frequency)
 	g.restart(cycle, theta)
-	g.scale(summands[heir.summand], theta, max(posed, own))
-	g.scale(summands[cycle.summand], theta, max(min(posed, own), g.noiseAt(best)))
+	g.scale(summands[smooth.summand], theta, max(borrowed, own))
+	g.scale(summands[cycle.summand], theta, max(min(borrowed, own), g.noiseAt(best)))
 	return theta
 }
 

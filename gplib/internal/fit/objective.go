@@ -85,8 +85,8 @@ func (f *Objective) logPrior(c Coordinate, u float64) (value, slope float64) {
 	return value + math.Log(c.Unit), slope * c.Unit
 }
 
-// chain is ∂(the engine's coordinate)/∂(the space's).
-func (s *Space) chain(k int) float64 {
+// jacobian is ∂(the engine's coordinate)/∂(the space's).
+func (s *Space) jacobian(k int) float64 {
 	if unit := s.Coordinates[k].Unit; unit != 0 {
 		return unit
 	}
@@ -101,7 +101,7 @@ func (f *Objective) Gradient(ctx context.Context, grad []float64) error {
 	err := f.engine.Gradient(ctx, f.grad)
 	for i, k := range f.space.of {
 		if k >= 0 {
-			grad[k] += f.space.chain(k) * f.grad[i]
+			grad[k] += f.space.jacobian(k) * f.grad[i]
 		}
 	}
 	return err
@@ -122,7 +122,7 @@ func (f *Objective) Curvature(ctx context.Context, h linalg.Matrix) (bool, error
 	for i, k := range s.of {
 		for j, m := range s.of {
 			if k >= 0 && m >= 0 {
-				h.Row(k)[m] += s.chain(k) * s.chain(m) * f.h.At(max(i, j), min(i, j))
+				h.Row(k)[m] += s.jacobian(k) * s.jacobian(m) * f.h.At(max(i, j), min(i, j))
 			}
 		}
 	}

@@ -17,6 +17,9 @@ import (
 const (
 	maxCycles  = 50_000 // over the span of the data
 	oversample = 5      // frequencies for each cycle over the span
+
+	// Trends are taken over these shares of the span on each side.
+	usualTrend, longTrend, shortTrend = 0.15, 1, 0.03
 )
 
 // A spectrum takes Lomb–Scargle periodograms of series at one set of places. It
@@ -62,7 +65,12 @@ func (s *spectrum) transform(y []float64, multiple float64) []complex128 {
 	grid := make([]float64, size)
 	for i, x := range s.x {
 		cell, t := math.Modf(multiple * x / oversample * float64(size))
-		weights := [4]float64{-t * (t - 1) * (t - 2) / 6, (t + 1) * (t - 1) * (t - 2) / 2, -(t + 1) * t * (t - 2) / 2, (t + 1) * t * (t - 1) / 6}
+		weights := [4]float64{
+			-t * (t - 1) * (t - 2) / 6,
+			(t + 1) * (t - 1) * (t - 2) / 2,
+			-(t + 1) * t * (t - 2) / 2,
+			(t + 1) * t * (t - 1) / 6,
+		}
 		for k, w := range weights {
 			grid[(int(cell)+k-1+size)%size] += w * y[i]
 		}
@@ -122,7 +130,11 @@ func (s *spectrum) detrend(y []float64, reach float64) []float64 {
 	var n, sx, sy, sxx, sxy float64
 	add := func(i int, sign float64) {
 		x := s.x[i]
-		n, sx, sy, sxx, sxy = n+sign, sx+sign*x, sy+sign*y[i], sxx+sign*x*x, sxy+sign*x*y[i]
+		n += sign
+		sx += sign * x
+		sy += sign * y[i]
+		sxx += sign * x * x
+		sxy += sign * x * y[i]
 	}
 	lo, hi := 0, 0
 	reach *= 1 + 1e-4 // so that rounding does not decide about points on a grid
@@ -164,7 +176,7 @@ func (s *spectrum) candidates(values []float64) []float64 {
 	y := cov.Pick(values, s.order)
 	const depth = 3
 	var ranks [depth][]float64
-	for _, reach := range []float64{0.15, 1, 0.03} {
+	for _, reach := range []float64{usualTrend, longTrend, shortTrend} {
 		if reach*float64(len(y)) < 2 {
 			continue
 		}
@@ -175,7 +187,8 @@ func (s *spectrum) candidates(values []float64) []float64 {
 			if len(top) == 0 {
 				break
 			}
-			if ranks[rank] = append(ranks[rank], top[0]); reach < 1 {
+			ranks[rank] = append(ranks[rank], top[0])
+			if reach < 1 {
 				ranks[rank] = append(ranks[rank], peaks(prominence(power), 1)...)
 			}
 			if rank == 0 {
@@ -197,7 +210,7 @@ func (s *spectrum) residualCandidates(residuals []float64) []float64 {
 func (s *spectrum) distinct(cycles []float64) []float64 {
 	var frequencies []float64
 	for _, c := range cycles {
-		if !slices.ContainsFunc(frequencies, func(f float64) bool { return math.Abs(f*s.span-c) < 0.3 }) {
+		if !slices.ContainsFunc(frequencies, func(f float64) bool { return math.Abs(f*s.span-c) < nearCycles }) {
 			frequencies = append(frequencies, c/s.span)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // screen evaluates the guesses and returns the best of each of the best families.
-func (t *team) screen(ctx context.Context, guesses []guess, count int) ([][]float64, error) {
+func (t *pool) screen(ctx context.Context, guesses []guess, count int) ([][]float64, error) {
 	if len(guesses) > 1 {
 		err := t.each(ctx, len(guesses), func(f *Objective, i int) (err error) {
 			guesses[i].value, err = f.Value(ctx, guesses[i].x)
@@ -33,12 +33,15 @@ func (t *team) screen(ctx context.Context, guesses []guess, count int) ([][]floa
 	return starts, nil
 }
 
-// A climb is hopeless if hopefulSteps as good as its next would leave it more
-// than hopelessMargin nats behind the leader.
+// A climb is dropped if projectedSteps as good as its next would leave it more
+// than dropMargin nats behind the leader.
 const (
-	hopefulSteps   = 4
-	hopelessMargin = 3.0
+	projectedSteps = 4
+	dropMargin     = 3.0
 	halvingRounds  = 3
+
+	patientRounds, patientMargin = 3, 5 // times the usual
+	meeting                      = 0.15 // the distance within which two climbs have met
 )
 
 // rules say how a race is run.
@@ -54,22 +57,24 @@ type rules struct {
 // race climbs from all the starts in step with each other, and drops those that
 // fall behind or meet another. As it decides only between rounds, the number of
 // threads does not matter. It returns the ends, with the earlier ones, best first.
-func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []*optim.State) ([]*optim.State, error) {
+func (t *pool) race(ctx context.Context, starts [][]float64, r rules, earlier []*optim.State) ([]*optim.State, error) {
 	ends := slices.Clone(earlier)
 	live := make([]optim.Climber, len(starts))
 	for i, x := range starts {
 		live[i] = t.method(slices.Clone(x), t.space.Box)
 	}
 	step := func(f *Objective, i int) error { return live[i].Step(ctx, f, r.tolerance) }
-	interval, margin := halvingRounds, hopelessMargin
+	interval, margin := halvingRounds, dropMargin
 	if r.patient {
-		interval, margin = 3*interval, 5*margin
+		interval, margin = patientRounds*interval, patientMargin*margin
 	}
 	for round := 1; len(live) > 0; round++ {
 		if err := t.each(ctx, len(live), step); err != nil {
 			return nil, err
 		}
-		slices.SortStableFunc(live, func(a, b optim.Climber) int { return cmp.Compare(hope(b.State(), 1), hope(a.State(), 1)) })
+		slices.SortStableFunc(live, func(a, b optim.Climber) int {
+			return cmp.Compare(projected(b.State(), 1), projected(a.State(), 1))
+		})
 		lead := math.Inf(-1)
 		if r.bar != nil {
 			lead = *r.bar
@@ -89,12 +94,12 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 		for _, c := range live {
 			st := c.State()
 			met := func(other *optim.State) bool {
-				return other.Value >= st.Value-r.tolerance && distance(other.X, st.X) < 0.15 && t.space.sameCycles(other.X, st.X)
+				return other.Value >= st.Value-r.tolerance && distance(other.X, st.X) < meeting && t.space.sameCycles(other.X, st.X)
 			}
 			switch {
 			case math.IsInf(st.Value, -1):
 			case slices.ContainsFunc(ends, met), slices.ContainsFunc(next, func(c optim.Climber) bool { return met(c.State()) }):
-			case st.Done, round == r.steps, len(next) >= field, round > 1 && hope(st, hopefulSteps)+margin < lead:
+			case st.Done, round == r.steps, len(next) >= field, round > 1 && projected(st, projectedSteps)+margin < lead:
 				ends = append(ends, st)
 			default:
 				next = append(next, c)
@@ -106,17 +111,22 @@ func (t *team) race(ctx context.Context, starts [][]float64, r rules, earlier []
 	return ends, nil
 }
 
-// hope is where a climb would stand after so many steps as good as its next.
-func hope(st *optim.State, steps float64) float64 { return st.Value + steps*st.Promise }
+// projected is where a climb would stand after so many steps as good as its next.
+func projected(st *optim.State, steps float64) float64 { return st.Value + steps*st.Promise }
 
 func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)) }
 
 // sameCycles reports whether two points have their frequencies on the same peaks,
 // which are narrow where the data span many cycles.
 func (s *Space) sameCycles(a, b []float64) bool {
+	const samePeak = 0.1 // cycles over the span
 	for k, c := range s.Coordinates {
-		p := s.params[c.Param]
-		if sign := p.Role.CycleSign(); sign != 0 && math.Abs(math.Exp(sign*a[k])-math.Exp(sign*b[k]))*s.survey.axis(c.Param).Span > 0.1 {
+		sign := s.params[c.Param].Role.CycleSign()
+		if sign == 0 {
+			continue
+		}
+		apart := math.Abs(math.Exp(sign*a[k]) - math.Exp(sign*b[k]))
+		if apart*s.data.axis(c.Param).Span > samePeak {
 			return false
 		}
 	}

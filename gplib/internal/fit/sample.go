@@ -52,10 +52,13 @@ func (l Launch) target(p Problem) *unbounded {
 	return newUnbounded(l.space(p).Objective(p.Engine(linalg.NewWorker(0)), false))
 }
 
+// acceptance is the rate that NUTS aims at; a high one keeps it from diverging in funnels.
+const acceptance = 0.9
+
 // Chain runs the chain with that index.
 func (l Launch) Chain(ctx context.Context, p Problem, index int) (mcmc.Result, error) {
 	return mcmc.Sample(ctx, l.target(p).density, l.Start, mcmc.Config{
-		Draws: l.Draws, Seed: p.Seed, Scale: l.Scale, Acceptance: 0.9,
+		Draws: l.Draws, Seed: p.Seed, Scale: l.Scale, Acceptance: acceptance,
 		Progress: func(fraction float64) { progress.Report(ctx, progress.Update{Task: "sampling", Fraction: fraction}) },
 	}, index)
 }
@@ -94,23 +97,27 @@ func (s *Space) usePriors(optimum []float64) {
 func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	c := s.Coordinates[k]
 	p := s.params[c.Param]
+	const (
+		logSD, unitsSD = 1.5, 2
+		noiseShare     = 5 // y is typically so many times its noise
+	)
 	about := func(centre float64) *prior.Prior {
 		switch {
 		case p.Role == param.Change:
 			return prior.Uniform(s.changeRange(k, optimum))
 		case c.Unit != 0:
-			return prior.Normal(centre, 2*c.Unit).Within(p.Lo, p.Hi)
+			return prior.Normal(centre, unitsSD*c.Unit).Within(p.Lo, p.Hi)
 		}
-		return prior.LogNormal(math.Log(centre), 1.5*max(1, p.Role.Power())).Within(p.Lo, p.Hi)
+		return prior.LogNormal(math.Log(centre), logSD*max(1, p.Role.Power())).Within(p.Lo, p.Hi)
 	}
 	centre := c.Typical
 	switch {
 	case p.Role.CycleSign() != 0:
 		centre = optimum
 	case s.isNoise(c.Param) && !p.HasValue():
-		centre /= 5
+		centre /= noiseShare
 	case p.Role.Positive():
-		centre = s.survey.typicalNear(c.Param, centre, optimum)
+		centre = s.data.typicalNear(c.Param, centre, optimum)
 	}
 	return about(max(p.Lo, min(p.Hi, centre)))
 }
@@ -120,8 +127,8 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 func (s *Space) changeRange(k int, optimum float64) (lo, hi float64) {
 	c := s.Coordinates[k]
 	lo, hi = c.Value(s.Lo[k]), c.Value(s.Hi[k])
-	bulk := s.survey.axis(c.Param)
-	if len(bulk.Sorted) < len(s.survey.y) && bulk.Holds(optimum) && !s.params[c.Param].Bounded() {
+	bulk := s.data.axis(c.Param)
+	if len(bulk.Sorted) < len(s.data.y) && bulk.Holds(optimum) && !s.params[c.Param].Bounded() {
 		return bulk.Min(), bulk.Max()
 	}
 	return lo, hi
@@ -141,7 +148,8 @@ func (s *Space) samplerStart(ctx context.Context, p Problem, optimum []float64) 
 	if _, err := f.Value(ctx, x); err != nil {
 		return nil, nil, err
 	}
-	if scale, err = optim.Units(ctx, f, len(x)); err != nil {
+	scale, err = optim.Units(ctx, f, len(x))
+	if err != nil {
 		return nil, nil, err
 	}
 	u := newUnbounded(f)
@@ -171,13 +179,21 @@ func (u *unbounded) move(v []float64) (logJacobian float64) {
 		switch lo, hi := u.f.space.Lo[k], u.f.space.Hi[k]; {
 		case !math.IsInf(hi-lo, 0):
 			s := 1 / (1 + math.Exp(-t))
-			u.x[k], u.slope[k], u.bend[k] = lo+(hi-lo)*s, (hi-lo)*s*(1-s), 1-2*s
+			u.x[k] = lo + (hi-lo)*s
+			u.slope[k] = (hi - lo) * s * (1 - s)
+			u.bend[k] = 1 - 2*s
 		case !math.IsInf(lo, 0):
-			u.x[k], u.slope[k], u.bend[k] = lo+math.Exp(t), math.Exp(t), 1
+			u.x[k] = lo + math.Exp(t)
+			u.slope[k] = math.Exp(t)
+			u.bend[k] = 1
 		case !math.IsInf(hi, 0):
-			u.x[k], u.slope[k], u.bend[k] = hi-math.Exp(t), -math.Exp(t), 1
+			u.x[k] = hi - math.Exp(t)
+			u.slope[k] = -math.Exp(t)
+			u.bend[k] = 1
 		default:
-			u.x[k], u.slope[k], u.bend[k] = t, 1, 0
+			u.x[k] = t
+			u.slope[k] = 1
+			u.bend[k] = 0
 		}
 		logJacobian += math.Log(math.Abs(u.slope[k]))
 	}
@@ -225,7 +241,8 @@ func (u *unbounded) integrate(ctx context.Context, draws [][]float64, count int,
 		mean[k] = stat.Mean(mat.Col(nil, k, sample), nil)
 		spread.SetSym(k, k, spread.At(k, k)*(1+1e-6)+1e-20)
 	}
-	proposal, ok := distmv.NewStudentsT(mean, &spread, 8, rand.NewPCG(seed, 2))
+	const df = 8 // tails heavier than the posterior's keep the weights bounded
+	proposal, ok := distmv.NewStudentsT(mean, &spread, df, rand.NewPCG(seed, 2))
 	if !ok {
 		return 0, ErrNoStart
 	}

@@ -19,7 +19,7 @@ type Space struct {
 
 	cov    *cov.Covariance
 	params []param.Param
-	survey *survey
+	data   *dataScales
 	fixed  []float64
 	of     []int // the coordinate of each parameter, or -1
 	sizers []int // parameters that together scale the whole covariance
@@ -50,11 +50,11 @@ func (c Coordinate) at(value float64) float64 {
 
 // NewSpace lays out the free parameters of a problem.
 func NewSpace(p Problem) *Space {
-	s := &Space{cov: p.Cov, survey: newSurvey(p)}
-	s.params = s.survey.params
+	s := &Space{cov: p.Cov, data: newDataScales(p)}
+	s.params = s.data.params
 	s.fixed = make([]float64, len(s.params))
 	s.of = make([]int, len(s.params))
-	typical := s.survey.typical()
+	typical := s.data.typical()
 	for i, q := range s.params {
 		switch {
 		case q.Fixed:
@@ -74,28 +74,33 @@ func NewSpace(p Problem) *Space {
 // the evidence is flat beyond them.
 func (s *Space) add(i int, typical float64) {
 	p := s.params[i]
-	limits := s.survey.limits(i, typical)
+	limits := s.data.limits(i, typical)
 	c := Coordinate{Param: i, Typical: typical, Unit: limits.Unit, Prior: p.Prior}
 	lo, hi := c.at(limits.Lo), c.at(limits.Hi)
 	hints := []float64{c.at(p.Value), c.at(p.Lo), c.at(p.Hi)}
 	if p.Prior != nil {
 		hints = append(hints, c.at(p.Prior.Median()))
 	}
-	for k, u := range hints {
-		// Reach past whatever the user said, but a bound alone opens nothing on its far side.
-		if finite := !math.IsNaN(u - u); finite && u < lo && k != 1 {
-			lo = u - 5
-		} else if finite && u > hi && k != 2 {
-			hi = u + 5
+	// Reach past whatever the user said; a bound then closes its own side.
+	const beyond = 5
+	for _, u := range hints {
+		switch {
+		case math.IsInf(u, 0):
+		case u < lo:
+			lo = u - beyond
+		case u > hi:
+			hi = u + beyond
 		}
 	}
-	if !math.IsInf(hints[1], 0) {
-		lo = hints[1]
+	if bound := c.at(p.Lo); !math.IsInf(bound, 0) {
+		lo = bound
 	}
-	if !math.IsInf(hints[2], 0) {
-		hi = hints[2]
+	if bound := c.at(p.Hi); !math.IsInf(bound, 0) {
+		hi = bound
 	}
-	s.Coordinates, s.Lo, s.Hi = append(s.Coordinates, c), append(s.Lo, lo), append(s.Hi, hi)
+	s.Coordinates = append(s.Coordinates, c)
+	s.Lo = append(s.Lo, lo)
+	s.Hi = append(s.Hi, hi)
 }
 
 // isNoise reports whether parameter i belongs to a white term.
@@ -112,9 +117,9 @@ func (s *Space) SliderEnds(k int, value float64) (lo, hi float64) {
 	c := s.Coordinates[k]
 	p, typical := s.params[c.Param], c.Typical
 	if p.Role.Positive() {
-		typical = s.survey.typicalNear(c.Param, typical, value)
+		typical = s.data.typicalNear(c.Param, typical, value)
 	}
-	return p.SliderEnds(s.survey.bulk.scales[c.Param], typical, value)
+	return p.SliderEnds(s.data.bulk.scales[c.Param], typical, value)
 }
 
 // Theta returns all the parameters at the point x.

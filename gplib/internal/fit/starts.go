@@ -20,7 +20,7 @@ type guess struct {
 
 // A guesser proposes starts.
 type guesser struct {
-	*survey
+	*dataScales
 	space   *Space
 	choices []*choice
 	base    []float64
@@ -33,7 +33,7 @@ type guesser struct {
 // newGuesser makes no choice of the parameters that have a value in known, which may be nil.
 func newGuesser(s *Space, p Problem, known []float64) *guesser {
 	g := &guesser{
-		survey: s.survey, space: s, base: s.survey.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
+		dataScales: s.data, space: s, base: s.data.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
 		columnSpectra: map[int][]*spectrum{}, peaks: map[*spectrum][]float64{},
 	}
 	g.findChoices(known)
@@ -42,15 +42,16 @@ func newGuesser(s *Space, p Problem, known []float64) *guesser {
 
 // An effort says how hard to search.
 type effort struct {
-	pool, climbs  int // guesses screened at first, and climbed from
-	rounds, moves int // of leaving the best optimum, and climbs in each
-	keep          int // climbs of a race that may run to their end
+	guesses, climbs int // guesses screened at first, and climbed from
+	rounds, moves   int // of leaving the best optimum, and climbs in each
+	keep            int // climbs of a race that may run to their end
 }
 
 // Effort is counted in choices of one length.
 const (
 	guessesPerChoice, fewestGuesses = 12, 24
 	climbsPerChoice, fewestClimbs   = 3, 3
+	hardChoice                      = 1.5 // a cycle, a changepoint or a list of lengths
 	escapeRounds                    = 4
 
 	fewRows, fewRowsEffort = 200, 3 // below so many rows, effort grows by up to this factor
@@ -70,7 +71,7 @@ func (g *guesser) effort(p Problem) effort {
 		switch {
 		case c.role == param.Smoothness:
 		case c.cyclic() || c.role == param.Change || len(c.params) > 1:
-			size += 1.5
+			size += hardChoice
 		default:
 			size++
 		}
@@ -85,7 +86,7 @@ func (g *guesser) effort(p Problem) effort {
 	}
 	climbs := min(int(climbsPerChoice*size), max(fewestClimbs, raceBytes/optim.Bytes(g.space.Len())))
 	e := effort{
-		pool: max(fewestGuesses, int(guessesPerChoice*size)), climbs: max(1, climbs),
+		guesses: max(fewestGuesses, int(guessesPerChoice*size)), climbs: max(1, climbs),
 		rounds: escapeRounds, moves: climbs, keep: max(2, int(size/2)),
 	}
 	if simple {
@@ -94,10 +95,10 @@ func (g *guesser) effort(p Problem) effort {
 	return e
 }
 
-// pool returns about count guesses: every combination of the choices if there
+// firstGuesses returns about count guesses: every combination of the choices if there
 // are few, else a sample that uses each option about equally, but the likeliest
 // frequencies most.
-func (g *guesser) pool(count int) []guess {
+func (g *guesser) firstGuesses(count int) []guess {
 	const noiseLevels = 2
 	combinations := noiseLevels
 	for _, c := range g.choices {
@@ -113,7 +114,8 @@ func (g *guesser) pool(count int) []guess {
 			if c.cyclic() {
 				u *= u * math.Sqrt(u)
 			}
-			if picks[k][i] = int(u * float64(len(c.options))); count == combinations {
+			picks[k][i] = int(u * float64(len(c.options)))
+			if count == combinations {
 				picks[k][i] = i / stride % len(c.options)
 			}
 		}
@@ -132,15 +134,15 @@ func (g *guesser) pool(count int) []guess {
 				family = append(family, byte(picks[k][i]))
 			}
 		}
-		g.spread(theta)
+		g.copyTies(theta)
 		g.share(theta, g.noise*math.Pow(0.25, float64(i%noiseLevels)))
 		guesses[i] = guess{x: g.space.Point(theta), family: string(family)}
 	}
 	return guesses
 }
 
-// spread gives all the parameters of a tie their leader's value.
-func (g *guesser) spread(theta []float64) {
+// copyTies gives all the parameters of a tie their leader's value.
+func (g *guesser) copyTies(theta []float64) {
 	for i, p := range g.cov.Params {
 		theta[i] = theta[p.Leader]
 	}
@@ -152,7 +154,8 @@ func (g *guesser) share(theta []float64, noise float64) {
 	summands := g.cov.Summands()
 	slowness, slowest := make([]float64, len(summands)), 0
 	for i, n := range summands {
-		if slowness[i] = g.slowness(n, theta); slowness[i] > slowness[slowest] {
+		slowness[i] = g.slowness(n, theta)
+		if slowness[i] > slowness[slowest] {
 			slowest = i
 		}
 	}
@@ -193,7 +196,7 @@ func (g *guesser) slowness(n *cov.Node, theta []float64) float64 {
 		slowness = max(slowness, 0, min(1, math.Log(length/short)/math.Log(1.01*long/short)))
 	}
 	if slowness < 0 {
-		return 0.9
+		return 0.9 // a term with no length, such as a line, is nearly the slowest
 	}
 	return slowness
 }

@@ -56,7 +56,8 @@ func (w *Warm) guess(ctx context.Context) ([][]float64, error) {
 		}
 		if len(guesses) > len(points) || stage == 0 {
 			var err error
-			if points, err = w.scouts.screen(ctx, guesses, warmClimbs); err != nil {
+			points, err = w.standIn.screen(ctx, guesses, warmClimbs)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -122,7 +123,7 @@ func (w *Warm) stretch(n *cov.Node, theta []float64, factor float64) {
 
 // contrasts makes the two sides of a new changepoint differ, in size or in speed.
 func (w *Warm) contrasts(theta []float64) [][]float64 {
-	all, s := [][]float64{theta}, w.space.survey
+	all, s := [][]float64{theta}, w.space.data
 	var visit func(n *cov.Node)
 	visit = func(n *cov.Node) {
 		for _, child := range n.Children {
@@ -137,7 +138,8 @@ func (w *Warm) contrasts(theta []float64) [][]float64 {
 			s.scale(side, quieter, s.sd(side, theta)/3)
 			w.stretch(side, slower, 3)
 			w.stretch(n.Children[1-k], slower, 0.8)
-			if all = append(all, quieter); !slices.Equal(slower, theta) {
+			all = append(all, quieter)
+			if !slices.Equal(slower, theta) {
 				all = append(all, slower)
 			}
 		}
@@ -146,11 +148,16 @@ func (w *Warm) contrasts(theta []float64) [][]float64 {
 	return all
 }
 
+// rebalancings are factors for the size of the new products, for the noise, and for the old lengths.
+var rebalancings = []struct{ fresh, noise, stretch float64 }{
+	{0.25, 1, 1}, {4, 1, 1}, {1, 0.4, 1}, {1, 1, 4}, {4, 1, 4}, {4, 1, 16},
+}
+
 // rebalanced tries the new products larger and smaller, and lets the old ones give
 // up the fast variation that they may have been standing in for.
 func (w *Warm) rebalanced(g *guesser, theta []float64) [][]float64 {
 	all := [][]float64{theta}
-	for _, v := range []struct{ fresh, noise, stretch float64 }{{0.25, 1, 1}, {4, 1, 1}, {1, 0.4, 1}, {1, 1, 4}, {4, 1, 4}, {4, 1, 16}} {
+	for _, v := range rebalancings {
 		next := slices.Clone(theta)
 		for _, n := range products(g.cov.Root) {
 			switch sd := g.sd(n, theta); {
@@ -162,7 +169,8 @@ func (w *Warm) rebalanced(g *guesser, theta []float64) [][]float64 {
 				w.stretch(n, next, v.stretch)
 			}
 		}
-		if !slices.ContainsFunc(all, func(other []float64) bool { return distance(w.space.Point(other), w.space.Point(next)) < 1e-6 }) {
+		same := func(other []float64) bool { return distance(w.space.Point(other), w.space.Point(next)) < 1e-6 }
+		if !slices.ContainsFunc(all, same) {
 			all = append(all, next)
 		}
 	}

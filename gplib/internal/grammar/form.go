@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A Form is a sum of products. Products of sums are never made, so that each
@@ -49,43 +51,31 @@ type Grammar struct {
 	MaxParams int
 }
 
-// The kinds that the grammar treats apart.
-const (
-	constant    = "const"
-	linear      = "linear"
-	periodic    = "periodic"
-	changepoint = "changepoint"
-	group       = "group"
-	noise       = "noise"
-)
-
-var (
-	// smooth kinds have lengths, and differ only in how rough their functions are.
-	smooth = []string{"se", "matern52", "matern32", "matern12", "rq"}
-	cyclic = []string{periodic, "cosine"}
-	// kinds are in the order of a canonical form.
-	kinds = slices.Concat([]string{constant, linear}, smooth, cyclic, []string{group, changepoint, noise})
-)
-
-// Bases returns the kinds that a search may be given. Noise is always there.
-func Bases() []string { return slices.Clone(kinds[:len(kinds)-1]) }
-
 // Noise returns the form from which every other grows.
-func Noise() Form { return Form{{{Kind: noise}}} }
+func Noise() Form { return Form{{plain(noise)}} }
 
-func (t Term) smooth() bool { return slices.Contains(smooth, t.Kind) }
-func (t Term) cyclic() bool { return slices.Contains(cyclic, t.Kind) }
+// is reports whether the product is a lone term of the family.
+func (p Product) is(family cov.Family) bool { return len(p) == 1 && p[0].family() == family }
 
-func (p Product) is(kind string) bool { return len(p) == 1 && p[0].Kind == kind }
+// only returns the factors of a family.
+func (p Product) only(family cov.Family) Product {
+	var factors Product
+	for _, t := range p {
+		if t.family() == family {
+			factors = append(factors, t)
+		}
+	}
+	return factors
+}
 
 // white reports whether the product is noise, of one size or of several.
 func (p Product) white() bool {
 	return p.is(noise) || p.is(changepoint) && p[0].Sides[0][0].white()
 }
 
-func (p Product) count(match func(Term) bool) (n int) {
+func (p Product) count(family cov.Family) (n int) {
 	for _, t := range p {
-		if match(t) {
+		if t.family() == family {
 			n++
 		}
 	}
@@ -105,7 +95,7 @@ func (f Form) Terms() []Term {
 }
 
 // Cycles returns the number of frequencies in the form.
-func (f Form) Cycles() int { return Product(f.Terms()).count(Term.cyclic) }
+func (f Form) Cycles() int { return Product(f.Terms()).count(cyclic) }
 
 // places counts the places in x at which a form lets the data change: its
 // changepoints, and those where a linear factor pinches a smooth one or another
@@ -115,9 +105,9 @@ func (f Form) places() (n int) {
 		if p.is(changepoint) {
 			n += 1 + p[0].Sides[0].places() + p[0].Sides[1].places()
 		}
-		interacts := len(p) > 1 && p[1].Kind == linear && p[0].Columns[0] != p[1].Columns[0]
+		interacts := len(p) > 1 && p[1].family() == linear && p[0].Columns[0] != p[1].Columns[0]
 		if interacts || slices.ContainsFunc(p, Term.smooth) {
-			n += p.count(func(t Term) bool { return t.Kind == linear })
+			n += p.count(linear)
 		}
 	}
 	return n
@@ -160,7 +150,7 @@ func (f Form) canonical() Form {
 
 func compareTerms(a, b Term) int {
 	return cmp.Or(
-		slices.Index(kinds, a.Kind)-slices.Index(kinds, b.Kind),
+		ranks[a.Kind]-ranks[b.Kind],
 		slices.Compare(a.Columns, b.Columns),
 		slices.CompareFunc(a.Sides, b.Sides, func(a, b Form) int { return slices.CompareFunc(a, b, compareProducts) }))
 }
@@ -208,7 +198,7 @@ func (g *Grammar) term(t Term) string {
 func (g *Grammar) skeleton(f Form) string {
 	return g.String(f.Map(func(_ int, t Term) Term {
 		if t.smooth() {
-			t.Kind = smooth[0]
+			t.Kind = plain(smooth).Kind
 		}
 		return t
 	}).canonical())
@@ -219,16 +209,27 @@ func (g *Grammar) Params(f Form) (n int) {
 	for _, p := range f {
 		n++ // the amplitude
 		for _, t := range p {
-			switch t.Kind {
+			switch t.family() {
 			case changepoint: // has a place and a width, and no amplitude
 				n += 1 + g.Params(t.Sides[0]) + g.Params(t.Sides[1])
 			case group: // carries the amplitude
 				n += 2*g.Inputs[t.Columns[0]].Levels - 1
-			case "rq", periodic:
-				n += len(t.Columns) + 1
 			default:
-				n += len(t.Columns)
+				n += t.shapeParams()
 			}
+		}
+	}
+	return n
+}
+
+// shapeParams counts a term's fitted numbers other than its amplitude.
+func (t Term) shapeParams() (n int) {
+	for _, spec := range kindOf(t.Kind).Params {
+		switch {
+		case spec.PerColumn:
+			n += len(t.Columns)
+		case spec.Role != param.Amplitude && spec.Role != param.Setting:
+			n++
 		}
 	}
 	return n
@@ -243,25 +244,24 @@ const (
 // allows reports whether a canonical form is within the limits, and says nothing twice.
 func (g *Grammar) allows(f Form) bool {
 	terms := f.Terms()
-	chosen := func(t Term) bool { return t.Kind == noise || slices.Contains(g.Bases, t.Kind) }
-	return len(terms) <= maxTerms && Product(terms).count(chosen) == len(terms) && g.Params(f) <= g.MaxParams && !f.redundant()
+	unwanted := func(t Term) bool { return t.family() != noise && !slices.Contains(g.Bases, t.Kind) }
+	return len(terms) <= maxTerms && !slices.ContainsFunc(terms, unwanted) && g.Params(f) <= g.MaxParams && !f.redundant()
 }
 
 // redundant reports whether a shorter form gives the same covariances, or all but.
 func (f Form) redundant() bool {
 	for i, p := range f {
-		kind := func(kind string) int { return p.count(func(t Term) bool { return t.Kind == kind }) }
-		if len(p) > maxFactors || p.count(Term.smooth) > 1 || p.count(Term.cyclic) > 2 || kind(linear) > 2 || kind(group) > 1 {
+		if len(p) > maxFactors || p.count(smooth) > 1 || p.count(cyclic) > 2 || p.count(linear) > 2 || p.count(group) > 1 {
 			return true
 		}
-		if len(p) > 1 && kind(constant)+kind(noise)+kind(changepoint) > 0 {
+		if len(p) > 1 && p.count(constant)+p.count(noise)+p.count(changepoint) > 0 {
 			return true
 		}
 		if p.is(changepoint) && slices.ContainsFunc(p[0].Sides, Form.redundant) {
 			return true
 		}
 		// Two products can differ only by their lengths, frequencies or places of change.
-		if i > 0 && compareProducts(f[i-1], p) == 0 && p.count(Term.smooth)+p.count(Term.cyclic)+kind(changepoint) == 0 {
+		if i > 0 && compareProducts(f[i-1], p) == 0 && p.count(smooth)+p.count(cyclic)+p.count(changepoint) == 0 {
 			return true
 		}
 	}

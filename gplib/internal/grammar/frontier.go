@@ -51,7 +51,9 @@ func (fr *Frontier) BIC(f Fitted) float64 {
 // and the best of m fits noise with m times the odds of one: hence 2 log m. Places
 // overlap more, and count as √n. All this holds for n ≫ k, so it is scaled by n/(n − k).
 func (fr *Frontier) score(f Fitted) float64 {
-	n, k, d := float64(fr.rows), float64(fr.grammar.Params(f.Form)), float64(len(fr.grammar.Inputs))
+	n := float64(fr.rows)
+	k := float64(fr.grammar.Params(f.Form))
+	d := float64(len(fr.grammar.Inputs))
 	charge := k*math.Log(n) + float64(f.Form.Cycles())*2*math.Log(4*n*d) + float64(f.Form.places())*math.Log(n*d)
 	return -2*f.LogEvidence + charge*n/(n-k)
 }
@@ -70,10 +72,16 @@ func (fr *Frontier) Record(f Fitted) {
 	if f.Focus != nil {
 		e.Focus = f.Focus
 	}
-	if sound := fr.grammar.sound(f.Form); e.Form == nil || sound && !e.sound || sound == e.sound && f.LogEvidence >= e.LogEvidence {
-		e.Form, e.LogEvidence, e.score, e.sound = f.Form, f.LogEvidence, fr.score(f), sound
+	sound := fr.grammar.sound(f.Form)
+	if e.Form == nil || sound && !e.sound || sound == e.sound && f.LogEvidence >= e.LogEvidence {
+		e.Form = f.Form
+		e.LogEvidence = f.LogEvidence
+		e.score = fr.score(f)
+		e.sound = sound
 	}
-	slices.SortStableFunc(fr.entries, func(a, b *entry) int { return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.name, b.name)) })
+	slices.SortStableFunc(fr.entries, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.score, b.score), cmp.Compare(a.name, b.name))
+	})
 }
 
 // Ranked returns the leader, and the fits that follow it in BIC. It leaves out one
@@ -83,7 +91,9 @@ func (fr *Frontier) Ranked() []Fitted {
 	var ranked []Fitted
 	most := math.MaxInt
 	for _, e := range fr.entries {
-		if cycles := e.Form.Cycles(); e.sound && cycles <= most && !fr.padded(e, nothing) && (ranked == nil || fr.BIC(e.Fitted) >= fr.BIC(ranked[0])) {
+		cycles := e.Form.Cycles()
+		follows := ranked == nil || fr.BIC(e.Fitted) >= fr.BIC(ranked[0])
+		if e.sound && follows && cycles <= most && !fr.padded(e, nothing) {
 			ranked, most = append(ranked, e.Fitted), cycles
 		}
 	}
@@ -171,7 +181,8 @@ func (fr *Frontier) Next() (Round, bool) {
 		default:
 			e := parents[next]
 			moves := stages[e.stages]
-			if e.stages++; e.stages == 2 && len(e.Form) <= 2 {
+			e.stages++
+			if e.stages == 2 && len(e.Form) <= 2 {
 				moves = added(moves, change) // before sums of other terms come to imitate one
 			}
 			var resume []Form
@@ -237,7 +248,9 @@ func (fr *Frontier) parents() (parents []*entry) {
 		case !e.sound && skeletons == nil:
 			parents = append(parents, e)
 		case e.sound && !slices.Contains(skeletons, skeleton) && !fr.padded(e, rivalGain):
-			parents, skeletons, lead = append(parents, e), append(skeletons, skeleton), min(lead, e.score)
+			parents = append(parents, e)
+			skeletons = append(skeletons, skeleton)
+			lead = min(lead, e.score)
 		}
 	}
 	return parents

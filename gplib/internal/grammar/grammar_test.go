@@ -44,7 +44,7 @@ func fromSyntax(e dsl.Expr) (f Form) {
 		for _, c := range e.Columns {
 			t.Columns = append(t.Columns, c.Index)
 		}
-		if t.Columns == nil && t.Kind != noise && t.Kind != constant {
+		if t.Columns == nil && t.family() != noise && t.family() != constant {
 			t.Columns = []int{0}
 		}
 		for _, part := range e.Parts {
@@ -229,5 +229,18 @@ func TestTheFrontierFindsATargetAndProposesNothingTwice(t *testing.T) {
 	}
 	if got := g.String(fr.Ranked()[0].Form); got != "linear+matern32*periodic+changepoint(noise,noise)" {
 		t.Errorf("it ended at %s", got)
+	}
+}
+
+func TestTheBasesFollowFromTheCatalog(t *testing.T) {
+	for want, got := range map[string][]string{
+		"const linear se matern52 matern32 matern12 rq periodic cosine group changepoint": Bases(),
+		"const linear se matern52 matern32 matern12 rq periodic group changepoint":        DefaultBases(false),
+		"const linear se matern52 matern32 matern12 periodic group changepoint":           DefaultBases(true),
+		"se poly typo": BaseNames([]string{"rbf", "white", "poly", "noise", "typo"}),
+	} {
+		if strings.Join(got, " ") != want {
+			t.Errorf("got %v, want %s", got, want)
+		}
 	}
 }

@@ -2,9 +2,10 @@ package grammar
 
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A move returns the neighbours of a sum, which is a whole form or the side of a
@@ -16,7 +17,8 @@ func (g *Grammar) neighbours(f Form, focus []int, moves ...move) []Form {
 	var forms []Form
 	for _, m := range moves {
 		for _, next := range g.everywhere(m, f, focus) {
-			if next = next.canonical(); g.allows(next) {
+			next = next.canonical()
+			if g.allows(next) {
 				forms = append(forms, next)
 			}
 		}
@@ -50,14 +52,21 @@ func replaced[S ~[]E, E any](s S, i int, with ...E) S { return slices.Concat(s[:
 func added[S ~[]E, E any](s S, e E) S { return append(slices.Clone(s), e) }
 
 // chosen returns those of the kinds that are among the bases.
-func (g *Grammar) chosen(kinds ...string) []string {
-	return slices.DeleteFunc(slices.Clone(kinds), func(kind string) bool { return !slices.Contains(g.Bases, kind) })
+func (g *Grammar) chosen(kinds []string) []string {
+	var chosen []string
+	for _, kind := range kinds {
+		if slices.Contains(g.Bases, kind) {
+			chosen = append(chosen, kind)
+		}
+	}
+	return chosen
 }
 
-// scouts returns the smoothest and the roughest of the smooth bases. Growth tries
+// extremes returns the smoothest and the roughest of the smooth bases. Growth tries
 // only these, and a later move finds the best of the family.
-func (g *Grammar) scouts() []string {
-	family := g.chosen("se", "rq", "matern52", "matern32", "matern12")
+func (g *Grammar) extremes() []string {
+	family := g.chosen(members(smooth))
+	slices.SortStableFunc(family, func(a, b string) int { return smootherFirst(kindOf(a), kindOf(b)) })
 	if len(family) > 2 {
 		return []string{family[0], family[len(family)-1]}
 	}
@@ -68,17 +77,17 @@ func (g *Grammar) scouts() []string {
 const curveValues, cycleValues = 3, 8
 
 // newTerms returns each kind on each column that suits it.
-func (g *Grammar) newTerms(columns []int, kinds ...string) []Term {
+func (g *Grammar) newTerms(columns []int, kinds ...[]string) []Term {
 	var terms []Term
-	for _, kind := range g.chosen(kinds...) {
+	for _, kind := range g.chosen(slices.Concat(kinds...)) {
 		for _, j := range columns {
 			t, needed := Term{Kind: kind, Columns: []int{j}}, 2
 			if t.smooth() {
 				needed = curveValues
-			} else if t.cyclic() || kind == changepoint {
+			} else if t.cyclic() || t.family() == changepoint {
 				needed = cycleValues
 			}
-			if in := g.Inputs[j]; in.Distinct >= needed && (in.Levels > 0) == (kind == group) {
+			if in := g.Inputs[j]; in.Distinct >= needed && (in.Levels > 0) == (t.family() == group) {
 				terms = append(terms, t)
 			}
 		}
@@ -101,21 +110,21 @@ func add(g *Grammar, f Form, focus []int) (forms []Form) {
 	if len(f) == 1 && f[0].is(constant) {
 		return nil // it stands for nothing, and is better exchanged
 	}
-	first, family := len(f) == 1 && f[0].white(), g.scouts()
+	first, family := len(f) == 1 && f[0].white(), g.extremes()
 	if all := g.numeric(); first && len(all) > 1 {
-		for _, kind := range g.chosen(smooth...) {
+		for _, kind := range g.chosen(members(smooth)) {
 			forms = append(forms, added(f, Product{{Kind: kind, Columns: all}}))
 		}
 	} else if first {
-		family = smooth
+		family = members(smooth)
 	}
-	for _, t := range g.newTerms(focus, slices.Concat([]string{linear}, family, cyclic, []string{group})...) {
+	for _, t := range g.newTerms(focus, members(linear), family, members(cyclic, group)) {
 		forms = append(forms, added(f, Product{t}))
-		if scouts := g.scouts(); t.cyclic() && len(scouts) > 0 {
-			forms = append(forms, added(f, Product{{Kind: scouts[0], Columns: t.Columns}, t}))
+		if envelopes := g.extremes(); t.cyclic() && len(envelopes) > 0 {
+			forms = append(forms, added(f, Product{{Kind: envelopes[0], Columns: t.Columns}, t}))
 		}
 	}
-	return append(forms, added(f, Product{{Kind: constant}}))
+	return append(forms, added(f, Product{plain(constant)}))
 }
 
 // multiply gives a summand another factor, or its smooth factor another column.
@@ -128,26 +137,21 @@ func multiply(g *Grammar, f Form, focus []int) (forms []Form) {
 			}
 		}
 		columns = slices.Compact(slices.Sorted(slices.Values(columns)))
-		for _, t := range slices.Concat(g.newTerms(columns, append(g.scouts(), linear, group)...), g.newTerms(focus, cyclic...)) {
+		factors := slices.Concat(g.newTerms(columns, g.extremes(), members(linear, group)), g.newTerms(focus, members(cyclic)))
+		for _, t := range factors {
 			forms = append(forms, replaced(f, i, added(p, t)))
 		}
 		k := slices.IndexFunc(p, Term.smooth)
 		for _, j := range columns {
 			if k >= 0 && slices.Contains(g.numeric(), j) && !slices.Contains(p[k].Columns, j) {
 				place, _ := slices.BinarySearch(p[k].Columns, j)
-				t := p[k].withLengths(slices.Insert(slices.Clone(p[k].Values["l"]), place, g.Inputs[j].span()))
+				t := p[k].with(param.Length, slices.Insert(slices.Clone(p[k].values(param.Length)), place, g.Inputs[j].span()))
 				t.Columns = slices.Insert(slices.Clone(t.Columns), place, j)
 				forms = append(forms, replaced(f, i, replaced(p, k, t)))
 			}
 		}
 	}
 	return forms
-}
-
-func (t Term) withLengths(l []float64) Term {
-	t.Values = maps.Clone(t.Values)
-	t.Values["l"] = l
-	return t
 }
 
 // remove takes away a summand, a factor, or one side of a changepoint, or splits a product into a sum.
@@ -176,21 +180,22 @@ func narrow(g *Grammar, f Form, _ []int) (forms []Form) {
 		if k < 0 || len(p[k].Columns) < 2 {
 			continue
 		}
-		t := p[k]
-		spans := func(j int) float64 { return t.Values["l"][slices.Index(t.Columns, j)] / g.Inputs[j].span() }
+		t, lengths := p[k], p[k].values(param.Length)
+		spans := func(j int) float64 { return lengths[slices.Index(t.Columns, j)] / g.Inputs[j].span() }
 		order := slices.SortedStableFunc(slices.Values(t.Columns), func(a, b int) int { return cmp.Compare(spans(b), spans(a)) })
 		drops := [][]int{order[1:2]}
 		for count := 1; count < len(order); count++ {
 			drops = append(drops, order[:count])
 		}
 		for _, drop := range drops {
-			narrowed := t.withLengths(nil)
-			narrowed.Columns = nil
+			var kept []int
 			for place, j := range t.Columns {
 				if !slices.Contains(drop, j) {
-					narrowed.Columns, narrowed.Values["l"] = append(narrowed.Columns, j), append(narrowed.Values["l"], t.Values["l"][place])
+					kept = append(kept, place)
 				}
 			}
+			narrowed := t.with(param.Length, cov.Pick(lengths, kept))
+			narrowed.Columns = cov.Pick(t.Columns, kept)
 			forms = append(forms, replaced(f, i, replaced(p, k, narrowed)))
 		}
 	}
@@ -212,44 +217,33 @@ func exchange(g *Grammar, f Form, focus []int) (forms []Form) {
 }
 
 func (g *Grammar) substitutes(t Term, focus []int) (terms []Term) {
-	heirs := func(values map[string][]float64, kinds ...string) {
-		for _, kind := range kinds {
-			terms = append(terms, Term{Kind: kind, Columns: t.Columns, Values: values, Size: t.Size})
+	// Other members of the term's family start from its values in one role.
+	relatives := func(role param.Role, values []float64) {
+		for _, kind := range members(t.family()) {
+			terms = append(terms, Term{Kind: kind, Columns: t.Columns, Size: t.Size}.with(role, values))
 		}
 	}
-	switch {
-	case t.smooth():
-		heirs(map[string][]float64{"l": t.lengths()}, smooth...)
+	switch t.family() {
+	case smooth:
+		relatives(param.Length, t.lengths())
 		if len(t.Columns) == 1 {
-			terms = append(terms, g.newTerms(t.Columns, append([]string{linear}, cyclic...)...)...)
-			terms = append(terms, Term{Kind: constant})
+			terms = append(terms, g.newTerms(t.Columns, members(linear, cyclic))...)
+			terms = append(terms, plain(constant))
 		}
-	case t.cyclic():
-		heirs(map[string][]float64{"nu": t.Values["nu"]}, cyclic...)
-	case t.Kind == linear:
-		terms = g.newTerms(t.Columns, g.scouts()...)
-	case t.Kind == constant:
-		terms = g.newTerms(focus, slices.Concat(g.scouts(), []string{linear}, cyclic)...)
+	case cyclic:
+		relatives(param.Frequency, t.values(param.Frequency))
+	case linear:
+		terms = g.newTerms(t.Columns, g.extremes())
+	case constant:
+		terms = g.newTerms(focus, g.extremes(), members(linear, cyclic))
 	}
 	return terms
 }
 
-// lengths returns the distances over which a smooth term's functions begin to
-// change. An rq's covariance leaves its parabola at l√(2α), if that comes before l.
-func (t Term) lengths() []float64 {
-	lengths := slices.Clone(t.Values["l"])
-	if alpha, ok := t.Values["alpha"]; ok {
-		for k := range lengths {
-			lengths[k] *= min(1, math.Sqrt(2*alpha[0]))
-		}
-	}
-	return lengths
-}
-
 // change adds a step, or lets a summand or the whole signal change, begin or end.
 func change(g *Grammar, f Form, focus []int) (forms []Form) {
-	level := Form{{{Kind: constant}}}
-	for _, t := range g.newTerms(focus, changepoint) {
+	level := Form{{plain(constant)}}
+	for _, t := range g.newTerms(focus, members(changepoint)) {
 		between := func(before, after Form) Product {
 			t.Sides = []Form{before, after}
 			return Product{t}

@@ -1,8 +1,9 @@
 package grammar
 
 import (
-	"slices"
 	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // Sentences describes each summand of a fitted form in plain words.
@@ -16,11 +17,8 @@ func (g *Grammar) Sentences(f Form) []string {
 
 // sentence names the factor that says most, and lets the others qualify it.
 func (g *Grammar) sentence(p Product) string {
-	pick := func(match func(Term) bool) Product {
-		return slices.DeleteFunc(slices.Clone(p), func(t Term) bool { return !match(t) })
-	}
-	cycles, curves := pick(Term.cyclic), pick(Term.smooth)
-	lines, groups := pick(func(t Term) bool { return t.Kind == linear }), pick(func(t Term) bool { return t.Kind == group })
+	cycles, curves := p.only(cyclic), p.only(smooth)
+	lines, groups := p.only(linear), p.only(group)
 	var s string
 	switch {
 	case p.is(noise):
@@ -51,7 +49,7 @@ func (g *Grammar) sentence(p Product) string {
 const mostlyLevel = 1.8
 
 func (g *Grammar) cycle(cycles, curves Product) string {
-	period := func(t Term) string { return g.distance(t.Columns[0], 1/t.Values["nu"][0], 3) }
+	period := func(t Term) string { return g.distance(t.Columns[0], 1/t.value(param.Frequency), 3) }
 	s := "a cycle of " + period(cycles[0])
 	if len(cycles) > 1 {
 		s += " that interacts with one of " + period(cycles[1])
@@ -61,22 +59,21 @@ func (g *Grammar) cycle(cycles, curves Product) string {
 		return s
 	case len(cycles) > 1:
 		return s + ", drifting over about " + g.reach(curves[0])
-	case cycles[0].Kind == periodic && cycles[0].Values["l"][0] > mostlyLevel:
+	case cycles[0].values(param.Smoothness) != nil && cycles[0].value(param.Smoothness) > mostlyLevel:
 		return s + " whose level and shape drift over about " + g.reach(curves[0])
 	}
 	return s + " whose shape drifts over about " + g.reach(curves[0])
 }
 
-var textures = map[string]string{"se": "smooth", "rq": "smooth", "matern52": "fairly smooth", "matern32": "rough", "matern12": "jagged"}
-
 func (g *Grammar) curve(t Term) string {
+	texture := kindOf(t.Kind).Search.Texture
 	switch {
-	case t.Kind == "rq" && t.Values["alpha"][0] < 0.5:
+	case t.onset() < 1:
 		return "variation on many scales, the shortest about " + g.reach(t)
 	case len(t.Columns) == 1 && t.lengths()[0] > g.Inputs[t.Columns[0]].span()/2:
-		return "a " + textures[t.Kind] + " trend that bends over about " + g.reach(t)
+		return "a " + texture + " trend that bends over about " + g.reach(t)
 	}
-	return textures[t.Kind] + " variation over about " + g.reach(t)
+	return texture + " variation over about " + g.reach(t)
 }
 
 func (g *Grammar) reach(t Term) string {
@@ -100,7 +97,7 @@ func (g *Grammar) polynomial(lines Product) string {
 
 // growth describes what a linear factor does to the rest of its product.
 func (g *Grammar) growth(t Term) string {
-	switch in, c := g.Inputs[t.Columns[0]], t.Values["c"][0]; {
+	switch in, c := g.Inputs[t.Columns[0]], t.value(param.Centre); {
 	case c <= in.Lo:
 		return "growing steadily with " + in.Name
 	case c >= in.Hi:
@@ -111,10 +108,12 @@ func (g *Grammar) growth(t Term) string {
 }
 
 func (g *Grammar) change(t Term) string {
-	in, before, after := g.Inputs[t.Columns[0]], t.Sides[0], t.Sides[1]
-	manner, where := "", " at "+in.place(t.Values["at"][0])
-	if t.Values["width"][0] > in.span()/30 {
-		manner, where = "gradual ", " around "+in.place(t.Values["at"][0])
+	in := g.Inputs[t.Columns[0]]
+	before := t.Sides[0]
+	after := t.Sides[1]
+	manner, where := "", " at "+in.place(t.value(param.Change))
+	if t.value(param.Width) > in.span()/30 {
+		manner, where = "gradual ", " around "+in.place(t.value(param.Change))
 	}
 	if len(before) == 1 && len(after) == 1 && before[0].is(constant) && after[0].is(constant) {
 		return "a " + manner + "step" + where

@@ -17,13 +17,13 @@ const (
 type bands struct {
 	worker      *linalg.Worker
 	rows, count int
-	solo        []*linalg.Worker // one for each thread
+	workers     []*linalg.Worker // one for each thread
 }
 
 func newBands(w *linalg.Worker, rows int) bands {
 	b := bands{worker: w, rows: rows, count: max(1, min(maxBands, rows/(4*blockRows)))}
 	for range w.Threads() {
-		b.solo = append(b.solo, linalg.NewWorker(1))
+		b.workers = append(b.workers, linalg.NewWorker(1))
 	}
 	return b
 }
@@ -62,7 +62,7 @@ func (s sums) drain(out linalg.Matrix) {
 
 // newScratch returns a matrix for each thread, with a row for each of a block.
 func (b bands) newScratch(cols int) []linalg.Matrix {
-	s := make([]linalg.Matrix, len(b.solo))
+	s := make([]linalg.Matrix, len(b.workers))
 	for i := range s {
 		s[i] = linalg.New(blockRows, cols)
 	}

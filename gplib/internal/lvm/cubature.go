@@ -14,7 +14,7 @@ import (
 // each row, √q standard deviations either way along each dimension, which is
 // exact for polynomials of degree 3. The objective is then close to a bound.
 type cubature struct {
-	*beliefs
+	*latents
 	bands bands
 	space []cubatureSpace // by thread
 
@@ -30,18 +30,22 @@ type cubatureSpace struct {
 	grad              []float64
 }
 
-func newCubature(b *beliefs) *cubature {
+func newCubature(b *latents) *cubature {
 	cuts := newBands(b.worker, b.y.Rows)
-	m, q, d, params := b.inducing.values.Len(), len(b.sd), b.y.Cols, len(b.cov.Params)
+	m := b.inducing.values.Len()
+	q := len(b.sd)
+	d := b.y.Cols
+	params := len(b.cov.Params)
 	c := &cubature{
-		beliefs: b, bands: cuts, psi0: cuts.newSums(1, 1), p: cuts.newSums(m, d), psi2: cuts.newSums(m, m),
+		latents: b, bands: cuts, psi0: cuts.newSums(1, 1), p: cuts.newSums(m, d), psi2: cuts.newSums(m, m),
 		thetaSums: cuts.newSums(1, params), inducingSums: cuts.newSums(m, q),
 	}
-	for _, w := range cuts.solo {
+	for _, w := range cuts.workers {
 		n := 2 * q * blockRows
 		c.space = append(c.space, cubatureSpace{
 			atInducing: b.cov.Evaluator(w, b.inducing.values), nodes: newPoints(q, n), grad: make([]float64, params),
-			k: linalg.New(n, m), weights: linalg.New(n, m), y: linalg.New(n, d), dx: linalg.New(n, q), transposed: linalg.New(m, n), dz: linalg.New(m, q),
+			k: linalg.New(n, m), weights: linalg.New(n, m), y: linalg.New(n, d), dx: linalg.New(n, q),
+			transposed: linalg.New(m, n), dz: linalg.New(m, q),
 		})
 	}
 	return c
@@ -60,7 +64,10 @@ func (c *cubature) offset(i, node int) (k int, by float64) {
 func (c *cubature) block(ctx context.Context, thread, lo, hi int) (cubatureSpace, error) {
 	s, n := c.space[thread], (hi-lo)*c.perRow()
 	s.nodes, s.transposed = s.nodes.Slice(0, n), s.transposed.View(0, 0, s.transposed.Rows, n)
-	s.k, s.weights, s.y, s.dx = rowsOf(s.k, 0, n), rowsOf(s.weights, 0, n), rowsOf(s.y, 0, n), rowsOf(s.dx, 0, n)
+	s.k = rowsOf(s.k, 0, n)
+	s.weights = rowsOf(s.weights, 0, n)
+	s.y = rowsOf(s.y, 0, n)
+	s.dx = rowsOf(s.dx, 0, n)
 	for j := range n {
 		i := lo + j/c.perRow()
 		for k, mean := range c.mean.values {
@@ -79,7 +86,7 @@ func (c *cubature) expect(ctx context.Context, out *statistics) error {
 	}
 	share := 1 / float64(c.perRow())
 	err := c.bands.each(ctx, func(thread, band, lo, hi int) error {
-		w := c.bands.solo[thread]
+		w := c.bands.workers[thread]
 		s, err := c.block(ctx, thread, lo, hi)
 		prior, _ := variances(c.cov, c.theta, s.nodes)
 		c.psi0[band].Row(0)[0] += share * simd.Sum(prior)
@@ -112,7 +119,9 @@ func (c *cubature) contract(ctx context.Context, slopes statistics, grad []float
 
 // contractBlock weights K(nodes, Z) by the derivative with respect to it, (Y ∂Pᵀ + 2 K ∂Ψ₂) / 2q.
 func (c *cubature) contractBlock(ctx context.Context, slopes statistics, thread, band, lo, hi int) error {
-	w, share, dTheta := c.bands.solo[thread], 1/float64(c.perRow()), c.thetaSums[band].Row(0)
+	w := c.bands.workers[thread]
+	share := 1 / float64(c.perRow())
+	dTheta := c.thetaSums[band].Row(0)
 	s, err := c.block(ctx, thread, lo, hi)
 	if err := firstError(err,
 		w.Mul(ctx, share, linalg.NoTrans, s.y, linalg.Trans, slopes.p, 0, s.weights),

@@ -33,12 +33,16 @@ func variances(c *cov.Covariance, theta []float64, x cov.Points) (latent, noise 
 
 // contractDiagonal adds Σᵢ wᵢ ∂k(xᵢ, xᵢ)/∂θ to grad, and wᵢ ∂k(xᵢ, xᵢ)/∂xᵢ to row i
 // of dx, without noise. It contracts small blocks whose weights are diagonal.
-func contractDiagonal(ctx context.Context, c *cov.Covariance, theta []float64, x cov.Points, w, grad []float64, dx linalg.Matrix) error {
+func contractDiagonal(
+	ctx context.Context, c *cov.Covariance, theta []float64, x cov.Points, w, grad []float64, dx linalg.Matrix,
+) error {
 	if stationary(c.Terms) {
 		x, w = x.Slice(0, 1), []float64{floats.Sum(w)}
 	}
 	size := min(32, x.Len())
-	block, weights, slopes := newPoints(len(x), size), linalg.New(size, size), linalg.New(size, len(x))
+	block := newPoints(len(x), size)
+	weights := linalg.New(size, size)
+	slopes := linalg.New(size, len(x))
 	e, part := c.Evaluator(linalg.NewWorker(1), block), make([]float64, len(grad))
 	for lo := 0; lo < x.Len(); lo += size {
 		count := min(size, x.Len()-lo)

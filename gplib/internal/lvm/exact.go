@@ -97,7 +97,8 @@ func (e *exact) Gradient(ctx context.Context, grad []float64) error {
 	noise := noiseSlopes(e.cov, e.theta, e.x.values)
 	for k, slopes := range e.x.slopes {
 		for i := range slopes {
-			if slopes[i] = 2 * e.dx.At(i, k); noise != nil {
+			slopes[i] = 2 * e.dx.At(i, k)
+			if noise != nil {
 				slopes[i] += e.k.At(i, i) * noise[k][i]
 			}
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 	"github.com/gpnb/gpnb/internal/progress"
@@ -102,7 +103,8 @@ func (r *run) start() (Solution, *fit.Space) {
 	s := Solution{X: clone(r.X)}
 	spreads := make([]float64, len(r.X))
 	for k, column := range r.X {
-		if spreads[k] = stat.PopStdDev(column, nil); r.Rough {
+		spreads[k] = stat.PopStdDev(column, nil)
+		if r.Rough {
 			simd.Affine(s.X[k], 1/spreads[k], column, 0)
 		}
 		if r.Inducing > 0 {
@@ -133,7 +135,8 @@ func (r *run) start() (Solution, *fit.Space) {
 		u[k] = math.Log(value)
 	}
 	space.Clamp(u)
-	if s.Theta = space.Theta(u); r.Inducing > 0 {
+	s.Theta = space.Theta(u)
+	if r.Inducing > 0 {
 		s.Inducing = s.X.Pick(spreadOut(r.X, r.Inducing, r.random))
 	}
 	return s, space
@@ -156,25 +159,27 @@ func (r *run) round(ctx context.Context, steps int, holdParameters bool) error {
 	if holdParameters {
 		clear(units[:len(r.f.u)])
 	}
-	climber := newLBFGS(x, math.Inf(1))
+	climber := optim.NewLimitedMemory(x, math.Inf(1))
 	if r.SCG {
-		climber = newSCG(x)
+		climber = optim.NewSCG(x)
 	}
-	for c := climber.state(); ; {
-		before := c.steps
+	for c := climber.Where(); ; {
+		before := c.Steps
 		simd.Mul(grad, grad, units)
-		if climber.tell(value, grad); c.steps > before {
-			r.record(ctx, c.value)
+		climber.Tell(value, grad)
+		if c.Steps > before {
+			r.record(ctx, c.Value)
 		}
-		if c.done || c.steps == steps || r.converged {
+		if c.Done || c.Steps == steps || r.converged {
 			// Fresh units may still find a way on, unless these were fresh.
-			r.converged = r.converged || c.done && c.steps < window
-			simd.MulAdd(r.x, c.x, units)
+			r.converged = r.converged || c.Done && c.Steps < window
+			simd.MulAdd(r.x, c.X, units)
 			return nil
 		}
 		copy(x, r.x)
-		simd.MulAdd(x, c.trial, units)
-		if value, err = r.f.evaluate(ctx, x, grad); err != nil {
+		simd.MulAdd(x, c.Trial, units)
+		value, err = r.f.evaluate(ctx, x, grad)
+		if err != nil {
 			return err
 		}
 	}
@@ -188,7 +193,9 @@ func (r *run) record(ctx context.Context, value float64) {
 	if r.Inducing > 0 {
 		what = "bound"
 	}
-	progress.Report(ctx, progress.Update{Task: "embedding", Fraction: float64(r.steps) / float64(r.Iterations), Detail: fmt.Sprintf("%s %.1f", what, value)})
+	progress.Report(ctx, progress.Update{
+		Task: "embedding", Fraction: float64(r.steps) / float64(r.Iterations), Detail: fmt.Sprintf("%s %.1f", what, value),
+	})
 }
 
 // gain is the mean over the last steps.

@@ -13,37 +13,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
-// valley is minus Rosenbrock's function, with no value beyond x = 1.5.
-func valley(x, grad []float64) float64 {
-	clear(grad)
-	if slices.Max(x) > 1.5 {
-		return math.Inf(-1)
-	}
-	value := 0.0
-	for i := range len(x) - 1 {
-		a, b := x[i+1]-x[i]*x[i], 1-x[i]
-		value -= 100*a*a + b*b
-		grad[i] += 400*a*x[i] + 2*b
-		grad[i+1] -= 200 * a
-	}
-	return value
-}
-
-func TestClimbersFindTheTop(t *testing.T) {
-	for name, c := range map[string]struct {
-		climber
-		budget int
-	}{"L-BFGS": {newLBFGS(make([]float64, 10), math.Inf(1)), 150}, "SCG": {newSCG(make([]float64, 10)), 1500}} {
-		state, grad := c.state(), make([]float64, 10)
-		for evaluations := 0; !state.done && evaluations < c.budget; evaluations++ {
-			c.tell(valley(state.trial, grad), grad)
-		}
-		if !state.done || math.Abs(slices.Min(state.x)-1) > 1e-5 {
-			t.Errorf("%s is at %v after %d steps", name, state.x, state.steps)
-		}
-	}
-}
-
 func TestFoldIsSmoothAndStaysInside(t *testing.T) {
 	for v := -3.0; v < 3; v += 0.0037 {
 		const lo, hi, h = -0.2, 0.5, 1e-7

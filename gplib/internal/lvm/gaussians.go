@@ -15,14 +15,18 @@ import (
 // that its objective is a true bound: the string is one se over all dimensions, plus noise.
 func ClosedForm(c *cov.Covariance) bool {
 	signal := slices.DeleteFunc(slices.Clone(c.Summands()), (*cov.Node).White)
-	return len(signal) == 1 && signal[0].Term != nil && signal[0].Term.Kind.Name == "se" && len(signal[0].Term.Columns) == len(c.Columns)
+	if len(signal) != 1 || signal[0].Term == nil {
+		return false
+	}
+	t := signal[0].Term
+	return t.Kind.IsSquaredExponential() && len(t.Columns) == len(c.Columns)
 }
 
 // gaussians is the integrator for se. There k(z, x) is a bump of variance l²
 // about z, and k(z, x) k(x, z′) is sf⁴ exp(−|z − z′|²/4l²) times a bump of
 // variance l²/2 about (z + z′)/2, so one routine gives both expectations.
 type gaussians struct {
-	*beliefs
+	*latents
 	bands          bands
 	sf             int   // its place in theta
 	lengths        []int // and that of each dimension's l
@@ -34,9 +38,9 @@ type gaussians struct {
 	weights        []linalg.Matrix
 }
 
-func newGaussians(b *beliefs) *gaussians {
+func newGaussians(b *latents) *gaussians {
 	m, q := b.inducing.values.Len(), len(b.sd)
-	g := &gaussians{beliefs: b, bands: newBands(b.worker, b.y.Rows), lengths: make([]int, q)}
+	g := &gaussians{latents: b, bands: newBands(b.worker, b.y.Rows), lengths: make([]int, q)}
 	for i, p := range b.cov.Params {
 		switch {
 		case p.Role == param.Length:
@@ -54,7 +58,9 @@ func newGaussians(b *beliefs) *gaussians {
 	}
 	g.single, g.double = newBumps(b, g.bands, m), newBumps(b, g.bands, len(g.pairs))
 	g.heights, g.total = make([]float64, len(g.pairs)), linalg.New(1, len(g.pairs))
-	g.p, g.totals, g.weights = g.bands.newSums(m, b.y.Cols), g.bands.newSums(1, len(g.pairs)), g.bands.newScratch(m)
+	g.p = g.bands.newSums(m, b.y.Cols)
+	g.totals = g.bands.newSums(1, len(g.pairs))
+	g.weights = g.bands.newScratch(m)
 	return g
 }
 
@@ -81,7 +87,8 @@ func (g *gaussians) expect(ctx context.Context, out *statistics) error {
 		for i := range double.Rows {
 			simd.Axpy(g.totals[band].Row(0), 1, double.Row(i))
 		}
-		return firstError(err1, err2, g.bands.solo[thread].Mul(ctx, sf2, linalg.Trans, single, linalg.NoTrans, rowsOf(g.y, lo, hi), 1, g.p[band]))
+		return firstError(err1, err2,
+			g.bands.workers[thread].Mul(ctx, sf2, linalg.Trans, single, linalg.NoTrans, rowsOf(g.y, lo, hi), 1, g.p[band]))
 	})
 	out.psi0 = sf2 * float64(g.y.Rows)
 	g.p.drain(out.p)
@@ -96,7 +103,8 @@ func (g *gaussians) expect(ctx context.Context, out *statistics) error {
 func (g *gaussians) contract(ctx context.Context, slopes statistics, grad []float64) error {
 	sf2 := g.theta[g.sf] * g.theta[g.sf]
 	for t, pair := range g.pairs { // a pair below the diagonal stands for two
-		if g.heights[t] *= slopes.psi2.At(pair[0], pair[1]); pair[0] != pair[1] {
+		g.heights[t] *= slopes.psi2.At(pair[0], pair[1])
+		if pair[0] != pair[1] {
 			g.heights[t] *= 2
 		}
 	}
@@ -104,12 +112,13 @@ func (g *gaussians) contract(ctx context.Context, slopes statistics, grad []floa
 		single, err1 := g.single.expect(ctx, thread, lo, hi)
 		double, err2 := g.double.expect(ctx, thread, lo, hi)
 		weights := rowsOf(g.weights[thread], 0, hi-lo)
-		err3 := g.bands.solo[thread].Mul(ctx, sf2, linalg.NoTrans, rowsOf(g.y, lo, hi), linalg.Trans, slopes.p, 0, weights)
+		err3 := g.bands.workers[thread].Mul(ctx, sf2, linalg.NoTrans, rowsOf(g.y, lo, hi), linalg.Trans, slopes.p, 0, weights)
 		for i := range hi - lo {
 			simd.Mul(single.Row(i), single.Row(i), weights.Row(i))
 			simd.Mul(double.Row(i), double.Row(i), g.heights)
 		}
-		return firstError(err1, err2, err3, g.single.contract(ctx, thread, band, lo, single), g.double.contract(ctx, thread, band, lo, double))
+		return firstError(err1, err2, err3,
+			g.single.contract(ctx, thread, band, lo, single), g.double.contract(ctx, thread, band, lo, double))
 	})
 	g.single.finish()
 	g.double.finish()
@@ -139,7 +148,7 @@ func (g *gaussians) contract(ctx context.Context, slopes statistics, grad []floa
 // the inner product of (1, cₖ, cₖ², …) with as many features of the row. So a
 // block of them is one matrix product and one vector exponential.
 type bumps struct {
-	*beliefs
+	*latents
 	bands    bands
 	variance []float64     // w
 	powers   linalg.Matrix // a column for each centre
@@ -149,12 +158,13 @@ type bumps struct {
 	powerSlopes, varianceSlopes, mass linalg.Matrix
 }
 
-func newBumps(b *beliefs, cuts bands, centres int) *bumps {
+func newBumps(b *latents, cuts bands, centres int) *bumps {
 	q := len(b.sd)
 	u := &bumps{
-		beliefs: b, bands: cuts, variance: make([]float64, q), powers: linalg.New(2*q+1, centres),
+		latents: b, bands: cuts, variance: make([]float64, q), powers: linalg.New(2*q+1, centres),
 		features: cuts.newScratch(2*q + 1), featureSlopes: cuts.newScratch(2*q + 1), values: cuts.newScratch(centres),
-		powerSums: cuts.newSums(2*q+1, centres), varianceSums: cuts.newSums(1, q), powerSlopes: linalg.New(2*q+1, centres), varianceSlopes: linalg.New(1, q),
+		powerSums: cuts.newSums(2*q+1, centres), varianceSums: cuts.newSums(1, q),
+		powerSlopes: linalg.New(2*q+1, centres), varianceSlopes: linalg.New(1, q),
 		massSums: cuts.newSums(1, centres), mass: linalg.New(1, centres),
 	}
 	for t := range centres {
@@ -172,7 +182,9 @@ func (u *bumps) setCentre(k, t int, c float64) {
 func (u *bumps) expect(ctx context.Context, thread, lo, hi int) (linalg.Matrix, error) {
 	features, values := rowsOf(u.features[thread], 0, hi-lo), rowsOf(u.values[thread], 0, hi-lo)
 	for i := lo; i < hi; i++ {
-		f, shrink, square := features.Row(i-lo), 1.0, 0.0
+		f := features.Row(i - lo)
+		shrink := 1.0
+		square := 0.0
 		for k, w := range u.variance {
 			mean, a := u.mean.values[k][i], 1/(w+u.sd[k][i]*u.sd[k][i])
 			shrink, square = shrink*w*a, square+a*mean*mean
@@ -180,7 +192,7 @@ func (u *bumps) expect(ctx context.Context, thread, lo, hi int) (linalg.Matrix, 
 		}
 		f[0] = (math.Log(shrink) - square) / 2
 	}
-	err := u.bands.solo[thread].Mul(ctx, 1, linalg.NoTrans, features, linalg.NoTrans, u.powers, 0, values)
+	err := u.bands.workers[thread].Mul(ctx, 1, linalg.NoTrans, features, linalg.NoTrans, u.powers, 0, values)
 	for i := range values.Rows {
 		simd.Exp(values.Row(i), values.Row(i))
 	}
@@ -190,7 +202,7 @@ func (u *bumps) expect(ctx context.Context, thread, lo, hi int) (linalg.Matrix, 
 // contract follows expect on a block. It takes the derivatives of the bound with
 // respect to the logarithms of the expectations.
 func (u *bumps) contract(ctx context.Context, thread, band, lo int, g linalg.Matrix) error {
-	w, slopes := u.bands.solo[thread], rowsOf(u.featureSlopes[thread], 0, g.Rows)
+	w, slopes := u.bands.workers[thread], rowsOf(u.featureSlopes[thread], 0, g.Rows)
 	err := firstError(
 		w.Mul(ctx, 1, linalg.NoTrans, g, linalg.Trans, u.powers, 0, slopes),
 		w.Mul(ctx, 1, linalg.Trans, rowsOf(u.features[thread], 0, g.Rows), linalg.NoTrans, g, 1, u.powerSums[band]),

@@ -76,7 +76,9 @@ func joinParts(ctx context.Context, g *simple.WeightedUndirectedGraph, rows cov.
 				members[k] = int(node.ID())
 			}
 			slices.Sort(members) // the graph's order is random, and must not settle ties
-			from, to, shortest := 0, 0, math.Inf(1)
+			from := 0
+			to := 0
+			shortest := math.Inf(1)
 			for _, i := range members {
 				if err := ctx.Err(); err != nil {
 					return err
@@ -86,7 +88,9 @@ func joinParts(ctx context.Context, g *simple.WeightedUndirectedGraph, rows cov.
 					squares[j] = math.Inf(1)
 				}
 				if j := floats.MinIdx(squares); squares[j] < shortest {
-					from, to, shortest = i, j, squares[j]
+					from = i
+					to = j
+					shortest = squares[j]
 				}
 			}
 			join(g, from, to, shortest)

@@ -17,6 +17,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -79,12 +80,14 @@ func Solve(ctx context.Context, c *cov.Covariance, y linalg.Matrix, s Solution) 
 // Bytes is about the memory that a fit of n rows of d columns needs in q
 // dimensions, with m inducing points or, if m is 0, with none.
 func Bytes(n, d, q, m int) float64 {
-	rows, dims, inducing := float64(n), float64(q), float64(m)
+	rows := float64(n)
+	dims := float64(q)
+	inducing := float64(m)
 	vectors := 3 * rows * float64(d)
 	if m == 0 {
-		return 8 * (rows*rows + vectors + (2*pairs+12)*rows*dims)
+		return 8 * (rows*rows + vectors + (2*optim.LongMemory+12)*rows*dims)
 	}
-	return 8 * (vectors + (2*pairs+12)*2*rows*dims + inducing*inducing*(12+blockRows+maxBands*(dims+1)))
+	return 8 * (vectors + (2*optim.LongMemory+12)*2*rows*dims + inducing*inducing*(12+blockRows+maxBands*(dims+1)))
 }
 
 // singular turns the failure of a factorisation into an objective of −Inf.

@@ -61,8 +61,12 @@ type reader struct {
 
 func (m *Map) reader(points int) *reader {
 	w := linalg.NewWorker(0)
-	r := &reader{Map: m, worker: w, eval: m.cov.Evaluator(w, m.basis), u: linalg.New(points, m.basis.Len()), mean: linalg.New(points, m.weights.Cols)}
-	if r.du = r.u; m.variational() {
+	r := &reader{
+		Map: m, worker: w, eval: m.cov.Evaluator(w, m.basis),
+		u: linalg.New(points, m.basis.Len()), mean: linalg.New(points, m.weights.Cols),
+	}
+	r.du = r.u
+	if m.variational() {
 		r.du = r.u.Clone()
 	}
 	r.eval.Set(m.theta)
@@ -72,7 +76,9 @@ func (m *Map) reader(points int) *reader {
 // moments returns those at x. They hold until the next call.
 func (r *reader) moments(ctx context.Context, x cov.Points) (Moments, error) {
 	n, w := x.Len(), r.worker
-	u, du, out := rowsOf(r.u, 0, n), rowsOf(r.du, 0, n), Moments{Mean: rowsOf(r.mean, 0, n)}
+	u := rowsOf(r.u, 0, n)
+	du := rowsOf(r.du, 0, n)
+	out := Moments{Mean: rowsOf(r.mean, 0, n)}
 	err := firstError(
 		r.eval.Cross(ctx, x, u),
 		w.SolveRight(ctx, linalg.Trans, r.factor, u),

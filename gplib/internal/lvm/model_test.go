@@ -228,7 +228,7 @@ func TestClosedFormMeetsCubature(t *testing.T) {
 	if _, ok := closed.integrator.(*gaussians); !ok {
 		t.Fatal("se has a closed form")
 	}
-	nodes.integrator = newCubature(&nodes.beliefs)
+	nodes.integrator = newCubature(&nodes.latents)
 	near(t, "the bound", must(nodes.Evidence(t.Context(), theta)), must(closed.Evidence(t.Context(), theta)), 1e-6)
 }
 

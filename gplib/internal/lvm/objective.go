@@ -22,7 +22,10 @@ type objective struct {
 
 func newObjective(m model, space *fit.Space) *objective {
 	n := space.Len()
-	return &objective{model: m, space: space, parameters: space.Objective(m, false), u: make([]float64, n), stretch: make([]float64, n)}
+	return &objective{
+		model: m, space: space, parameters: space.Objective(m, false),
+		u: make([]float64, n), stretch: make([]float64, n),
+	}
 }
 
 // vector returns the point for theta and the model's present unknowns.
@@ -92,7 +95,8 @@ func (f *objective) units(ctx context.Context, x, grad []float64, random *rand.R
 	}
 	for _, field := range f.model.fields() {
 		g := group{len(units), len(field.values), field.values.Len()}
-		if groups = append(groups, g); field.widths != nil {
+		groups = append(groups, g)
+		if field.widths != nil {
 			units = append(units, slices.Concat(field.widths...)...)
 		} else {
 			units = append(units, slices.Repeat([]float64{1}, g.parts*g.size)...)

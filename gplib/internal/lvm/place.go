@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 	"github.com/gpnb/gpnb/internal/progress"
 )
@@ -32,7 +33,9 @@ func (m *Map) Place(ctx context.Context, rows, y linalg.Matrix, x cov.Points) (c
 	for _, column := range x { // about the spacing of the points
 		p.units = append(p.units, stat.PopStdDev(column, nil)/math.Sqrt(float64(len(column))))
 	}
-	placed, columns, distances := newPoints(len(x), rows.Rows), columnsOf(y), make([]float64, y.Rows)
+	placed := newPoints(len(x), rows.Rows)
+	columns := columnsOf(y)
+	distances := make([]float64, y.Rows)
 	for lo := 0; lo < rows.Rows; lo += batch {
 		progress.Report(ctx, progress.Update{Task: "placing", Fraction: float64(lo) / float64(rows.Rows)})
 		var searches []search
@@ -46,7 +49,7 @@ func (m *Map) Place(ctx context.Context, rows, y linalg.Matrix, x cov.Points) (c
 			for _, like := range smallest(distances, placeStarts) {
 				start := slices.Concat(x.Slice(like, like+1)...)
 				simd.Div(start, start, p.units)
-				searches = append(searches, search{newLBFGS(start, placeReach), i, rows.Row(i)})
+				searches = append(searches, search{optim.NewLimitedMemory(start, placeReach), i, rows.Row(i)})
 			}
 		}
 		if err := p.climb(ctx, slices.Clone(searches)); err != nil {
@@ -54,10 +57,10 @@ func (m *Map) Place(ctx context.Context, rows, y linalg.Matrix, x cov.Points) (c
 		}
 		best := math.Inf(-1)
 		for j, s := range searches {
-			if c := s.state(); j == 0 || s.row != searches[j-1].row || c.value > best {
-				best = c.value
+			if c := s.Where(); j == 0 || s.row != searches[j-1].row || c.Value > best {
+				best = c.Value
 				for k, unit := range p.units {
-					placed[k][s.row] = unit * c.x[k]
+					placed[k][s.row] = unit * c.X[k]
 				}
 			}
 		}
@@ -67,7 +70,7 @@ func (m *Map) Place(ctx context.Context, rows, y linalg.Matrix, x cov.Points) (c
 
 // A search is one climb for one row.
 type search struct {
-	climber
+	optim.Stepper
 	row   int
 	cells []float64
 }
@@ -84,7 +87,7 @@ func (p *placer) climb(ctx context.Context, searches []search) error {
 		for i, s := range searches {
 			cells[i] = s.cells
 			for k, unit := range p.units {
-				x[k][i] = unit * s.state().trial[k]
+				x[k][i] = unit * s.Where().Trial[k]
 			}
 		}
 		values, dx, err := p.logDensities(ctx, x, cells)
@@ -92,20 +95,22 @@ func (p *placer) climb(ctx context.Context, searches []search) error {
 			return err
 		}
 		for i, s := range searches {
-			c := s.state()
-			before := c.value
+			c := s.Where()
+			before := c.Value
 			simd.Mul(dx.Row(i), dx.Row(i), p.units)
-			s.tell(values[i], dx.Row(i))
-			c.done = c.done || c.value > before && c.value-before < placeTolerance
+			s.Tell(values[i], dx.Row(i))
+			c.Done = c.Done || c.Value > before && c.Value-before < placeTolerance
 		}
-		searches = slices.DeleteFunc(searches, func(s search) bool { return s.state().done })
+		searches = slices.DeleteFunc(searches, func(s search) bool { return s.Where().Done })
 	}
 	return nil
 }
 
 // logDensities returns that of each row of cells at its point, up to a constant, and its gradient.
 func (r *reader) logDensities(ctx context.Context, x cov.Points, cells [][]float64) ([]float64, linalg.Matrix, error) {
-	values, dVariance, dx := make([]float64, len(cells)), make([]float64, len(cells)), linalg.New(len(cells), len(x))
+	values := make([]float64, len(cells))
+	dVariance := make([]float64, len(cells))
+	dx := linalg.New(len(cells), len(x))
 	at, err := r.moments(ctx, x)
 	if err != nil {
 		return nil, dx, err
@@ -115,8 +120,11 @@ func (r *reader) logDensities(ctx context.Context, x cov.Points, cells [][]float
 		var misfit, seen float64
 		for j, v := range row {
 			residual := v - dMean[j]
-			if dMean[j] = 0; !math.IsNaN(v) {
-				dMean[j], misfit, seen = residual/variance, misfit+residual*residual/variance, seen+1
+			dMean[j] = 0
+			if !math.IsNaN(v) {
+				dMean[j] = residual / variance
+				misfit = misfit + residual*residual/variance
+				seen = seen + 1
 			}
 		}
 		values[i], dVariance[i] = orMinusInf(-(misfit+seen*math.Log(variance))/2), (misfit-seen)/(2*variance)

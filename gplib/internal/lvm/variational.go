@@ -48,8 +48,8 @@ type integrator interface {
 	contract(ctx context.Context, slopes statistics, grad []float64) error
 }
 
-// beliefs are what an integrator reads: q(xᵢ) = N(meanᵢ, diag sdᵢ²), and the rest of the model.
-type beliefs struct {
+// latents are what an integrator reads: q(xᵢ) = N(meanᵢ, diag sdᵢ²), and the rest of the model.
+type latents struct {
 	worker                *linalg.Worker
 	cov                   *cov.Covariance
 	y                     linalg.Matrix
@@ -61,7 +61,7 @@ type beliefs struct {
 // variational is the bound of Titsias and Lawrence (2010), with the inducing
 // values integrated out and a standard normal prior on the coordinates.
 type variational struct {
-	beliefs
+	latents
 	integrator    integrator
 	eval          *cov.Evaluator // at the inducing points
 	stats, slopes statistics
@@ -76,9 +76,13 @@ type variational struct {
 func newVariational(w *linalg.Worker, c *cov.Covariance, y linalg.Matrix, s Solution) *variational {
 	m, d := s.Inducing.Len(), y.Cols
 	e := &variational{
-		beliefs: beliefs{worker: w, cov: c, y: y, mean: newField(s.X), logSD: newField(s.SD), inducing: newField(s.Inducing), sd: clone(s.SD)},
-		stats:   newStatistics(m, d), slopes: newStatistics(m, d), sumSquares: inner(y, y),
-		l: linalg.New(m, m), t: linalg.New(m, m), b: linalg.New(m, m), c: linalg.New(m, d), v: linalg.New(m, d), dz: linalg.New(m, len(s.X)),
+		latents: latents{
+			worker: w, cov: c, y: y,
+			mean: newField(s.X), logSD: newField(s.SD), inducing: newField(s.Inducing), sd: clone(s.SD),
+		},
+		stats: newStatistics(m, d), slopes: newStatistics(m, d), sumSquares: inner(y, y),
+		l: linalg.New(m, m), t: linalg.New(m, m), b: linalg.New(m, m),
+		c: linalg.New(m, d), v: linalg.New(m, d), dz: linalg.New(m, len(s.X)),
 	}
 	for _, column := range e.logSD.values {
 		for i, sd := range column {
@@ -88,9 +92,9 @@ func newVariational(w *linalg.Worker, c *cov.Covariance, y linalg.Matrix, s Solu
 	e.mean.widths = e.sd
 	e.eval = c.Evaluator(w, e.inducing.values)
 	if ClosedForm(c) {
-		e.integrator = newGaussians(&e.beliefs)
+		e.integrator = newGaussians(&e.latents)
 	} else {
-		e.integrator = newCubature(&e.beliefs)
+		e.integrator = newCubature(&e.latents)
 	}
 	return e
 }
@@ -143,7 +147,11 @@ func (e *variational) Evidence(ctx context.Context, theta []float64) (float64, e
 	}
 	logDet := linalg.LogDet(e.b)
 	combine(e.v, e.beta, e.c, 0, e.c)
-	err := firstError(w.SolveLeft(ctx, linalg.NoTrans, e.b, e.v), w.SolveLeft(ctx, linalg.Trans, e.b, e.v), w.InvertCholesky(ctx, e.b))
+	err := firstError(
+		w.SolveLeft(ctx, linalg.NoTrans, e.b, e.v),
+		w.SolveLeft(ctx, linalg.Trans, e.b, e.v),
+		w.InvertCholesky(ctx, e.b),
+	)
 	e.b.MirrorLower()
 	n, d := float64(e.y.Rows), float64(e.y.Cols)
 	return orMinusInf((n*d*math.Log(e.beta/(2*math.Pi))-e.beta*e.misfit()-d*logDet)/2 - e.divergence()), err
@@ -173,7 +181,9 @@ func (e *variational) divergence() float64 {
 //	∂/∂ψ₀ = −dβ/2,  ∂/∂P = βL⁻ᵀV,  ∂/∂Ψ₂ = βL⁻ᵀML⁻¹,  ∂/∂Kzz = L⁻ᵀ(M − (dβ/2)T)L⁻¹,
 //	∂/∂β = nd/2β − ½ tr YᵀY − (d/2)ψ₀ + tr MT + tr CᵀV.
 func (e *variational) Gradient(ctx context.Context, grad []float64) error {
-	w, n, d := e.worker, float64(e.y.Rows), float64(e.y.Cols)
+	w := e.worker
+	n := float64(e.y.Rows)
+	d := float64(e.y.Cols)
 	m, dK := e.slopes.psi2, e.b
 	combine(m, -d/2, e.b, 0, e.b)
 	addDiagonal(m, d/2)
@@ -185,7 +195,11 @@ func (e *variational) Gradient(ctx context.Context, grad []float64) error {
 	combine(dK, 1, m, e.slopes.psi0, e.t)
 	combine(m, e.beta, m, 0, m)
 	combine(e.slopes.p, e.beta, e.v, 0, e.v)
-	if err := firstError(e.between(ctx, linalg.Trans, dK), e.between(ctx, linalg.Trans, m), w.SolveLeft(ctx, linalg.Trans, e.l, e.slopes.p)); err != nil {
+	if err := firstError(
+		e.between(ctx, linalg.Trans, dK),
+		e.between(ctx, linalg.Trans, m),
+		w.SolveLeft(ctx, linalg.Trans, e.l, e.slopes.p),
+	); err != nil {
 		return err
 	}
 	addDiagonal(dK, inducingJitter*trace(dK)/float64(dK.Rows))

@@ -39,7 +39,8 @@ func (c *chain) run(ctx context.Context, start []float64, cfg Config, tick func(
 	if err != nil {
 		return Result{}, err
 	}
-	if at, err = c.warmUp(ctx, at, cfg, tick); err != nil {
+	at, err = c.warmUp(ctx, at, cfg, tick)
+	if err != nil {
 		return Result{}, err
 	}
 	var r Result

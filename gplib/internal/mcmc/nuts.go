@@ -90,7 +90,8 @@ func (c *chain) transition(ctx context.Context, at site, depth int) (*trajectory
 	h := c.stepSize
 	for d := range depth {
 		if c.random.IntN(2) == 0 {
-			whole.first, whole.last, h = whole.last, whole.first, -h
+			whole.first, whole.last = whole.last, whole.first
+			h = -h
 		}
 		half, ok, err := c.grow(ctx, t, whole.last, h, d)
 		if !ok {
@@ -101,7 +102,8 @@ func (c *chain) transition(ctx context.Context, at site, depth int) (*trajectory
 			t.next = half.sample
 		}
 		var turned bool
-		if whole, turned = join(whole, half); turned {
+		whole, turned = join(whole, half)
+		if turned {
 			return t, nil
 		}
 	}

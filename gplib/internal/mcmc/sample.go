@@ -64,7 +64,8 @@ func Sample(ctx context.Context, density Density, start []float64, cfg Config, i
 	}
 	done := 0
 	return newChain(density, cfg, index).run(ctx, start, cfg, func() {
-		if done++; cfg.Progress != nil {
+		done++
+		if cfg.Progress != nil {
 			cfg.Progress(float64(done) / float64(cfg.Warmup+cfg.Draws))
 		}
 	})

@@ -35,7 +35,8 @@ func (c *classic) State() *State { return &c.state }
 
 func (c *classic) Step(ctx context.Context, f Objective, tolerance float64) (err error) {
 	st, n := &c.state, len(c.state.X)
-	if st.Value, err = f.Value(ctx, st.X); err != nil || math.IsInf(st.Value, -1) {
+	st.Value, err = f.Value(ctx, st.X)
+	if err != nil || math.IsInf(st.Value, -1) {
 		st.Done = true
 		return err
 	}
@@ -57,7 +58,8 @@ func (c *classic) Step(ctx context.Context, f Objective, tolerance float64) (err
 		floats.Add(floats.MulTo(x, u, unit), start)
 		c.box.Clamp(x)
 		var value float64
-		if value, err = f.Value(ctx, x); err != nil || math.IsInf(value, -1) {
+		value, err = f.Value(ctx, x)
+		if err != nil || math.IsInf(value, -1) {
 			clear(grad)
 			return 1e10 - before
 		}
@@ -68,7 +70,8 @@ func (c *classic) Step(ctx context.Context, f Objective, tolerance float64) (err
 		if grad != nil {
 			err = f.Gradient(ctx, grad)
 			for i := range grad {
-				if grad[i] *= -unit[i]; x[i] == c.box.Lo[i] && grad[i] > 0 || x[i] == c.box.Hi[i] && grad[i] < 0 {
+				grad[i] *= -unit[i]
+				if x[i] == c.box.Lo[i] && grad[i] > 0 || x[i] == c.box.Hi[i] && grad[i] < 0 {
 					grad[i] = 0
 				}
 			}

@@ -1,5 +1,6 @@
 // Package optim climbs to a local maximum of a smooth function inside a box.
 // A climb advances step by step, so that many can race and the hopeless be dropped.
+// A [Stepper] serves thousands of coordinates, with no box and no dense matrix.
 package optim
 
 import (

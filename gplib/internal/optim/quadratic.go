@@ -45,7 +45,8 @@ func (q *quadratic) maximise(x, g []float64, radius float64, best []float64) flo
 		step := q.solve(g, radius)
 		inside := q.free[:0]
 		for k, i := range q.free {
-			if q.d[i] = max(q.box.Lo[i]-x[i], min(q.box.Hi[i]-x[i], step[k])); q.d[i] == step[k] {
+			q.d[i] = max(q.box.Lo[i]-x[i], min(q.box.Hi[i]-x[i], step[k]))
+			if q.d[i] == step[k] {
 				inside = append(inside, i)
 			}
 		}
@@ -69,7 +70,9 @@ func (q *quadratic) maximise(x, g []float64, radius float64, best []float64) flo
 // λ that keeps it about within radius (Moré and Sorensen 1983).
 func (q *quadratic) solve(g []float64, radius float64) []float64 {
 	n := len(q.free)
-	l, step, u := q.factor.View(0, 0, n, n), q.rhs[:n], q.use[:n]
+	l := q.factor.View(0, 0, n, n)
+	step := q.rhs[:n]
+	u := q.use[:n]
 	for _, i := range q.free {
 		q.d[i] = 0
 	}

@@ -85,12 +85,24 @@ type family struct {
 }
 
 var families = []family{
-	{"lognormal", "mu, sigma", "sigma > 0", func(a []float64) *Prior { return when(a[1] > 0, LogNormal(a[0], a[1])) }},
-	{"gamma", "shape, rate", "both > 0", func(a []float64) *Prior { return when(min(a[0], a[1]) > 0, gamma(a[0], a[1])) }},
-	{"invgamma", "shape, scale", "both > 0", func(a []float64) *Prior { return when(min(a[0], a[1]) > 0, inverseGamma(a[0], a[1])) }},
-	{"halfnormal", "sigma", "sigma > 0", func(a []float64) *Prior { return when(a[0] > 0, Normal(0, a[0]).Within(0, math.Inf(1))) }},
-	{"normal", "mean, sd", "sd > 0", func(a []float64) *Prior { return when(a[1] > 0, Normal(a[0], a[1])) }},
-	{"uniform", "low, high", "low < high", func(a []float64) *Prior { return when(a[0] < a[1], Uniform(a[0], a[1])) }},
+	{"lognormal", "mu, sigma", "sigma > 0", func(a []float64) *Prior {
+		return when(a[1] > 0, LogNormal(a[0], a[1]))
+	}},
+	{"gamma", "shape, rate", "both > 0", func(a []float64) *Prior {
+		return when(min(a[0], a[1]) > 0, gamma(a[0], a[1]))
+	}},
+	{"invgamma", "shape, scale", "both > 0", func(a []float64) *Prior {
+		return when(min(a[0], a[1]) > 0, inverseGamma(a[0], a[1]))
+	}},
+	{"halfnormal", "sigma", "sigma > 0", func(a []float64) *Prior {
+		return when(a[0] > 0, Normal(0, a[0]).Within(0, math.Inf(1)))
+	}},
+	{"normal", "mean, sd", "sd > 0", func(a []float64) *Prior {
+		return when(a[1] > 0, Normal(a[0], a[1]))
+	}},
+	{"uniform", "low, high", "low < high", func(a []float64) *Prior {
+		return when(a[0] < a[1], Uniform(a[0], a[1]))
+	}},
 }
 
 func when(valid bool, p *Prior) *Prior {
@@ -109,7 +121,8 @@ func InUnits(name string, i int) bool {
 func New(name string, args []float64) (*Prior, error) {
 	var names []string
 	for _, f := range families {
-		if names = append(names, f.name); f.name != name {
+		names = append(names, f.name)
+		if f.name != name {
 			continue
 		}
 		valid := len(args) == strings.Count(f.arguments, ",")+1

@@ -32,9 +32,12 @@ type averager struct {
 // Average returns the average over a box of the function with covariance c,
 // without noise. Parts that have no better method get a rule of about so many
 // nodes; exact reports that there were none.
-func Average(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, box design.Box, nodes int) (f *cov.Functional, exact bool, err error) {
-	a := &averager{c, theta, box, w, nodes, true}
-	if f, err = a.node(ctx, c.Root); err != nil || c.TrendPart() == nil {
+func Average(
+	ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, box design.Box, nodes int,
+) (f *cov.Functional, exact bool, err error) {
+	a := &averager{cov: c, theta: theta, box: box, worker: w, nodes: nodes, exact: true}
+	f, err = a.node(ctx, c.Root)
+	if err != nil || c.TrendPart() == nil {
 		return f, a.exact, err
 	}
 	trend, err := a.byRule(ctx, c.TrendPart(), cubicRule(box))
@@ -124,8 +127,8 @@ func (a *averager) whole(ctx context.Context, part *cov.Covariance) (*cov.Functi
 func atMostCubic(terms []*cov.Term) bool {
 	degree := 0
 	for _, t := range terms {
-		if t.Kind.Name == "linear" {
-			degree++
+		if t.Kind.Degree > 0 {
+			degree += t.Kind.Degree
 		} else if len(t.Columns) > 0 {
 			return false
 		}

@@ -15,7 +15,10 @@ import (
 // count as observed, and the rest are the candidates.
 //
 // It is a Cholesky factorisation of the covariance of x, pivoted by that gain.
-func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64, of *cov.Functional, x cov.Points, weights []float64, observed, n int) ([]int, error) {
+func Choose(
+	ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64,
+	of *cov.Functional, x cov.Points, weights []float64, observed, n int,
+) ([]int, error) {
 	shared, err := of.Cross(ctx, x)
 	if err != nil {
 		return nil, err
@@ -34,7 +37,8 @@ func Choose(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []fl
 			pivot = mostGainful(shared, variance, weights, taken)
 			chosen = append(chosen, pivot)
 		}
-		if taken[pivot] = true; !(variance[pivot] > 0) {
+		taken[pivot] = true
+		if !(variance[pivot] > 0) {
 			continue
 		}
 		if err := e.Cross(ctx, x.Slice(pivot, pivot+1), l.View(k, 0, 1, l.Cols)); err != nil {

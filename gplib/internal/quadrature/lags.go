@@ -13,7 +13,8 @@ import (
 )
 
 // ErrTooFine reports a covariance that changes too often to be followed.
-var ErrTooFine = errors.New("the bounds and the data span millions of cycles or length scales, too many to follow; check the units of the bounds")
+var ErrTooFine = errors.New("the bounds and the data span millions of cycles or length scales, " +
+	"too many to follow; check the units of the bounds")
 
 const (
 	panelNodes = 10 // of Gauss and Legendre; they reach rounding error over one step
@@ -58,7 +59,9 @@ func (a *averager) byLags(ctx context.Context, part *cov.Covariance, j int, step
 }
 
 // alongLags returns ∫₀ᵗ taper(d) k(d) dd for each t of some rising lags.
-func (a *averager) alongLags(ctx context.Context, part *cov.Covariance, step float64, lags []float64, taper func(float64) float64) ([]float64, error) {
+func (a *averager) alongLags(
+	ctx context.Context, part *cov.Covariance, step float64, lags []float64, taper func(float64) float64,
+) ([]float64, error) {
 	if lags[len(lags)-1] > mostPanels*step {
 		return nil, ErrTooFine
 	}
@@ -67,7 +70,9 @@ func (a *averager) alongLags(ctx context.Context, part *cov.Covariance, step flo
 	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, 1)
 	centred := *part
 	centred.Columns = make([]cov.Column, len(part.Columns)) // lags have no origin to subtract
-	ds, ws, k := make([]float64, batch*panelNodes), make([]float64, batch*panelNodes), linalg.New(1, batch*panelNodes)
+	ds := make([]float64, batch*panelNodes)
+	ws := make([]float64, batch*panelNodes)
+	k := linalg.New(1, batch*panelNodes)
 	e := centred.Evaluator(a.worker, slices.Repeat(cov.Points{ds}, len(part.Columns)))
 	zero := slices.Repeat(cov.Points{{0}}, len(part.Columns))
 
@@ -80,7 +85,8 @@ func (a *averager) alongLags(ctx context.Context, part *cov.Covariance, step flo
 				ds[i] = at + u*(end-at)
 				ws[i] = weights[n] * (end - at) * taper(ds[i])
 			}
-			if at, owners = end, append(owners, next); end == lags[next] {
+			at, owners = end, append(owners, next)
+			if end == lags[next] {
 				next++
 			}
 		}

@@ -1,6 +1,7 @@
 package quadrature
 
 import (
+	"cmp"
 	"context"
 	"math"
 
@@ -13,25 +14,15 @@ import (
 type scale struct{ weight, stretch float64 }
 
 // scaleMixture writes a term that depends on r alone as a mixture of squared
-// exponentials, or returns nil. With g ~ Gamma(ν) of mean 1, a Matérn term is
-// E exp(−r²/2g), and rq, for ν = α, is E exp(−g r²/2).
+// exponentials, or returns nil.
 func (a *averager) scaleMixture(t *cov.Term) []scale {
-	if t == nil {
+	switch {
+	case t == nil || t.Kind.Mixture == nil:
 		return nil
-	}
-	switch t.Kind.Name {
-	case "se":
+	case t.Kind.IsSquaredExponential():
 		return []scale{{1, 1}}
-	case "matern12":
-		return gammaScales(0.5, -0.5)
-	case "matern32":
-		return gammaScales(1.5, -0.5)
-	case "matern52":
-		return gammaScales(2.5, -0.5)
-	case "rq":
-		return gammaScales(a.least(t, param.Shape), 0.5)
 	}
-	return nil
+	return gammaScales(cmp.Or(t.Kind.Mixture.Shape, a.least(t, param.Shape)), t.Kind.Mixture.Power)
 }
 
 // gammaScales has stretch = g^power. It is the trapezoid rule in t = log g, whose

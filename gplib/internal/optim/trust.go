@@ -18,13 +18,15 @@ const (
 	maxRadius   = 3
 	minRadius   = 1e-9
 	longStep    = 0.3 // after which the curvature is asked for afresh
+
+	poorStep, goodStep = 0.25, 0.7 // shares of its promise that a step keeps
 )
 
-// lbfgs is limited-memory BFGS in a trust region (Nocedal and Wright 2006,
-// chapters 4 and 7). Its updates start from the objective's own curvature, which
-// makes it indifferent to the scale of the coordinates, and it takes a gradient
-// only at points that it accepts.
-type lbfgs struct {
+// A trustRegion climbs by BFGS updates of a dense matrix, within a radius (Nocedal
+// and Wright 2006, chapters 4 and 6). Its updates start from the objective's own
+// curvature, which makes it indifferent to the scale of the coordinates, and it
+// takes a gradient only at points that it accepts.
+type trustRegion struct {
 	state  State
 	grad   []float64
 	radius float64
@@ -38,11 +40,13 @@ type lbfgs struct {
 	trial, work []float64
 }
 
-// LBFGS is the default [Method]. It allocates nothing after it starts.
+// LBFGS is the default [Method], named as users choose it. It remembers only a few
+// steps, but holds n×n matrices; for thousands of coordinates see [NewLimitedMemory].
+// It allocates nothing after it starts.
 func LBFGS(x []float64, box Box) Climber {
 	n := len(x)
 	vector := func() []float64 { return make([]float64, n) }
-	o := &lbfgs{
+	o := &trustRegion{
 		state: State{X: x}, grad: vector(), radius: firstRadius,
 		base: linalg.New(n, n), model: newQuadratic(box), trial: vector(), work: vector(),
 	}
@@ -58,12 +62,14 @@ func Bytes(n int) int {
 	return 8 * (matrices*n*n + vectors*n)
 }
 
-func (o *lbfgs) State() *State { return &o.state }
+func (o *trustRegion) State() *State { return &o.state }
 
-func (o *lbfgs) Step(ctx context.Context, f Objective, tolerance float64) (err error) {
+func (o *trustRegion) Step(ctx context.Context, f Objective, tolerance float64) (err error) {
 	st := &o.state
-	if st.Steps++; st.Steps == 1 {
-		if st.Value, err = f.Value(ctx, st.X); err != nil || math.IsInf(st.Value, -1) {
+	st.Steps++
+	if st.Steps == 1 {
+		st.Value, err = f.Value(ctx, st.X)
+		if err != nil || math.IsInf(st.Value, -1) {
 			st.Done = true
 			return err
 		}
@@ -81,7 +87,8 @@ func (o *lbfgs) Step(ctx context.Context, f Objective, tolerance float64) (err e
 			copy(st.X, o.trial)
 			st.Value = value
 		}
-		if st.Stuck = st.Steps >= maxSteps; last && gain < 2*tolerance || o.radius < minRadius || st.Stuck {
+		st.Stuck = st.Steps >= maxSteps
+		if last && gain < 2*tolerance || o.radius < minRadius || st.Stuck {
 			st.Done, st.Promise = true, 0
 			return nil
 		}
@@ -93,21 +100,22 @@ func (o *lbfgs) Step(ctx context.Context, f Objective, tolerance float64) (err e
 }
 
 // resize adapts the trust region to how much of its promise a step kept.
-func (o *lbfgs) resize(kept, length float64) {
+func (o *trustRegion) resize(kept, length float64) {
 	switch {
 	case !(kept > 0):
 		o.radius = length / 3
-	case kept < 0.25:
+	case kept < poorStep:
 		o.radius = length / 2
-	case kept > 0.7:
+	case kept > goodStep:
 		o.radius = min(maxRadius, max(o.radius, 2*length))
 	}
 }
 
 // differentiate updates the model after the step in o.work, and proposes the next.
-func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) (err error) {
+func (o *trustRegion) differentiate(ctx context.Context, f Objective, length float64) (err error) {
 	if length > longStep || o.pairs == memory {
-		if o.hasBase, err = f.Curvature(ctx, o.base); err != nil {
+		o.hasBase, err = f.Curvature(ctx, o.base)
+		if err != nil {
 			return err
 		}
 		if o.hasBase {
@@ -123,10 +131,13 @@ func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) 
 		return err
 	}
 	if slices.ContainsFunc(o.grad, func(g float64) bool { return math.IsNaN(g - g) }) {
-		o.state.Done, o.state.Stuck, o.state.Promise = true, true, 0
+		o.state.Done = true
+		o.state.Stuck = true
+		o.state.Promise = 0
 		return nil
 	}
-	if floats.Sub(y, o.grad); o.state.Steps > 1 {
+	floats.Sub(y, o.grad)
+	if o.state.Steps > 1 {
 		o.pairs++
 	}
 	o.rebuild()
@@ -134,7 +145,7 @@ func (o *lbfgs) differentiate(ctx context.Context, f Objective, length float64) 
 	return nil
 }
 
-func (o *lbfgs) forgetOldest() {
+func (o *trustRegion) forgetOldest() {
 	s, y := o.s[0], o.y[0]
 	copy(o.s[:], o.s[1:])
 	copy(o.y[:], o.y[1:])
@@ -143,8 +154,10 @@ func (o *lbfgs) forgetOldest() {
 }
 
 // rebuild applies the remembered pairs to the base: B ← B − Bs sᵀB/sᵀBs + y yᵀ/sᵀy.
-func (o *lbfgs) rebuild() {
-	b, bs, y := o.model.b, o.work, o.trial
+func (o *trustRegion) rebuild() {
+	b := o.model.b
+	bs := o.work
+	y := o.trial
 	if o.hasBase {
 		b.CopyFrom(o.base)
 	} else {
@@ -173,13 +186,13 @@ func (o *lbfgs) rebuild() {
 }
 
 // typicalCurvature is sᵀy/sᵀs along the last step.
-func (o *lbfgs) typicalCurvature() float64 {
+func (o *trustRegion) typicalCurvature() float64 {
 	if k := o.pairs - 1; k >= 0 && simd.Dot(o.s[k], o.y[k]) > 0 {
 		return simd.Dot(o.s[k], o.y[k]) / simd.Dot(o.s[k], o.s[k])
 	}
 	return 1
 }
 
-func (o *lbfgs) propose() {
+func (o *trustRegion) propose() {
 	o.state.Promise = o.model.maximise(o.state.X, o.grad, o.radius, o.trial)
 }

@@ -48,7 +48,8 @@ func (s *Space) StandardErrors(ctx context.Context, e Engine, theta []float64) (
 	}
 	sd := inverseDiagonal(hessian)
 	for k := range sd {
-		if sd[k] = unit[k] * math.Sqrt(sd[k]); !(sd[k] < flatSD) || x[k] <= s.Lo[k] || x[k] >= s.Hi[k] {
+		sd[k] = unit[k] * math.Sqrt(sd[k])
+		if !(sd[k] < flatSD) || x[k] <= s.Lo[k] || x[k] >= s.Hi[k] {
 			sd[k] = math.Inf(1)
 		}
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
-// A survey holds the scales of the data, from which all starts and limits follow.
-type survey struct {
+// dataScales are the scales of the data, from which all starts and limits follow.
+type dataScales struct {
 	cov    *cov.Covariance
 	params []param.Param // the whole of theta
 	x      cov.Points
@@ -39,8 +39,8 @@ type view struct {
 	scales []param.Scales // by parameter
 }
 
-func newSurvey(p Problem) *survey {
-	s := &survey{cov: p.Cov, params: p.Params(), x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
+func newDataScales(p Problem) *dataScales {
+	s := &dataScales{cov: p.Cov, params: p.Params(), x: p.X, y: p.Y, probes: map[*cov.Node]*cov.Evaluator{}}
 	for _, column := range p.X {
 		whole := axis.New(column)
 		bulk := whole.Bulk()
@@ -63,7 +63,7 @@ func newSurvey(p Problem) *survey {
 const leastNoise, mostNoise = 1e-3, 0.7
 
 // sampleBulk returns a few evenly spread rows. A wild value gives way to the nearest that is not.
-func (s *survey) sampleBulk() cov.Points {
+func (s *dataScales) sampleBulk() cov.Points {
 	const count = 16
 	rows := make([]int, min(len(s.y), count))
 	for i := range rows {
@@ -80,7 +80,7 @@ func (s *survey) sampleBulk() cov.Points {
 
 // neighbourNoise estimates the noise from the differences in y between a sample
 // of points and their nearest neighbours. A slope between them makes it too large.
-func (s *survey) neighbourNoise() float64 {
+func (s *dataScales) neighbourNoise() float64 {
 	const (
 		nearbyRows   = 50_000 // among which a neighbour is looked for
 		fewest, most = 16, 100
@@ -110,7 +110,7 @@ func (s *survey) neighbourNoise() float64 {
 }
 
 // columns returns those that parameter i is measured on, and how many its term reads.
-func (s *survey) columns(i int) (columns []int, read int) {
+func (s *dataScales) columns(i int) (columns []int, read int) {
 	if i < len(s.cov.Params) {
 		p := s.cov.Params[i]
 		return p.Columns(), len(p.Term.Columns)
@@ -126,13 +126,13 @@ func widest(axes []axis.Axis, columns []int) axis.Axis {
 }
 
 // axis returns the bulk of the widest column that parameter i is measured on.
-func (s *survey) axis(i int) axis.Axis {
+func (s *dataScales) axis(i int) axis.Axis {
 	columns, _ := s.columns(i)
 	return widest(s.bulk.axes, columns)
 }
 
 // measure returns the scales of parameter i.
-func (s *survey) measure(axes []axis.Axis, i int) param.Scales {
+func (s *dataScales) measure(axes []axis.Axis, i int) param.Scales {
 	columns, read := s.columns(i)
 	if len(columns) == 0 {
 		return param.Scales{}
@@ -160,15 +160,15 @@ func (s *survey) measure(axes []axis.Axis, i int) param.Scales {
 }
 
 // reach returns the shortest and the longest length that the data can tell apart, for parameter i.
-func (s *survey) reach(i int) (short, long float64) {
+func (s *dataScales) reach(i int) (short, long float64) {
 	return min(s.clump.scales[i].Short, s.bulk.scales[i].Short), s.bulk.scales[i].Long
 }
 
 // gapped reports whether parameter i is measured on a column with wild values or far clusters.
-func (s *survey) gapped(i int) bool { return s.whole.scales[i].Long > s.clump.scales[i].Long }
+func (s *dataScales) gapped(i int) bool { return s.whole.scales[i].Long > s.clump.scales[i].Long }
 
 // limits returns a range for parameter i that suits every view.
-func (s *survey) limits(i int, typical float64) param.Limits {
+func (s *dataScales) limits(i int, typical float64) param.Limits {
 	role := s.params[i].Role
 	limits := role.Limits(s.bulk.scales[i], typical)
 	for _, v := range []view{s.whole, s.clump} {
@@ -180,7 +180,7 @@ func (s *survey) limits(i int, typical float64) param.Limits {
 
 // typicalNear returns the typical value of a positive parameter in the bulk or in
 // its clump, whichever is nearer to value.
-func (s *survey) typicalNear(i int, inBulk, value float64) float64 {
+func (s *dataScales) typicalNear(i int, inBulk, value float64) float64 {
 	p := s.params[i]
 	inClump := inBulk * (p.Typical(s.clump.scales[i]) / p.Typical(s.bulk.scales[i]))
 	if math.Abs(math.Log(value/inClump)) < math.Abs(math.Log(value/inBulk)) {
@@ -191,7 +191,7 @@ func (s *survey) typicalNear(i int, inBulk, value float64) float64 {
 
 // typical returns a theta of the right order of size: the user's values where
 // there are any, and each summand as large as y.
-func (s *survey) typical() []float64 {
+func (s *dataScales) typical() []float64 {
 	theta := make([]float64, len(s.params))
 	for i, p := range s.params {
 		theta[i] = p.Typical(s.bulk.scales[i])
@@ -206,7 +206,7 @@ func (s *survey) typical() []float64 {
 }
 
 // sd returns the root mean prior variance of a node over a sample of the points.
-func (s *survey) sd(n *cov.Node, theta []float64) float64 {
+func (s *dataScales) sd(n *cov.Node, theta []float64) float64 {
 	if s.probes[n] == nil {
 		s.probes[n] = s.cov.Part(n).Evaluator(linalg.NewWorker(1), s.probeRows)
 	}
@@ -220,9 +220,10 @@ func unset(p cov.Param) bool { return !p.HasValue() }
 
 // resize sets the amplitudes under n that have no start, so that n has the given
 // sd and the summands of each sum within it weigh alike.
-func (s *survey) resize(n *cov.Node, theta []float64, sd float64) {
+func (s *dataScales) resize(n *cov.Node, theta []float64, sd float64) {
 	share := 1.0
-	if i := slices.IndexFunc(n.Children, func(c *cov.Node) bool { return s.cov.Sizers(c, unset) == nil }); i >= 0 && !n.IsProduct() {
+	i := slices.IndexFunc(n.Children, func(c *cov.Node) bool { return s.cov.Sizers(c, unset) == nil })
+	if i >= 0 && !n.IsProduct() {
 		share = cmp.Or(s.sd(n.Children[i], theta), 1)
 	}
 	for _, child := range n.Children {
@@ -232,7 +233,7 @@ func (s *survey) resize(n *cov.Node, theta []float64, sd float64) {
 }
 
 // scale gives n the sd by its overall amplitude alone.
-func (s *survey) scale(n *cov.Node, theta []float64, sd float64) {
+func (s *dataScales) scale(n *cov.Node, theta []float64, sd float64) {
 	sizers := s.cov.Sizers(n, unset)
 	if sizers == nil {
 		return

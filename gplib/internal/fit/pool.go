@@ -12,38 +12,40 @@ import (
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// A team evaluates an objective: many points side by side on one thread each,
+// A pool evaluates an objective: many points side by side on one thread each,
 // or one at a time on all threads. Engines are made when first needed.
-type team struct {
+type pool struct {
 	space   *Space
 	method  optim.Method
 	meter   *meter
 	make    func(threads int) *Objective
 	threads *linalg.Worker
-	solo    *Objective
+	single  *Objective
 	members []*Objective
 	errs    []error
 }
 
-func newTeam(p Problem, s *Space, engine func(*linalg.Worker) Engine, copies int) *team {
-	t := &team{space: s, method: p.Method}
+func newPool(p Problem, s *Space, engine func(*linalg.Worker) Engine, copies int) *pool {
+	t := &pool{space: s, method: p.Method}
 	if t.method == nil {
 		t.method = optim.LBFGS
 	}
 	t.make = func(threads int) *Objective { return s.Objective(engine(linalg.NewWorker(threads)), p.Scalable) }
-	threads := max(1, min(copies-1, runtime.GOMAXPROCS(0))) // one copy is the solo engine's
-	t.threads, t.members, t.errs = linalg.NewWorker(threads), make([]*Objective, threads), make([]error, threads)
+	threads := max(1, min(copies-1, runtime.GOMAXPROCS(0))) // one copy is the single engine's
+	t.threads = linalg.NewWorker(threads)
+	t.members = make([]*Objective, threads)
+	t.errs = make([]error, threads)
 	return t
 }
 
 // each calls work for every task.
-func (t *team) each(ctx context.Context, tasks int, work func(f *Objective, task int) error) error {
+func (t *pool) each(ctx context.Context, tasks int, work func(f *Objective, task int) error) error {
 	if tasks == 1 || len(t.members) == 1 || linalg.Threads(ctx) == 1 {
-		if t.solo == nil {
-			t.solo = t.make(0)
+		if t.single == nil {
+			t.single = t.make(0)
 		}
 		for task := range tasks {
-			if err := cmp.Or(ctx.Err(), work(t.solo, task)); err != nil {
+			if err := cmp.Or(ctx.Err(), work(t.single, task)); err != nil {
 				return err
 			}
 		}
@@ -60,9 +62,9 @@ func (t *team) each(ctx context.Context, tasks int, work func(f *Objective, task
 	return cmp.Or(err, cmp.Or(t.errs...))
 }
 
-func (t *team) evaluations() int {
+func (t *pool) evaluations() int {
 	total := 0
-	for _, f := range append([]*Objective{t.solo}, t.members...) {
+	for _, f := range append([]*Objective{t.single}, t.members...) {
 		if f != nil {
 			total += f.Evaluations
 		}
@@ -72,7 +74,7 @@ func (t *team) evaluations() int {
 
 // residuals returns what the model at x leaves unexplained, if that is wanted
 // and the engine can say.
-func (t *team) residuals(ctx context.Context, x []float64, wanted bool) (r []float64, err error) {
+func (t *pool) residuals(ctx context.Context, x []float64, wanted bool) (r []float64, err error) {
 	if !wanted {
 		return nil, nil
 	}
@@ -82,7 +84,7 @@ func (t *team) residuals(ctx context.Context, x []float64, wanted bool) (r []flo
 			return nil
 		}
 		_, err := f.Value(ctx, slices.Clone(x))
-		r = make([]float64, len(t.space.survey.y))
+		r = make([]float64, len(t.space.data.y))
 		e.Residuals(r)
 		return err
 	})
@@ -103,7 +105,8 @@ func (m *meter) report(round int, lead float64) {
 	const halfway = 3 // rounds
 	m.fraction = max(m.fraction, m.stage.from+(m.stage.to-m.stage.from)*float64(round)/float64(round+halfway))
 	if progress.Wanted(m.ctx) {
-		progress.Report(m.ctx, progress.Update{Task: "fitting", Fraction: m.fraction, Detail: fmt.Sprintf("log evidence %.6g", lead)})
+		detail := fmt.Sprintf("log evidence %.6g", lead)
+		progress.Report(m.ctx, progress.Update{Task: "fitting", Fraction: m.fraction, Detail: detail})
 	}
 }
 
