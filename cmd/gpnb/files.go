@@ -2,15 +2,22 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/atomicfile"
 	"github.com/gpnb/gpnb/internal/modelfile"
 )
+
+// readData reads a command's main table, which may be slow to come from a pipe.
+func readData(ctx context.Context, path string, opts ...table.Option) (*table.Table, error) {
+	return unlessInterrupted(ctx, func() (*table.Table, error) { return table.Read(ctx, path, opts...) })
+}
 
 // outputFiles are those that a command's flags name. Any may be "".
 type outputFiles struct{ plot, model, table string }

@@ -95,7 +95,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		return err
 	}
 	ctx = withProgress(ctx, stderr)
-	data, err := table.Read(ctx, args[0], f.read.options()...)
+	data, err := readData(ctx, args[0], f.read.options()...)
 	if err != nil {
 		return err
 	}

@@ -18,9 +18,9 @@ import (
 var commands = []command{
 	{"lab", "[DIR] [-- JUPYTER_FLAGS]", "register the kernel and open JupyterLab", labCommand},
 	{"run", "FILE", "run a notebook, or a Go script with // %% cell marks, without Jupyter", runCommand},
-	{"fit", "DATA", "fit a Gaussian process to a data file", fitCommand},
-	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", predictCommand},
-	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", embedCommand},
+	{"fit", "DATA", "fit a Gaussian process to a data file", abandonable(fitCommand)},
+	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", abandonable(predictCommand)},
+	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", abandonable(embedCommand)},
 	{"search", "DATA", "find a covariance for a data file", searchCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},
 	{"uninstall", "", "remove the kernel from Jupyter", uninstallCommand},

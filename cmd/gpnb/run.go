@@ -44,7 +44,7 @@ func runCommand(flags *pflag.FlagSet) action {
 		case *check || target != "":
 			opts.Stdout, opts.Stderr = nil, nil
 		}
-		n, err := notebook.Read(input)
+		n, err := unlessInterrupted(ctx, func() (*notebook.Notebook, error) { return notebook.Read(input) })
 		if err != nil {
 			return err
 		}

@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	gp "github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -78,7 +77,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 		return err
 	}
 	ctx = withLeaders(withProgress(ctx, stderr), stderr)
-	data, err := table.Read(ctx, args[0], s.fit.read.options()...)
+	data, err := readData(ctx, args[0], s.fit.read.options()...)
 	if err != nil {
 		return err
 	}

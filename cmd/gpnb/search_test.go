@@ -44,7 +44,7 @@ func TestSearch(t *testing.T) {
 		t.Errorf("it found %+v", found)
 	}
 
-	complete := []byte("a better model")
+	complete := []byte(`{"format": "gpnb model", "model": "a better one"}`)
 	if err := os.WriteFile(saved, complete, 0o644); err != nil {
 		t.Fatal(err)
 	}

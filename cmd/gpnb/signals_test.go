@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 )
@@ -55,5 +56,33 @@ func TestNohupStillIgnoresAHangup(t *testing.T) {
 	_ = cmd.Process.Signal(syscall.SIGHUP)
 	if err := cmd.Wait(); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestOneSignalEndsACommandThatWaitsForItsInput(t *testing.T) {
+	for _, line := range []string{"fit pipe", "fit pipe --by a --on slurm", "search pipe", "embed pipe", "predict pipe --at 1", "run pipe"} {
+		t.Run(line, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			if err := syscall.Mkfifo(filepath.Join(dir, "pipe"), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			var stderr strings.Builder
+			cmd := gpnbCommand(t, dir, strings.Fields(line)...)
+			cmd.Stderr = &stderr
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			pipe, err := os.OpenFile(filepath.Join(dir, "pipe"), os.O_WRONLY, 0) // returns once gpnb has opened it
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer pipe.Close()
+			_ = cmd.Process.Signal(syscall.SIGTERM)
+			_ = cmd.Wait()
+			if cmd.ProcessState.ExitCode() != exitFailure || !strings.Contains(stderr.String(), "interrupted") {
+				t.Errorf("got %v and %q", cmd.ProcessState, &stderr)
+			}
+		})
 	}
 }

@@ -36,7 +36,7 @@ func CheckOptions(options []string) error {
 		case name == "--clusters":
 			return fmt.Errorf("%s would not reach squeue and scancel; set the environment variable SLURM_CLUSTERS instead", name)
 		case slices.Contains(reserved, name):
-			return fmt.Errorf("gpnb names, places and retries the jobs itself; leave out %s, which is sbatch's %s", phrase.Quote(o), name)
+			return fmt.Errorf("gpnb names, places and retries the jobs itself; leave out sbatch's %s", name)
 		case repeated && earlier != o && slices.Contains(single, name):
 			return fmt.Errorf("sbatch would ignore %s for %s; leave one out", phrase.Quote(earlier), phrase.Quote(o))
 		}
