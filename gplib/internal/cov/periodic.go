@@ -89,7 +89,8 @@ func (t *periodic) contract(s *strip, c float64, w []float64) {
 // modes cuts short the series exp(u (cos φ − 1)) = Σ e⁻ᵘ Iⱼ(u) cos jφ over all whole
 // j, with u = 1/l² (Solin and Särkkä 2014). It uses 2 Iⱼ′ = Iⱼ₋₁ + Iⱼ₊₁.
 func (t *periodic) modes(theta []float64) (all []Mode) {
-	u := min(1e6, 1/(theta[t.l.first]*theta[t.l.first]))
+	const largest = 1e6 // a u that needs far more than MaxModes terms
+	u := min(largest, 1/(theta[t.l.first]*theta[t.l.first]))
 	bessel := scaledBessel(u)
 	count, tail := len(bessel)-1, 0.0
 	for ; count > 2 && tail+bessel[count-1] < ModeTolerance/20*(1-bessel[0]); count-- {

@@ -15,9 +15,9 @@ import (
 )
 
 const (
-	blockRows  = 128
-	anchorRows = 64
-	maxBlocks  = 32
+	blockRows  = 128 // neighbours in one block
+	anchorRows = 64  // rows spread over all the data, which every block shares
+	maxBlocks  = 32  // past which a sample of the blocks stands for all
 )
 
 // A Partition splits rows into anchors spread over all the data, and blocks of neighbours.
@@ -59,8 +59,8 @@ func cells(x cov.Points, spread []float64, rows []int, count int) [][]int {
 	}
 	widest, width := 0, 0.0
 	for j, column := range x {
-		// The margin keeps rounding from deciding between columns that tie.
-		if w := stat.StdDev(cov.Pick(column, rows), nil) / spread[j]; w > width*(1+1e-6) {
+		const margin = 1 + 1e-6 // keeps rounding from deciding between columns that tie
+		if w := stat.StdDev(cov.Pick(column, rows), nil) / spread[j]; w > width*margin {
 			widest, width = j, w
 		}
 	}

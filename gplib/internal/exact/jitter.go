@@ -15,7 +15,10 @@ const maxJitter = 1e-6
 
 // minJitter is the share of the mean prior variance that outweighs the rounding
 // errors of factorising n rows.
-func minJitter(n int) float64 { return max(1e-12, 4e-15*float64(n)) }
+func minJitter(n int) float64 {
+	const least, perRow = 1e-12, 4e-15
+	return max(least, perRow*float64(n))
+}
 
 // Absorb moves the jitter that an [Engine] adds into the fitted noise, so that
 // the K of theta is the one that was searched. It returns the share of the

@@ -86,7 +86,8 @@ func (m *model) advance(s *state, time float64) {
 //	⎣0      L ⎦ to ⎣g  L′⎦,  and the mean gains g e/√D.
 func (m *model) observe(s *state, h []float64, y, noise float64) (e, variance float64) {
 	d := m.size
-	phi, sin, cos := m.phi[:d], m.sin[:d], m.cos[:d]
+	phi := m.phi[:d]
+	sin, cos := m.sin[:d], m.cos[:d]
 	s.project(h, phi)
 	variance = noise
 	sd := math.Sqrt(noise)

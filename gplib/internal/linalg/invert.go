@@ -35,13 +35,15 @@ func (w *Worker) invert(ctx context.Context, l Matrix, square bool) error {
 			return err
 		}
 		w.inversion.storeTriangle()
-		if err := w.multiply(ctx, product{alpha: -1, a: &w.a, b: &w.b, beta: 1, c: l.View(end, 0, rest, end)}); err != nil {
+		below := product{alpha: -1, a: &w.a, b: &w.b, beta: 1, c: l.View(end, 0, rest, end)}
+		if err := w.multiply(ctx, below); err != nil {
 			return err
 		}
 		if !square {
 			continue
 		}
-		if err := w.multiply(ctx, product{alpha: 1, a: &w.b, b: &w.b, beta: 1, c: l.View(0, 0, end, end), lower: true}); err != nil {
+		above := product{alpha: 1, a: &w.b, b: &w.b, beta: 1, c: l.View(0, 0, end, end), lower: true}
+		if err := w.multiply(ctx, above); err != nil {
 			return err
 		}
 	}

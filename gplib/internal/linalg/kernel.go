@@ -28,7 +28,9 @@ var portable = kernel{
 // The strip has at most a tile's rows, and its row i has cols + i·slope columns. A is part
 // of one panel, and B is a run of panels that start bPanel apart; both have depth ≥ 1 rows.
 // The A of the next call probably starts at a[ahead].
-func multiplyPortable(c []float64, cRow, rows, cols, slope int, a, b []float64, bPanel, depth, _ int, alpha, beta float64) {
+func multiplyPortable(
+	c []float64, cRow, rows, cols, slope int, a, b []float64, bPanel, depth, _ int, alpha, beta float64,
+) {
 	for i := range rows {
 		row := c[i*cRow:][:cols+i*slope]
 		for j := 0; j < len(row); j += 4 {

@@ -7,7 +7,9 @@ import "context"
 const chunk = 3840
 
 // Mul sets C = alpha op(A) op(B) + beta C. If beta is 0, C is not read. C must not overlap A or B.
-func (w *Worker) Mul(ctx context.Context, alpha float64, opA Op, a Matrix, opB Op, b Matrix, beta float64, c Matrix) error {
+func (w *Worker) Mul(
+	ctx context.Context, alpha float64, opA Op, a Matrix, opB Op, b Matrix, beta float64, c Matrix,
+) error {
 	defer w.release()
 	left, right := operand{!opA, a}, operand{opB, b}
 	depth, m := left.shape()
@@ -43,7 +45,8 @@ func (w *Worker) mulPacked(ctx context.Context, alpha float64, a operand, beta f
 		if err := w.packCopy(ctx, &w.a, a.view(0, i, w.b.rows, rows)); err != nil {
 			return err
 		}
-		if err := w.multiply(ctx, product{alpha: alpha, a: &w.a, b: &w.b, beta: beta, c: c.View(i, 0, rows, c.Cols)}); err != nil {
+		band := product{alpha: alpha, a: &w.a, b: &w.b, beta: beta, c: c.View(i, 0, rows, c.Cols)}
+		if err := w.multiply(ctx, band); err != nil {
 			return err
 		}
 	}

@@ -20,7 +20,9 @@ type panels struct {
 
 // reshape makes p a rows×cols matrix of arbitrary values.
 func (p *panels) reshape(k *kernel, rows, cols int) {
-	p.kernel, p.rows, p.cols, p.triangle = k, rows, cols, math.MaxInt
+	p.kernel = k
+	p.rows, p.cols = rows, cols
+	p.triangle = math.MaxInt
 	if size := p.count() * rows * k.cols; size > len(p.data) {
 		data := make([]float64, max(size, len(p.data)*5/4)+lineFloats)
 		misalignment := int(uintptr(unsafe.Pointer(&data[0])) / 8 % lineFloats)
@@ -129,5 +131,6 @@ func (k *kernel) substitute(t operand, panel Matrix) {
 		return
 	}
 	// Read from its last element backwards, Lᵀ is lower triangular.
-	k.solve(l.Data, (n-1)*(l.Stride+1), -1, -l.Stride, panel.Data, (n-1)*panel.Stride, -panel.Stride, 0, n, panel.Cols, false)
+	lastPivot, lastRow := (n-1)*(l.Stride+1), (n-1)*panel.Stride
+	k.solve(l.Data, lastPivot, -1, -l.Stride, panel.Data, lastRow, -panel.Stride, 0, n, panel.Cols, false)
 }

@@ -71,7 +71,8 @@ func (p *product) block(top, bottom, left int) {
 
 // strip runs the kernel at element (i, j) of C, with the rows of A and B from first on.
 func (p *product) strip(i, rows, j, cols, slope, first int) {
-	k, a, b := p.a.kernel, p.a, p.b
+	a, b := p.a, p.b
+	k := a.kernel
 	at := a.offset(first, i)
 	ahead := k.rows
 	if (at+ahead)%k.cols == 0 {

@@ -40,23 +40,23 @@ func Axpy(dst []float64, a float64, x []float64) {
 // Zeros at the ends of a row cost nothing.
 func Triangularize(a, b Matrix) {
 	for i := range a.Cols {
-		row := a.Row(i)
-		left := trimZeros(row[i+1:])
-		right := trimZeros(b.Row(i))
+		row := a.Data[i*a.Stride:][i:a.Cols]
+		left := trimZeros(row[1:])
+		right := trimZeros(b.Data[i*b.Stride:][:b.Cols])
 		tail := Dot(left, left) + Dot(right, right)
 		if tail > 0 {
 			// The reflection is I − v vᵀ/(norm·head), with v = (head, left, right).
-			norm := math.Copysign(math.Sqrt(row[i]*row[i]+tail), row[i])
-			head := row[i] + norm
+			norm := math.Copysign(math.Sqrt(row[0]*row[0]+tail), row[0])
+			head := row[0] + norm
 			inverse := 1 / (norm * head)
 			for r := i + 1; r < a.Rows; r++ {
-				ra, rb := a.Row(r)[i:], b.Row(r)
+				ra, rb := a.Data[r*a.Stride+i:], b.Data[r*b.Stride:]
 				share := (head*ra[0] + Dot(left, ra[1:]) + Dot(right, rb)) * inverse
 				ra[0] -= share * head
 				Axpy(ra[1:][:len(left)], -share, left)
 				Axpy(rb[:len(right)], -share, right)
 			}
-			row[i] = -norm
+			row[0] = -norm
 		}
 		clear(left)
 		clear(right)

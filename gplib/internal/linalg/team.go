@@ -49,13 +49,16 @@ func (t *team) init(threads int) {
 
 // run does every task of j, starting helpers to make up the given number of threads.
 func (t *team) run(ctx context.Context, j job, tasks, threads int) error {
-	if threads = allowed(ctx, min(threads, tasks)); threads <= 1 {
+	threads = allowed(ctx, min(threads, tasks))
+	if threads <= 1 {
 		for task := 0; task < tasks && ctx.Err() == nil; task++ {
 			j.do(0, task)
 		}
 		return ctx.Err()
 	}
-	t.ctx, t.job, t.tasks = ctx, j, tasks
+	t.ctx = ctx
+	t.job = j
+	t.tasks = tasks
 	t.unfinished.Store(int64(tasks))
 	t.unclaimed.Store(int64(tasks))
 	for i := range threads - 1 {

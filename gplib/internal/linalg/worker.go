@@ -61,7 +61,11 @@ func (w *Worker) threadsFor(flops float64) int {
 
 // release drops the references to the caller's memory, so that an idle Worker keeps no matrix alive.
 func (w *Worker) release() {
-	w.each, w.pack, w.product, w.trailing, w.inversion = nil, packJob{}, product{}, trailingJob{}, inversionJob{}
+	w.each = nil
+	w.pack = packJob{}
+	w.product = product{}
+	w.trailing = trailingJob{}
+	w.inversion = inversionJob{}
 }
 
 // blockSize returns the number of rows that a factorisation or inversion of order n takes

@@ -10,7 +10,6 @@
 package sparse
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -25,16 +24,27 @@ import (
 
 const (
 	blockRows = 960
-	// minNoise is the least noise variance of a row, as a share of its prior
-	// variance. Without noise the bound would be −∞.
-	minNoise  = 1e-9
-	maxJitter = 1e-4
+	maxJitter = 1e-4 // on K(Z, Z), as a share of its mean diagonal
 )
+
+// minNoise is the least noise variance of a row, as a share of its prior variance.
+// Without noise the bound would be −∞. A model that has noise may go as low as the
+// rounding of A allows, whose elements are up to n times the inverse of this share.
+func minNoise(p exact.Problem) float64 {
+	const most, least, perRow = 1e-9, 1e-11, 1e-15
+	if p.Noiseless() {
+		return most
+	}
+	return max(least, min(most, perRow*float64(len(p.Y))))
+}
 
 // blocks yields the first row of each block, and the row after its last.
 func blocks(n int) iter.Seq2[int, int] {
 	return func(yield func(lo, hi int) bool) {
-		for lo := 0; lo < n && yield(lo, min(n, lo+blockRows)); lo += blockRows {
+		for lo := 0; lo < n; lo += blockRows {
+			if !yield(lo, min(n, lo+blockRows)) {
+				return
+			}
 		}
 	}
 }
@@ -47,7 +57,9 @@ func evaluator(w *linalg.Worker, c *cov.Covariance, theta []float64, x cov.Point
 
 // Bytes is about the most memory that m inducing points take to choose and to use.
 func Bytes(m int) float64 {
-	return 80*float64(m)*float64(m) + float64(max(laneBytes(m), min(laneBudget, runtime.GOMAXPROCS(0)*laneBytes(m))))
+	const squares = 10 // m×m matrices
+	lanes := max(laneBytes(m), min(laneBudget, runtime.GOMAXPROCS(0)*laneBytes(m)))
+	return 8*squares*float64(m)*float64(m) + float64(lanes)
 }
 
 // Absorb raises the fitted noise to the least that an [Engine] gives any row, so
@@ -56,6 +68,7 @@ func Bytes(m int) float64 {
 func Absorb(p exact.Problem, theta []float64) (share float64) {
 	const margin = 1.01 // keeps the noise clear of the floor, even as a string prints it
 	w := linalg.NewWorker(1)
+	floor := margin * minNoise(p)
 	lack := 0.0
 	for lo, hi := range blocks(len(p.Y)) {
 		prior, observed := evaluator(w, p.Cov, theta, p.X.Slice(lo, hi)).Variances()
@@ -64,7 +77,7 @@ func Absorb(p exact.Problem, theta []float64) (share float64) {
 			if p.Known != nil {
 				noise += p.Known[lo+i]
 			}
-			lack = max(lack, margin*minNoise*prior[i]-noise)
+			lack = max(lack, floor*prior[i]-noise)
 		}
 	}
 	return p.AddNoise(theta, lack)
@@ -93,7 +106,10 @@ func (s *sums) add(o sums) {
 		simd.Axpy(s.a.Row(i)[:i+1], 1, o.a.Row(i))
 	}
 	simd.Axpy(s.b, 1, o.b)
-	s.square, s.logDet, s.trace, s.floored = s.square+o.square, s.logDet+o.logDet, s.trace+o.trace, s.floored || o.floored
+	s.square += o.square
+	s.logDet += o.logDet
+	s.trace += o.trace
+	s.floored = s.floored || o.floored
 }
 
 // A summary is all that the bound keeps of the data. Its a is A itself.
@@ -134,19 +150,21 @@ type block struct {
 	y            []float64
 	eval         *cov.Evaluator
 	prior, noise []float64 // Kᵢᵢ and Λᵢ
+	floor        float64   // the least share of noise
 	floored      []bool
 }
 
 func newBlock(w *linalg.Worker, p exact.Problem, theta []float64, lo, hi int) block {
-	b := block{x: p.X.Slice(lo, hi), y: p.Y[lo:hi], floored: make([]bool, hi-lo)}
+	b := block{x: p.X.Slice(lo, hi), y: p.Y[lo:hi], floor: minNoise(p), floored: make([]bool, hi-lo)}
 	b.eval = evaluator(w, p.Cov, theta, b.x)
 	b.prior, b.noise = b.eval.Variances()
 	for i, prior := range b.prior {
-		if b.noise[i] -= prior; p.Known != nil {
+		b.noise[i] -= prior
+		if p.Known != nil {
 			b.noise[i] += p.Known[lo+i]
 		}
-		if b.noise[i] < minNoise*prior {
-			b.noise[i], b.floored[i] = minNoise*prior, true
+		if b.noise[i] < b.floor*prior {
+			b.noise[i], b.floored[i] = b.floor*prior, true
 		}
 	}
 	return b
@@ -162,22 +180,28 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 		return math.Inf(-1), nil
 	}
 	bound := -(e.misfit + e.logDet + linalg.LogDet(e.la) + e.trace + float64(len(e.Y))*math.Log(2*math.Pi)) / 2
-	if math.IsNaN(bound - bound) {
+	if math.IsNaN(bound) || math.IsInf(bound, 0) {
 		bound = math.Inf(-1)
 	}
 	return bound, err
 }
 
 // factorInducing sets L, with the least jitter that serves.
-func (e *Engine) factorInducing(ctx context.Context) (err error) {
+func (e *Engine) factorInducing(ctx context.Context) error {
+	const (
+		leastJitter  = 1e-13
+		jitterPerRow = 4e-15  // outweighs the rounding of the factorisation
+		leastMean    = 1e-200 // so that a K of zeros has a factor too
+	)
 	m := e.l.Rows
-	for e.jitter = max(1e-13, 4e-15*float64(m)); ; e.jitter *= 100 {
+	for e.jitter = max(leastJitter, jitterPerRow*float64(m)); ; e.jitter *= 100 {
 		if err := e.eval.Cross(ctx, e.z, e.l); err != nil {
 			return err
 		}
-		mean := max(trace(e.l)/float64(m), 1e-200)
+		mean := max(trace(e.l)/float64(m), leastMean)
 		addDiagonal(e.l, e.jitter*mean)
-		if err = e.worker.Cholesky(ctx, e.l); err == nil || ctx.Err() != nil || e.jitter > maxJitter {
+		err := e.worker.Cholesky(ctx, e.l)
+		if err == nil || ctx.Err() != nil || e.jitter > maxJitter {
 			return err
 		}
 	}
@@ -189,7 +213,9 @@ func (e *Engine) summarise(ctx context.Context) error {
 	}
 	e.a.Zero()
 	e.reset()
-	if err := e.stream(ctx, func(l *lane, b block) error { return l.sum(ctx, b, e.l) }, func(l *lane) { e.add(l.sums) }); err != nil {
+	work := func(l *lane, b block) error { return l.sum(ctx, b, e.l) }
+	gather := func(l *lane) { e.add(l.sums) }
+	if err := e.stream(ctx, work, gather); err != nil {
 		return err
 	}
 	addDiagonal(e.a, 1)
@@ -207,7 +233,10 @@ func (e *Engine) summarise(ctx context.Context) error {
 // sum sets the lane's sums to those of a block.
 func (l *lane) sum(ctx context.Context, b block, factor linalg.Matrix) error {
 	v := top(l.v, len(b.y))
-	if err := cmp.Or(l.eval.Cross(ctx, b.x, v), l.worker.SolveRight(ctx, linalg.Trans, factor, v)); err != nil {
+	if err := l.eval.Cross(ctx, b.x, v); err != nil {
+		return err
+	}
+	if err := l.worker.SolveRight(ctx, linalg.Trans, factor, v); err != nil {
 		return err
 	}
 	l.reset()

@@ -1,7 +1,6 @@
 package sparse
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -23,7 +22,8 @@ const minExcess = 1e-9
 // Here c weighs the trace term. It is 1 but for a tiny excess, which lets S be
 // factorised. Gradient uses up A and its factor.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
-	w, m, inverse := e.worker, e.l.Rows, e.la
+	w, m := e.worker, e.l.Rows
+	inverse := e.la
 	if err := w.InvertCholesky(ctx, inverse); err != nil {
 		return err
 	}
@@ -38,7 +38,10 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		simd.Axpy(e.a.Row(i), -e.gamma[i]/2, e.gamma)
 	}
 	addDiagonal(e.a, (1+c)/2)
-	if err := cmp.Or(w.SolveRight(ctx, linalg.NoTrans, e.l, e.a), w.SolveLeft(ctx, linalg.Trans, e.l, e.a)); err != nil {
+	if err := w.SolveRight(ctx, linalg.NoTrans, e.l, e.a); err != nil {
+		return err
+	}
+	if err := w.SolveLeft(ctx, linalg.Trans, e.l, e.a); err != nil {
 		return err
 	}
 	addDiagonal(e.a, e.jitter*trace(e.a)/float64(m))
@@ -47,7 +50,9 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	}
 	beta := slices.Clone(e.gamma)
 	linalg.SolveVec(linalg.Trans, e.l, beta)
-	return e.stream(ctx, func(l *lane, b block) error { return l.contract(ctx, b, folded, c, beta) }, func(l *lane) { simd.Axpy(grad, 1, l.grad) })
+	work := func(l *lane, b block) error { return l.contract(ctx, b, folded, c, beta) }
+	gather := func(l *lane) { simd.Axpy(grad, 1, l.grad) }
+	return e.stream(ctx, work, gather)
 }
 
 // fold returns c, and the lower triangular C with C⁻ᵀC⁻¹ = L⁻ᵀS L⁻¹. Forming that
@@ -62,7 +67,9 @@ func (e *Engine) fold(ctx context.Context, inverse linalg.Matrix) (folded linalg
 			slices.Reverse(folded.Row(i))
 		}
 		c = 1 + excess
-		if addDiagonal(folded, c); e.worker.Cholesky(ctx, folded) == nil || ctx.Err() != nil || excess > 1 {
+		addDiagonal(folded, c)
+		failure := e.worker.Cholesky(ctx, folded)
+		if failure == nil || ctx.Err() != nil || excess > 1 {
 			break
 		}
 	}
@@ -81,7 +88,9 @@ func (e *Engine) fold(ctx context.Context, inverse linalg.Matrix) (folded linalg
 // contract sets the lane's gradient to the share of one block.
 func (l *lane) contract(ctx context.Context, b block, folded linalg.Matrix, c float64, beta []float64) error {
 	n := len(b.y)
-	w, alpha, ofPrior, ofNoise := top(l.v, n), make([]float64, n), make([]float64, n), make([]float64, n)
+	w := top(l.v, n)
+	alpha := make([]float64, n)
+	ofPrior, ofNoise := make([]float64, n), make([]float64, n)
 	if err := l.eval.Cross(ctx, b.x, w); err != nil {
 		return err
 	}
@@ -90,10 +99,12 @@ func (l *lane) contract(ctx context.Context, b block, folded linalg.Matrix, c fl
 		return err
 	}
 	for i, noise := range b.noise {
-		alpha[i], ofPrior[i] = (b.y[i]-alpha[i])/noise, -c/2/noise
+		alpha[i] = (b.y[i] - alpha[i]) / noise
+		ofPrior[i] = -c / 2 / noise
 		ofNoise[i] = (alpha[i]*alpha[i] - 1/noise + (c*b.prior[i]-simd.Dot(w.Row(i), w.Row(i)))/(noise*noise)) / 2
 		if b.floored[i] {
-			ofPrior[i], ofNoise[i] = ofPrior[i]+minNoise*ofNoise[i], 0
+			ofPrior[i] += b.floor * ofNoise[i]
+			ofNoise[i] = 0
 		}
 	}
 	if err := l.worker.SolveRight(ctx, linalg.NoTrans, folded, w); err != nil {

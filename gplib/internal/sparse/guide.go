@@ -1,7 +1,6 @@
 package sparse
 
 import (
-	"cmp"
 	"context"
 	"math"
 
@@ -29,7 +28,8 @@ func (e *Engine) GuidedBy(g Guide) Guided { return Guided{e, g} }
 // of h. The guide's rows tell about as much of the function as all the rows do,
 // but each row that it lacks adds an information of 2 to the log of the noise.
 func (g Guided) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
-	if v, err := g.guide.Evidence(ctx, g.theta); err != nil || math.IsInf(v, -1) {
+	v, err := g.guide.Evidence(ctx, g.theta)
+	if err != nil || math.IsInf(v, -1) {
 		addDiagonal(h, weight)
 		return err
 	}
@@ -43,12 +43,16 @@ func (g Guided) Curvature(ctx context.Context, weight float64, h linalg.Matrix) 
 	for i, share := range shares {
 		simd.Axpy(h.Row(i)[:i+1], weight*(float64(len(g.Y))-seen)*share/2, shares)
 	}
-	return cmp.Or(g.guide.Curvature(ctx, weight, h), g.traceCurvature(ctx, weight, h))
+	if err := g.guide.Curvature(ctx, weight, h); err != nil {
+		return err
+	}
+	return g.traceCurvature(ctx, weight, h)
 }
 
 // traceCurvature adds that of the trace term ½ Σ tᵢ, from a sample of the rows.
 // If log tᵢ is about linear in θ, it is ½ Σ ∇tᵢ ∇tᵢᵀ/tᵢ.
 func (g Guided) traceCurvature(ctx context.Context, weight float64, h linalg.Matrix) error {
+	const leastTerm = 1e-6 // below it a tᵢ is rounding, and costs nothing
 	rows := make([]int, min(len(g.Y), blockRows))
 	for i := range rows {
 		rows[i] = i * len(g.Y) / len(rows)
@@ -64,7 +68,7 @@ func (g Guided) traceCurvature(ctx context.Context, weight float64, h linalg.Mat
 		var moved []float64
 		moved, err = sample.traceTerms(ctx, theta)
 		for k, t := range moved {
-			if base[k] > 1e-6 { // below that it is rounding, and costs nothing
+			if base[k] > leastTerm {
 				slopes.Set(i, k, (t-base[k])/nudge/math.Sqrt(base[k]))
 			}
 		}
@@ -79,7 +83,13 @@ func (g Guided) traceCurvature(ctx context.Context, weight float64, h linalg.Mat
 func (e *Engine) traceTerms(ctx context.Context, theta []float64) ([]float64, error) {
 	e.eval.Set(theta)
 	v := e.lanes[0].v
-	if err := cmp.Or(e.factorInducing(ctx), e.eval.Cross(ctx, e.X, v), e.worker.SolveRight(ctx, linalg.Trans, e.l, v)); err != nil {
+	if err := e.factorInducing(ctx); err != nil {
+		return nil, err
+	}
+	if err := e.eval.Cross(ctx, e.X, v); err != nil {
+		return nil, err
+	}
+	if err := e.worker.SolveRight(ctx, linalg.Trans, e.l, v); err != nil {
 		return nil, err
 	}
 	b := newBlock(e.worker, e.Problem, theta, 0, len(e.Y))

@@ -28,9 +28,9 @@ func (e *Engine) newLanes() []*lane {
 	m, n := e.z.Len(), len(e.Y)
 	lanes := make([]*lane, max(1, min(e.worker.Threads(), (n+blockRows-1)/blockRows, laneBudget/laneBytes(m))))
 	for i := range lanes {
-		w, rows := linalg.NewWorker((e.worker.Threads()+i)/len(lanes)), min(blockRows, n)
+		w := linalg.NewWorker((e.worker.Threads() + i) / len(lanes))
 		lanes[i] = &lane{
-			worker: w, eval: e.Cov.Evaluator(w, e.z), v: linalg.New(rows, m),
+			worker: w, eval: e.Cov.Evaluator(w, e.z), v: linalg.New(min(blockRows, n), m),
 			sums: newSums(m), grad: make([]float64, len(e.theta)),
 		}
 	}

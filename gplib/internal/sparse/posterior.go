@@ -1,8 +1,8 @@
 package sparse
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -34,7 +34,7 @@ func Solve(ctx context.Context, w *linalg.Worker, p exact.Problem, z cov.Points,
 	}
 	gap, err := e.worstGap(ctx)
 	e.a = linalg.Matrix{}
-	return &Posterior{p, e.summary, z, e.theta, bound, gap}, err
+	return &Posterior{Problem: p, summary: e.summary, z: z, theta: e.theta, bound: bound, gap: gap}, err
 }
 
 // worstGap bounds log p(y) − F from above. With t the trace,
@@ -62,7 +62,8 @@ func (p *Posterior) Warnings() []string {
 	if !p.floored {
 		return nil
 	}
-	return []string{"the sparse method needs noise, so rows with next to none were given an sd of 0.00003 times the function's"}
+	return []string{fmt.Sprintf("the sparse method needs noise, "+
+		"so rows with next to none were given an sd of %.1g times the function's", math.Sqrt(minNoise(p.Problem)))}
 }
 
 // project writes the target's mean Vγ, and V = K(x, Z) L⁻ᵀ.
@@ -77,9 +78,13 @@ func (p *Posterior) project(ctx context.Context, w *linalg.Worker, t cov.Target,
 
 // moments returns for each point the mean, the prior variance ‖V‖² that the
 // inducing points carry, and the part V A⁻¹ Vᵀ of it that the data leave.
-func (p *Posterior) moments(ctx context.Context, w *linalg.Worker, t cov.Target) (mean, carried, left []float64, err error) {
+func (p *Posterior) moments(
+	ctx context.Context, w *linalg.Worker, t cov.Target,
+) (mean, carried, left []float64, err error) {
 	n := t.Len()
-	mean, carried, left = make([]float64, n), make([]float64, n), make([]float64, n)
+	mean = make([]float64, n)
+	carried = make([]float64, n)
+	left = make([]float64, n)
 	block := linalg.New(min(n, blockRows), p.z.Len())
 	for lo, hi := range blocks(n) {
 		v := block.View(0, 0, hi-lo, block.Cols)
@@ -107,10 +112,11 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 	mean, carried, variance, err := p.moments(ctx, w, t)
 	out := cov.Marginals{Mean: mean, Variance: variance}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
+	floor := minNoise(p.Problem)
 	for i := range variance {
 		variance[i] += out.Prior[i] - carried[i]
 		if p.floored && t.Step == 0 && t.Functional == nil {
-			out.Noise[i] = max(out.Noise[i], minNoise*out.Prior[i])
+			out.Noise[i] = max(out.Noise[i], floor*out.Prior[i])
 		}
 	}
 	return out, err
@@ -119,14 +125,22 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 // Joint returns the mean at the points x and their full covariance, without noise.
 func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, x cov.Points) ([]float64, linalg.Matrix, error) {
 	n := x.Len()
-	mean, joint, v := make([]float64, n), linalg.New(n, n), linalg.New(n, p.z.Len())
-	err := cmp.Or(
-		p.project(ctx, w, cov.Target{Cov: p.Cov, X: x}, mean, v),
-		evaluator(w, p.Cov, p.theta, x).Cross(ctx, x, joint),
-		w.SymUpdate(ctx, -1, linalg.NoTrans, v, 1, joint),
-		w.SolveRight(ctx, linalg.Trans, p.la, v),
-		w.SymUpdate(ctx, 1, linalg.NoTrans, v, 1, joint),
-	)
+	mean := make([]float64, n)
+	joint := linalg.New(n, n)
+	v := linalg.New(n, p.z.Len())
+	if err := p.project(ctx, w, cov.Target{Cov: p.Cov, X: x}, mean, v); err != nil {
+		return nil, joint, err
+	}
+	if err := evaluator(w, p.Cov, p.theta, x).Cross(ctx, x, joint); err != nil {
+		return nil, joint, err
+	}
+	if err := w.SymUpdate(ctx, -1, linalg.NoTrans, v, 1, joint); err != nil {
+		return nil, joint, err
+	}
+	if err := w.SolveRight(ctx, linalg.Trans, p.la, v); err != nil {
+		return nil, joint, err
+	}
+	err := w.SymUpdate(ctx, 1, linalg.NoTrans, v, 1, joint)
 	joint.MirrorLower()
 	return mean, joint, err
 }
@@ -139,11 +153,12 @@ func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, va
 	if err != nil {
 		return nil, nil, err
 	}
+	const leastKept = 1e-12 // below it the divisor is rounding
 	for lo, hi := range blocks(len(p.Y)) {
 		b := newBlock(w, p.Problem, p.theta, lo, hi)
 		for k, noise := range b.noise {
 			i := lo + k
-			kept := max(1e-12, 1-variance[i]/noise)
+			kept := max(leastKept, 1-variance[i]/noise)
 			mean[i] = b.y[k] - (b.y[k]-mean[i])/kept
 			variance[i] = variance[i]/kept + max(0, b.prior[k]-carried[i]) + noise
 		}

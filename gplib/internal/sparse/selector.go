@@ -17,11 +17,14 @@ import (
 const (
 	// exhausted is the share of the largest prior variance below which a row adds nothing.
 	exhausted = 1e-11
+	// Under a tiny noise, a row still counts down to noiseShare of that noise, and to
+	// roundingShare of the largest prior variance.
+	noiseShare, roundingShare = 1e-3, 1e-13
 	// slack is how far a pivot may fall below the largest, so that many are taken at once.
 	slack        = 0.5
-	shortlistLen = 192
-	firstStage   = 64
-	minPool      = 2048
+	shortlistLen = 192  // rows factorised in one round
+	firstStage   = 64   // rows chosen before the data are looked over again
+	minPool      = 2048 // rows that a stage chooses among
 )
 
 // A Selector chooses rows of x to serve as inducing points. Each is where those
@@ -44,11 +47,19 @@ type Selector struct {
 // NewSelector returns a selector that has chosen nothing yet.
 func NewSelector(w *linalg.Worker, c *cov.Covariance, theta []float64, x cov.Points) *Selector {
 	s := &Selector{worker: w, cov: c, theta: theta, x: x, random: rand.New(rand.NewPCG(1, 1))}
+	noise := 0.0 // the mean variance
 	for lo, hi := range blocks(x.Len()) {
-		latent, _ := s.at(x.Slice(lo, hi)).Variances()
+		latent, observed := s.at(x.Slice(lo, hi)).Variances()
+		for i, v := range latent {
+			noise += (observed[i] - v) / float64(x.Len())
+		}
 		s.prior = append(s.prior, latent...)
 	}
-	s.floor = exhausted * slices.Max(s.prior)
+	largest := slices.Max(s.prior)
+	s.floor = exhausted * largest
+	if noise > 0 {
+		s.floor = max(roundingShare*largest, min(s.floor, noiseShare*noise))
+	}
 	return s
 }
 
@@ -122,7 +133,8 @@ func (s *Selector) neediest(left []float64, count int) []int {
 	priority := make([]float64, len(left))
 	for i, v := range left {
 		if v > s.floor {
-			places, priority[i] = append(places, i), v*v/s.random.Float64()
+			places = append(places, i)
+			priority[i] = v * v / s.random.Float64()
 		}
 	}
 	if len(places) == 0 {
@@ -140,7 +152,8 @@ func (s *Selector) stage(ctx context.Context, pool []int, left []float64, goal i
 	if len(pool) == 0 {
 		return nil
 	}
-	w, x, v := s.worker, s.x.Pick(pool), linalg.New(len(pool), goal)
+	x := s.x.Pick(pool)
+	v := linalg.New(len(pool), goal)
 	left = cov.Pick(left, pool)
 	if err := s.project(ctx, x, v.View(0, 0, v.Rows, len(s.rows))); err != nil {
 		return err
@@ -151,19 +164,22 @@ func (s *Selector) stage(ctx context.Context, pool []int, left []float64, goal i
 			break
 		}
 		k := linalg.New(len(list), len(list))
-		if err := s.conditional(ctx, x.Pick(list), pickRows(v, list, m), x.Pick(list), pickRows(v, list, m), k); err != nil {
+		xList, vList := x.Pick(list), pickRows(v, list, m)
+		if err := s.conditional(ctx, xList, vList, xList, vList, k); err != nil {
 			return err
 		}
 		picks, l := pivot(k, goal-m, max(s.floor, slack*left[list[0]]))
-		if picks = cov.Pick(list, picks); len(picks) == 0 {
+		picks = cov.Pick(list, picks)
+		if len(picks) == 0 {
 			left[list[0]] = 0 // rounding had kept it above the floor
 			continue
 		}
 		added := v.View(0, m, v.Rows, len(picks))
-		if err := s.conditional(ctx, x, v.View(0, 0, v.Rows, m), x.Pick(picks), pickRows(v, picks, m), added); err != nil {
+		known := v.View(0, 0, v.Rows, m)
+		if err := s.conditional(ctx, x, known, x.Pick(picks), pickRows(v, picks, m), added); err != nil {
 			return err
 		}
-		if err := w.SolveRight(ctx, linalg.Trans, l, added); err != nil {
+		if err := s.worker.SolveRight(ctx, linalg.Trans, l, added); err != nil {
 			return err
 		}
 		for i := range left {
@@ -172,14 +188,17 @@ func (s *Selector) stage(ctx context.Context, pool []int, left []float64, goal i
 		for j, i := range picks {
 			copy(s.l.Row(m+j), v.Row(i)[:m])
 			copy(s.l.Row(m + j)[m:], l.Row(j)[:j+1])
-			s.rows, left[i] = append(s.rows, pool[i]), 0
+			s.rows = append(s.rows, pool[i])
+			left[i] = 0
 		}
 	}
 	return nil
 }
 
 // conditional sets k to K(a, b) − Va Vbᵀ, the covariance given the chosen rows.
-func (s *Selector) conditional(ctx context.Context, a cov.Points, va linalg.Matrix, b cov.Points, vb, k linalg.Matrix) error {
+func (s *Selector) conditional(
+	ctx context.Context, a cov.Points, va linalg.Matrix, b cov.Points, vb, k linalg.Matrix,
+) error {
 	if err := s.at(b).Cross(ctx, a, k); err != nil || va.Cols == 0 {
 		return err
 	}
@@ -211,10 +230,13 @@ func pivot(k linalg.Matrix, steps int, least float64) (picks []int, l linalg.Mat
 		for i := range left {
 			if left[i] > 0 {
 				v := (k.At(p, i) - simd.Dot(factor.Row(i)[:j], factor.Row(p)[:j])) / root
-				factor.Row(i)[j], left[i] = v, left[i]-v*v
+				factor.Set(i, j, v)
+				left[i] -= v * v
 			}
 		}
-		picks, left[p], factor.Row(p)[j] = append(picks, p), 0, root
+		picks = append(picks, p)
+		left[p] = 0
+		factor.Set(p, j, root)
 	}
 	return picks, pickRows(factor, picks, len(picks))
 }

@@ -71,8 +71,7 @@ func (p *Posterior) StateSize() (size int) {
 
 // Warnings tells of any jitter, and of noise too small to hide the error of a term.
 func (p *Posterior) Warnings() (warnings []string) {
-	const visibleShare = 0.01 // of a row's variance
-	if t := p.series.Near; t != nil && p.loss.ratio*cov.ModeTolerance > visibleShare {
+	if t := p.series.Near; t != nil && p.approximationShows() {
 		warnings = append(warnings, fmt.Sprintf("the noise is so small that the approximation of %s (term %d) shows: "+
 			"the evidence and the parameters may be far from those of the exact method", t, t.Index))
 	}
@@ -81,6 +80,18 @@ func (p *Posterior) Warnings() (warnings []string) {
 			"so a jitter of %.2g times the prior variance was added to its diagonal", p.jitter))
 	}
 	return warnings
+}
+
+// approximationShows reports whether the error of the terms that are not exact is a
+// visible share of what the earlier rows leave of a row's variance.
+func (p *Posterior) approximationShows() bool {
+	const visible = 0.01
+	s := p.series
+	share := p.loss.ratio * cov.ModeTolerance
+	if share > visible && s.Cov.TrendPart() != nil { // the mean's share of the prior is exact
+		share *= s.MeanVariance(s.Cov.Part(s.Cov.Root), p.theta) / s.MeanVariance(s.Cov, p.theta)
+	}
+	return share > visible
 }
 
 func (p *Posterior) newFilter() *filter { return newFilter(p.series, p.system, p.jitter) }

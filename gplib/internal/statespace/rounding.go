@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gpnb/gpnb/gplib/internal/kalman"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
 // The fast filter finds each variance as the prior's less what the rows explain, so
@@ -42,9 +43,11 @@ func (l loss) worst(o loss) loss { return loss{max(l.ratio, o.ratio), max(l.drif
 func (f *filter) lossAt(k int) loss {
 	p, q := f.rowVectors(k)
 	var moving, still float64 // shares of the prior variance
+	gross := 0.0              // moving, before the modes of a term cancel each other
 	for _, t := range f.tracks {
 		if t.Rate != 0 {
 			moving += p[t.first] * q[t.first]
+			gross += math.Sqrt(linalg.Dot(p[t.first:][:t.width], p[t.first:])) * math.Abs(q[t.first])
 		} else {
 			still += p[t.first] * q[t.first]
 		}
@@ -54,7 +57,7 @@ func (f *filter) lossAt(k int) loss {
 	memory := max(1, noise/left)
 	return loss{
 		ratio: f.prior[k] / f.variances[k],
-		drift: (moving*memory + still*math.Sqrt(memory)) / left,
+		drift: (gross*memory + still*math.Sqrt(memory)) / left,
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 // A lone Matérn is the commonest system, and its state fits in registers. The
 // passes here are those of filter.go and gradient.go, written out for it.
+// A line that assigns three numbers is one vector, or one row of a matrix.
 
 // isSolo reports whether there is one stationary, real track of at most three numbers.
 func (s *system) isSolo() bool {
@@ -110,7 +111,8 @@ func (f *filter) soloGradient(chunk int, start, b state, a *adjoints) {
 		of0 += alpha*h0 + s.m00*v0 + s.m01*v1 + s.m02*v2 + (1+f.jitter)*a.ofPrior[k]
 		of1 += alpha*h1 + s.m01*v0 + s.m11*v1 + s.m12*v2
 		of2 += alpha*h2 + s.m02*v0 + s.m12*v1 + s.m22*v2
-		ofRate -= f.lagBefore(k) * (r0*h0 + r1*h1 + r2*h2 + n00*s.m00 + n11*s.m11 + n22*s.m22 + 2*(n01*s.m01+n02*s.m02+n12*s.m12))
+		offDiagonal := n01*s.m01 + n02*s.m02 + n12*s.m12
+		ofRate -= f.lagBefore(k) * (r0*h0 + r1*h1 + r2*h2 + n00*s.m00 + n11*s.m11 + n22*s.m22 + 2*offDiagonal)
 	}
 	linalg.Axpy(a.ofP[:f.tracks[0].end], 1, []float64{of0, of1, of2})
 	a.ofRate[0] += complex(ofRate, 0)
