@@ -62,6 +62,13 @@ func TestNoiseIsResolvedBesideAHugeTrend(t *testing.T) {
 	}
 }
 
+func TestSparseMethodResolvesTheNoiseBesideATrend(t *testing.T) {
+	x := steps(600, 1)
+	y := each(x, func(v float64) float64 { return 3*v + math.Sin(v/30) + 0.1*math.Sin(v*v) })
+	sparse := fit(t, "se+noise", x, y, gp.Mean("linear"), gp.Method("sparse"))
+	near(t, "sd", must(sparse.Predict(t.Context(), 300)).SD[0], 0.073, 0.005)
+}
+
 // Where a search needs jitter, the noise that is reported takes it over.
 func TestJitterNeverStandsInForAFittedNoise(t *testing.T) {
 	x, y := ramp(60, 5000)
