@@ -160,7 +160,7 @@ func TestEveryCommandTakesMissingCodes(t *testing.T) {
 		"fit d.csv --at at.csv --save m.gpnb", "predict m.gpnb --at at.csv", "search d.csv", "embed d.csv --dims 1",
 	} {
 		args := strings.Fields(command)
-		if out := gpnb(t, dir, append(args, "--missing", "gone,-7")...); out.exit != exitOK || strings.Contains(out.stderr, "gone") {
+		if out := gpnb(t, dir, append(args, "--missing", "-7,gone")...); out.exit != exitOK || strings.Contains(out.stderr, "gone") {
 			t.Errorf("%s: got %+v", command, out)
 		}
 	}

@@ -8,9 +8,9 @@ import (
 	"time"
 )
 
-// spellNumber gives the shortest text that reads back as v.
+// spellNumber gives the fewest digits that read back as v. A number as long as an id gets no exponent.
 func spellNumber(v float64) string {
-	if a := math.Abs(v); a == 0 || 1e-5 <= a && a < 1e16 {
+	if a := math.Abs(v); a == 0 || 1e-5 <= a && a < 1e21 {
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}
 	return strings.TrimPrefix(strconv.FormatFloat(v, 'e', -1, 64), "+") // of +Inf

@@ -201,13 +201,13 @@ func TestLongIntegersKeepTheirDigits(t *testing.T) {
 		checkValues(t, tab, want)
 		checkWarning(t, tab, "more digits than a float64 keeps")
 		checkValues(t, mustParse(t, file, table.AsText("source")), want)
-		checkValues(t, mustParse(t, file, table.AsNumber("source")), "source number [4.1112223334445553e+18|4.1112223334445553e+18|5]")
+		checkValues(t, mustParse(t, file, table.AsNumber("source")), "source number [4111222333444555300|4111222333444555300|5]")
 		var csv strings.Builder
 		must(0, tab.WriteCSV(&csv))
 		checkValues(t, mustParse(t, csv.String()), want)
 	}
 	// Nanoseconds may be rounded, and round numbers lose nothing.
-	checkValues(t, mustParse(t, "time,y\n1704067200000000001,12000000000000000000"), "time number [1.7040672e+18]; y number [1.2e+19]")
+	checkValues(t, mustParse(t, "time,y\n1704067200000000001,12000000000000000000"), "time number [1704067200000000000]; y number [12000000000000000000]")
 	type blob struct{ ID []byte }
 	checkValues(t, mustParse(t, parquetFile(blob{[]byte{0xfe}}, blob{[]byte{0xff}})), "ID text [0xfe|0xff]")
 }

@@ -35,6 +35,8 @@ func TestCodesOfNinesAreMissing(t *testing.T) {
 	checkValues(t, mustParse(t, "x;y\n1;4,5\n2;-99,99\n3;5\n4;6"), "x number [1|2|3|4]; y number [4.5||5|6]")
 	checkValues(t, mustParse(t, column("date", "20240101 99999999 20240103 20240104 20240105")),
 		"date time [2024-01-01||2024-01-03|2024-01-04|2024-01-05]")
+	checkValues(t, mustParse(t, column("site_id", "1 2 3 -999 4")), "site_id number [1|2|3||4]")
+	checkValues(t, mustParse(t, column("UV index", "1 2 3 999 4")), "UV index number [1|2|3||4]")
 	type single struct{ Y float32 }
 	file := parquetFile(single{1}, single{-99.99}, single{2}, single{3}, single{0.1})
 	checkValues(t, mustParse(t, file, table.Missing("0.1")), "Y number [1||2|3|]")

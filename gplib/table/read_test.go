@@ -293,6 +293,7 @@ var readings = []struct {
 		"Date time [2024-01-02|2024-01-03]; Close number [1.5|2.5]", "rows 2"},
 	{"at,n,a,b\nTS,RN,,\n,,,Avg\n2024-01-02,0,1,2\n2024-01-03,1,3,4", nil,
 		"at time [2024-01-02|2024-01-03]; n number [0|1]; a number [1|3]; b number [2|4]", "to 3 were skipped"},
+	{"#x y\n#a b\n1 2\n3 4", options{table.Header(1)}, "x number [1|3]; y number [2|4]", ""},
 	{"# written by hand\n# bx by bz\n1 2 3\n4 5 6", nil, "bx number [1|4]; by number [2|5]; bz number [3|6]", "row 2"},
 
 	// Times of day and durations.
@@ -392,6 +393,8 @@ var refusals = []struct {
 	{cleanLines, options{table.Skip(2), table.SkipLast(1)}, "no rows of data are left"},
 	{clean, options{table.JoinTime("site", "depth")}, `column "site" holds no dates`},
 	{clean, options{table.JoinTime("day", "depth")}, `row 2: column "depth" holds no time of day`},
+	{`{"x":[1,2],"y":["0.5 m","0.7 m"]}`, nil, `"0.5 m" is not a number`},
+	{"x,y\n1,2\n2,3\n3,4\noops,5,6", nil, "row 5: 3 values"},
 	{"t\n08:30\n09:30\n5", nil, `"5" is not in the same unit`},
 	{`{"a":{"rows":[[1]]},"b":{"rows":[[2]]}}`, nil, `the tables "a.rows" and "b.rows"`},
 	{`{"columns":["y"],"index":[1,2],"data":[[1]]}`, nil, "1 row but an index of 2"},

@@ -29,7 +29,7 @@ func Decoder(name string) (transform.Transformer, error) {
 	if isUTF8(name) {
 		return unicode.BOMOverride(transform.Nop), nil
 	}
-	if strings.EqualFold(name, "utf-32") { // its mark starts as that of UTF-16 does
+	if strings.EqualFold(name, "utf-32") { // BOMOverride would take its mark for that of UTF-16
 		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM).NewDecoder(), nil
 	}
 	pythonNames := strings.NewReplacer(

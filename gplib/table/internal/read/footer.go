@@ -41,15 +41,16 @@ func (l layout) isNote(row record) bool {
 	}
 	misplaced := l.sorts[0] >= number // a word where the data has values
 	keyed := strings.Contains(first, ": ")
+	splitAtWords := misplaced && isBlanks(l.body.separator())
 	switch {
 	case filled(row.fields) == 1:
 		return row.afterBlank || misplaced || strings.ContainsAny(first, ":*©")
 	case !fits(row.fields, l.width):
-		return row.afterBlank || misplaced || keyed
+		return row.afterBlank || keyed || splitAtWords
 	}
 	// Between spaces, a sentence may have as many words as the table has columns.
 	c := l.census(row.fields)
-	return misplaced && (keyed || isBlanks(l.body.separator()) && 2*c.words > c.valued)
+	return misplaced && keyed || splitAtWords && 2*c.words > c.valued
 }
 
 // isSummary reports whether a last row is labelled as a total or an average.

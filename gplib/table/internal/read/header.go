@@ -154,7 +154,8 @@ func (r *reader) commentedHeader(l layout, all []record, data *record) *record {
 	names := slices.IndexFunc(fitting, func(c record) bool { return !isUnits(c.fields) && !credit().MatchString(c.line) })
 	header := &fitting[max(names, 0)]
 	if len(fitting) > 1 && l.width > 1 {
-		r.notef("of the comments that could be the header, row %d (%s) was taken; %s", header.row, quoteRow(*header), headerHint)
+		r.notef("of the comments that could be the header, row %d (%s) was taken; %s",
+			header.row, quoteRow(*header), headerHint)
 	}
 	return header
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"slices"
@@ -82,13 +83,15 @@ func (t *jsonTable) innerTables(parts []member, prefix string, depth int) []memb
 		if isRows(m) {
 			tables = append(tables, m)
 		}
-		if !isObject(m) || depth == deepest {
+		if !isObject(m) || depth == deepest || bytes.IndexByte(m.value, '[') < 0 {
 			continue
 		}
 		inner := t.open(m.value)
-		if len(inner) > 1 && every(inner, isList) && !keyedByValues(inner) && !slices.ContainsFunc(inner, isRows) {
+		switch {
+		case keyedByValues(inner): // a column, whatever its cells hold
+		case len(inner) > 1 && every(inner, isList) && !slices.ContainsFunc(inner, isRows):
 			tables = append(tables, m)
-		} else if !keyedByValues(inner) {
+		default:
 			tables = append(tables, t.innerTables(inner, m.key+".", depth+1)...)
 		}
 	}

@@ -63,7 +63,7 @@ func (r *reader) typeColumn(c *Column, from cells, told sort, t tally, file conv
 		from.spellNumbers()
 		from.spellTimes()
 		r.blankCodes(from)
-		c.Texts = labels(from.fields, told == blank && r.format == textFile)
+		c.Texts = labels(from.fields, told == word || r.format != textFile)
 		if told == blank && note == "" {
 			notes = append(notes, doubtLabels(c, t))
 		}
@@ -99,12 +99,12 @@ func (r *reader) chooseSort(name string, c cells, t tally, file convention) (s s
 		return word, "holds whole numbers with more digits than a float64 keeps, so they were read as labels; " + asNumber
 	case !onlyStrings || c.fields == nil:
 		return number, ""
-	case t.numbers == 0:
+	case t.numbers+t.measurements == 0:
 		return word, ""
 	}
 	// Exporters of xlsx and JSON often quote their numbers. But whole numbers that
 	// are quoted where others are not, or that stand among words, are codes.
-	quoted := t.fractions > 0 || !file.storesNumbers && t.words+t.measurements == 0
+	quoted := t.fractions+t.measurements > 0 || !file.storesNumbers && t.words == 0
 	if r.format == parquetFile || !quoted || spelledAsCodes(c.fields) {
 		return word, "holds numbers that are stored as text, so they were read as labels; " + asNumber
 	}
@@ -232,14 +232,14 @@ func (t tally) sort() sort {
 	return word
 }
 
-// labels turns fields into text, in place, and if asked makes NA and its like
-// missing. Equal labels share their memory.
-func labels(fields []string, dropNA bool) []string {
+// labels turns fields into text, in place. NA and its like are missing
+// unless they are to be kept. Equal labels share their memory.
+func labels(fields []string, keepNA bool) []string {
 	const mostShared = 10_000
 	known := map[string]string{}
 	for i, f := range fields {
 		label, ok := known[f]
-		if !ok && !(dropNA && spelling.IsMissing(f)) {
+		if !ok && (keepNA || !spelling.IsMissing(f)) {
 			if label = spelling.Label(f); len(known) < mostShared {
 				known[f] = label
 			}

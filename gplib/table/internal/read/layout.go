@@ -118,8 +118,10 @@ func (r *reader) findLayout(src source) (layout, error) {
 	switch {
 	case told:
 		header = &all[0]
-		if isComment(header.line, header.fields) && !fits(header.fields, l.width) {
-			header.fields = src.uncomment(*header)
+		bare := src.uncomment(*header)
+		marked := isBlanks(src.separator()) && strings.HasPrefix(header.line, "#") && fits(bare, l.width)
+		if marked || isComment(header.line, header.fields) && !fits(header.fields, l.width) {
+			header.fields = bare
 		}
 	case r.Header == nil:
 		header = r.findHeader(l, all, rows)
@@ -258,7 +260,8 @@ func (r *reader) takeMoreHeader(l *layout, more []record) {
 	if len(more) == 1 {
 		r.notef("row %d (%s) was skipped as a second row of the header; %s", first.row, quoteRow(first), mend)
 	} else {
-		r.notef("rows %d (%s) to %d were skipped as further rows of the header; %s", first.row, quoteRow(first), last.row, mend)
+		r.notef("rows %d (%s) to %d were skipped as further rows of the header; %s",
+			first.row, quoteRow(first), last.row, mend)
 	}
 }
 

@@ -107,7 +107,7 @@ func blankNines(c *Column) (notes []string) {
 			all.add(v)
 		}
 	}
-	if codes[all.lo] == "" && codes[all.hi] == "" || namesRows(c.Name) {
+	if codes[all.lo] == "" && codes[all.hi] == "" {
 		return nil
 	}
 	var rest extent
@@ -124,7 +124,7 @@ func blankNines(c *Column) (notes []string) {
 	// From the inside outwards: a 99 that is data makes room for a 99.9.
 	slices.SortFunc(found, func(a, b float64) int { return int(math.Copysign(1, math.Abs(a)-math.Abs(b))) })
 	for _, code := range found {
-		if !rest.excludes(code) || code > 0 && arePrices(c.Numbers) {
+		if !rest.excludes(code) || code > 0 && (namesRows(c.Name) || arePrices(c.Numbers)) {
 			rest.add(code)
 			continue
 		}
@@ -135,10 +135,10 @@ func blankNines(c *Column) (notes []string) {
 	return notes
 }
 
-// namesRows reports whether a column's name says that it holds ids, which may be any number.
+// namesRows reports whether a column's name says that it holds ids, which may be any positive number.
 func namesRows(name string) bool {
-	return hasWord(name, "id", "ids", "index") || strings.HasSuffix(name, "ID") || strings.HasSuffix(name, "Id") ||
-		isIndexName(name)
+	return hasWord(name, "id", "ids") || strings.HasSuffix(name, "ID") || strings.HasSuffix(name, "Id") ||
+		name == "index" || isIndexName(name)
 }
 
 // arePrices reports whether most other values end in 9 as well, as 19.99 and 249 do.

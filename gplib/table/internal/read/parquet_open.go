@@ -58,7 +58,8 @@ func (r *reader) openParquet(data []byte) (f *parquet.File, values int64, err er
 		}
 	}
 	data = append(binary.LittleEndian.AppendUint32(append(body, footer...), uint32(len(footer))), parquetMagic...)
-	f, err = parquet.OpenFile(bytes.NewReader(data), int64(len(data)), parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	f, err = parquet.OpenFile(bytes.NewReader(data), int64(len(data)),
+		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, 0, r.damaged("Parquet file", err)
 	}

@@ -173,6 +173,9 @@ func fits(fields []string, width int) bool {
 // isBlank reports whether a row is empty, or only draws a rule or a Markdown fence.
 func isBlank(fields []string) bool {
 	n := filled(fields)
+	if n > 0 && fields[0] != "" && '0' <= fields[0][0] && fields[0][0] <= '9' { // as most rows do
+		return false
+	}
 	drawn := n == 0
 	for _, f := range fields[:n] {
 		if f != "" && (f[0] == '-' && len(f) > 1 && '0' <= f[1] && f[1] <= '9' || strings.Trim(f, "-=+:_ ") != "") {

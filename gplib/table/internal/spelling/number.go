@@ -246,7 +246,8 @@ func IsUnit(s string) bool {
 	if len(s) > 2 && (s[0] == '[' && s[len(s)-1] == ']' || s[0] == '(' && s[len(s)-1] == ')') {
 		return true
 	}
-	const units = " - % m s g l h d v a w k n mm cm km um nm ms us ns sec min mn hr dy mo yr day days year years kg mg ug lb ml " +
-		"mv ma kw kwh mw hz khz mhz pa hpa kpa mpa bar mbar psi db mol ppm ppb deg degc degt rad rpm ft usd eur gbp "
+	const units = " - % m s g l h d v a w k n mm cm km um nm ms us ns sec min mn hr dy mo yr day days year years " +
+		"kg mg ug lb ml mv ma kw kwh mw hz khz mhz pa hpa kpa mpa bar mbar psi db mol ppm ppb " +
+		"deg degc degt rad rpm ft usd eur gbp "
 	return s != "" && len(s) <= 12 && (strings.ContainsAny(s, "/°µμ²³℃Ω") || strings.Contains(units, " "+strings.ToLower(s)+" "))
 }
