@@ -51,24 +51,24 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	if sys.size > MaxState {
 		return math.Inf(-1), ctx.Err()
 	}
-	rootSize := 0
+	var root handover
 	if s.searchesByRoot(sys) {
-		rootSize = searchRootSize
+		root = handover{searchLoss, searchRootSize}
 	}
 	if e.withoutJitter {
-		return e.evaluate(ctx, sys, 0, rootSize)
+		return e.evaluate(ctx, sys, 0, root)
 	}
 	jitter := s.searchJitter(sys)
-	evidence, err := e.evaluate(ctx, sys, jitter, rootSize)
+	evidence, err := e.evaluate(ctx, sys, jitter, root)
 	if err == nil && jitter == 0 && math.IsInf(evidence, -1) { // some row has no variance at all
-		return e.evaluate(ctx, sys, s.minJitter(), rootSize)
+		return e.evaluate(ctx, sys, s.minJitter(), root)
 	}
 	return evidence, err
 }
 
 // evaluate runs the fast filter. At the first chunk where that loses too much, it
-// starts again with the square-root filter, if its state is at most rootSize.
-func (e *Engine) evaluate(ctx context.Context, sys *system, jitter float64, rootSize int) (float64, error) {
+// starts again with the square-root filter, if the handover allows.
+func (e *Engine) evaluate(ctx context.Context, sys *system, jitter float64, root handover) (float64, error) {
 	f := e.filter
 	copy(e.theta, sys.theta)
 	f.use(sys, jitter)
@@ -85,11 +85,11 @@ func (e *Engine) evaluate(ctx context.Context, sys *system, jitter float64, root
 		copy(e.starts.at(chunk), s)
 		f.advance(chunk, s)
 		misfit, logs, lost := f.totals()
-		if rootSize > 0 && lost.exceeds(evidenceLoss) {
-			if kalman.StateSize(f.Cov, e.theta) <= rootSize {
+		if root.size > 0 && lost.exceeds(root.limit) {
+			if kalman.StateSize(f.Cov, e.theta) <= root.size {
 				return e.evaluateByRoot(ctx)
 			}
-			rootSize = 0
+			root.size = 0
 		}
 		if math.IsNaN(misfit) {
 			return math.Inf(-1), nil

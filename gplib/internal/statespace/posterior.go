@@ -42,7 +42,7 @@ func Solve(ctx context.Context, w *linalg.Worker, s *Series, theta []float64) (*
 	}
 	e := New(s, w)
 	for jitter := 0.0; jitter <= maxJitter; jitter = max(s.minJitter(), 10*jitter) {
-		evidence, err := e.evaluate(ctx, sys, jitter, MaxState)
+		evidence, err := e.evaluate(ctx, sys, jitter, s.solveHandover(sys))
 		if err != nil {
 			return nil, err
 		}

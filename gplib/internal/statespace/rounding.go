@@ -22,13 +22,33 @@ type loss struct {
 	drift float64
 }
 
-// The most that the fast filter may lose. Times 10⁻¹⁶, they bound a relative error.
+// The most that the fast filter may lose. Times 10⁻¹⁶, they are about a relative error.
 var (
-	evidenceLoss   = loss{ratio: 1e9, drift: 1e13}
+	searchLoss     = loss{ratio: 1e9, drift: 1e13}
+	evidenceLoss   = loss{ratio: 1e8, drift: 1e13}
 	predictionLoss = loss{ratio: 1e5, drift: 1e11}
+	// The modes of a term that is not exact cancel each other, which costs two more digits.
+	nearEvidenceLoss = loss{ratio: 1e6, drift: 1e13}
 	// A large state makes the square-root filter so dear that fewer digits will do.
 	largePredictionLoss = loss{ratio: 1e6, drift: 1e12}
 )
+
+// A handover says when the square-root filter takes over: past a loss, if its state is at most size.
+type handover struct {
+	limit loss
+	size  int
+}
+
+// solveHandover returns the handover for the evidence that is reported.
+func (s *Series) solveHandover(sys *system) handover {
+	switch {
+	case sys.size > searchRootSize:
+		return handover{searchLoss, MaxState}
+	case s.Near != nil && !sys.varies:
+		return handover{nearEvidenceLoss, MaxState}
+	}
+	return handover{evidenceLoss, MaxState}
+}
 
 // searchRootSize is the largest state for which a search uses the square-root filter.
 const searchRootSize = 32
