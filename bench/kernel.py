@@ -58,7 +58,9 @@ class Kernel:
         return seconds
 
     def megabytes(self) -> float:
-        return float(self.process.memory_info().rss) / 1e6
+        """Returns the resident memory, with what a child process does not share."""
+        private = sum(child.memory_full_info().uss for child in self.process.children())
+        return float(self.process.memory_info().rss + private) / 1e6
 
 
 @contextmanager

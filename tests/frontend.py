@@ -49,6 +49,12 @@ class Kernel:
     def process(self):
         return psutil.Process(self.manager.provisioner.pid)
 
+    @property
+    def worker(self):
+        """The process that runs the cells."""
+        (child,) = self.process.children()
+        return child
+
     def run(self, code, **options):
         return self.collect(self.client.execute(code, **options))
 
@@ -79,8 +85,8 @@ class Kernel:
         return request
 
     def is_idle(self):
-        """Whether the process stops using the CPU soon."""
-        process = self.process
+        """Whether the cells' process stops using the CPU soon."""
+        process = self.worker
         return eventually(lambda: process.cpu_percent(interval=0.3) < 10, seconds=5)
 
 

@@ -31,3 +31,19 @@ jobs:
           apt-get -qq update
           apt-get -qq install -y --no-install-recommends python3-venv
       - run: .ci/run
+
+  # Cells lean on the insides of Go's runtime and type checker, which any release may change.
+  newest-go:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    env:
+      CGO_ENABLED: "0"
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          check-latest: true
+      - run: go test ./internal/cell ./internal/session/... ./internal/remote ./internal/difftest

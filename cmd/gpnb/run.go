@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpnb/gpnb/internal/notebook"
-	"github.com/gpnb/gpnb/internal/session"
 )
 
 func runCommand(flags *pflag.FlagSet) action {
@@ -53,7 +52,7 @@ func runCommand(flags *pflag.FlagSet) action {
 				return err
 			}
 		}
-		s, err := session.New(session.Options{CaptureStdio: true})
+		s, err := startSession(io.Discard)
 		if err != nil {
 			return err
 		}

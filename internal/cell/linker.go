@@ -65,6 +65,8 @@ const (
 // These take no types. An operand is a pointer to a value that is copied or set.
 const (
 	Calm         Op = "Calm"         // a bool variable: false when Poll is due
+	LastCall     Op = "LastCall"     // a Place variable: the last call of compiled code, to be told if it is fatal
+	LastWrite    Op = "LastWrite"    // the same for the last write to a map
 	Poll         Op = "Poll"         // func(Place): stops a goroutine that is interrupted or too deep
 	Resume       Op = "Resume"       // func(): stops a goroutine that is interrupted, whether or not Poll is due
 	Fail         Op = "Fail"         // func(error): stops the cell

@@ -42,6 +42,7 @@ func (f *function) incDecStmt(s *ast.IncDecStmt) {
 // update lowers t op= v.
 func (f *function) update(t target, op token.Token, v value) {
 	if t.key != nil {
+		f.noteLast(LastWrite, f.stmtPos)
 		t.place = f.entry(f.atom(t.place), f.atom(*t.key))
 	}
 	f.emit("%s %s= %s", t.place, op, f.rightOperand(op, t.place.typ, v))
@@ -127,6 +128,7 @@ func (f *function) put(t target, v value) {
 		if v = f.convert(v, elementType(t.place.typ)); v.kind == compound || v.kind == symbol {
 			v = f.snapshot(v) // or yaegi would first look the key up
 		}
+		f.noteLast(LastWrite, f.stmtPos)
 		f.emit("%s = %s", f.entry(f.atom(t.place), f.atom(*t.key)), v)
 	default:
 		f.store(t.place, v)

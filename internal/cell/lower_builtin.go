@@ -48,6 +48,7 @@ func (f *function) applyBuiltin(name string, args []value) []value {
 	f.notePlace(f.stmtPos)
 	switch name {
 	case "delete":
+		f.noteLast(LastWrite, f.stmtPos)
 		f.emit("delete(%s, %s)", f.atom(args[0]), f.atom(f.convert(args[1], args[0].typ.Underlying().(*types.Map).Key())))
 	case "close":
 		f.emit("close(%s)", f.atom(args[0]))

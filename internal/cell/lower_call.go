@@ -28,6 +28,9 @@ func (f *function) call(e *ast.CallExpr) []value {
 	fn, args := f.callOperands(e)
 	if packageOf(callee(f.info, e)) != "math" { // which never panics
 		f.notePlace(e.Lparen)
+		if fn.global == nil {
+			f.noteLast(LastCall, e.Lparen)
+		}
 	}
 	// A call that can fail may write a file, which a cell that has been stopped must not.
 	if returnsError(fn.typ.Underlying().(*types.Signature)) {

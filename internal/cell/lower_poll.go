@@ -38,6 +38,13 @@ func (f *function) notePlace(pos token.Pos) {
 	}
 }
 
+// noteLast notes a place in LastCall or LastWrite, which outlive the process.
+func (f *function) noteLast(last Op, pos token.Pos) {
+	if p := f.position(pos); p.IsValid() {
+		f.emit("%s = %s", f.link.Op(last), f.link.Place(p))
+	}
+}
+
 // loopOf emits the loop that write emits. If all that can panic in it is on one
 // line, that is noted once, beforehand.
 func (f *function) loopOf(write func()) {

@@ -20,6 +20,9 @@ func (f *function) stmt(s ast.Stmt, own *labels) {
 		return
 	}
 	defer f.begin(s)()
+	if f.topLevel && f.parent == nil && f.depth == 0 {
+		f.noteLast(LastCall, s.Pos())
+	}
 	switch s := s.(type) {
 	case *ast.EmptyStmt:
 	case *ast.BlockStmt:

@@ -66,7 +66,8 @@ func blankMagics(code string) string {
 
 // runWithMagics runs a cell's magics, and the Go between them, in order.
 func (s *Session) runWithMagics(ctx context.Context, c kernel.Cell, out kernel.Output) (*kernel.Display, error) {
-	r := &magicRun{Session: s, name: s.sources.add(c), code: c.Code, out: out}
+	s.sources.add(c)
+	r := &magicRun{Session: s, count: c.Count, code: c.Code, out: out}
 	err := r.rest(ctx)
 	if r.result == nil {
 		return nil, err
@@ -77,10 +78,11 @@ func (s *Session) runWithMagics(ctx context.Context, c kernel.Cell, out kernel.O
 // A magicRun is a cell that is being run a piece at a time.
 type magicRun struct {
 	*Session
-	name, code string
-	out        kernel.Output
-	done       int   // bytes of the cell
-	result     *view // of the latest piece
+	count  int
+	code   string
+	out    kernel.Output
+	done   int   // bytes of the cell
+	result *view // of the latest piece
 }
 
 func (r *magicRun) rest(ctx context.Context) error {
@@ -131,7 +133,7 @@ func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
 	r.showResult()
 	column := len(before) - strings.LastIndexByte(before, '\n') - 1
 	code = strings.Repeat("\n", strings.Count(before, "\n")) + strings.Repeat(" ", column) + code
-	if r.result, err = r.run(ctx, r.name, code); err == nil {
+	if r.result, err = r.run(ctx, r.count, code); err == nil {
 		r.keepDocs(code)
 	}
 	return err
@@ -161,7 +163,7 @@ func (r *magicRun) magic(ctx context.Context, m magic) error {
 		return &kernel.Error{Name: string(machine.Interrupt), Value: "interrupted"}
 	}
 	line := 1 + strings.Count(r.code[:m.start], "\n")
-	return &kernel.Error{Name: "magic error", Value: fmt.Sprintf("%s:%d: %v", r.name, line, err)}
+	return &kernel.Error{Name: "magic error", Value: fmt.Sprintf("%s:%d: %v", machine.CellName(r.count), line, err)}
 }
 
 func (r *magicRun) dispatch(ctx context.Context, m magic) error {

@@ -18,7 +18,7 @@ func runShell(ctx context.Context, command string, out kernel.Output) error {
 	cmd := shellCommand(ctx, command)
 	cmd.Stdout, cmd.Stderr = shellStream{out, kernel.Stdout}, shellStream{out, kernel.Stderr}
 	cmd.WaitDelay = shellLinger
-	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+	if err := runTethered(cmd); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return fmt.Errorf("the shell command %q failed: %w", command, err)
 	}
 	return nil

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math/rand/v2"
+	"maps"
 	"os"
 	"reflect"
 	"strings"
-
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -28,7 +26,6 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 		}
 		return w
 	}
-	const floatSize = 8
 
 	all := map[string]any{
 		cell.NotebookPath + ".show":        screen.show,
@@ -63,38 +60,8 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 		"fmt.Scan":     func(a ...any) (int, error) { return fmt.Fscan(in, a...) },
 		"fmt.Scanln":   func(a ...any) (int, error) { return fmt.Fscanln(in, a...) },
 		"fmt.Scanf":    func(format string, a ...any) (int, error) { return fmt.Fscanf(in, format, a...) },
-
-		"gonum.org/v1/gonum/mat.NewDense": func(r, c int, data []float64) *mat.Dense {
-			m().Reserve("mat.NewDense", floatSize*(float64(r)*float64(c)-float64(len(data))))
-			return mat.NewDense(r, c, data)
-		},
-		"gonum.org/v1/gonum/mat.NewSymDense": func(n int, data []float64) *mat.SymDense {
-			m().Reserve("mat.NewSymDense", floatSize*(float64(n)*float64(n)-float64(len(data))))
-			return mat.NewSymDense(n, data)
-		},
-		"gonum.org/v1/gonum/mat.NewVecDense": func(n int, data []float64) *mat.VecDense {
-			m().Reserve("mat.NewVecDense", floatSize*float64(n-len(data)))
-			return mat.NewVecDense(n, data)
-		},
-		// Operands the wrong way round make these two ask for terabytes.
-		"(*gonum.org/v1/gonum/mat.Dense).Mul": func(d *mat.Dense, a, b mat.Matrix) {
-			rows, inner := a.Dims()
-			if other, cols := b.Dims(); d.IsEmpty() && inner == other {
-				m().Reserve("Dense.Mul", floatSize*float64(rows)*float64(cols))
-			}
-			d.Mul(a, b)
-		},
-		"(*gonum.org/v1/gonum/mat.Dense).Outer": func(d *mat.Dense, alpha float64, x, y mat.Vector) {
-			if d.IsEmpty() {
-				m().Reserve("Dense.Outer", floatSize*float64(x.Len())*float64(y.Len()))
-			}
-			d.Outer(alpha, x, y)
-		},
-		"math/rand/v2.Perm": func(n int) []int {
-			m().Reserve("rand.Perm", floatSize*float64(n))
-			return rand.Perm(n)
-		},
 	}
+	maps.Copy(all, guards(m))
 	overrideLog(all, m, log.New(c.orderedStderr(), "", log.LstdFlags))
 	return all
 }

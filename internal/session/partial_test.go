@@ -28,7 +28,7 @@ func stopAt(t *testing.T, n *sessiontest.Notebook, detail, code string) string {
 		}
 	})
 	defer s.console.attach(new(transcript))()
-	_, err := s.run(ctx, "In[9]", code)
+	_, err := s.run(ctx, 9, code)
 	e := new(kernel.Error)
 	if !errors.As(err, &e) || e.Name != "interrupt" {
 		t.Fatalf("%s\nends with %v, not an interrupt", code, err)

@@ -25,6 +25,9 @@ type Options struct {
 	// too. The files that they were before stay usable, and a fatal error still
 	// reaches the real standard error. Only one session at a time may set it.
 	CaptureStdio bool
+
+	// Notes, if set, is memory that outlives the process, for [machine.Config].
+	Notes []byte
 }
 
 // A Session runs the cells of one notebook, one at a time.
@@ -34,6 +37,7 @@ type Session struct {
 	console *console
 	screen  *screen
 	sources sources
+	notes   []byte
 	docs    map[types.Object]string // the doc comments of what cells have declared
 }
 
@@ -43,7 +47,7 @@ func New(opts Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{library: prelude.New(), console: console, sources: sources{}, docs: map[types.Object]string{}}
+	s := &Session{library: prelude.New(), console: console, sources: sources{}, notes: opts.Notes, docs: map[types.Object]string{}}
 	if err := s.Reset(); err != nil {
 		console.close()
 		return nil, err
@@ -64,6 +68,7 @@ func (s *Session) Reset() error {
 		Stderr:     s.console.orderedStderr(),
 		Result:     screen.setResult,
 		FreeMemory: freeMemory,
+		Notes:      s.notes,
 	})
 	if err != nil {
 		return err
@@ -87,10 +92,12 @@ func (s *Session) Close() error {
 func (s *Session) Scope() *cell.Scope { return s.machine.Scope() }
 
 // Info describes the language.
-func (s *Session) Info() kernel.Info {
+func (s *Session) Info() kernel.Info { return info() }
+
+func info() kernel.Info {
 	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		version = build.Main.Version
 	}
 	goVersion := strings.TrimPrefix(runtime.Version(), "go")
 	return kernel.Info{
@@ -111,18 +118,18 @@ func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output)
 }
 
 // run runs a cell's Go code, with the console attached.
-func (s *Session) run(ctx context.Context, name, code string) (*view, error) {
+func (s *Session) run(ctx context.Context, count int, code string) (*view, error) {
 	ctx, collector := partial.Collect(ctx)
-	err := s.machine.Execute(ctx, name, code)
+	err := s.machine.Execute(ctx, count, code)
 	result := s.screen.takeResult()
 	if err == nil {
 		return result, nil
 	}
 	explained := s.sources.explain(err)
 	if failure, ok := errors.AsType[*machine.Failure](err); ok && failure.Kind == machine.Interrupt {
-		notes := s.keepPartial(ctx, collector.Results(gracePeriod), failure.Undeclared)
-		explained.Traceback = append(explained.Traceback, notes...)
-		explained.Value = strings.Join(append([]string{explained.Value}, notes...), "\n")
+		for _, note := range s.keepPartial(ctx, collector.Results(gracePeriod), failure.Undeclared) {
+			annotate(explained, note)
+		}
 	}
 	return nil, explained
 }

@@ -115,7 +115,10 @@ func TestEarlierGoroutinesOutliveAnInterrupt(t *testing.T) {
 
 func TestFatalThingsAreCellErrors(t *testing.T) {
 	n := open(t)
-	mustRun(t, n, `import ("log"; "os"; "runtime"; "sync"; "gonum.org/v1/gonum/optimize"); keep := 42`)
+	mustRun(t, n, `import ("log"; "os"; "runtime"; "sync"; "gonum.org/v1/gonum/optimize"; "gonum.org/v1/gonum/stat")
+		keep := 42
+		wide := mat.NewDense(2, 1e6, nil)
+		bowl := optimize.Problem{Func: func(x []float64) float64 { return x[0] * x[0] }}`)
 	for _, c := range []struct{ code, want string }{
 		{"func() {\n defer fmt.Print(\"deferred\")\n os.Exit(3)\n}()", ":3: os.Exit(3) ended the cell"},
 		{"go os.Exit(1); select {}", "os.Exit(1) ended the cell"},
@@ -130,6 +133,29 @@ func TestFatalThingsAreCellErrors(t *testing.T) {
 		{"strings.Repeat(\"x\", 1e14)", "out of memory: strings.Repeat needs"},
 		{"var mu sync.Mutex; mu.Unlock()", "unlock of unlocked mutex"},
 		{"var mu sync.RWMutex; mu.RUnlock()", "RUnlock of unlocked RWMutex"},
+		{"var mu sync.RWMutex; mu.Lock(); mu.RUnlock()", "RUnlock of unlocked RWMutex"},
+		{"var mu sync.RWMutex; mu.RLock(); mu.Unlock()", "Unlock of unlocked RWMutex"},
+		{"var mu sync.RWMutex; mu.RLocker().Unlock()", "RUnlock of unlocked RWMutex"},
+		{"var l sync.Locker = &sync.Mutex{}; l.Unlock()", "unlock of unlocked mutex"},
+		{"sync.NewCond(&sync.Mutex{}).Wait()", "unlock of unlocked mutex"},
+		{"sync.NewCond(new(sync.RWMutex).RLocker()).Wait()", "RUnlock of unlocked RWMutex"},
+		{"type locked struct{ sync.Mutex }\nsync.NewCond(&locked{}).Wait()", "unlock of unlocked mutex"},
+		{"var s mat.SymDense; stat.CovarianceMatrix(&s, wide, nil)", "stat.CovarianceMatrix, with a variable in each column, needs"},
+		{"var s mat.SymDense; stat.CorrelationMatrix(&s, wide, nil)", "out of memory: stat.CorrelationMatrix"},
+		{"var s mat.SymDense; s.SymOuterK(1, wide.T())", "out of memory: SymDense.SymOuterK"},
+		{"var svd mat.SVD; svd.Factorize(wide.T(), mat.SVDFull)", "mat.SVDThin may do"},
+		{"var svd mat.SVD; svd.Factorize(wide, mat.SVDFull)", "out of memory: SVD.Factorize"},
+		{"var qr mat.QR; qr.Factorize(wide.T()); qr.QTo(new(mat.Dense))", "out of memory: QR.QTo"},
+		{"var lq mat.LQ; lq.Factorize(wide)", "out of memory: LQ.Factorize"},
+		{"new(mat.Dense).Solve(wide, mat.NewDense(2, 1, nil))", "out of memory: Dense.Solve"},
+		{"new(mat.VecDense).SolveVec(wide, mat.NewVecDense(2, nil))", "out of memory: VecDense.SolveVec"},
+		{"new(mat.Dense).Kronecker(wide, wide)", "out of memory: Dense.Kronecker"},
+		{"new(mat.Dense).Product(wide.T(), wide)", "out of memory: Dense.Product"},
+		{"mat.NewTriDense(1e7, mat.Upper, nil)", "out of memory: mat.NewTriDense"},
+		{"mat.DenseCopyOf(mat.NewDiagDense(1e6, nil))", "out of memory: mat.DenseCopyOf"},
+		{"\noptimize.Minimize(bowl, []float64{1}, nil, &optimize.GuessAndCheck{})", ":2: panic: runtime error: invalid memory address"},
+		{"optimize.Minimize(bowl, []float64{1}, &optimize.Settings{Concurrent: 4}, &optimize.GuessAndCheck{})", "check the method's fields"},
+		{"optimize.Minimize(bowl, []float64{1}, nil, &optimize.NelderMead{InitialVertices: [][]float64{{1}}})", "in *optimize.NelderMead"},
 		{"var wg sync.WaitGroup; wg.Add(1)\ngo func() {\n defer wg.Done()\n panic(\"worker\")\n}()\nwg.Wait()", ":4: panic: worker"},
 		{"ch := make(chan int)\ngo func() { var p *int; ch <- *p }()\n<-ch", ":2: panic: runtime error: invalid memory address"},
 		{"time.AfterFunc(0, func() { panic(\"timer\") }); select {}", "panic: timer"},
@@ -142,6 +168,27 @@ func TestFatalThingsAreCellErrors(t *testing.T) {
 	}
 	if got := mustRun(t, n, "keep").Text(); got != "42" {
 		t.Errorf("keep is %s", got)
+	}
+}
+
+func TestGuardsLetSoundCallsPass(t *testing.T) {
+	n := open(t)
+	mustRun(t, n, `import ("sync"; "gonum.org/v1/gonum/optimize")`)
+	for code, want := range map[string]string{
+		`var mu sync.RWMutex; mu.RLock(); done := make(chan int)
+		go func() { mu.Lock(); mu.Unlock(); done <- 1 }()
+		for mu.TryRLock() { mu.RUnlock() } // until the writer waits
+		mu.RUnlock(); <-done`: "1",
+		`c := sync.NewCond(new(sync.Mutex)); ready := false; c.L.Lock()
+		go func() { c.L.Lock(); ready = true; c.L.Unlock(); c.Signal() }()
+		for !ready { c.Wait() }; c.L.Unlock(); ready`: "true",
+		`bowl := optimize.Problem{Func: func(x []float64) float64 { return x[0] * x[0] }}
+		r := optimize.Minimize(bowl, []float64{1}, nil, &optimize.ListSearch{Locs: mat.NewDense(2, 1, []float64{3, 2})})
+		fmt.Sprint(r.F, r.Status)`: "4 MethodConverge",
+	} {
+		if got := mustRun(t, n, code).Text(); got != want {
+			t.Errorf("%s\ngives %s, want %s", code, got, want)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package session
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
@@ -13,11 +12,7 @@ import (
 // sources holds the code of each cell by its name, to be quoted in errors.
 type sources map[string]string
 
-func (s sources) add(c kernel.Cell) (name string) {
-	name = fmt.Sprintf("In[%d]", c.Count)
-	s[name] = c.Code
-	return name
-}
+func (s sources) add(c kernel.Cell) { s[machine.CellName(c.Count)] = c.Code }
 
 // line returns a line of a cell, counting from 1, or "".
 func (s sources) line(name string, number int) string {
@@ -60,6 +55,12 @@ func (s sources) explain(err error) *kernel.Error {
 		return e
 	}
 	return &kernel.Error{Name: string(machine.Internal), Value: err.Error(), Traceback: []string{err.Error()}}
+}
+
+// annotate adds a sentence to both forms of an error.
+func annotate(e *kernel.Error, sentence string) {
+	e.Value += "\n" + sentence
+	e.Traceback = append(e.Traceback, sentence)
 }
 
 // quote indents a line of code and, unless column is 0, puts a caret under that

@@ -50,6 +50,37 @@ def test_pick_the_kernel_complete_interrupt_and_restart(lab):
     lab.close()
 
 
+def test_stop_ends_a_search_with_its_cell_and_the_queue(lab):
+    cells = [
+        'co2 := gp.Data("co2"); x, y := co2.Col("year"), co2.Col("ppm")\n'
+        'm := gp.Fit("se+noise", x[:30], y[:30]); m.Save("best.gpnb")',
+        'm = gp.Search(x, y, gp.Thorough()).Best()\nm.Save("best.gpnb")',
+        'm.Save("queued.gpnb")',
+    ]
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code) for code in [*cells, ""]],
+        metadata={"kernelspec": {"name": "gpnb", "display_name": "Go (gpnb)"}},
+    )
+    nbformat.write(notebook, lab.directory / "stop.ipynb")
+    lab.open("stop.ipynb")
+    lab.browser.execute_script("jupyterapp.commands.execute('notebook:run-all-cells')")
+    lab.output("1. BIC")
+    saved = (lab.directory / "best.gpnb").read_bytes()
+
+    lab.press("interrupt")
+    lab.output("The partial result is kept in the variable partial.")
+    lab.output("the search was interrupted")
+    lab.idle()
+    lab.run('fmt.Sprint("rows: ", m.Len(), " and ", partial.Best().Len() == len(x))')
+    lab.output("rows: 30 and true")
+    assert (lab.directory / "best.gpnb").read_bytes() == saved
+    assert not (lab.directory / "queued.gpnb").exists()
+
+    lab.run('import "runtime"\nruntime.SetFinalizer(1, nil)')
+    assert "SetFinalizer(1, nil)" in lab.output("fatal error").get_property("textContent")
+    lab.close()
+
+
 def caption(lab):
     return lab.find(".gpnb-caption code").text
 

@@ -108,3 +108,15 @@ func (tt *typeTable) compiledMethod(recv types.Type, m *types.Func) reflect.Valu
 	}
 	return method.Func
 }
+
+// methodOf is compiledMethod for a type that is met inside an interface.
+func (tt *typeTable) methodOf(t reflect.Type, name string) reflect.Value {
+	if t.Kind() == reflect.Pointer {
+		fullName := fmt.Sprintf("(*%s.%s).%s", t.Elem().PkgPath(), t.Elem().Name(), name)
+		if override, ok := tt.machine.config.Overrides[fullName]; ok {
+			return reflect.ValueOf(override)
+		}
+	}
+	method, _ := t.MethodByName(name)
+	return method.Func
+}

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"regexp"
 	"strings"
-	"sync"
 )
 
 // A Failure is why a running cell stopped.
@@ -29,6 +28,7 @@ const (
 	Exit      Kind = "exit"           // os.Exit, log.Fatal or runtime.Goexit
 	Interrupt Kind = "interrupt"      // by the user
 	Exhausted Kind = "out of memory"  // for the stack or the heap
+	Fatal     Kind = "fatal error"    // it ended the process
 	Internal  Kind = "internal error" // in gpnb
 )
 
@@ -47,44 +47,6 @@ func (f *Failure) Error() string {
 type Frame struct {
 	Function string // empty for a cell's statements
 	Place
-}
-
-// A Place is a line of a cell.
-type Place struct {
-	Cell string
-	Line int
-}
-
-func (p Place) String() string { return fmt.Sprintf("%s:%d", p.Cell, p.Line) }
-
-// A placeID is a Place in one word, so that goroutines can share a cursor without a lock.
-type placeID struct{ Bits uint64 }
-
-// cellNames numbers the names of cells.
-var cellNames struct {
-	sync.Mutex
-	list    []string
-	numbers map[string]uint64
-}
-
-func (p Place) id() placeID {
-	c := &cellNames
-	c.Lock()
-	defer c.Unlock()
-	if _, ok := c.numbers[p.Cell]; !ok {
-		if c.numbers == nil {
-			c.numbers = map[string]uint64{}
-		}
-		c.numbers[p.Cell] = uint64(len(c.list))
-		c.list = append(c.list, p.Cell)
-	}
-	return placeID{c.numbers[p.Cell]<<32 | uint64(p.Line)}
-}
-
-func (id placeID) place() Place {
-	cellNames.Lock()
-	defer cellNames.Unlock()
-	return Place{cellNames.list[id.Bits>>32], int(uint32(id.Bits))}
 }
 
 // A cursor is where a function notes the line that it has reached.

@@ -44,6 +44,8 @@ type Config struct {
 	Result func(values []any)
 	// FreeMemory returns how many more bytes can be allocated.
 	FreeMemory func() uint64
+	// Notes, if set, is 16 or more aligned bytes that running code keeps up to date for [LastPlaces].
+	Notes []byte
 }
 
 // A Machine holds one notebook's state. One cell runs at a time.
@@ -52,6 +54,7 @@ type Machine struct {
 	scope  *cell.Scope
 	types  *typeTable
 	watch  *watch
+	last   lastPlaces
 
 	current    atomic.Pointer[run] // the latest
 	goroutines atomic.Int64        // how many are running cells' code
@@ -71,6 +74,7 @@ func New(config Config) (*Machine, error) {
 		return nil, err
 	}
 	m := &Machine{config: config, scope: cell.NewScope(config.Library), watch: newWatch(config.FreeMemory)}
+	m.last = placesIn(config.Notes)
 	m.closed, m.close = context.WithCancel(context.Background())
 	m.config.Overrides = m.overrides()
 	maps.Copy(m.config.Overrides, config.Overrides)
@@ -81,12 +85,13 @@ func New(config Config) (*Machine, error) {
 // Scope returns what cells have declared.
 func (m *Machine) Scope() *cell.Scope { return m.scope }
 
-// Execute compiles and runs a cell, whose name will start its positions. It
+// Execute compiles and runs the cell In[count]. It
 // returns [cell.Errors] or a [*Failure], and then the cell has declared nothing.
 // Cancelling ctx interrupts it.
-func (m *Machine) Execute(ctx context.Context, name, code string) error {
+func (m *Machine) Execute(ctx context.Context, count int, code string) error {
+	*m.last.call, *m.last.mapWrite = placeID{}, placeID{}
 	link := newLinker(m)
-	program, err := m.scope.Compile(name, code, link)
+	program, err := m.scope.Compile(CellName(count), code, link)
 	m.types.settle(err == nil)
 	if err != nil {
 		return err
@@ -95,10 +100,12 @@ func (m *Machine) Execute(ctx context.Context, name, code string) error {
 	if err = link.load(program); err == nil {
 		err = m.Do(ctx, program.Main.Addr.Elem().Interface().(func()))
 	}
-	if failure, ok := errors.AsType[*Failure](err); ok && failure.Kind == Interrupt {
+	if failure, ok := errors.AsType[*Failure](err); ok {
 		at := link.reached(program)
-		failure.Undeclared = program.VariablesAt(at.Line)
-		if failure.Trace == nil {
+		if failure.Kind == Interrupt {
+			failure.Undeclared = program.VariablesAt(at.Line)
+		}
+		if len(failure.Trace) == 0 && (failure.Kind == Interrupt || failure.Kind == Exhausted) {
 			failure.Trace = []Frame{{Place: at}}
 		}
 	}

@@ -30,15 +30,17 @@ func TestMemoryRunsOutGently(t *testing.T) {
 		{"func down(n int) int { return down(n+1) + 1 }\ndown(0)", "stack overflow"},
 		{"func copies(a [1 << 8]int) int { return copies(a) + 1 }\ncopies([1 << 8]int{})", "stack overflow"},
 		{"type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }\nfmt.Sprint(loop(0))", "stack overflow"},
+		{"type self struct{ fmt.Stringer }\ns := &self{}\ns.Stringer = s\nfmt.Sprint(s)", "stack overflow"},
+		{"func() { for s := \"x\"; len(s) < 1<<30; { s += s } }()", "out of memory"},
 		{"func() { for all := [][]byte{}; len(all) < 2000; { all = append(all, make([]byte, 1<<20)); time.Sleep(time.Microsecond) } }()", "out of memory"},
 	} {
-		err := m.Execute(t.Context(), "cell", c.code)
+		err := m.Execute(t.Context(), 1, c.code)
 		if f := new(Failure); !errors.As(err, &f) || f.Kind != Exhausted || !strings.HasPrefix(f.Message, c.want) || f.Trace[0].Line == 0 {
 			t.Errorf("%s\nends with %v", c.code, err)
 		}
 	}
 	const garbage = "for range 1000 { _ = make([]byte, 1<<20) }"
-	if err := m.Execute(t.Context(), "cell", garbage); err != nil {
+	if err := m.Execute(t.Context(), 1, garbage); err != nil {
 		t.Errorf("garbage counts as used: %v", err)
 	}
 }

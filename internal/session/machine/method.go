@@ -84,6 +84,9 @@ func (tt *typeTable) dispatcher(m *types.Func) invoker {
 		if x == nil {
 			panic(errNil)
 		}
+		if tt.machine.watch.alert() { // a value that embeds itself recurses through no code of a cell's
+			tt.machine.poll(placeID{})
+		}
 		t := reflect.TypeOf(x)
 		if d := tt.forged(t); d != nil {
 			method, ok := d.method(id)
@@ -95,8 +98,7 @@ func (tt *typeTable) dispatcher(m *types.Func) invoker {
 		}
 		fn, ok := compiled.Load(t)
 		if !ok {
-			method, _ := t.MethodByName(name)
-			fn, _ = compiled.LoadOrStore(t, method.Func)
+			fn, _ = compiled.LoadOrStore(t, tt.methodOf(t, name))
 		}
 		args[0] = reflect.ValueOf(x)
 		return call(fn.(reflect.Value), args)

@@ -53,6 +53,10 @@ func (m *Machine) plainOp(op cell.Op) any {
 	switch op {
 	case cell.Calm:
 		return &m.watch.calm
+	case cell.LastCall:
+		return m.last.call
+	case cell.LastWrite:
+		return m.last.mapWrite
 	case cell.Poll:
 		return m.poll
 	case cell.Resume:

@@ -34,25 +34,19 @@ func (m *Machine) overrides() map[string]any {
 			})()
 		},
 		"(*sync.Mutex).Lock":      m.lock,
-		"(*sync.Mutex).Unlock":    func(mu *sync.Mutex) { mustBeLocked(mu, "unlock of unlocked mutex"); mu.Unlock() },
-		"(*sync.RWMutex).Unlock":  func(mu *sync.RWMutex) { mustBeLocked(mu, "Unlock of unlocked RWMutex"); mu.Unlock() },
-		"(*sync.RWMutex).RUnlock": func(mu *sync.RWMutex) { mustBeLocked(mu, "RUnlock of unlocked RWMutex"); mu.RUnlock() },
+		"(*sync.Mutex).Unlock":    unlocker[*sync.Mutex],
+		"(*sync.RWMutex).Unlock":  unlocker[*sync.RWMutex],
+		"(*sync.RWMutex).RUnlock": func(mu *sync.RWMutex) { readLock{mu}.Unlock() },
+		"(*sync.RWMutex).RLocker": func(mu *sync.RWMutex) sync.Locker { return readLock{mu} },
+		"(*sync.Cond).Wait": func(c *sync.Cond) {
+			mustBeHeld(c.L)
+			c.Wait()
+		},
 
 		"strings.Repeat": func(s string, count int) string {
 			m.Reserve("strings.Repeat", float64(len(s))*float64(count))
 			return strings.Repeat(s, count)
 		},
-	}
-}
-
-// mustBeLocked turns what would be a fatal error into a panic.
-func mustBeLocked(mu interface {
-	TryLock() bool
-	Unlock()
-}, complaint string) {
-	if mu.TryLock() {
-		mu.Unlock()
-		panic(plainError("sync: " + complaint))
 	}
 }
 

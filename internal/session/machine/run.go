@@ -215,14 +215,21 @@ func (g *goroutine) abort(failure error) {
 // poll is the Poll operation.
 func (m *Machine) poll(at placeID) {
 	g := m.self()
+	known := uint32(at.Bits) > 0
+	if known && g.main {
+		*m.last.call = at
+	}
 	if g.run.ctx.Err() != nil {
-		if place := at.place(); g.main && place.Line > 0 {
-			g.run.interruptedAt.CompareAndSwap(nil, &place)
+		if known && g.main {
+			g.run.interruptedAt.CompareAndSwap(nil, new(at.place()))
 		}
 		g.exitIfStopped()
 	}
 	if message := m.watch.inspect(&g.run.growth); message != "" {
-		failure := &Failure{Kind: Exhausted, Message: message, Trace: []Frame{{Place: at.place()}}}
+		failure := &Failure{Kind: Exhausted, Message: message}
+		if known {
+			failure.Trace = []Frame{{Place: at.place()}}
+		}
 		if g.run.ended.Load() {
 			m.report(failure)
 		}
