@@ -63,11 +63,7 @@ def test_interrupt_keeps_the_state(mode):
     with started(interrupt_mode=mode) as kernel:
         kernel.run("keep := 42")
         kernel.manager.interrupt_kernel()  # with nothing to interrupt
-        while mode == "message":  # it comes by another channel, and could arrive after a cell
-            status = kernel.client.get_iopub_msg(timeout=TIMEOUT)
-            served = status["parent_header"].get("msg_type") == "interrupt_request"
-            if served and status["content"]["execution_state"] == "idle":
-                break
+        kernel.run("time.Sleep(time.Second / 4)")  # takes that interrupt, if it comes late
         for code in ["for {}", "time.Sleep(time.Hour)", "<-make(chan int)"]:
             request = kernel.begin(code)
             kernel.manager.interrupt_kernel()

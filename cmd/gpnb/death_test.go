@@ -61,7 +61,7 @@ kept := len(xs) > 0; xs = nil; kept
 	limited := exec.Command("sh", append([]string{"-c", `ulimit -v 3000000; exec "$@"`, "sh"}, run.Args...)...)
 	limited.Dir, limited.Env = run.Dir, run.Env
 	out, err := limited.CombinedOutput()
-	if err != nil || !strings.Contains(string(out), "out of memory: the cell has taken") || !strings.Contains(string(out), "true\n") {
+	if err != nil || !strings.Contains(string(out), "out of memory: ") || !strings.Contains(string(out), "true\n") {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

@@ -56,6 +56,7 @@ const (
 	Assert     Op = "Assert"     // From, To: func(From) (To, bool)
 	MustAssert Op = "MustAssert" // From, To: func(From) To
 	Make       Op = "Make"       // T: func(length, capacity int) T
+	Grow       Op = "Grow"       // E: func(length, oldCapacity int), which panics if so many elements would not fit
 	Whole      Op = "Whole"      // *[n]E, []E: func(*[n]E) []E
 	Bind       Op = "Bind"       // Method, Receiver, F: func(Method, Receiver) F
 	Guard      Op = "Guard"      // F: func(F) F, safe to call on a goroutine of a library

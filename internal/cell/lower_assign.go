@@ -45,6 +45,10 @@ func (f *function) update(t target, op token.Token, v value) {
 		f.noteLast(LastWrite, f.stmtPos)
 		t.place = f.entry(f.atom(t.place), f.atom(*t.key))
 	}
+	if hasInfo(t.place.typ, types.IsString) {
+		v = f.atom(v)
+		f.checkGrowth(t.place, f.lengthOf(v))
+	}
 	f.emit("%s %s= %s", t.place, op, f.rightOperand(op, t.place.typ, v))
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 // Fault: yaegi lacks min, max, clear and new(value). Its panic wraps the value,
-// its append spreads a lone slice, and a huge make kills the process.
+// its append spreads a lone slice, and a huge make or append kills the process.
 //
 // So these are written out or left to the run-time support, and the operands of
 // the others are names of exactly the right types.
@@ -99,12 +99,35 @@ func (f *function) append(args []value, spread bool) value {
 		if !hasInfo(args[1].typ, types.IsString) {
 			args[1] = f.convert(args[1], t)
 		}
-		return f.snapshot(compose(t, token.HighestPrec, "append(%s, %s...)", f.atom(args[0]), f.atom(args[1])))
+		head, tail := f.atom(args[0]), f.atom(args[1])
+		f.checkGrowth(head, f.lengthOf(tail))
+		return f.snapshot(compose(t, token.HighestPrec, "append(%s, %s...)", head, tail))
 	}
 	for i := range args[1:] {
 		args[i+1] = f.atom(f.convert(args[i+1], elem))
 	}
+	args[0] = f.atom(args[0])
+	f.checkGrowth(args[0], f.integer(len(args)-1))
 	return f.snapshot(compose(t, token.HighestPrec, "append(%s)", list(args)))
+}
+
+func (f *function) lengthOf(x value) value { return compose(intType, token.HighestPrec, "len(%s)", x) }
+
+// checkGrowth comes before more elements are added to x, a slice or a string.
+// Only a long one is worth the call that looks at the free memory.
+func (f *function) checkGrowth(x, more value) {
+	const long = 1 << 16
+	elem, capacity := types.Type(types.Typ[types.Byte]), f.integer(0)
+	if is[*types.Slice](x.typ) {
+		elem, capacity = elementType(x.typ), compose(intType, token.HighestPrec, "cap(%s)", x)
+	}
+	f.when(infix(boolType, token.GTR, f.lengthOf(x), f.integer(long)), func() {
+		length := f.snapshot(infix(intType, token.ADD, f.lengthOf(x), more))
+		f.when(infix(boolType, token.GTR, length, capacity), func() {
+			f.notePlace(f.stmtPos)
+			f.emit("%s(%s, %s)", f.link.Op(Grow, elem), length, capacity)
+		})
+	})
 }
 
 // extreme lowers min or max. Only ties and NaNs need the run-time support.

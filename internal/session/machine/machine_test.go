@@ -31,7 +31,6 @@ func TestMemoryRunsOutGently(t *testing.T) {
 		{"func copies(a [1 << 8]int) int { return copies(a) + 1 }\ncopies([1 << 8]int{})", "stack overflow"},
 		{"type loop int\nfunc (l loop) String() string { return fmt.Sprint(l) }\nfmt.Sprint(loop(0))", "stack overflow"},
 		{"type self struct{ fmt.Stringer }\ns := &self{}\ns.Stringer = s\nfmt.Sprint(s)", "stack overflow"},
-		{"func() { for s := \"x\"; len(s) < 1<<30; { s += s } }()", "out of memory"},
 		{"func() { for all := [][]byte{}; len(all) < 2000; { all = append(all, make([]byte, 1<<20)); time.Sleep(time.Microsecond) } }()", "out of memory"},
 	} {
 		err := m.Execute(t.Context(), 1, c.code)
@@ -42,5 +41,19 @@ func TestMemoryRunsOutGently(t *testing.T) {
 	const garbage = "for range 1000 { _ = make([]byte, 1<<20) }"
 	if err := m.Execute(t.Context(), 1, garbage); err != nil {
 		t.Errorf("garbage counts as used: %v", err)
+	}
+}
+
+func TestGrowthThatWouldNotFitIsRefused(t *testing.T) {
+	m := small(t)
+	for _, code := range []string{
+		"\nfunc() { s := strings.Repeat(\"x\", 160<<20); s += s }()",
+		"\nfunc() { s := make([]byte, 160<<20); s = append(s, s...) }()",
+		"\nfunc() { s := make([]int32, 40<<20); s = append(s, 1) }()",
+	} {
+		err := m.Execute(t.Context(), 1, code)
+		if err == nil || !strings.Contains(err.Error(), "In[1]:2: panic: out of memory: there is no room to grow") {
+			t.Errorf("%s\nends with %v", code, err)
+		}
 	}
 }

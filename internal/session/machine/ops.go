@@ -33,6 +33,8 @@ func (l *linker) Op(op cell.Op, operands ...types.Type) string {
 		impl = l.types.mustAssert(typeString(operands[0]), l.types.describe(operands[1]))
 	case cell.Make:
 		impl, in = l.maker(out[0]), []reflect.Type{reflect.TypeFor[int](), reflect.TypeFor[int]()}
+	case cell.Grow:
+		impl, in, out = l.grower(out[0]), []reflect.Type{reflect.TypeFor[int](), reflect.TypeFor[int]()}, nil
 	case cell.Whole:
 		impl = func(args []reflect.Value) []reflect.Value {
 			array := indirect(args[0])
@@ -137,6 +139,15 @@ func (m *Machine) maker(t reflect.Type) invoker {
 		}
 		m.watch.reserve("make", bytes(capacity))
 		return one(reflect.MakeSlice(t, length, capacity))
+	}
+}
+
+// grower makes the Grow operation for elements of type t.
+func (m *Machine) grower(t reflect.Type) invoker {
+	return func(args []reflect.Value) []reflect.Value {
+		length, capacity := args[0].Int(), args[1].Int()
+		m.watch.grow(uint64(max(length, capacity+capacity/4)) * uint64(t.Size())) // as the runtime grows a large slice
+		return nil
 	}
 }
 

@@ -56,11 +56,8 @@ func (w *watch) hold() (release func()) {
 
 // A growth is how the heap has grown during a run.
 type growth struct {
-	base      uint64 // the least that the heap has held
-	allocated uint64 // the bytes ever allocated, at the latest inspection
-	checked   uint64 // the same, when the free memory was last looked up
-	burst     uint64 // what was allocated between two inspections, the last time that was large
-	steps     int    // how often a large amount has been allocated
+	base, last uint64
+	steps      int // how often it has been seen to grow by a large allocation
 }
 
 // inspect answers an alert. It returns why the calling goroutine must stop, or "".
@@ -75,59 +72,49 @@ func (w *watch) inspect(g *growth) string {
 	if stack := forge.StackSize(); stack >= deepStack || stack >= largeAllocation && 4*stack > w.free() {
 		return "stack overflow: the recursion is too deep; check that it ends, or use a loop"
 	}
-	return w.inspectHeap(g)
-}
-
-func (w *watch) inspectHeap(g *growth) string {
-	heap, allocated := heapSize(), metric("/gc/heap/allocs:bytes")
-	if g.base == 0 {
-		*g = growth{base: heap, allocated: allocated, checked: allocated}
+	heap := heapSize()
+	if g.base == 0 || heap < g.base {
+		g.base, g.last = heap, heap
 	}
-	g.base = min(g.base, heap)
-	burst := allocated - g.allocated
-	g.allocated = allocated
-	if allocated < g.checked+largeAllocation {
+	if heap < g.last+largeAllocation {
 		return ""
 	}
-	g.checked = allocated
+	g.last = heap
 	g.steps++
-
-	// A slice or string grows by moving to one block, from 1.25 to 2 times as large as the last.
-	factor := 0.0
-	if burst >= largeAllocation {
-		factor = min(2, max(1.25, float64(burst)/float64(max(g.burst, 1))))
-		g.burst = burst
-	}
-	canGrow := func(heap uint64) bool {
-		taken := heap - min(heap, g.base)
-		return taken <= w.free() && w.fitsBlock(uint64(factor*float64(min(burst, taken))))
-	}
-	if g.steps < 3 || canGrow(heap) { // one large step is no trend
+	// To grow a buffer or map takes a block a quarter larger than it is. One large step is no trend.
+	canGrow := func() bool { return g.last < g.base || w.fitsBlock((g.last-g.base)/4*5) }
+	if g.steps < 3 || canGrow() {
 		return ""
 	}
 	debug.FreeOSMemory()
-	heap = heapSize()
-	if canGrow(heap) {
+	g.last = heapSize()
+	if canGrow() {
 		return ""
 	}
-	return fmt.Sprintf("out of memory: the cell has taken %s and %s is left; set its large variables to nil",
-		size(float64(heap-g.base)), size(float64(w.free())))
+	return fmt.Sprintf("out of memory: the cell has taken %s, and the %s left is too little to go on; set its large variables to nil",
+		size(float64(g.last-g.base)), size(float64(w.free())))
 }
 
 // fitsBlock reports whether one block of so many bytes can be allocated. When address
 // space is short it must fit in a gap of the heap, whose free bytes lie on both sides of the last block.
 func (w *watch) fitsBlock(bytes uint64) bool {
-	if bytes < largeAllocation {
-		return true
-	}
 	free := w.free()
-	return 3*bytes <= free || bytes <= free && canMap(bytes+2*largeAllocation) // the heap maps in steps
+	return bytes <= free/3 || bytes <= free && canMap(bytes+2*largeAllocation) // the heap maps in steps
 }
 
-func heapSize() uint64 { return metric("/memory/classes/heap/objects:bytes") }
+// grow panics if a slice or string could not move to a block of so many bytes.
+func (w *watch) grow(bytes uint64) {
+	if bytes < largeAllocation/4 || w.fitsBlock(bytes) {
+		return
+	}
+	debug.FreeOSMemory()
+	if !w.fitsBlock(bytes) {
+		panic(plainError(fmt.Sprintf("out of memory: there is no room to grow to %s in one piece; check that the loop ends", size(float64(bytes)))))
+	}
+}
 
-func metric(name string) uint64 {
-	sample := []metrics.Sample{{Name: name}}
+func heapSize() uint64 {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
