@@ -19,6 +19,7 @@ type dateTally struct {
 	differ     bool                      // some date's meaning depends on the order
 	undotted   bool                      // some open date is not like 31.01.2024
 	shortYears bool
+	settled    []int64 // the dates that have one meaning, by row, which spares parsing them twice
 }
 
 func (t *dateTally) addDate(d spelling.Date) {
@@ -102,13 +103,16 @@ func (r *reader) convertDates(c *Column, from cells, t tally) (note string) {
 	}
 	c.Micros = from.micros
 	if c.Micros == nil {
+		c.Micros = t.settled
+	}
+	if c.Micros == nil {
 		c.Micros = slices.Repeat([]int64{NoTime}, len(from.fields))
 	}
 	for i, f := range from.fields {
 		if r.meter.stopsAt("dates", i, len(from.fields)) {
 			break
 		}
-		if f == "" {
+		if f == "" || c.Micros[i] != NoTime {
 			continue
 		}
 		micros, fault := readDate(f, orders)

@@ -178,13 +178,13 @@ func (r *reader) count(c cells) tally {
 		}
 		if words[f] {
 			t.words++
-		} else if spelling.IsMissing(f) || t.dates > t.numbers && t.countDate(f) { // the likelier sort first
+		} else if spelling.IsMissing(f) || t.dates > t.numbers && t.countDate(c.fields, i) { // the likelier sort first
 			continue
 		} else if n, ok := parseNumber(f); ok {
 			t.numbers++
 			t.addNumber(f, n)
 			add(numbers, f)
-		} else if t.countDate(f) {
+		} else if t.countDate(c.fields, i) {
 			continue
 		} else if spelling.IsMeasurement(f) {
 			t.measurements++
@@ -200,13 +200,24 @@ func (r *reader) count(c cells) tally {
 	return t
 }
 
-func (t *tally) countDate(field string) bool {
-	d, ok := spelling.ParseDate(field)
-	if ok {
-		t.dates++
-		t.addDate(d)
+// countDate counts field i if it is a date.
+func (t *tally) countDate(fields []string, i int) bool {
+	d, ok := spelling.ParseDate(fields[i])
+	if !ok {
+		return false
 	}
-	return ok
+	t.dates++
+	t.addDate(d)
+	if d.Open || d.ShortYear {
+		return true
+	}
+	if t.settled == nil {
+		t.settled = slices.Repeat([]int64{NoTime}, len(fields))
+	}
+	if micros, ok := d.In(spelling.YearFirst); ok {
+		t.settled[i] = micros
+	}
+	return true
 }
 
 // sort decides what the column holds. In doubt it chooses numbers: labels
