@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gpnb/gpnb/internal/progress"
 	"github.com/gpnb/gpnb/kernel"
 )
 
@@ -31,9 +32,10 @@ type Process struct {
 	ended chan struct{} // closed when death is set
 	death *Death
 
-	mu    sync.Mutex
-	out   kernel.Output // of the latest cell
-	comms map[string]kernel.Comm
+	mu     sync.Mutex
+	out    kernel.Output // of the latest cell
+	notify func(string)  // likewise
+	comms  map[string]kernel.Comm
 }
 
 // Start starts a command that calls [Work]. What the worker writes to its real
@@ -107,6 +109,7 @@ func (p *Process) Execute(ctx context.Context, cell kernel.Cell, out kernel.Outp
 	_, c.HasComms = out.(kernel.CommOutput)
 	p.mu.Lock()
 	p.out = out
+	p.notify = func(text string) { progress.Notify(ctx, text) }
 	for id, comm := range p.comms {
 		if comm.Closed() {
 			c.ClosedComms = append(c.ClosedComms, id)
@@ -152,6 +155,7 @@ func (p *Process) IsComplete(code string) (status kernel.Completeness, indent st
 func (p *Process) answer(ctx context.Context, c *call) *reply {
 	p.mu.Lock()
 	out, comm := p.out, p.comms[c.Comm]
+	notify := p.notify
 	p.mu.Unlock()
 
 	r := new(reply)
@@ -179,6 +183,8 @@ func (p *Process) answer(ctx context.Context, c *call) *reply {
 		}
 	case commClosed:
 		r.Flag = comm == nil || comm.Closed()
+	case notice:
+		notify(c.Text)
 	}
 	return r
 }

@@ -31,6 +31,7 @@ const (
 	sendComm                              // Comm, Message
 	closeComm                             // Comm
 	commClosed                            // Comm: Flag
+	notice                                // Text
 )
 
 type call struct {

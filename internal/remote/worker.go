@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/gpnb/gpnb/internal/progress"
 	"github.com/gpnb/gpnb/kernel"
 )
 
@@ -51,6 +52,7 @@ func (w *worker) answer(ctx context.Context, c *call) *reply {
 		if c.HasComms {
 			out = commOutput{output{w}}
 		}
+		ctx = progress.WithNotices(ctx, func(text string) { w.ask(&call{Method: notice, Text: text}) })
 		var err error
 		r.Display, err = w.eval.Execute(ctx, c.Cell, out)
 		if err != nil {
