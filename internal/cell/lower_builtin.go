@@ -107,11 +107,20 @@ func (f *function) append(args []value, spread bool) value {
 		args[i+1] = f.atom(f.convert(args[i+1], elem))
 	}
 	args[0] = f.atom(args[0])
-	f.checkGrowth(args[0], f.integer(len(args)-1))
+	check := func() { f.checkGrowth(args[0], f.integer(len(args)-1)) }
+	if len(args) == 2 { // the usual case, which has a quicker test
+		f.when(infix(boolType, token.EQL, f.lengthOf(args[0]), f.capacityOf(args[0])), check)
+	} else {
+		check()
+	}
 	return f.snapshot(compose(t, token.HighestPrec, "append(%s)", list(args)))
 }
 
 func (f *function) lengthOf(x value) value { return compose(intType, token.HighestPrec, "len(%s)", x) }
+
+func (f *function) capacityOf(x value) value {
+	return compose(intType, token.HighestPrec, "cap(%s)", x)
+}
 
 // checkGrowth comes before more elements are added to x, a slice or a string.
 // Only a long one is worth the call that looks at the free memory.
@@ -119,7 +128,7 @@ func (f *function) checkGrowth(x, more value) {
 	const long = 1 << 16
 	elem, capacity := types.Type(types.Typ[types.Byte]), f.integer(0)
 	if is[*types.Slice](x.typ) {
-		elem, capacity = elementType(x.typ), compose(intType, token.HighestPrec, "cap(%s)", x)
+		elem, capacity = elementType(x.typ), f.capacityOf(x)
 	}
 	f.when(infix(boolType, token.GTR, f.lengthOf(x), f.integer(long)), func() {
 		length := f.snapshot(infix(intType, token.ADD, f.lengthOf(x), more))
