@@ -36,7 +36,7 @@ test-release: $(TEST)/ready
 # The packages that run goroutines. Whole fits are slow under the detector, so gplib runs its tests of threads only.
 test-race:
 	CGO_ENABLED=1 go test -race ./kernel ./internal/session/... ./internal/partial ./internal/remote ./internal/widget ./gplib/table \
-		$(addprefix ./gplib/internal/,cov exact fit linalg slurm sparse statespace task)
+		$(addprefix ./gplib/internal/,cov exact fit latent linalg slurm sparse statespace task)
 	CGO_ENABLED=1 go test -race ./gplib -run 'Thread|Interrupt|Cancel|Goroutines'
 
 notebooks: gpnb

@@ -22,6 +22,37 @@ func under(name string, roots ...string) bool {
 	return false
 }
 
+// layers orders the packages under gplib/internal, lowest first, as docs/architecture.md does.
+// A package imports from its own layer and from those below.
+var layers = [][]string{
+	numerics:  {"axis", "budget", "dist", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "root", "simd", "slurm", "task"},
+	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect"},
+	engines:   {"acquire", "exact", "experts", "fit", "infer", "kalman", "latent", "lvm", "quadrature", "sparse", "statespace"},
+	tables:    {"input", "report"},
+	models:    {"model"},
+	verbs:     {"check", "embedding", "groups", "mixture", "search", "sensitivity", "store", "trials", "validate"},
+	pictures:  {"chart", "explore"},
+	benchmark: {"timing"},
+}
+
+const (
+	numerics = iota
+	parts
+	engines
+	tables
+	models
+	verbs
+	pictures
+	benchmark
+)
+
+// layerOf returns the layer of a package under gplib/internal, or -1.
+func layerOf(name string) int {
+	rest, _ := strings.CutPrefix(name, "gplib/internal/")
+	root, _, _ := strings.Cut(rest, "/")
+	return slices.IndexFunc(layers, func(layer []string) bool { return slices.Contains(layer, root) })
+}
+
 // forbidden returns the rule that an import breaks, or "". The project's
 // packages are named from its root.
 func forbidden(from, to string, own bool) string {
@@ -30,8 +61,14 @@ func forbidden(from, to string, own bool) string {
 		return "kernel, dsl and internal/cell import nothing else of the project"
 	case under(from, "gplib") && under(to, "kernel", "internal/session", "github.com/traefik/yaegi"):
 		return "the library knows nothing of notebooks"
-	case under(from, "gplib/internal") && under(to, "gplib/figure", "gplib/table", "gonum.org/v1/plot"):
-		return "the numerics import no figures or tables"
+	case under(from, "gplib/internal") && layerOf(from) < 0:
+		return "it is in no layer; add it to layers"
+	case under(from, "gplib/internal") && under(to, "gplib/internal") && layerOf(to) > layerOf(from):
+		return "that is in a higher layer"
+	case under(from, "gplib/internal") && under(to, "gplib/table") && layerOf(from) < tables:
+		return "the numerics know no tables"
+	case under(from, "gplib/internal") && under(to, "gplib/figure") && layerOf(from) < pictures:
+		return "only the top layer makes figures"
 	case under(to, "github.com/go-zeromq/zmq4") && !under(from, "kernel"):
 		return "only kernel imports zmq4"
 	case under(from, "gplib") && under(to, "gonum.org/v1/plot") && !under(from, "gplib/figure"):

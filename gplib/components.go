@@ -2,13 +2,32 @@ package gplib
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
+
+// A Curve is the posterior of a function at some points.
+type Curve struct {
+	Name                   string
+	Mean, SD, Lower, Upper []float64
+
+	columns []int // the inputs on which it depends
+}
+
+func newCurve(c model.Curve) Curve {
+	return Curve{Name: c.Name, Mean: c.Mean, SD: c.SD, Lower: c.Lower, Upper: c.Upper, columns: c.Columns}
+}
+
+func (c Curve) curve() model.Curve {
+	return model.Curve{Name: c.Name, Band: model.Band{Mean: c.Mean, SD: c.SD, Lower: c.Lower, Upper: c.Upper}, Columns: c.columns}
+}
 
 // Components split a model's function into its summands.
 type Components struct {
@@ -19,7 +38,8 @@ type Components struct {
 	PriorMean []float64
 	X         [][]float64 // the points, by row
 
-	set curveSet
+	of *model.Problem
+	x  cov.Points
 }
 
 // Components returns the posterior of each summand: along the input if there is
@@ -27,47 +47,22 @@ type Components struct {
 //
 // Options: [Range], [At], [Level].
 func (m *Model) Components(ctx context.Context, opts ...Option) (*Components, error) {
-	s, err := newSettings("Components", opts, "Range", "At", "Level")
+	s, err := newSettings("Model.Components", opts)
 	if err != nil {
 		return nil, err
 	}
-	if err := m.oneFunction("Components"); err != nil {
+	if err := m.fit.RequireOneFunction("Components"); err != nil {
 		return nil, err
 	}
-	c := &Components{}
-	if c.set, err = m.curveSet(s); err != nil {
+	x, err := chart.CurvePoints(m.fit.Estimate, s.at, s.Ranges)
+	if err != nil {
 		return nil, err
 	}
-	c.X = rowsOf(c.set.x)
-	if c.PriorMean, err = m.mean.at(c.set.x); err != nil {
+	parts, prior, err := m.fit.Components(ctx, x, s.Level)
+	if err != nil {
 		return nil, err
 	}
-	add := func(name string, part *cov.Covariance, columns []int, offset []float64) error {
-		curve, err := m.curve(ctx, name, question{target: cov.Target{Cov: part, X: c.set.x}, offset: offset, level: s.level, draws: plotDraws})
-		curve.columns = slices.Compact(slices.Sorted(slices.Values(columns)))
-		c.Parts = append(c.Parts, curve)
-		return err
-	}
-	if trend := m.cov.TrendPart(); trend != nil {
-		if err := add(m.mean.name+" mean", trend, m.mean.trend.Columns, c.PriorMean); err != nil {
-			return nil, err
-		}
-		clear(c.PriorMean)
-	}
-	for _, n := range m.cov.Summands() {
-		if n.White() {
-			continue
-		}
-		terms := n.Terms()
-		columns := slices.Concat(apply(terms, func(t *cov.Term) []int { return t.Columns })...)
-		if err := add(fmt.Sprintf("%d: %s", terms[0].Index, n), m.cov.Part(n), columns, nil); err != nil {
-			return nil, err
-		}
-	}
-	if c.Parts == nil {
-		return nil, fmt.Errorf("%s is noise alone, so it has no components", m.cov.Root)
-	}
-	return c, nil
+	return &Components{Parts: list.Map(parts, newCurve), PriorMean: prior, X: obs.ByRow(x), of: m.fit.Problem, x: x}, nil
 }
 
 // Table returns the points, with the mean and sd of each part.
@@ -76,7 +71,7 @@ func (c *Components) Table() *table.Table {
 	for _, p := range c.Parts {
 		columns = append(columns, table.Numbers(p.Name, p.Mean), table.Numbers(p.Name+" sd", p.SD))
 	}
-	return tabulate(inputColumns(c.set.model.cov.Columns, c.set.x), columns...)
+	return report.Table(report.Inputs(c.of.Cov.Columns, c.x), columns...)
 }
 
 // String returns the table as text.
@@ -87,7 +82,5 @@ func (c *Components) HTML() string { return c.Table().HTML() }
 
 // Plot draws a panel for each part, with its band.
 func (c *Components) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	panels := apply(c.Parts, func(p Curve) *figure.Figure { return c.set.plot(p).Title(p.Name).YLabel(c.set.model.functionName()) })
-	_, err := newSettings("Plot", opts)
-	return figure.Grid(1+len(panels)/6, panels...), err
+	return chart.Components(c.of, c.x, list.Map(c.Parts, Curve.curve)), noOptions("Plot", opts)
 }

@@ -2,37 +2,42 @@ package gplib
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/experts"
-	"github.com/gpnb/gpnb/gplib/internal/fit"
-	"github.com/gpnb/gpnb/internal/progress"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mixture"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/validate"
+	"github.com/gpnb/gpnb/gplib/table"
 )
-
-type expertSettings struct{ count int }
 
 // Experts fixes the number of experts in [Mix], from 1 to 8.
 func Experts(n int) Option {
-	return Option{"Experts", func(s *settings) error {
-		if s.experts.count = n; n < 1 || n > experts.Most {
-			return fmt.Errorf("gp.Experts(%d): give from 1 to %d, or leave it out to let the data choose", n, experts.Most)
-		}
-		return nil
-	}}
+	return within("Experts", n, 1, experts.Most, ", or leave it out to let the data choose", func(s *settings) *int { return &s.experts })
 }
 
 // A Mixture is a few Gaussian processes, the experts, each fitted to its own
 // region of x, and a gate that weighs their predictions. It is immutable.
 type Mixture struct {
-	single   *Model // one GP for all the rows
-	experts  []*Model
-	gate     experts.Gate
-	asked    int      // the number of experts, or 0 if the data chose it
-	warnings []string // about the data
+	mixture *mixture.Mixture
+	single  *Model
+	experts []*Model
+}
+
+func newMixture(m *mixture.Mixture) *Mixture {
+	single := &Model{m.Single}
+	if len(m.Experts) == 1 {
+		return &Mixture{mixture: m, single: single, experts: []*Model{single}}
+	}
+	return &Mixture{mixture: m, single: single, experts: list.Map(m.Experts, func(f *model.Fit) *Model { return &Model{f} })}
 }
 
 // Mix fits a mixture of experts, for data whose noise or smoothness changes with x.
@@ -43,120 +48,19 @@ type Mixture struct {
 // Options: [Experts], [Mean], [MeanFunc], [Errors], [Term], [Method], [Optimizer],
 // [Thorough], [Seed].
 func Mix(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mixture, error) {
-	s, err := newSettings("Mix", opts, "Experts", "Mean", "MeanFunc", "Errors", "Term", "Method", "Optimizer", "Thorough", "Seed")
+	s, err := newSettings("Mix", opts)
 	if err != nil {
 		return nil, err
 	}
-	d, err := toDraft(covariance, x, y, s)
+	request, err := s.request(covariance, x, y)
 	if err != nil {
 		return nil, err
 	}
-	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
-	progress.Report(ctx, progress.Update{Task: "fitting", Detail: "one GP"})
-	single, quiet := d.model(), progress.With(ctx, nil)
-	if err := single.fit(quiet, d.Cov, d.Columns); err != nil {
-		return nil, err
-	}
-	mix, err := divide(ctx, single, s.experts.count)
+	m, err := mixture.Fit(ctx, request, s.experts)
 	if err != nil {
 		return nil, err
 	}
-	mix.warnings = slices.Concat(d.Warnings, single.cov.Warnings)
-	for _, m := range slices.Compact(slices.Concat([]*Model{single}, mix.experts)) {
-		if err := m.review(quiet); err != nil {
-			return nil, err
-		}
-	}
-	return mix, nil
-}
-
-// divide shares a model's rows out among so many experts or, for 0, as many as pay their way.
-func divide(ctx context.Context, single *Model, asked int) (*Mixture, error) {
-	p, err := single.expertProblem(asked)
-	if err != nil {
-		return nil, err
-	}
-	alone, mix := &Mixture{single: single, experts: []*Model{single}, asked: asked}, &Mixture{single: single, asked: asked}
-	if !constant(p.Y) {
-		if mix.gate, err = experts.Divide(ctx, p); err != nil {
-			return nil, err
-		}
-	}
-	if found := len(mix.gate) + 1; found < asked {
-		return nil, fmt.Errorf("gp.Experts(%d): the %s could be shared among only %s, as each needs %d or more in which %s varies; ask for fewer",
-			asked, count(single.Len(), "row"), count(found, "expert"), p.FewestRows(), single.output)
-	}
-	if len(mix.gate) == 0 {
-		return alone, nil
-	}
-	quiet := progress.With(ctx, nil)
-	for k, rows := range mix.gate.Rows(single.data.x) {
-		progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: expertName(k)})
-		e := &Model{output: single.output, settings: single.settings, data: single.data.pick(rows)}
-		err := e.fit(quiet, single.cov.Source, single.cov.Columns)
-		if err == nil {
-			err = e.preferNoise(quiet)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", expertName(k), err)
-		}
-		mix.experts = append(mix.experts, e)
-	}
-	// Large data were divided on samples, which may miss detail that one GP finds in all the rows.
-	if asked == 0 && mix.LogEvidence() < single.LogEvidence() {
-		return alone, nil
-	}
-	return mix, nil
-}
-
-// preferNoise serves an expert whose length has fallen below the spacing of its few rows. They can
-// hardly tell such a function from noise, but it would predict a row that nearly repeats one of
-// them with no doubt at all. So the length is kept to two spacings, unless the evidence objects.
-func (m *Model) preferNoise(ctx context.Context) error {
-	t, spacing := m.termLikeNoise()
-	if t == nil || !m.cov.HasNoise() || m.Method() != "exact" {
-		return nil
-	}
-	p, err := m.problem()
-	if err != nil {
-		return err
-	}
-	bounded := *m.cov
-	p.Cov, bounded.Params = &bounded, slices.Clone(bounded.Params)
-	for i, param := range bounded.Params {
-		if least := 2 * spacing * m.theta[i]; param.Term == t && param.Role == cov.Length && least < param.Hi {
-			bounded.Params[i].Lo = least
-		}
-	}
-	smooth, err := fit.Maximise(ctx, p)
-	if err != nil || smooth.Value < m.search.Value-costlyValue {
-		return err
-	}
-	smooth.Evaluations += m.search.Evaluations
-	m.search = smooth
-	m.engine.(exactEngine).Absorb(smooth.Theta)
-	return m.condition(ctx, smooth.Theta)
-}
-
-func (m *Model) expertProblem(asked int) (experts.Problem, error) {
-	y, err := m.mean.residuals(m.data)
-	p := experts.Problem{
-		Problem: exact.Problem{Cov: m.cov, X: m.data.x, Y: y, Known: m.data.variances()},
-		Theta:   m.theta, Free: len(m.freeParams()), Columns: m.numericColumns(), Count: asked, Seed: m.settings.seed,
-		Centred: m.mean.name != "zero" && m.mean.function == nil,
-		Fit: func(part exact.Problem) fit.Problem {
-			f := fit.Problem{Cov: part.Cov, X: part.X, Y: m.mean.detrended(part.X, part.Y), Seed: m.settings.seed}
-			exactEngine{Problem: part}.equip(&f)
-			return f
-		},
-	}
-	if p.Centred {
-		p.Free++
-	}
-	if err == nil && len(p.Columns) == 0 {
-		err = errors.New("the gate needs an input of numbers or dates, and x has only the levels of groups; use gp.Fit")
-	}
-	return p, err
+	return newMixture(m), nil
 }
 
 // Experts returns the experts, each a model of the rows in its region.
@@ -173,41 +77,132 @@ func (mix *Mixture) Inputs() []string { return mix.single.Inputs() }
 
 // LogEvidence returns the sum of the experts' log evidences. It takes the
 // regions as given, so it flatters a mixture more than it does one GP.
-func (mix *Mixture) LogEvidence() (sum float64) {
-	for _, e := range mix.experts {
-		sum += e.LogEvidence()
-	}
-	return sum
-}
+func (mix *Mixture) LogEvidence() float64 { return mix.mixture.LogEvidence() }
 
 // EvidenceKind says whether the experts' evidences are exact.
-func (mix *Mixture) EvidenceKind() EvidenceKind {
-	for _, e := range mix.experts {
-		if e.EvidenceKind() != Exact {
-			return e.EvidenceKind()
-		}
-	}
-	return Exact
-}
+func (mix *Mixture) EvidenceKind() EvidenceKind { return EvidenceKind(mix.mixture.Evidence()) }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt each expert.
-func (mix *Mixture) Warnings() []string {
-	if len(mix.experts) == 1 {
-		return mix.single.Warnings()
+func (mix *Mixture) Warnings() []string { return mix.mixture.Warnings() }
+
+// Notes returns what the fit found that is no cause for doubt, such as that one GP is enough.
+func (mix *Mixture) Notes() []string { return mix.mixture.Notes() }
+
+// Regions says where each expert rules, as in "14 ≤ times < 40".
+func (mix *Mixture) Regions() []string { return mix.mixture.Regions() }
+
+// Predict returns the mixture's density at the points x. Its mean and sd are the
+// true moments, and its intervals the true quantiles, so near a boundary they
+// need not be symmetric about the mean.
+//
+// Options: [Level], [Errors] (those of the new observations).
+func (mix *Mixture) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
+	s, err := newSettings("Mixture.Predict", opts)
+	if err != nil {
+		return nil, err
 	}
-	warnings := slices.Clone(mix.warnings)
-	for k, e := range mix.experts {
-		if value, share := commonest(e.data.y); share >= 0.8 {
-			warnings = append(warnings, fmt.Sprintf("%s: %s is %g in %.0f%% of its rows; an expert must see it vary, so its band is too wide there; leave a constant stretch out of the data",
-				expertName(k), e.output, value, 100*share))
-		}
-		for _, w := range e.Warnings() {
-			if !slices.Contains(mix.warnings, w) {
-				warnings = append(warnings, expertName(k)+": "+w)
-			}
-		}
-	}
-	return warnings
+	return s.predict(ctx, mix.mixture, x)
 }
 
-func expertName(k int) string { return fmt.Sprint("expert ", k) }
+// Score predicts test data and compares. The log score is that of the mixture's density.
+//
+// Options: [Level], [Errors] (those of the test rows).
+func (mix *Mixture) Score(ctx context.Context, x, y any, opts ...Option) (*Score, error) {
+	return score(ctx, mix.mixture, x, y, opts)
+}
+
+// LeaveOneOut predicts each row of the data from all the others. The gate and the
+// parameters stay those of the whole fit, which flatters a mixture a little.
+//
+// Options: [Level].
+func (mix *Mixture) LeaveOneOut(ctx context.Context, opts ...Option) (*Score, error) {
+	return leaveOneOut(ctx, mix.mixture, opts)
+}
+
+// CrossValidate is [Model.CrossValidate], with the gate and the experts chosen
+// afresh in each fold. [Mixture.Single] gets the same folds, so the scores compare.
+//
+// Options: [Folds], [Seed] (of the dealing), [Level], [On], [Jobs], [JobFolder].
+func (mix *Mixture) CrossValidate(ctx context.Context, opts ...Option) (*CrossValidation, error) {
+	return crossValidate(ctx, mix.mixture.Single, validate.Folding{Kind: mixture.Folds, Variant: mix.mixture.Asked}, opts)
+}
+
+// Plot draws the mixture as [Model.Plot] draws a model. With one input or two, it adds the gate.
+//
+// Options: [Range], [Level], [Latent].
+func (mix *Mixture) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
+	s, err := newSettings("Mixture.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Mixture(ctx, mix.mixture, s.Options)
+}
+
+// Table returns the parameters, with a column for each expert.
+func (mix *Mixture) Table() *table.Table {
+	columns := paramNames(mix.mixture.Experts[0].Problem)
+	for k, e := range mix.mixture.Experts {
+		columns = append(columns, table.Texts(mixture.Name(k), e.ValueTexts(e.Theta)))
+	}
+	return report.Table(nil, columns...)
+}
+
+func (mix *Mixture) report() report.Report {
+	one := mix.mixture.Single
+	lines := []string{fmt.Sprintf("%s for %s of %s, with log evidence %.3f",
+		phrase.Count(len(mix.experts), "expert"), phrase.Count(one.Len(), "row"), one.Spec.Output, mix.LogEvidence())}
+	where := ""
+	if len(mix.experts) > 1 {
+		lines[0] += fmt.Sprintf("; one GP has %.3f", one.LogEvidence())
+		where = "where "
+	}
+	for k, region := range mix.Regions() {
+		lines = append(lines, fmt.Sprintf("%s rules %s%s (%s)", mixture.Name(k), where, region, phrase.Count(mix.experts[k].Len(), "row")))
+	}
+	return report.Report{Code: model.Tidy(one.Spec.Cov), Lines: lines, Table: mix.Table(), Warnings: mix.Warnings(), Notes: mix.Notes()}
+}
+
+// String summarises the mixture: where each expert rules, its parameters, and any warnings.
+func (mix *Mixture) String() string { return mix.report().Text() }
+
+// HTML is the summary as a notebook shows it.
+func (mix *Mixture) HTML() string { return mix.report().HTML() }
+
+// A Gate is how a mixture weighs its experts at some points.
+type Gate struct {
+	Weights [][]float64 // by point and expert; those of a point add up to 1
+	Expert  []int       // in whose region each point lies
+
+	columns []cov.Column
+	x       cov.Points
+}
+
+// Gate returns the weight of each expert at the points x.
+func (mix *Mixture) Gate(_ context.Context, x any, opts ...Option) (*Gate, error) {
+	if err := noOptions("Gate", opts); err != nil {
+		return nil, err
+	}
+	m := mix.mixture
+	points, err := input.Points(m.Single.Cov, x)
+	if err != nil {
+		return nil, err
+	}
+	rulers := list.Make(points.Len(), func(i int) int { return m.Gate.Ruler(points, i) })
+	return &Gate{Weights: m.Weights(points), Expert: rulers, columns: m.Single.Cov.Columns, x: points}, nil
+}
+
+// Table returns the points, with a column of weights for each expert.
+func (g *Gate) Table() *table.Table {
+	return report.Table(report.Inputs(g.columns, g.x), report.Columns(list.Make(len(g.Weights[0]), mixture.Name), g.Weights)...)
+}
+
+// String returns the table as text.
+func (g *Gate) String() string { return g.Table().String() }
+
+// HTML returns the table as a notebook shows it.
+func (g *Gate) HTML() string { return g.Table().HTML() }
+
+// Plot draws the weights: against the input if there is one, and else against the row.
+func (g *Gate) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+	return chart.Gate(g.columns, g.x, g.Weights), noOptions("Plot", opts)
+}

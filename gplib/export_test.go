@@ -3,11 +3,14 @@ package gplib
 import (
 	"context"
 	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/store"
 )
 
 // Gradient returns the gradient of the evidence at the model's parameters, by key.
 func (m *Model) Gradient(ctx context.Context) (map[string][]float64, error) {
-	_, engine, err := m.explorer()
+	_, engine, err := m.fit.Objective()
 	if err != nil {
 		return nil, err
 	}
@@ -17,21 +20,22 @@ func (m *Model) Gradient(ctx context.Context) (map[string][]float64, error) {
 	if e, ok := engine.(interface{ Precise() }); ok {
 		e.Precise()
 	}
-	if _, err := engine.Evidence(ctx, m.theta); err != nil {
+	if _, err := engine.Evidence(ctx, m.fit.Theta); err != nil {
 		return nil, err
 	}
-	grad, byKey := slices.Clone(m.theta), map[string][]float64{}
+	grad := slices.Clone(m.fit.Theta)
 	err = engine.Gradient(ctx, grad)
-	for i, p := range m.cov.Params {
-		byKey[p.Key] = append(byKey[p.Key], grad[i])
-	}
-	return byKey, err
+	return store.ByKey(m.fit.Params, grad), err
 }
 
-// Unseal returns the model inside a saved file.
-var Unseal = unseal
+// Unwrap returns the fit behind a model.
+func (m *Model) Unwrap() *model.Fit { return m.fit }
 
-// DecodeModel opens what Unseal returns.
-func DecodeModel(ctx context.Context, text []byte) (*Model, error) {
-	return decodeModel(ctx, text, fitSettings{})
+// Accepted lists the options of each call.
+var Accepted = accepted
+
+// DecodeModel opens the content of a saved file.
+func DecodeModel(ctx context.Context, c store.Content) (*Model, error) {
+	f, err := store.OpenModel(ctx, c, model.Functions{})
+	return &Model{f}, err
 }

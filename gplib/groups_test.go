@@ -133,7 +133,6 @@ func TestFitByRefuses(t *testing.T) {
 	}{
 		"x has 6 rows but by has 2":     {"se", []int{1, 2}, nil},
 		"no groups":                     {"se", make([]string, 6), nil},
-		"give the groups as text":       {"se", slices.Repeat([]int64{1<<60 + 1}, 6), nil},
 		"by must be one column":         {"se", []any{by, by}, nil},
 		`"-1": x has no column "depth"`: {"se[depth]", by, nil},
 		"errors has 2":                  {"se", by, []gp.Option{gp.Errors([]int{1, 2})}},

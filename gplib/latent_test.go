@@ -164,10 +164,10 @@ var latentKinds = []struct {
 	{"probit", "se", func(x []float64) []float64 { return classesOf(x, 2) }, []gp.Option{gp.Likelihood("probit")}},
 	{"logit, Bayes", "se", func(x []float64) []float64 { return classesOf(x, 2) }, []gp.Option{gp.Likelihood("logit"), gp.Method("laplace"), gp.Draws(15)}},
 	{"softmax", "se", func(x []float64) []float64 { return classesOf(x, 3) }, []gp.Option{gp.Likelihood("softmax")}},
-	{"softmax by class", "se(l=1); matern32(l=2)+const(sf=1); se(sf=2)", func(x []float64) []float64 { return classesOf(x, 3) }, []gp.Option{gp.Likelihood("softmax"), gp.Method("laplace"), gp.Mean("constant")}},
+	{"softmax by class", "se(l=1); matern32(l=2)+const(sf=1); se(sf=2)", func(x []float64) []float64 { return classesOf(x, 3) }, []gp.Option{gp.Likelihood("softmax"), gp.Method("laplace")}},
 	{"poisson", "se", func(x []float64) []float64 {
 		return poissonCounts(x, func(v float64) float64 { return 5 + 4*math.Sin(v) })
-	}, []gp.Option{gp.Likelihood("poisson"), gp.Mean("linear")}},
+	}, []gp.Option{gp.Likelihood("poisson")}},
 	{"sparse softmax", "se", func(x []float64) []float64 { return classesOf(x, 3) }, []gp.Option{gp.Likelihood("softmax"), gp.Inducing(steps(7, 1.1))}},
 	{"student", "se+noise", func(x []float64) []float64 { return noisy(x, 0.2, math.Sin) }, []gp.Option{gp.Likelihood("student")}},
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -28,24 +30,23 @@ func (k *Matrix) T() mat.Matrix { return mat.Transpose{Matrix: k} }
 
 // Rows returns a copy of the elements.
 func (k *Matrix) Rows() [][]float64 {
-	return apply(sequence(k.values.Rows), func(i int) []float64 { return slices.Clone(k.values.Row(i)) })
+	return list.Make(k.values.Rows, func(i int) []float64 { return slices.Clone(k.values.Row(i)) })
 }
 
 // Table returns the elements as a table.
 func (k *Matrix) Table() *table.Table { return table.FromMatrix(k) }
 
-func (k *Matrix) report() report { return report{table: k.Table(), warnings: k.warnings} }
+func (k *Matrix) report() report.Report { return report.Report{Table: k.Table(), Warnings: k.warnings} }
 
 // String returns the matrix as text, cut if it is large.
-func (k *Matrix) String() string { return k.report().text() }
+func (k *Matrix) String() string { return k.report().Text() }
 
 // HTML returns the matrix as a notebook shows it.
-func (k *Matrix) HTML() string { return k.report().html() }
+func (k *Matrix) HTML() string { return k.report().HTML() }
 
 // Plot draws the matrix as a map, with row 0 at the top.
 func (k *Matrix) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
 	rows, cols := k.Dims()
-	heat := figure.Heat(indices(cols), indices(rows), k.Rows()).Label("covariance")
-	_, err := newSettings("Plot", opts)
-	return figure.New(heat).XLabel("column").YLabel("row").YRange(float64(rows)-0.5, -0.5), err
+	heat := figure.Heat(list.Floats(cols), list.Floats(rows), k.Rows()).Label("covariance")
+	return figure.New(heat).XLabel("column").YLabel("row").YRange(float64(rows)-0.5, -0.5), noOptions("Plot", opts)
 }

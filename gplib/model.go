@@ -1,157 +1,143 @@
 package gplib
 
 import (
-	"fmt"
+	"context"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/check"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/table"
 )
 
 // A Model is a Gaussian process conditioned on data. It is immutable.
-type Model struct {
-	output   string // the name of y
-	data     observations
-	settings fitSettings
-	cov      *cov.Covariance
-	mean     meanFunction
-
-	engine    engine
-	theta     []float64
-	posterior posterior
-	search    *fit.Result
-	chains    *fit.Chains // nil unless the parameters are integrated over
-
-	witness []float64 // what the user's Go functions gave when the posterior was made
-
-	warnings, notes []string
-}
+type Model struct{ fit *model.Fit }
 
 // An EvidenceKind says how a log evidence relates to the true one.
 type EvidenceKind string
 
 // The kinds of evidence.
 const (
-	Exact       EvidenceKind = "exact"
-	Approximate EvidenceKind = "approximate"
-	LowerBound  EvidenceKind = "lower bound"
+	Exact       = EvidenceKind(infer.Exact)
+	Approximate = EvidenceKind(infer.Approximate)
+	LowerBound  = EvidenceKind(infer.LowerBound)
 )
 
 // Cov returns the covariance with every parameter fixed at its value, in full
 // precision. Fitting that string to the same data gives the same model.
-func (m *Model) Cov() string { return m.format(m.theta, 0) }
+func (m *Model) Cov() string { return m.fit.Format(m.fit.Theta, 0) }
 
 // LogEvidence returns log p(y | x), in the units of y. With [Bayes], the
 // parameters are integrated out.
-func (m *Model) LogEvidence() float64 {
-	if m.chains != nil {
-		return m.chains.LogEvidence
-	}
-	return m.posterior.LogEvidence()
-}
+func (m *Model) LogEvidence() float64 { return m.fit.LogEvidence() }
 
 // EvidenceKind says whether LogEvidence is exact.
-func (m *Model) EvidenceKind() EvidenceKind {
-	if m.chains != nil {
-		return Approximate
-	}
-	return m.engine.kind()
-}
+func (m *Model) EvidenceKind() EvidenceKind { return EvidenceKind(m.fit.Evidence()) }
 
 // Method returns the name of the method that computed the posterior.
-func (m *Model) Method() string { return m.engine.name() }
+func (m *Model) Method() string { return m.fit.Solver.Method }
+
+// Likelihood returns the name of the model's likelihood.
+func (m *Model) Likelihood() string { return m.fit.Likelihood.String() }
+
+// Classes returns a classifier's labels, in the order of its probabilities; nil for any other model.
+func (m *Model) Classes() []string { return slices.Clone(m.fit.Spec.Classes) }
 
 // Len returns the number of rows that the model was fitted to.
-func (m *Model) Len() int { return m.data.len() }
+func (m *Model) Len() int { return m.fit.Len() }
 
 // Inputs returns the names of the columns of x.
-func (m *Model) Inputs() []string {
-	return apply(m.cov.Columns, func(c cov.Column) string { return c.Name })
+func (m *Model) Inputs() []string { return m.fit.Inputs() }
+
+// InducingPoints returns those of a model that the sparse method fitted, and otherwise nil.
+func (m *Model) InducingPoints() *table.Table {
+	points := m.fit.Solver.Inducing
+	if points == nil {
+		return nil
+	}
+	return report.Table(report.Inputs(m.fit.Cov.Columns, points))
 }
 
 // Evaluations returns how often the fit computed the evidence of all the data.
-func (m *Model) Evaluations() int { return m.search.Evaluations }
+func (m *Model) Evaluations() int { return m.fit.Evaluations }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the fit.
-func (m *Model) Warnings() []string {
-	_, ofEngine := m.describeEngine()
-	return slices.Concat(m.warnings, ofEngine, m.posterior.Warnings())
-}
+func (m *Model) Warnings() []string { return m.fit.Warnings() }
 
 // Notes returns what the fit found that is no cause for doubt, such as a column that does not matter.
-func (m *Model) Notes() []string { return slices.Clone(m.notes) }
+func (m *Model) Notes() []string { return slices.Clone(m.fit.Findings.Notes) }
 
-// A Param is a parameter of a model's covariance.
+// A Param is a parameter of a model's covariance or likelihood.
 type Param struct {
-	Key    string    // the term's number and the name, as in "0.l"
+	Key    string    // the term's number and the name, as in "0.l"; or as in "lik.df"
 	Values []float64 // one, or one for each column or level
 	Labels []string  // of the columns or levels; nil for a single number
 	Fixed  bool
 }
 
-// Params returns the parameters, left to right. Times count in days.
-func (m *Model) Params() []Param { return listParams(m.cov, m.theta) }
+// Params returns the parameters: the covariance's left to right, and then the
+// likelihood's. Times count in days.
+func (m *Model) Params() []Param { return listParams(m.fit.Params, m.fit.Theta) }
 
-func listParams(c *cov.Covariance, theta []float64) []Param {
+func listParams(all []param.Param, theta []float64) []Param {
 	var params []Param
-	for i, p := range c.Params {
+	for i, p := range all {
 		if p.Element <= 0 {
 			params = append(params, Param{Key: p.Key, Fixed: p.Fixed})
 		}
 		last := &params[len(params)-1]
-		if last.Values = append(last.Values, theta[i]); p.Element >= 0 {
+		last.Values = append(last.Values, theta[i])
+		if p.Element >= 0 {
 			last.Labels = append(last.Labels, p.Label)
 		}
 	}
 	return params
 }
 
-// Param returns one number by its key: "1.nu" or, in a list, "0.l[age]" or "0.l[2]".
-func (m *Model) Param(key string) (float64, error) { return paramValue(m.cov, m.theta, key) }
+// Param returns one number by its key: "1.nu", "lik.df" or, in a list, "0.l[age]" or "0.l[2]".
+func (m *Model) Param(key string) (float64, error) { return paramValue(m.fit.Params, m.fit.Theta, key) }
 
-func paramValue(c *cov.Covariance, theta []float64, key string) (float64, error) {
-	i, err := findParam(c, key)
+func paramValue(params []param.Param, theta []float64, key string) (float64, error) {
+	i, err := model.FindParam(params, key)
 	if err != nil {
 		return 0, err
 	}
 	return theta[i], nil
 }
 
-func findParam(c *cov.Covariance, key string) (int, error) {
-	names := apply(c.Params, cov.Param.String)
-	i := cov.FindColumn(names, key)
-	if i < 0 {
-		i = slices.IndexFunc(c.Params, func(p cov.Param) bool { return key == p.Key+"["+strconv.Itoa(p.Element)+"]" })
-	}
-	if i < 0 {
-		return 0, fmt.Errorf("the model has no parameter %.40q; it has %.300s", key, strings.Join(names, ", "))
-	}
-	return i, nil
+// DF returns the degrees of freedom of a Student's t likelihood, fitted or fixed; 0 under any other.
+func (m *Model) DF() float64 { return degreesOfFreedom(m.fit.Estimate) }
+
+func degreesOfFreedom(e *model.Estimate) float64 {
+	df, _ := paramValue(e.Params, e.Theta, likelihood.KeyPrefix+"df")
+	return df
 }
 
-// freeParams returns the places in theta of the fitted numbers, one for each tie.
-func (m *Model) freeParams() []int {
-	return slices.DeleteFunc(sequence(len(m.theta)), func(i int) bool { return m.cov.Params[i].Fixed || m.cov.Params[i].Leader != i })
-}
-
-// numericColumn returns the numeric input of that name or, for "", the first
-// that holds dates, or else the first.
-func (m *Model) numericColumn(name string) (int, error) {
-	numeric := m.numericColumns()
-	names := cov.Pick(m.Inputs(), numeric)
-	k := cov.FindColumn(names, name)
-	if name == "" && len(numeric) > 0 {
-		k = max(0, slices.IndexFunc(numeric, func(j int) bool { return m.cov.Columns[j].Time }))
+// Add returns the model with more rows and the same parameters. It costs O(n²)
+// for each row, where a new fit costs O(n³) many times over. Under a likelihood
+// other than the Gaussian, it costs one posterior. The statespace and
+// sparse methods go over all the rows again.
+//
+// Options: [Errors] (those of the new rows).
+func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {
+	s, err := newSettings("Model.Add", opts)
+	if err != nil {
+		return nil, err
 	}
-	if k < 0 {
-		return 0, fmt.Errorf("the model has no numeric input %.40q; it has %.200q", name, names)
+	more, dropped, err := m.fit.ReadRows(x, y, s.Extras)
+	if err != nil {
+		return nil, err
 	}
-	return numeric[k], nil
-}
-
-// numericColumns returns the inputs that are not levels of a group.
-func (m *Model) numericColumns() []int {
-	return slices.DeleteFunc(sequence(len(m.cov.Columns)), func(j int) bool { return m.cov.Grouped(j) || m.cov.Columns[j].Levels != nil })
+	grown, err := m.fit.With(model.Findings{Warnings: dropped}).Add(ctx, more)
+	if err != nil {
+		return nil, err
+	}
+	surprises, err := check.Added(ctx, m.fit, more)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{grown.With(surprises)}, nil
 }

@@ -1,15 +1,20 @@
 package gplib
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/linalg"
-	"github.com/gpnb/gpnb/gplib/internal/simd"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
+	"github.com/gpnb/gpnb/gplib/internal/check"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -34,127 +39,125 @@ type Prediction struct {
 	FunctionMean [][]float64
 	FunctionCov  [][][]float64
 
-	model    *Model
-	x        cov.Points
-	level    float64
-	warnings []string
+	of        *model.Estimate
+	predicted *model.Predictive
 }
 
+func newPrediction(e *model.Estimate, p *model.Predictive) *Prediction {
+	y, f, c := p.Observed, p.Latent, p.Classes
+	return &Prediction{
+		Mean: y.Mean, SD: y.SD, Lower: y.Lower, Upper: y.Upper,
+		LatentMean: f.Mean, LatentSD: f.SD, LatentLower: f.Lower, LatentUpper: f.Upper,
+		Classes: slices.Clone(e.Spec.Classes), Class: c.Likeliest,
+		Probability: c.Probability, ProbabilityLower: c.Lower, ProbabilityUpper: c.Upper,
+		FunctionMean: c.Mean, FunctionCov: c.Cov,
+		of: e, predicted: p,
+	}
+}
+
+// Joint makes Predict also give the covariance between its points.
+func Joint() Option { return set("Joint", nil, func(s *settings) { s.joint = true }) }
+
 // Predict returns the posterior at the points x. With several inputs, a flat
-// slice is one point, and a table's columns are matched by name.
+// slice is one point. Columns that have names are matched by them.
 //
 // Options: [Level], [Joint], [Errors] (those of the new observations).
 func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
-	s, err := newSettings("Predict", opts, "Level", "Joint", "Errors")
+	s, err := newSettings("Model.Predict", opts)
 	if err != nil {
 		return nil, err
 	}
-	if m.isOutput(x) {
-		return nil, fmt.Errorf("column %q is what the model predicts; give it %q", m.output, m.Inputs())
+	p, err := s.predict(ctx, m.fit, x)
+	if err != nil || !s.joint {
+		return p, err
 	}
-	points, err := toPoints(m.cov, x)
-	if err != nil {
-		return nil, err
-	}
-	if len(s.errors) == 1 {
-		s.errors = slices.Repeat(s.errors, points.Len())
-	}
-	if s.errors != nil && (len(s.errors) != points.Len() || slices.ContainsFunc(s.errors, math.IsNaN)) {
-		return nil, fmt.Errorf("x has %s; errors needs one number for all of them, or one for each", count(points.Len(), "row"))
-	}
-	p, e, err := m.predict(ctx, points, question{level: s.level, known: observations{errors: s.errors}.variances()})
-	if err != nil {
-		return nil, err
-	}
-	p.warnings = slices.Concat(p.warnings, m.yearsAsDays(points), m.farFromData(points, e), p.wildMeans())
-	if i := slices.IndexFunc(e.latent.sd, func(sd float64) bool { return math.IsNaN(sd - sd) }); i >= 0 && p.Class == nil {
-		return nil, fmt.Errorf("the prediction at %s overflows; ask nearer to the data", pointText(m.cov.Columns, points, i))
-	}
-	if s.joint {
-		err = p.addJoint(ctx)
-	}
+	p.LatentCov, p.Cov, err = m.fit.Joint(ctx, p.predicted)
 	return p, err
 }
 
-// isOutput reports whether x is a lone column with the name of y.
-func (m *Model) isOutput(x any) bool {
-	if t, ok := x.(*table.Table); ok && t != nil && len(t.Columns()) == 1 {
-		x = t.Columns()[0]
-	}
-	c, ok := x.(*table.Column)
-	return ok && c != nil && c.Name() == m.output && !slices.Contains(m.Inputs(), m.output)
-}
-
-// predict asks q of the whole model at x.
-func (m *Model) predict(ctx context.Context, x cov.Points, q question) (*Prediction, *estimate, error) {
-	return m.settings.response.predict(ctx, m, x, q)
-}
-
-func (m *Model) predictNumbers(ctx context.Context, x cov.Points, q question) (p *Prediction, e *estimate, err error) {
-	q.target = cov.Target{Cov: m.cov, X: x}
-	if q.offset, err = m.mean.at(x); err != nil {
-		return nil, nil, err
-	}
-	if e, err = m.estimate(ctx, q); err != nil {
-		return nil, nil, err
-	}
-	return m.numbers(x, q.level, e), e, nil
-}
-
-// numbers returns an estimate as a prediction.
-func (m *Model) numbers(x cov.Points, level float64, e *estimate) *Prediction {
-	p := &Prediction{
-		Mean: e.expected, SD: e.observed.sd, Lower: e.observed.lower, Upper: e.observed.upper,
-		LatentMean: e.mean, LatentSD: e.latent.sd, LatentLower: e.latent.lower, LatentUpper: e.latent.upper,
-		model: m, x: x, level: level,
-	}
-	if e.negative < 0 {
-		p.warnings = []string{fmt.Sprintf(`variances as low as %.2g were taken as 0: the covariance matrix is nearly singular; add "+noise"`, e.negative)}
-	}
-	return p
-}
-
-// addJoint adds the covariances. Those of a mixture are the mean covariance plus the covariance of the means.
-func (p *Prediction) addJoint(ctx context.Context) error {
-	m, n := p.model, p.x.Len()
-	if err := cmp.Or(m.oneFunction("gp.Joint"), m.reserveJoint(n)); err != nil {
-		return err
-	}
-	centre, err := m.mean.at(p.x)
+func (s settings) predict(ctx context.Context, from model.Predictor, x any) (*Prediction, error) {
+	q, err := from.About().ReadQuery(x, s.Extras)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	simd.Axpby(centre, 1, p.LatentMean, -1, centre)
-	total, thetas := linalg.New(n, n), m.mixture(0)
-	err = m.eachPosterior(ctx, thetas, func(_ int, w *linalg.Worker, post posterior) error {
-		mean, joint, err := post.Joint(ctx, w, p.x)
-		if err != nil {
-			return err
-		}
-		for i := range n {
-			for j, v := range joint.Row(i) {
-				if len(thetas) > 1 {
-					v += (mean[i] - centre[i]) * (mean[j] - centre[j])
-				}
-				total.Row(i)[j] += v / float64(len(thetas))
-			}
-		}
-		return nil
-	})
-	for i := range n {
-		latent := slices.Clip(total.Row(i))
-		latent[i], p.LatentCov = p.LatentSD[i]*p.LatentSD[i], append(p.LatentCov, latent)
-		if m.traits().function == "" {
-			p.Cov = append(p.Cov, slices.Clone(latent))
-			p.Cov[i][i] = p.SD[i] * p.SD[i]
-		}
+	q.Level = s.Level
+	p, err := check.Predict(ctx, from, q)
+	if err != nil {
+		return nil, err
 	}
-	return err
-}
-
-func (m *Model) reserveJoint(n int) error {
-	return reserve(8*float64(n)*float64(3*n+m.Len()), "the joint covariance of "+count(n, "point"), "ask for fewer points")
+	return newPrediction(from.About(), p), nil
 }
 
 // Warnings returns the reasons to doubt the prediction, apart from the model's own.
-func (p *Prediction) Warnings() []string { return slices.Clone(p.warnings) }
+func (p *Prediction) Warnings() []string { return slices.Clone(p.predicted.Warnings()) }
+
+// Table returns the points with their mean, sd, latent sd, lower and upper. For
+// classes it has the likeliest class, a probability under each label, and the
+// interval of the likeliest class's probability.
+func (p *Prediction) Table() *table.Table {
+	if !p.of.Classifies() {
+		return p.numberTable(table.Numbers, table.Numbers, table.Numbers)
+	}
+	ofLikeliest := func(ends [][]float64) []float64 {
+		return list.Make(len(ends), func(i int) float64 { return ends[i][slices.Index(p.Classes, p.Class[i])] })
+	}
+	return p.tableOf(slices.Concat(
+		[]*table.Column{table.Texts("class", p.Class)},
+		report.Columns(p.Classes, p.Probability),
+		[]*table.Column{
+			table.Numbers("probability lower", ofLikeliest(p.ProbabilityLower)),
+			table.Numbers("probability upper", ofLikeliest(p.ProbabilityUpper)),
+		})...)
+}
+
+func (p *Prediction) tableOf(results ...*table.Column) *table.Table {
+	return report.Table(report.Inputs(p.of.Cov.Columns, p.predicted.X), results...)
+}
+
+type columnMaker func(name string, values []float64) *table.Column
+
+func (p *Prediction) numberTable(mean, sd, ends columnMaker) *table.Table {
+	return p.tableOf(mean("mean", p.Mean), sd("sd", p.SD), table.Numbers("latent sd", p.LatentSD), ends("lower", p.Lower), ends("upper", p.Upper))
+}
+
+// shownTable gives more digits where a table's five would hide the interval of a
+// value that is known to six, or the smaller of counts that span much.
+func (p *Prediction) shownTable() *table.Table {
+	if p.of.Classifies() || !(floats.Norm(p.Mean, math.Inf(1)) > 1e3*slices.Min(p.SD) && slices.Min(p.SD) > 0) {
+		return p.Table()
+	}
+	if p.of.Likelihood.Support == likelihood.Counts {
+		return p.numberTable(report.EachToFiveDigits, report.EachToFiveDigits, table.Numbers)
+	}
+	toErrors := func(name string, values []float64) *table.Column { return report.ToErrors(name, values, p.SD) }
+	return p.numberTable(toErrors, table.Numbers, toErrors)
+}
+
+func (p *Prediction) report() report.Report {
+	r := report.Report{Table: p.shownTable(), Warnings: p.Warnings()}
+	if level := p.predicted.Level; level != model.DefaultLevel {
+		r.Lines = []string{"the intervals hold " + phrase.Percent(level)}
+	}
+	if p.of.Classifies() {
+		r.Lines = append(r.Lines, "the last two columns bound the probability of the likeliest class")
+	}
+	return r
+}
+
+// String returns the table as text, with any warnings.
+func (p *Prediction) String() string { return p.report().Text() }
+
+// HTML returns the table as a notebook shows it.
+func (p *Prediction) HTML() string { return p.report().HTML() }
+
+// Plot draws each prediction with its interval: with one input, against it and
+// beside the data; else against its row.
+//
+// Options: [Latent].
+func (p *Prediction) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+	s, err := newSettings("Prediction.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Prediction(p.of, p.predicted, s.Latent), nil
+}

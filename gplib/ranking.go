@@ -3,13 +3,16 @@ package gplib
 import (
 	"context"
 	"fmt"
-	"html"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/internal/grammar"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/search"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -19,10 +22,19 @@ type Ranking struct {
 	Tried int         // how many forms were fitted
 	Ended Ending
 
-	best            *Model
-	fitted          []grammar.Fitted
-	rows            int // of the data that the evidences are of
-	warnings, notes []string
+	best     *Model
+	findings model.Findings
+}
+
+func newRanking(r *search.Ranking) *Ranking {
+	rows := list.Map(r.Rows, func(c search.Candidate) Candidate {
+		return Candidate{
+			Form: c.Form, Cov: c.Cov, Components: c.Sentences, Fitted: c.Fitted,
+			LogEvidence: c.LogEvidence, EvidenceKind: EvidenceKind(c.Evidence), BIC: c.BIC, BacktestRMSE: c.RMSE,
+			rounded: c.Rounded,
+		}
+	})
+	return &Ranking{Rows: rows, Tried: r.Tried, Ended: Ending(r.Ended), best: &Model{r.Best}, findings: r.Findings}
 }
 
 // A Candidate is a covariance of a [Ranking].
@@ -55,88 +67,85 @@ type Ending string
 
 // The endings.
 const (
-	Converged       Ending = "converged" // nothing promising was left
-	OutOfCandidates Ending = "out of candidates"
-	OutOfTime       Ending = "out of time"
-	Interrupted     Ending = "interrupted"
+	Converged       = Ending(search.Converged) // nothing promising was left
+	OutOfCandidates = Ending(search.OutOfCandidates)
+	OutOfTime       = Ending(search.OutOfTime)
+	Interrupted     = Ending(search.Interrupted)
 )
 
 // Best returns the model of the first row.
 func (r *Ranking) Best() *Model { return r.best }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the ranking.
-func (r *Ranking) Warnings() []string { return slices.Clone(r.warnings) }
+func (r *Ranking) Warnings() []string { return slices.Clone(r.findings.Warnings) }
 
 // Notes returns what the search found that is no cause for doubt.
-func (r *Ranking) Notes() []string { return slices.Clone(r.notes) }
+func (r *Ranking) Notes() []string { return slices.Clone(r.findings.Notes) }
 
 // Table returns a row for each candidate, with its description and its string.
 func (r *Ranking) Table() *table.Table {
-	return tabulate(nil, append(r.scoreColumns(),
-		table.Texts("description", apply(r.Rows, Candidate.Description)),
-		table.Texts("cov", apply(r.Rows, func(c Candidate) string { return c.Cov })))...)
+	return report.Table(nil, append(r.scoreColumns(),
+		table.Texts("description", list.Map(r.Rows, Candidate.Description)),
+		table.Texts("cov", list.Map(r.Rows, func(c Candidate) string { return c.Cov })))...)
+}
+
+func (r *Ranking) forms() []string {
+	return list.Map(r.Rows, func(c Candidate) string { return c.Form })
 }
 
 func (r *Ranking) behind() []float64 {
-	return apply(r.Rows, func(c Candidate) float64 { return c.BIC - r.Rows[0].BIC })
+	return list.Map(r.Rows, func(c Candidate) float64 { return c.BIC - r.Rows[0].BIC })
 }
 
 func (r *Ranking) scoreColumns() []*table.Column {
-	hundredths := func(v float64) float64 { return math.Round(100*v) / 100 }
-	numbers := func(name string, value func(Candidate) float64) *table.Column {
-		return table.Numbers(name, apply(r.Rows, value))
-	}
 	columns := []*table.Column{
-		table.Numbers("rank", apply(sequence(len(r.Rows)), func(k int) float64 { return float64(k + 1) })),
-		table.Texts("model", apply(r.Rows, func(c Candidate) string { return c.Form })),
-		numbers("BIC", func(c Candidate) float64 { return hundredths(c.BIC) }),
-		table.Numbers("behind", apply(r.behind(), hundredths)),
-		numbers("log evidence", func(c Candidate) float64 { return hundredths(c.LogEvidence) }),
-		numbers("fitted", func(c Candidate) float64 { return float64(c.Fitted) }),
+		report.Integers("rank", list.Indices(len(r.Rows) + 1)[1:]),
+		table.Texts("model", r.forms()),
+		report.Rounded("BIC", list.Map(r.Rows, func(c Candidate) float64 { return c.BIC }), 2),
+		report.Rounded("behind", r.behind(), 2),
+		report.Rounded("log evidence", list.Map(r.Rows, func(c Candidate) float64 { return c.LogEvidence }), 2),
+		report.Integers("fitted", list.Map(r.Rows, func(c Candidate) int { return c.Fitted })),
 	}
 	if slices.ContainsFunc(r.Rows, func(c Candidate) bool { return !math.IsNaN(c.BacktestRMSE) }) {
-		columns = append(columns, numbers("backtest RMSE", func(c Candidate) float64 { return c.BacktestRMSE }))
+		columns = append(columns, table.Numbers("backtest RMSE", list.Map(r.Rows, func(c Candidate) float64 { return c.BacktestRMSE })))
 	}
 	return columns
 }
 
-func (r *Ranking) scores() report {
-	return report{
-		lines: []string{fmt.Sprintf("the best of %s for %s of %s, by BIC", count(r.Tried, "candidate"), count(r.rows, "row"), r.best.output)},
-		table: tabulate(nil, r.scoreColumns()...),
-	}
+// reports returns what stands before the candidates, and what after.
+func (r *Ranking) reports() (scores, findings report.Report) {
+	line := fmt.Sprintf("the best of %s for %s of %s, by BIC",
+		phrase.Count(r.Tried, "candidate"), phrase.Count(r.best.Len(), "row"), r.best.fit.Spec.Output)
+	scores = report.Report{Lines: []string{line}, Table: report.Table(nil, r.scoreColumns()...)}
+	return scores, report.Report{Warnings: r.findings.Warnings, Notes: r.findings.Notes}
 }
 
 // String returns the scores, and then each candidate's string and sentences.
 func (r *Ranking) String() string {
+	scores, findings := r.reports()
 	var b strings.Builder
-	b.WriteString(r.scores().text() + "\n")
+	b.WriteString(scores.Text() + "\n")
 	for k, c := range r.Rows {
 		fmt.Fprintf(&b, "\n%2d  %s", k+1, c.rounded)
 		for _, sentence := range c.Components {
 			b.WriteString("\n    - " + sentence)
 		}
 	}
-	return strings.TrimSpace(b.String() + "\n" + report{warnings: r.warnings, notes: r.notes}.text())
+	return strings.TrimSpace(b.String() + "\n" + findings.Text())
 }
 
 // HTML is the ranking as a notebook shows it, with all but the first candidate folded.
 func (r *Ranking) HTML() string {
+	scores, findings := r.reports()
 	var b strings.Builder
 	for k, c := range r.Rows {
-		open := ""
-		if k == 0 {
-			open = " open"
-		}
-		about := report{code: c.rounded, lines: apply(c.Components, func(sentence string) string { return "• " + sentence })}
-		fmt.Fprintf(&b, `<details%s><summary class="tex2jax_ignore mathjax_ignore" style="display:list-item;cursor:pointer">%d. %s</summary><div style="margin-left:1.2em">%s</div></details>`,
-			open, k+1, html.EscapeString(c.Form), about.html())
+		about := report.Report{Code: c.rounded, Lines: list.Map(c.Components, func(sentence string) string { return "• " + sentence })}
+		b.WriteString(about.Folded(fmt.Sprintf("%d. %s", k+1, c.Form), k == 0))
 	}
-	return "<div>" + r.scores().html() + b.String() + report{warnings: r.warnings, notes: r.notes}.html() + "</div>"
+	return "<div>" + scores.HTML() + b.String() + findings.HTML() + "</div>"
 }
 
 // Plot draws how far each candidate is behind the best.
 func (r *Ranking) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	_, err := newSettings("Plot", opts)
-	return figure.New(figure.Bars(apply(r.Rows, func(c Candidate) string { return c.Form }), r.behind())).XLabel("BIC behind the best"), err
+	return figure.New(figure.Bars(r.forms(), r.behind())).XLabel("BIC behind the best"), noOptions("Plot", opts)
 }

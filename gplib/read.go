@@ -26,8 +26,7 @@ func Read(path string, opts ...Option) (*table.Table, error) {
 
 // ReadContext is [Read] that reports its progress to ctx, and stops when that is cancelled.
 func ReadContext(ctx context.Context, path string, opts ...Option) (*table.Table, error) {
-	s, err := newSettings("Read", opts, "Sheet", "Sep", "Decimal", "Dates", "Encoding",
-		"Header", "Skip", "SkipLast", "Missing", "AsText", "AsNumber", "JoinTime")
+	s, err := newSettings("Read", opts)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +34,7 @@ func ReadContext(ctx context.Context, path string, opts ...Option) (*table.Table
 }
 
 func readOption(name string, o table.Option) Option {
-	return set(name, func(s *settings) { s.read = append(s.read, o) })
+	return set(name, nil, func(s *settings) { s.read = append(s.read, o) }).adding() // the reader judges repeats
 }
 
 // Sheet chooses a sheet of a workbook, by its name or by its number from 1.

@@ -6,10 +6,12 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/sensitivity"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -25,7 +27,7 @@ type Relevance struct {
 	// NaN if it has none. A long one is often poorly determined.
 	Length, Lower, Upper []float64
 
-	model  *Model
+	of     *model.Problem
 	params []int // of the lengths, or -1
 }
 
@@ -33,74 +35,46 @@ type Relevance struct {
 //
 // Options: [Seed].
 func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, error) {
-	s, err := newSettings("Relevance", opts, "Seed")
+	s, err := newSettings("Model.Relevance", opts)
 	if err != nil {
 		return nil, err
 	}
-	effects, err := m.effects(ctx, s.seed)
+	effects, err := sensitivity.Effects(ctx, m.fit, s.Spec.Seed)
 	if err != nil {
 		return nil, err
 	}
-	errors, err := m.StandardErrors(ctx)
+	intervals, err := sensitivity.StandardErrors(ctx, m.fit, model.DefaultLevel)
 	if err != nil {
 		return nil, err
 	}
-	order := sequence(len(effects))
+	order := list.Indices(len(effects))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(effects[j], effects[i]) })
-	r := &Relevance{Inputs: cov.Pick(m.Inputs(), order), Effect: cov.Pick(effects, order), model: m, params: apply(order, m.ownLength)}
-	pick := func(values []float64) []float64 {
-		return apply(r.params, func(i int) float64 { return append([]float64{math.NaN()}, values...)[i+1] })
+	params := list.Map(order, func(column int) int { return sensitivity.OwnLength(m.fit.Estimate, column) })
+	lengths := func(values []float64) []float64 {
+		return list.Map(params, func(i int) float64 {
+			if i < 0 {
+				return math.NaN()
+			}
+			return values[i]
+		})
 	}
-	r.Length, r.Lower, r.Upper = pick(errors.Value), pick(errors.Lower), pick(errors.Upper)
-	return r, nil
-}
-
-func (m *Model) effects(ctx context.Context, seed uint64) ([]float64, error) {
-	const points = 1000
-	random := newRandom(seed)
-	draw := func() []int { return apply(sequence(points), func(int) int { return random.IntN(m.Len()) }) }
-	x, others := m.data.x.Pick(draw()), m.data.x.Pick(draw())
-	q := question{level: 0.95, draws: 20, brief: true}
-	base, _, err := m.predict(ctx, x, q)
-	if err != nil {
-		return nil, err
-	}
-	effects := make([]float64, len(x))
-	for j := range x {
-		shuffled := slices.Clone(x)
-		shuffled[j] = others[j]
-		p, _, err := m.predict(ctx, shuffled, q)
-		if err != nil {
-			return nil, err
-		}
-		before, scale := m.view().outcome(base)
-		after, _ := m.view().outcome(p)
-		effects[j] = floats.Distance(after, before, 2) / math.Sqrt(2*points) / cmp.Or(scale, 1)
-	}
-	return effects, nil
-}
-
-// ownLength returns the shortest length that is measured on this column alone, or -1.
-func (m *Model) ownLength(column int) int {
-	shortest := -1
-	for i, p := range m.cov.Params {
-		if p.Role == cov.Length && slices.Equal(p.Columns(), []int{column}) && (shortest < 0 || m.theta[i] < m.theta[shortest]) {
-			shortest = i
-		}
-	}
-	return shortest
+	return &Relevance{
+		Inputs: cov.Pick(m.Inputs(), order), Effect: cov.Pick(effects, order),
+		Length: lengths(intervals.Mean), Lower: lengths(intervals.Lower), Upper: lengths(intervals.Upper),
+		of: m.fit.Problem, params: params,
+	}, nil
 }
 
 // Table returns each input with its effect and length.
 func (r *Relevance) Table() *table.Table {
-	columns := []*table.Column{table.Texts("input", r.Inputs), table.Numbers("effect", apply(r.Effect, func(e float64) float64 { return math.Round(1000*e) / 1000 }))}
 	lengths := func(name string, values []float64) *table.Column {
-		return table.Texts(name, apply(sequence(len(values)), func(k int) string { return r.model.valueText(r.params[k], values[k]) }))
+		return table.Texts(name, list.Make(len(values), func(k int) string { return r.of.ValueText(r.params[k], values[k]) }))
 	}
+	columns := []*table.Column{table.Texts("input", r.Inputs), report.Rounded("effect", r.Effect, 3)}
 	if slices.Max(r.params) >= 0 {
 		columns = append(columns, lengths("length", r.Length), lengths("lower", r.Lower), lengths("upper", r.Upper))
 	}
-	return tabulate(nil, columns...)
+	return report.Table(nil, columns...)
 }
 
 // String returns the table as text.
@@ -111,6 +85,5 @@ func (r *Relevance) HTML() string { return r.Table().HTML() }
 
 // Plot draws the effects as bars.
 func (r *Relevance) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	_, err := newSettings("Plot", opts)
-	return figure.New(figure.Bars(r.Inputs, r.Effect)).XLabel("effect on " + r.model.output), err
+	return figure.New(figure.Bars(r.Inputs, r.Effect)).XLabel("effect on " + r.of.Spec.Output), noOptions("Plot", opts)
 }

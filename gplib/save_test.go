@@ -10,6 +10,7 @@ import (
 	"time"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/internal/store"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -64,7 +65,7 @@ func TestBadFilesAreRefused(t *testing.T) {
 	for message, file := range map[string][]byte{
 		"cut short":               good[:len(good)/2],
 		"checksum does not match": replace("-1.65", "-1.56"),
-		"use a newer gpnb":        replace(`"version": 1`, `"version": 2`),
+		"use a newer gpnb":        replace(`"version": 2`, `"version": 3`),
 		"not a saved gpnb model":  []byte("x,y\n1,2\n"),
 	} {
 		if err := os.WriteFile(path, file, 0o644); err != nil {
@@ -85,13 +86,14 @@ func FuzzLoad(f *testing.F) {
 	for _, m := range []*gp.Model{richModel(f), must(gp.Fit(f.Context(), "se+noise", toyX, toyY, gp.Draws(10)))} {
 		file := must(os.ReadFile(saved(f, m)))
 		f.Add(file)
-		f.Add(must(gp.Unseal(file)))
+		f.Add(must(store.Unseal(file)).JSON)
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if inner, err := gp.Unseal(text); err == nil {
-			text = inner
+		content, err := store.Unseal(text)
+		if err != nil {
+			content = store.Content{Version: 1 + len(text)%2, JSON: text}
 		}
-		m, err := gp.DecodeModel(t.Context(), text)
+		m, err := gp.DecodeModel(t.Context(), content)
 		if err != nil {
 			return
 		}

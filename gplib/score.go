@@ -2,16 +2,15 @@ package gplib
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/exact"
-	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/validate"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -33,47 +32,52 @@ type Score struct {
 	Class       []string    // the likeliest for each row
 	Probability [][]float64 // by row and class
 
-	model    *Model
-	data     observations
-	level    float64
-	title    string
-	warnings []string
+	score *validate.Score
+}
+
+func newScore(s *validate.Score) *Score {
+	if s.Of.Classifies() {
+		return &Score{
+			LogScore: s.LogScore, Accuracy: s.Accuracy, LogLoss: -s.LogScore, Brier: s.Brier,
+			Classes: slices.Clone(s.Of.Spec.Classes), Confusion: s.Confusion,
+			Class: s.Predicted.Classes.Likeliest, Probability: s.Predicted.Classes.Probability,
+			score: s,
+		}
+	}
+	y := s.Predicted.Observed
+	return &Score{
+		LogScore: s.LogScore, RMSE: s.RMSE, Coverage: s.Coverage,
+		Observed: slices.Clone(s.Rows.Y), Mean: y.Mean, SD: y.SD, Lower: y.Lower, Upper: y.Upper,
+		score: s,
+	}
 }
 
 // Score predicts test data and compares. Rows with a missing value are dropped.
 //
 // Options: [Level], [Errors] (those of the test rows).
 func (m *Model) Score(ctx context.Context, x, y any, opts ...Option) (*Score, error) {
-	s, err := newSettings("Score", opts, "Level", "Errors")
+	return score(ctx, m.fit, x, y, opts)
+}
+
+func score(ctx context.Context, from model.Predictor, x, y any, opts []Option) (*Score, error) {
+	s, err := newSettings("Model.Score", opts)
 	if err != nil {
 		return nil, err
 	}
-	test, warnings, err := m.newObservations(x, y, s.errors)
+	e := from.About()
+	test, warnings, err := e.ReadRows(x, y, s.Extras)
 	if err != nil {
 		return nil, err
 	}
-	if m.data.errors != nil && test.errors == nil {
+	if e.Rows.Errors() != nil && test.Errors() == nil {
 		warnings = append(warnings, "the model has error bars and the test rows none, so they are judged as if measured exactly; give gp.Errors")
 	}
-	score, err := m.score(ctx, test, s.level)
-	if err == nil {
-		score.warnings = append(warnings, score.warnings...)
-	}
-	return score, err
-}
-
-func (m *Model) score(ctx context.Context, test observations, level float64) (*Score, error) {
-	p, e, err := m.predict(ctx, test.x, question{level: level, y: test.y, known: test.variances(), brief: m.traits().classes != nil})
+	result, err := validate.Test(ctx, from, test, s.Level)
 	if err != nil {
 		return nil, err
 	}
-	return newScore(p, e, test, "predicted"), nil
-}
-
-func newScore(p *Prediction, e *estimate, data observations, title string) *Score {
-	s := &Score{LogScore: stat.Mean(e.logDensity, nil), model: p.model, data: data, level: p.level, title: title, warnings: slices.Concat(p.warnings, p.wildMeans())}
-	p.model.view().judge(s, p)
-	return s
+	result.Warnings = append(warnings, result.Warnings...)
+	return newScore(result), nil
 }
 
 // LeaveOneOut predicts each row of the data from all the others, in closed form.
@@ -83,102 +87,76 @@ func newScore(p *Prediction, e *estimate, data observations, title string) *Scor
 //
 // Options: [Level].
 func (m *Model) LeaveOneOut(ctx context.Context, opts ...Option) (*Score, error) {
-	set, err := newSettings("LeaveOneOut", opts, "Level")
+	return leaveOneOut(ctx, m.fit, opts)
+}
+
+func leaveOneOut(ctx context.Context, from model.Predictor, opts []Option) (*Score, error) {
+	s, err := newSettings("Model.LeaveOneOut", opts)
 	if err != nil {
 		return nil, err
 	}
-	p, e, err := m.settings.response.leftOut(ctx, m, set.level)
+	result, err := validate.LeaveOneOut(ctx, from, s.Level)
 	if err != nil {
 		return nil, err
 	}
-	s := newScore(p, e, m.data, "leave-one-out prediction of")
-	if m.chains != nil {
-		s.warnings = append(s.warnings, "leave-one-out uses the optimum of the parameters, not their draws")
-	}
-	return s, nil
-}
-
-func (gaussianResponse) leftOut(ctx context.Context, m *Model, level float64) (*Prediction, *estimate, error) {
-	if _, dense := m.posterior.(*exact.Posterior); dense {
-		if err := reserve(exact.Bytes(m.Len()), "leave-one-out on "+count(m.Len(), "row"), "score held-out rows instead"); err != nil {
-			return nil, nil, err
-		}
-	}
-	mean, variance, err := m.posterior.LeaveOneOut(ctx, linalg.NewWorker(0))
-	if err != nil {
-		return nil, nil, err
-	}
-	prior, err := m.mean.at(m.data.x)
-	if err != nil {
-		return nil, nil, err
-	}
-	e := newEstimate(m.Len())
-	e.fill(question{level: level, offset: prior, y: m.data.y}, 0, []cov.Marginals{{Mean: mean, Variance: variance, Prior: variance, Noise: make([]float64, m.Len())}})
-	return m.numbers(m.data.x, level, e), e, nil
-}
-
-func (numberView) judge(s *Score, p *Prediction) {
-	s.Observed, s.Mean, s.SD, s.Lower, s.Upper = slices.Clone(s.data.y), p.Mean, p.SD, p.Lower, p.Upper
-	n, inside := float64(len(s.Observed)), 0.0
-	for i, y := range s.Observed {
-		if y >= s.Lower[i] && y <= s.Upper[i] {
-			inside++
-		}
-	}
-	s.RMSE, s.Coverage = floats.Distance(s.Observed, s.Mean, 2)/math.Sqrt(n), inside/n
+	return newScore(result), nil
 }
 
 // Warnings returns what was done on the user's behalf.
-func (s *Score) Warnings() []string { return slices.Clone(s.warnings) }
+func (s *Score) Warnings() []string { return slices.Clone(s.score.Warnings) }
 
 // Table returns each row with its observation and prediction.
-func (s *Score) Table() *table.Table {
-	_, rows := s.model.view().scoreColumns(s)
-	return tabulate(inputColumns(s.model.cov.Columns, s.data.x), rows...)
-}
+func (s *Score) Table() *table.Table { return s.tableAfter() }
 
-func (numberView) scoreColumns(s *Score) (summary, rows []*table.Column) {
-	return foldColumns([]*Score{s}), []*table.Column{
-		table.Numbers("observed", s.Observed), table.Numbers("mean", s.Mean), table.Numbers("sd", s.SD),
-		table.Numbers("lower", s.Lower), table.Numbers("upper", s.Upper),
+// tableAfter puts some columns between the inputs and the rest.
+func (s *Score) tableAfter(columns ...*table.Column) *table.Table {
+	rows := s.score.Rows
+	if s.Classes != nil {
+		observed := list.Map(rows.Y, func(y float64) string { return s.Classes[int(y)] })
+		columns = append(columns, table.Texts("observed", observed), table.Texts("class", s.Class))
+		columns = append(columns, report.Columns(s.Classes, s.Probability)...)
+	} else {
+		columns = append(columns, table.Numbers("observed", s.Observed), table.Numbers("mean", s.Mean), table.Numbers("sd", s.SD),
+			table.Numbers("lower", s.Lower), table.Numbers("upper", s.Upper))
 	}
+	return report.Table(report.Inputs(s.score.Of.Cov.Columns, rows.X), columns...)
 }
 
-func foldColumns(scores []*Score) []*table.Column {
-	column := func(name string, f func(*Score) float64) *table.Column { return table.Numbers(name, apply(scores, f)) }
+// scoreColumns has a row for each of some scores of one model.
+func scoreColumns(scores ...*Score) []*table.Column {
+	column := func(name string, of func(*Score) float64) *table.Column {
+		return table.Numbers(name, list.Map(scores, of))
+	}
+	rows := report.Integers("rows", list.Map(scores, func(s *Score) int { return s.score.Rows.Len() }))
+	if scores[0].Classes != nil {
+		return []*table.Column{
+			rows,
+			column("accuracy", func(s *Score) float64 { return s.Accuracy }),
+			column("log loss", func(s *Score) float64 { return s.LogLoss }),
+			column("Brier score", func(s *Score) float64 { return s.Brier }),
+		}
+	}
+	coverages := list.Map(scores, func(s *Score) float64 { return s.Coverage })
 	return []*table.Column{
-		column("rows", func(s *Score) float64 { return float64(len(s.Observed)) }),
+		rows,
 		column("RMSE", func(s *Score) float64 { return s.RMSE }),
 		column("log score", func(s *Score) float64 { return s.LogScore }),
-		column("coverage of "+percent(scores[0].level), func(s *Score) float64 { return math.Round(1000*s.Coverage) / 1000 }),
+		report.Rounded("coverage of "+phrase.Percent(scores[0].score.Predicted.Level), coverages, 3),
 	}
 }
 
-func (s *Score) report() report {
-	summary, _ := s.model.view().scoreColumns(s)
-	return report{table: tabulate(nil, summary...), warnings: s.warnings}
+func (s *Score) report() report.Report {
+	return report.Report{Table: report.Table(nil, scoreColumns(s)...), Warnings: s.score.Warnings}
 }
 
 // String returns the scores as text.
-func (s *Score) String() string { return s.report().text() }
+func (s *Score) String() string { return s.report().Text() }
 
 // HTML returns the scores as a notebook shows them.
-func (s *Score) HTML() string { return s.report().html() }
+func (s *Score) HTML() string { return s.report().HTML() }
 
 // Plot draws the predictions against the observations or, for classes, the
 // confusion matrix and the calibration curve.
 func (s *Score) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	_, err := newSettings("Plot", opts)
-	return s.model.view().plotScore(s), err
-}
-
-func (numberView) plotScore(s *Score) *figure.Figure { return s.plotAgainstObserved() }
-
-func (s *Score) plotAgainstObserved() *figure.Figure {
-	f := figure.New(figure.Diagonal().Dark().Dashed())
-	points := figure.Points(s.Observed, s.Mean)
-	if len(s.Observed) <= 200 { // more bars would be a blur
-		f, points = f.Add(intervalBars(s.Observed, s.Lower, s.Upper).Thin()), points.Label("mean and "+percent(s.level)+" interval")
-	}
-	return f.Add(points).XLabel("observed " + s.model.output).YLabel(s.title + " " + s.model.output)
+	return chart.Score(s.score), noOptions("Plot", opts)
 }

@@ -3,14 +3,44 @@ package gplib
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/trials"
 	"github.com/gpnb/gpnb/gplib/table"
-	"github.com/gpnb/gpnb/internal/progress"
+	"github.com/gpnb/gpnb/internal/partial"
 )
+
+// Minimize seeks the lowest value of a costly function over a box, by Bayesian
+// optimisation: after a few points spread over the box, it evaluates f wherever a
+// Gaussian process fitted to the results so far expects most improvement.
+//
+// f is a func([]float64) float64, or takes one float64 for each input, and may
+// also return an error. It is called on the caller's goroutine, one point at a
+// time. An error, NaN or an infinity marks the point as failed, and the search
+// steers away from it. The bounds are {low, high}, or such a pair for each input.
+//
+// If ctx is cancelled once there is a result, Minimize returns the study so far,
+// with a warning and no error.
+//
+// Options: [Budget] (20, and 10 more for each input, unless given), [Names],
+// [Maximize], [Noisy], [Acquisition], [Surrogate], [Term], [Resume], [Journal], [Seed].
+func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error) {
+	s, err := newSettings("Minimize", opts)
+	if err != nil {
+		return nil, err
+	}
+	work := partial.Begin(ctx)
+	defer work.End()
+	return newStudy(trials.Minimize(ctx, f, bounds, s.trialOptions(), func(soFar *trials.Study) {
+		study, _ := newStudy(soFar, nil)
+		work.Keep(study)
+	}))
+}
 
 // A Study is a search for the minimum of a function over a box. All that it knows
 // is in its [Study.Table], so it can be saved as CSV and resumed. It is immutable.
@@ -24,14 +54,20 @@ type Study struct {
 	X [][]float64 // every point, in order
 	Y []float64   // its result; NaN if it failed or is pending
 
-	book     logbook
-	settings settings
-	belief   belief
-	stale    bool // an interrupt left the belief behind the trials
-	leader   int  // the trial at Best, or −1
+	study *trials.Study
 }
 
-var studyOptions = []string{"Names", "Maximize", "Noisy", "Acquisition", "Surrogate", "Term", "Resume", "Seed"}
+func newStudy(s *trials.Study, err error) (*Study, error) {
+	if err != nil {
+		return nil, err
+	}
+	study := &Study{Value: s.Value, SD: s.SD, study: s}
+	study.X, study.Y = s.Plain()
+	if s.Leader >= 0 {
+		study.Best = slices.Clone(s.Trials[s.Leader].X)
+	}
+	return study, nil
+}
 
 // NewStudy begins a search whose evaluations are made elsewhere, as in a
 // laboratory: [Study.Ask] for points, and [Study.Tell] their results. The bounds
@@ -39,149 +75,136 @@ var studyOptions = []string{"Names", "Maximize", "Noisy", "Acquisition", "Surrog
 //
 // Options: [Names], [Maximize], [Noisy], [Acquisition], [Surrogate], [Term], [Resume], [Seed].
 func NewStudy(ctx context.Context, bounds any, opts ...Option) (*Study, error) {
-	s, err := newSettings("NewStudy", opts, studyOptions...)
+	s, err := newSettings("NewStudy", opts)
 	if err != nil {
 		return nil, err
 	}
-	book, err := openLogbook(ctx, bounds, s)
+	return newStudy(trials.NewStudy(ctx, bounds, s.trialOptions()))
+}
+
+// A Batch is points to evaluate.
+type Batch struct {
+	X [][]float64 // by row
+
+	log trials.Log // of these points alone
+}
+
+// Table returns the points.
+func (b *Batch) Table() *table.Table {
+	return report.Table(report.Inputs(b.log.Columns, b.log.Points(b.log.Trials)))
+}
+
+// String returns the table as text.
+func (b *Batch) String() string { return b.Table().String() }
+
+// HTML returns the table as a notebook shows it.
+func (b *Batch) HTML() string { return b.Table().HTML() }
+
+// Ask returns the next n points to evaluate, which keep clear of each other and of
+// those that are pending. It leaves the study as it is, so asking again gives the
+// same points until [Study.Tell] or [Study.Await] has taken them in.
+func (s *Study) Ask(ctx context.Context, n int, opts ...Option) (*Batch, error) {
+	if err := noOptions("Ask", opts); err != nil {
+		return nil, err
+	}
+	log, err := s.study.Ask(ctx, n)
 	if err != nil {
 		return nil, err
 	}
-	return newStudy(ctx, book, s)
+	x, _ := log.Plain()
+	return &Batch{X: x, log: log}, nil
 }
 
-func newStudy(ctx context.Context, book logbook, settings settings) (_ *Study, err error) {
-	s := &Study{book: book, settings: settings}
-	if s.belief, err = s.believe(ctx); err != nil {
+// rows converts a batch, or points in any form that Predict takes.
+func (s *Study) rows(x any) ([][]float64, error) {
+	batch, ok := x.(*Batch)
+	switch {
+	case !ok || batch == nil:
+		return s.study.Rows(x)
+	case slices.Equal(obs.Names(batch.log.Columns), obs.Names(s.study.Columns)):
+		return s.study.Rows(batch.X)
+	}
+	return s.study.Rows(batch.Table()) // another study's, so its names count
+}
+
+// Await returns the study with the points x, such as a [Batch], marked as pending:
+// under way, with no result yet.
+func (s *Study) Await(x any) (*Study, error) {
+	rows, err := s.rows(x)
+	if err != nil {
 		return nil, err
 	}
-	if err := s.conclude(ctx); err != nil {
+	return newStudy(s.study.Await(rows))
+}
+
+// Tell returns the study with the results y at the points x, which may be a
+// [Batch] or any others. NaN is an evaluation that failed. A result within 2% of
+// the bounds of a pending point, as when its settings were rounded, takes its place.
+func (s *Study) Tell(ctx context.Context, x, y any, opts ...Option) (*Study, error) {
+	if err := noOptions("Tell", opts); err != nil {
 		return nil, err
 	}
-	return s, nil
-}
-
-// current returns the study with a belief that has seen every trial.
-func (s *Study) current(ctx context.Context) (*Study, error) {
-	if !s.stale {
-		return s, nil
+	rows, err := s.rows(x)
+	if err != nil {
+		return nil, err
 	}
-	return newStudy(ctx, s.book, s.settings)
-}
-
-// sign turns the function into one to minimise.
-func (s *Study) sign() float64 {
-	if s.settings.design.maximize {
-		return -1
-	}
-	return 1
-}
-
-// noise reports whether the function is noisy, and whether that is known or only the model's guess.
-func (s *Study) noise() (noisy, known bool) {
-	if stated := s.settings.design.noisy; stated != nil {
-		return *stated, true
-	}
-	if exist, differ := s.book.replicates(); exist {
-		return differ, true
-	}
-	return s.belief.seesNoise(), false
-}
-
-// conclude fills in the public fields.
-func (s *Study) conclude(ctx context.Context) error {
-	s.X, s.Y = s.book.plain()
-	s.Best, s.Value, s.SD, s.leader = nil, math.NaN(), 0, -1
-	rows := slices.DeleteFunc(sequence(len(s.Y)), func(i int) bool { return math.IsNaN(s.Y[i]) || !s.book.box.Holds(s.X[i]) })
-	if len(rows) == 0 {
-		return nil
-	}
-	contenders := apply(rows, func(i int) trial { return s.book.trials[i] })
-	values := resultsOf(contenders)
-	lower, upper := values, values
-	if noisy, _ := s.noise(); noisy && s.belief.value != nil {
-		var err error
-		if values, lower, upper, err = s.belief.at(progress.With(ctx, nil), s.book.points(contenders), math.Erf(1/math.Sqrt2)); err != nil {
-			return err
-		}
-	}
-	k := floats.MinIdx(apply(values, func(v float64) float64 { return s.sign() * v }))
-	s.Best, s.Value, s.SD, s.leader = slices.Clone(contenders[k].x), values[k], (upper[k]-lower[k])/2, rows[k]
-	return nil
+	return newStudy(s.study.Tell(ctx, rows, y))
 }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the result.
-func (s *Study) Warnings() []string {
-	b := s.book
-	warnings, done := slices.Clone(b.warnings), b.those(trial.done)
-	if s.stale {
-		warnings = append(warnings, "the run was interrupted; give its Table to gp.Resume to carry on")
-	}
-	if failures := b.failures(); failures != "" {
-		warnings = append(warnings, failures)
-	}
-	if outside := b.those(func(t trial) bool { return t.done() && !b.box.Holds(t.x) }); len(outside) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s outside the bounds, the first at %s, informed the model but cannot be the best", count(len(outside), "result"), b.text(outside[0])))
-	}
-	if len(done) > 1 && constant(resultsOf(done)) {
-		warnings = append(warnings, fmt.Sprintf("%s is %g at every point so far, so there is nothing to follow, and the points only fill the box", b.output, done[0].y))
-	}
-	if s.belief.value != nil {
-		warnings = append(warnings, s.belief.value.warnings...)
-	}
-	return warnings
-}
-
-func (s *Study) notes() (notes []string) {
-	b := s.book
-	if s.leader < 0 {
-		return nil
-	}
-	if noisy, _ := s.noise(); noisy && s.belief.value != nil {
-		notes = append(notes, fmt.Sprintf("%s is taken to be noisy, so the best point is the one that the model expects most of; its own result was %.6g", b.output, b.trials[s.leader].y))
-	}
-	if len(b.trials) <= b.opening() {
-		return append(notes, fmt.Sprintf("the first %d points only spread over the box; the search begins after them", b.opening()))
-	}
-	for j, v := range b.trials[s.leader].x {
-		if v == b.box.Lo[j] || v == b.box.Hi[j] {
-			notes = append(notes, fmt.Sprintf("%s is at its bound, %s; there may be better beyond it", b.columns[j].Name, placeText(b.columns[j], v)))
-		}
-	}
-	return notes
-}
+func (s *Study) Warnings() []string { return s.study.Findings().Warnings }
 
 // Table returns every point with its result and its status: "done", "pending", or
 // "failed" and why. [Resume] reads it back.
-func (s *Study) Table() *table.Table { return s.book.table() }
+func (s *Study) Table() *table.Table { return s.study.Table() }
 
-func (s *Study) report() report {
-	b := s.book
-	r := report{lines: []string{"no result yet, for " + boxText(b.columns, b.box)}, warnings: s.Warnings(), notes: s.notes()}
-	if len(b.trials) > 0 {
-		r.table = s.Table()
+func (s *Study) report() report.Report {
+	log, found := s.study.Log, s.study.Findings()
+	r := report.Report{Lines: []string{s.headline()}, Warnings: found.Warnings, Notes: found.Notes}
+	if len(log.Trials) == 0 {
+		return r
 	}
-	if s.leader >= 0 {
-		word, value := "lowest", fmt.Sprintf("%.7g", s.Value)
-		if s.sign() < 0 {
-			word = "highest"
-		}
-		if s.SD > 0 {
-			value = plusMinus(s.Value, s.SD)
-		}
-		r.lines = []string{fmt.Sprintf("the %s %s is %s, at %s", word, b.output, value, b.text(b.trials[s.leader]))}
+	pending := len(log.Those(trials.Trial.Pending))
+	spent := phrase.Count(len(log.Trials)-pending, "evaluation")
+	if pending > 0 {
+		spent += fmt.Sprintf(", and %d pending", pending)
 	}
-	if pending := len(b.those(trial.pending)); len(b.trials) > 0 {
-		r.lines = append(r.lines, count(len(b.trials)-pending, "evaluation"))
-		if pending > 0 {
-			r.lines[1] += fmt.Sprintf(", and %d pending", pending)
-		}
-	}
+	r.Lines = append(r.Lines, spent)
+	r.Table = s.Table()
 	return r
 }
 
+func (s *Study) headline() string {
+	study := s.study
+	if study.Leader < 0 {
+		return "no result yet, for " + report.BoxText(study.Columns, study.Box)
+	}
+	word := "lowest"
+	if study.Sign() < 0 {
+		word = "highest"
+	}
+	value := fmt.Sprintf("%.7g", s.Value)
+	if s.SD > 0 {
+		value = phrase.PlusMinus(s.Value, s.SD)
+	}
+	return fmt.Sprintf("the %s %s is %s, at %s", word, study.Output, value, study.Text(study.Trials[study.Leader]))
+}
+
 // String gives the best point, the table and any warnings.
-func (s *Study) String() string { return s.report().text() }
+func (s *Study) String() string { return s.report().Text() }
 
 // HTML is the summary as a notebook shows it.
-func (s *Study) HTML() string { return s.report().html() }
+func (s *Study) HTML() string { return s.report().HTML() }
+
+// Plot draws the results in order with the best so far and, beside them, the model:
+// as a curve over one input, a map over two, or for more a cut through the best
+// point along each of the first eight.
+//
+// Options: [Level].
+func (s *Study) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
+	set, err := newSettings("Study.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Study(ctx, s.study, set.Level)
+}

@@ -2,80 +2,76 @@ package gplib
 
 import (
 	"fmt"
-	"math"
-	"slices"
+	"strings"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-// shownDigits are the fewest in a summary's string.
-const shownDigits = 6
-
 // String summarises the model: its covariance, evidence, parameters and warnings.
-func (m *Model) String() string { return m.report().text() }
+func (m *Model) String() string { return m.report().Text() }
 
 // HTML is the summary as a notebook shows it.
-func (m *Model) HTML() string { return m.report().html() }
+func (m *Model) HTML() string { return m.report().HTML() }
 
 // Table returns the parameters, one number in each row.
-func (m *Model) Table() *table.Table {
-	params := m.cov.Params
-	columns := []*table.Column{
-		table.Texts("parameter", apply(params, cov.Param.String)),
-		table.Texts("term", apply(params, func(p cov.Param) string { return p.Term.String() })),
-		m.valueColumn("value", m.theta),
-		table.Texts("status", apply(sequence(len(params)), m.status)),
-	}
-	if classes := m.parameterClasses(); classes != nil {
+func (m *Model) Table() *table.Table { return paramTable(m.fit.Estimate) }
+
+func paramTable(e *model.Estimate) *table.Table {
+	columns := append(paramNames(e.Problem),
+		table.Texts("value", e.ValueTexts(e.Theta)),
+		table.Texts("status", list.Make(len(e.Params), e.Status)))
+	if classes := e.ParamClasses(); classes != nil {
 		columns = append(columns, table.Texts("class", classes))
 	}
-	if m.chains != nil {
-		columns = append(columns, m.chainColumns()...)
+	if e.Chains != nil {
+		columns = append(columns, chainColumns(e)...)
 	}
-	return tabulate(nil, columns...)
+	return report.Table(nil, columns...)
 }
 
-func (m *Model) report() report {
-	lines := []string{
-		fmt.Sprintf("log evidence %.3f (%s) for %s of %s, by the %s method", m.LogEvidence(), m.EvidenceKind(), count(m.Len(), "row"), m.output, m.Method()),
-		"mean: " + m.mean.describe(m.traits().centre),
-	}
-	lines = append(lines, m.likelihoodLines()...)
-	ofEngine, _ := m.describeEngine()
-	lines = slices.Insert(lines, 1, ofEngine...)
-	if m.chains != nil {
-		lines = append(lines, m.chainLine())
-	}
-	return report{
-		code: m.pasteable(m.theta, shownDigits), latex: m.latex(), lines: lines,
-		table: m.Table(), warnings: m.Warnings(), notes: m.notes,
+func paramNames(p *model.Problem) []*table.Column {
+	return []*table.Column{
+		table.Texts("parameter", list.Map(p.Params, param.Param.String)),
+		table.Texts("term", list.Make(len(p.Params), p.Owner)),
 	}
 }
 
-func (m *Model) status(i int) string {
-	switch p := m.cov.Params[i]; {
-	case p.Pinned:
-		return "pinned"
-	case p.Fixed:
-		return "fixed"
-	case p.Leader != i:
-		return "tied to " + m.cov.Params[p.Leader].String()
+func (m *Model) report() report.Report {
+	f := m.fit
+	about := f.Posterior.Describe()
+	lines := []string{fmt.Sprintf("log evidence %.3f (%s) for %s of %s, by the %s method",
+		f.LogEvidence(), f.Evidence(), phrase.Count(f.Len(), "row"), f.Spec.Output, f.Solver.Method)}
+	if about.Method != "" {
+		lines = append(lines, "method: "+about.Method)
 	}
-	return "fitted"
+	lines = append(lines, "mean: "+f.Mean.Describe(f.Likelihood.Centre.Name))
+	if about.Convergence != "" {
+		lines = append(lines, fmt.Sprintf("likelihood: %s; the posterior %s", f.Likelihood, about.Convergence))
+	}
+	if f.Classifies() {
+		lines = append(lines, classLine(f.Problem))
+	}
+	if f.Chains != nil {
+		lines = append(lines, chainLine(f.Estimate))
+	}
+	return report.Report{
+		Code: f.Pasteable(f.Theta, model.ShownDigits), LaTeX: f.LaTeX(), Lines: lines,
+		Table: m.Table(), Warnings: m.Warnings(), Notes: m.Notes(),
+	}
 }
 
-// valueColumn shows a value for each parameter, each in its own unit.
-func (m *Model) valueColumn(name string, values []float64) *table.Column {
-	return table.Texts(name, apply(sequence(len(values)), func(i int) string { return m.valueText(i, values[i]) }))
-}
-
-func (m *Model) valueText(i int, v float64) string {
-	switch {
-	case math.IsNaN(v):
-		return ""
-	case math.IsInf(v, 0):
-		return fmt.Sprint(v)
+func classLine(p *model.Problem) string {
+	classes, counts := p.Spec.Classes, p.ClassCounts()
+	line := "classes: " + strings.Join(list.Make(len(classes), func(c int) string {
+		return fmt.Sprintf("%.40s (%s)", classes[c], phrase.Count(counts[c], "row"))
+	}), ", ")
+	if p.Functions() == 1 {
+		line += fmt.Sprintf("; the latent function rises towards %.40s", classes[1])
 	}
-	return m.cov.Literal(m.cov.Params[i], v, shownDigits-1).String()
+	return line
 }

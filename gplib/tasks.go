@@ -3,24 +3,20 @@ package gplib
 import (
 	"context"
 	"errors"
-	"fmt"
+	"math"
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/slurm"
 	"github.com/gpnb/gpnb/gplib/internal/task"
 )
 
 // taskSettings say where a call's independent tasks run.
 type taskSettings struct {
-	where string // "" unless On was given
-	slurm slurm.Cluster
-	folds int
-}
-
-// withTaskOptions adds to a call's options those that set its taskSettings.
-func withTaskOptions(accepted ...string) []string {
-	return slices.Concat(accepted, []string{"On", "Jobs", "JobFolder"})
+	onSlurm bool
+	slurm   slurm.Cluster
 }
 
 // On says where groups, folds, candidates and chains run: "local", the default,
@@ -33,45 +29,44 @@ func withTaskOptions(accepted ...string) []string {
 // A [Term] or [MeanFunc] cannot go to a cluster.
 func On(where string, sbatch ...string) Option {
 	sbatch = slices.Clone(sbatch)
-	return Option{"On", func(s *settings) error {
-		if err := choose(&s.tasks.where, "back end", where, "local", "slurm"); err != nil {
+	return newOption("On", append([]string{where}, sbatch...), func(s *settings) error {
+		places := []string{"local", "slurm"}
+		k, err := lookup.Choose("back end", where, places)
+		if err != nil {
 			return err
 		}
+		s.tasks.onSlurm = places[k] == "slurm"
 		s.tasks.slurm.Options = sbatch
 		return slurm.CheckOptions(sbatch)
-	}}
+	})
 }
 
 // Jobs sets how many Slurm jobs share the tasks. By default each gets about half a
 // minute of work or more, and there are from 4 to 500. They never outnumber the
 // tasks or the cluster's MaxArraySize.
 func Jobs(n int) Option {
-	return Option{"Jobs", func(s *settings) error {
-		if s.tasks.slurm.Jobs = n; n < 1 {
-			return fmt.Errorf("gp.Jobs(%d): give at least 1", n)
-		}
-		return nil
-	}}
+	return within("Jobs", n, 1, math.MaxInt, "", func(s *settings) *int { return &s.tasks.slurm.Jobs })
 }
 
 // JobFolder names the folder for the tasks and results of Slurm jobs, which every
 // node must see. The default is gpnb-jobs, in the working directory.
 func JobFolder(path string) Option {
-	return Option{"JobFolder", func(s *settings) error {
-		if s.tasks.slurm.Folder = path; strings.TrimSpace(path) == "" {
+	return newOption("JobFolder", path, func(s *settings) error {
+		if strings.TrimSpace(path) == "" {
 			return errors.New("gp.JobFolder needs a path")
 		}
+		s.tasks.slurm.Folder = path
 		return nil
-	}}
+	})
 }
 
-// cluster returns where the tasks of a call run; nil is this machine.
-func (s settings) cluster() (task.Cluster, error) {
-	switch t := s.tasks; {
-	case t.where == "slurm":
-		return t.slurm, s.checkPortable()
-	case t.where == "" && (t.slurm.Jobs != 0 || t.slurm.Folder != ""):
-		return nil, errors.New(`gp.Jobs and gp.JobFolder are for a cluster; add gp.On("slurm")`)
+// cluster returns where the tasks of a model with those functions run; nil is this machine.
+func (t taskSettings) cluster(functions model.Functions) (task.Cluster, error) {
+	switch {
+	case t.onSlurm:
+		return t.slurm, functions.CheckPortable()
+	case t.slurm.Jobs != 0 || t.slurm.Folder != "" || len(t.slurm.Options) > 0:
+		return nil, errors.New(`gp.Jobs, gp.JobFolder and the options of sbatch are for a cluster; add gp.On("slurm")`)
 	}
 	return nil, nil
 }

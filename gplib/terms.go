@@ -2,30 +2,11 @@ package gplib
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 )
-
-// TermInfo describes a built-in term of the covariance language.
-type TermInfo struct {
-	Name    string
-	Aliases []string
-	Doc     string
-	Formula string      // with d = x − x′ and r² = Σⱼ (dⱼ/lⱼ)²
-	Params  []ParamInfo // in positional order
-}
-
-// ParamInfo describes a parameter of a term.
-type ParamInfo struct{ Name, Doc string }
-
-// Terms returns the built-in terms.
-func Terms() []TermInfo {
-	return apply(cov.Catalog, func(k *cov.Kind) TermInfo {
-		params := apply(k.Params, func(s cov.Spec) ParamInfo { return ParamInfo{s.Name, s.Doc} })
-		return TermInfo{k.Name, slices.Clone(k.Aliases), k.Doc, k.Formula, params}
-	})
-}
 
 // Term adds a term to the language for one call of Fit, Cov or Load. The
 // signature names it and lists its parameters, which k gets in p:
@@ -44,12 +25,19 @@ func Term(signature string, k func(x, z, p []float64) float64) Option {
 
 // TermWithGradient is [Term] with a function that writes ∂k/∂p to grad.
 func TermWithGradient(signature string, k func(x, z, p []float64) float64, gradient func(x, z, p, grad []float64)) Option {
-	return Option{"Term", func(s *settings) error {
+	return newOption("Term", signature, func(s *settings) error {
 		if k == nil {
 			return errors.New("gp.Term needs a function, not nil")
 		}
 		kind, err := cov.Custom(signature, k, gradient)
-		s.terms = append(s.terms, kind)
-		return err
-	}}
+		if err != nil {
+			return err
+		}
+		terms := &s.Spec.Functions.Terms
+		if slices.ContainsFunc(*terms, func(other *cov.Kind) bool { return other.Name == kind.Name }) {
+			return fmt.Errorf("gp.Term defines %q twice; leave one out", kind.Name)
+		}
+		*terms = append(*terms, kind)
+		return nil
+	}).adding()
 }

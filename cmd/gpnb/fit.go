@@ -15,7 +15,6 @@ import (
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/table"
 )
 
 type fitFlags struct {
@@ -39,10 +38,10 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
 	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts)")
-	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: gaussian, student, poisson, probit, logit or softmax (default: gaussian; for a text y, probit or softmax)")
+	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
 	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
-	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: centre, zero, constant, linear or quadratic")
-	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: auto, exact, statespace or sparse; for other likelihoods laplace, ep or variational")
+	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: "+oneOf(gp.Means()))
+	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: "+oneOf(gp.Methods()))
 	flags.StringVar(&f.inducing, "inducing", "", "the number of inducing points, or a table of them: `N|FILE`")
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.BoolVar(&f.bayes, "bayes", false, "integrate over the parameters")
@@ -87,7 +86,8 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	if err = cmp.Or(checkOptions(opts), err, f.check(on != nil)); err != nil {
+	err = cmp.Or(checkOptions(opts), err, f.check(on != nil))
+	if err != nil {
 		return err
 	}
 	outputs := outputFiles{plot: f.plot, model: f.save, table: f.table}
@@ -95,68 +95,45 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 		return err
 	}
 	ctx = withProgress(ctx, stderr)
-	data, err := readData(ctx, args[0], f.read.options()...)
+	j, err := f.prepare(ctx, args[0], opts)
 	if err != nil {
 		return err
 	}
-	var by *table.Column
-	if f.by != "" {
-		if data, by, err = readGroups(ctx, data, args[0], f.by, f.read.options()); err != nil {
-			return err
-		}
+	if j.by == nil {
+		return f.fitOne(ctx, j, on, stdout, stderr)
 	}
-	x, y, errors, err := f.columns(data, by)
+	groups, err := gp.FitBy(ctx, j.cov, j.x, j.y, j.by, slices.Concat(j.opts, on)...)
 	if err != nil {
 		return err
 	}
-	fit, cov, err := f.task(y)
-	if err != nil {
-		return err
-	}
-	if errors != nil {
-		opts = append(opts, gp.Errors(errors))
-	}
-	out := &output{warnings: data.Warnings()}
-	if _, err := strconv.Atoi(f.inducing); err != nil && f.inducing != "" {
-		z, err := table.Read(ctx, f.inducing, f.read.besideData()...)
-		if err != nil {
-			return fmt.Errorf("--inducing takes a whole number or a file: %w", err)
-		}
-		opts, out.warnings = append(opts, gp.Inducing(z)), slices.Concat(out.warnings, z.Warnings())
-	}
-	var points any
-	if f.at != "" { // before the fit, so that a slip here does not cost it
-		var warnings []string
-		if points, warnings, err = f.read.points(ctx, f.at, len(x), f.read.besideData()); err != nil {
-			return err
-		}
-		out.warnings = slices.Concat(out.warnings, warnings)
-	}
-	if by != nil {
-		groups, err := gp.FitBy(ctx, cov, x, y, by, slices.Concat(opts, on)...)
-		if err != nil {
-			return err
-		}
-		return f.finishGroups(ctx, &groupsOutput{groups: groups, withFits: true, warnings: out.warnings}, points, on, stdout, stderr)
-	}
+	out := &groupsOutput{groups: groups, withFits: true, warnings: j.warnings}
+	return f.finishGroups(ctx, out, j.points, on, stdout, stderr)
+}
+
+func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout, stderr io.Writer) (err error) {
+	opts := j.opts
 	if f.bayes {
-		opts = append(opts, on...)
+		opts = slices.Concat(opts, on)
 	}
+	out := &output{warnings: j.warnings}
 	began := time.Now()
-	if out.model, err = fit(ctx, cov, x, y, opts...); err != nil {
+	out.model, err = j.fit(ctx, j.cov, j.x, j.y, opts...)
+	if err != nil {
 		return err
 	}
 	out.seconds = time.Since(began).Seconds()
 	if err := f.write(ctx, out.model); err != nil {
 		return err
 	}
-	if points != nil {
-		if out.prediction, err = out.model.Predict(ctx, points); err != nil {
+	if j.points != nil {
+		out.prediction, err = out.model.Predict(ctx, j.points)
+		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
 	}
 	if f.folds != 0 {
-		if out.validation, err = out.model.CrossValidate(ctx, append(on, gp.Folds(f.folds), gp.Seed(f.seed))...); err != nil {
+		out.validation, err = out.model.CrossValidate(ctx, append(on, gp.Folds(f.folds), gp.Seed(f.seed))...)
+		if err != nil {
 			return fmt.Errorf("--folds: %w", err)
 		}
 	}
@@ -197,66 +174,6 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 	return out.print(stdout, stderr, f.json)
 }
 
-type fitter func(ctx context.Context, covariance string, x, y any, opts ...gp.Option) (*gp.Model, error)
-
-// task returns the call and the covariance that suit y and the likelihood.
-func (f *fitFlags) task(y *table.Column) (fitter, string, error) {
-	likelihood := strings.ToLower(strings.TrimSpace(f.likelihood))
-	classes := slices.Contains([]string{"probit", "logit", "softmax"}, likelihood)
-	switch text := y.Kind() == table.Text; {
-	case text && likelihood != "" && !classes:
-		return nil, "", fmt.Errorf("the %s likelihood needs numbers, but column %q holds text", likelihood, y.Name())
-	case (text || classes) && f.errors != "":
-		return nil, "", usagef("--errors means nothing for classes")
-	case text || classes:
-		return gp.Classify, cmp.Or(f.cov, "se(ard)"), nil
-	case f.perClass:
-		return nil, "", usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", y.Name())
-	case likelihood == "poisson":
-		return gp.Fit, cmp.Or(f.cov, "se(ard)"), nil
-	}
-	return gp.Fit, cmp.Or(f.cov, "se(ard)+noise"), nil
-}
-
-// columns returns those that the flags name or leave to the defaults.
-func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Column, y, errors *table.Column, err error) {
-	if f.errors != "" {
-		if errors, err = data.Col(f.errors); err != nil {
-			return nil, nil, nil, err
-		}
-	}
-	var named []*table.Column
-	if len(f.x) > 0 {
-		if named, err = pick(data, f.x); err != nil {
-			return nil, nil, nil, err
-		}
-	}
-	if f.y != "" {
-		y, err = data.Col(f.y)
-	} else if left, _ := pick(data, nil, append(named, errors, by)...); len(left) > 0 {
-		y = left[len(left)-1]
-	}
-	if err == nil {
-		x, err = pick(data, f.x, y, errors, by)
-	}
-	if err == nil && (y == nil || len(x) == 0) {
-		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())
-		if len(data.Names()) > len(data.DataNames()) {
-			err = fmt.Errorf("%w; an empty column or row names count only if -x or -y names them, out of %q", err, data.Names())
-		}
-	}
-	if err == nil && slices.Contains(x, y) {
-		err = usagef("column %q cannot be both x and y", y.Name())
-	}
-	if err == nil && y == errors {
-		err = usagef("column %q cannot be both y and its errors", y.Name())
-	}
-	if err == nil && by != nil && (by == y || by == errors || slices.Contains(x, by)) {
-		err = usagef("column %q holds the groups, so it cannot also be x, y or the errors", by.Name())
-	}
-	return x, y, errors, err
-}
-
 // write saves and plots a model, or groups of them.
 func (f *fitFlags) write(ctx context.Context, m interface {
 	Save(path string) error
@@ -285,4 +202,17 @@ func checkOptions(opts []gp.Option) error {
 		}
 	}
 	return nil
+}
+
+func likelihoodNames() (names []string) {
+	for _, l := range gp.Likelihoods() {
+		names = append(names, l.Name)
+	}
+	return names
+}
+
+// oneOf lists the words that a flag takes.
+func oneOf(words []string) string {
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " or " + words[last]
 }

@@ -2,13 +2,14 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/internal/modelfile"
 )
 
 func predictCommand(flags *pflag.FlagSet) action {
@@ -24,7 +25,7 @@ func predictCommand(flags *pflag.FlagSet) action {
 			return usagef("missing --at")
 		}
 		ctx = withProgress(ctx, stderr)
-		saved, err := load(args[0])
+		saved, err := load(ctx, args[0])
 		if err != nil {
 			return err
 		}
@@ -57,14 +58,15 @@ type predictor interface {
 	Predict(ctx context.Context, x any, opts ...gp.Option) (*gp.Prediction, error)
 }
 
-// load opens a model, groups of them, or a mixture. For the last two, Load names the call to use.
-func load(path string) (loaded, error) {
-	m, err := gp.Load(path)
+// load opens a model, groups of them, or a mixture.
+func load(ctx context.Context, path string) (loaded, error) {
+	m, err := gp.LoadContext(ctx, path)
+	other, ok := errors.AsType[*modelfile.KindError](err)
 	switch {
-	case err != nil && strings.HasSuffix(err.Error(), "gp.LoadGroups"):
-		return gp.LoadGroups(path)
-	case err != nil && strings.HasSuffix(err.Error(), "gp.LoadMixture"):
-		return gp.LoadMixture(path)
+	case ok && other.Found == modelfile.Groups:
+		return gp.LoadGroupsContext(ctx, path)
+	case ok && other.Found == modelfile.Mixture:
+		return gp.LoadMixtureContext(ctx, path)
 	}
 	return m, err
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -10,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/session/machine"
 )
@@ -46,10 +46,12 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 			return f.Close()
 		},
 
-		// It has no context among its parameters, which is how other calls get the cell's.
-		"github.com/gpnb/gpnb/gplib.Read": func(path string, opts ...gplib.Option) (*table.Table, error) {
-			return gplib.ReadContext(m().Context(), path, opts...)
-		},
+		// These have no context among their parameters, which is how other calls get the cell's.
+		library + "Read":          stoppable(m, gplib.ReadContext),
+		library + "Load":          stoppable(m, gplib.LoadContext),
+		library + "LoadGroups":    stoppable(m, gplib.LoadGroupsContext),
+		library + "LoadMixture":   stoppable(m, gplib.LoadMixtureContext),
+		library + "LoadEmbedding": stoppable(m, gplib.LoadEmbeddingContext),
 
 		"fmt.Print":    func(a ...any) (int, error) { return fmt.Fprint(stdout, a...) },
 		"fmt.Println":  func(a ...any) (int, error) { return fmt.Fprintln(stdout, a...) },
@@ -64,6 +66,15 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 	maps.Copy(all, guards(m))
 	overrideLog(all, m, log.New(c.orderedStderr(), "", log.LstdFlags))
 	return all
+}
+
+const library = "github.com/gpnb/gpnb/gplib."
+
+// stoppable binds a function that reads a file to the context of the running cell.
+func stoppable[T any](m func() *machine.Machine, read func(context.Context, string, ...gplib.Option) (T, error)) func(string, ...gplib.Option) (T, error) {
+	return func(path string, opts ...gplib.Option) (T, error) {
+		return read(m().Context(), path, opts...)
+	}
 }
 
 // overrideLog makes std the standard logger, and makes Fatal end only the cell.

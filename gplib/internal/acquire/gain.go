@@ -32,4 +32,4 @@ func ConfidenceBound(width float64) Rule {
 	}
 }
 
-func logCDF(z float64) likelihood.Taylor { return likelihood.Probit{}.Log(likelihood.Datum{Y: 1}, z) }
+func logCDF(z float64) likelihood.Taylor { return likelihood.LogNormalCDF(z) }

@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/integrate/quad"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
@@ -26,22 +25,6 @@ func TestLogisticGradient(t *testing.T) {
 	value(beta)
 	if err := g.Gradient(t.Context(), got); err != nil || !floats.EqualApprox(got, want, 1e-7) {
 		t.Errorf("the gradient is %v, %v; want %v", got, err, want)
-	}
-}
-
-func TestDensityAgainstQuadrature(t *testing.T) {
-	d := Density{[]float64{math.Log(0.7), math.Log(0.3), math.Inf(-1)}, []float64{1, 5, 1e9}, []float64{0.2, 3, 1e9}}
-	integral := func(to float64, f func(float64) float64) float64 {
-		return quad.Fixed(func(v float64) float64 { return f(v) * math.Exp(d.Log(v)) }, -25, to, 2000, nil, 0)
-	}
-	mean, sd := d.Moments()
-	got := []float64{integral(35, func(v float64) float64 { return v }), integral(35, func(v float64) float64 { return (v - mean) * (v - mean) })}
-	want := []float64{mean, sd * sd}
-	for _, p := range []float64{0.025, 0.5, 0.975} {
-		got, want = append(got, integral(d.Quantile(p), func(float64) float64 { return 1 })), append(want, p)
-	}
-	if !floats.EqualApprox(got, want, 1e-8) {
-		t.Errorf("quadrature gives %v, want %v", got, want)
 	}
 }
 

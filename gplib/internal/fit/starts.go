@@ -125,8 +125,8 @@ func (g *guesser) firstGuesses(count int) []guess {
 			g.random.Shuffle(count, func(i, j int) { picks[k][i], picks[k][j] = picks[k][j], picks[k][i] })
 		}
 	}
-	guesses := make([]guess, count)
-	for i := range guesses {
+	var guesses []guess
+	for i := range count {
 		theta, family := slices.Clone(g.base), []byte{}
 		for k, c := range g.choices {
 			c.set(theta, c.options[picks[k][i]])
@@ -136,9 +136,28 @@ func (g *guesser) firstGuesses(count int) []guess {
 		}
 		g.copyTies(theta)
 		g.share(theta, g.noise*math.Pow(0.25, float64(i%noiseLevels)))
-		guesses[i] = guess{x: g.space.Point(theta), family: string(family)}
+		guesses = append(guesses, guess{x: g.space.Point(theta), family: string(family)})
+		if low := g.withLowShapes(theta); low != nil {
+			guesses = append(guesses, guess{x: g.space.Point(low), family: string(family) + " low"})
+		}
 	}
 	return guesses
+}
+
+// withLowShapes returns theta with the free shapes of a likelihood at their least, or nil if
+// there are none. Its tails are then heaviest, and a climb can ignore rows that it would else explain.
+func (g *guesser) withLowShapes(theta []float64) []float64 {
+	var low []float64
+	for i, p := range g.space.params {
+		if i < len(g.cov.Params) || p.Role != param.Shape || p.Fixed {
+			continue
+		}
+		if low == nil {
+			low = slices.Clone(theta)
+		}
+		low[i] = p.Lo
+	}
+	return low
 }
 
 // copyTies gives all the parameters of a tie their leader's value.

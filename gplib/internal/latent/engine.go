@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
@@ -36,12 +37,13 @@ type Engine struct {
 	Lax bool
 
 	system
-	data   []likelihood.Datum
-	scaled likelihood.Scaled // the likelihood, if it is one
+	data  []likelihood.Datum
+	theta []float64
+	lik   likelihood.Likelihood // at theta
 
 	iteration
 	alpha  []float64 // ν − τ·mean
-	memory []recollection
+	cache  []cachedSites
 	newton newton
 }
 
@@ -53,19 +55,18 @@ var (
 	forPosteriors = precision{1e-10, 1e-7}
 )
 
-// A recollection is the sites at an earlier theta.
-type recollection struct {
+// cachedSites are those of an earlier theta.
+type cachedSites struct {
 	theta []float64
 	sites
 }
 
-// remembered is enough for each climb of a race to find its own last step.
-const remembered = 24
+// cacheSize is enough for each climb of a race to find its own last step.
+const cacheSize = 24
 
 // New returns an engine that works on w's threads.
 func New(p Problem, w *linalg.Worker) *Engine {
 	e := &Engine{Problem: p, system: newSystem(p, w), data: p.data()}
-	e.scaled, _ = p.Likelihood.(likelihood.Scaled)
 	n := len(e.data)
 	e.iteration, e.alpha = newIteration(n), make([]float64, n)
 	e.newton = newton{make([]float64, n), make([]float64, n), make([]float64, n)}
@@ -81,16 +82,19 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	if err := e.fill(ctx, theta); err != nil {
 		return 0, err
 	}
-	if e.scaled != nil {
+	e.theta = append(e.theta[:0], theta...)
+	e.lik = e.likelihoodAt(theta)
+	if e.Likelihood.ScaleFromNoise {
 		e.moveNoiseToScale()
 	}
 	distance, warm := e.recall(theta)
-	if e.slack = 0; warm && e.Lax {
+	e.slack = 0
+	if warm && e.Lax {
 		e.slack = slackFor(distance, e.n)
 	}
 	// Without log-concavity there may be several optima, and the one that is
 	// found must depend on theta alone.
-	warm = warm && e.scaled == nil
+	warm = warm && e.Likelihood.LogConcave
 	value, err := e.infer(ctx, warm)
 	if warm && err == nil && !e.converged {
 		value, err = e.infer(ctx, false)
@@ -111,7 +115,7 @@ func (e *Engine) infer(ctx context.Context, warm bool) (value float64, err error
 	case Variational:
 		value, err = e.bound(ctx, warm)
 	}
-	if singular(err) || err == nil && math.IsNaN(value-value) {
+	if singular(err) || err == nil && !dist.Finite(value) {
 		e.converged = false
 		return math.Inf(-1), nil
 	}
@@ -129,10 +133,10 @@ func (e *Engine) sweeps(ctx context.Context, rising bool, aim func(target sites,
 		if err := e.variances(ctx, e.variance); err != nil {
 			return 0, err
 		}
-		if sum := simd.Sum(e.mean) + simd.Sum(e.variance); math.IsNaN(sum - sum) {
+		if sum := simd.Sum(e.mean) + simd.Sum(e.variance); !dist.Finite(sum) {
 			return math.NaN(), nil
 		}
-		if _, steep := e.Likelihood.(likelihood.Settler); steep && e.Method == Variational {
+		if _, steep := e.lik.Density.(likelihood.Settler); steep && e.Method == Variational {
 			e.refineMean()
 		}
 		value := -(e.logDet + simd.Dot(e.alpha, e.mean)) / 2
@@ -168,7 +172,7 @@ const leastNoise = 1e-11
 // guess sets each site from its datum alone.
 func (e *Engine) guess() {
 	for i, d := range e.data {
-		f, precision := e.Likelihood.Guess(d)
+		f, precision := e.lik.Guess(d)
 		e.set(i, precision, f-e.prior(i), 0)
 	}
 }
@@ -192,28 +196,28 @@ func thetaDistance(a, b []float64) (distance float64) {
 // recall restores the sites of the nearest earlier theta, if there is one.
 func (e *Engine) recall(theta []float64) (distance float64, found bool) {
 	nearest, least := -1, math.Inf(1)
-	for k, r := range e.memory {
+	for k, r := range e.cache {
 		if distance := thetaDistance(theta, r.theta); distance <= least {
 			nearest, least = k, distance
 		}
 	}
 	if nearest >= 0 {
-		e.copyFrom(e.memory[nearest].sites)
+		e.copyFrom(e.cache[nearest].sites)
 	}
 	return least, nearest >= 0
 }
 
 func (e *Engine) remember(theta []float64) {
-	var r recollection
-	if len(e.memory) < remembered {
-		r = recollection{slices.Clone(theta), newSites(len(e.tau))}
+	var r cachedSites
+	if len(e.cache) < cacheSize {
+		r = cachedSites{slices.Clone(theta), newSites(len(e.tau))}
 	} else {
-		r = e.memory[0]
-		e.memory = slices.Delete(e.memory, 0, 1)
+		r = e.cache[0]
+		e.cache = slices.Delete(e.cache, 0, 1)
 	}
 	copy(r.theta, theta)
 	r.copyFrom(e.sites)
-	e.memory = append(e.memory, r)
+	e.cache = append(e.cache, r)
 }
 
 // Gradient writes the derivative of the last Evidence. EP and the variational
@@ -235,13 +239,20 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		if err != nil {
 			return err
 		}
-		if e.scaled != nil {
-			return e.contractScaled(ctx, w, grad)
+		contract := b.eval.Contract
+		if e.Likelihood.ScaleFromNoise {
+			contract = e.contractScaled
 		}
-		if err := b.eval.Contract(ctx, w, part); err != nil {
+		if err := contract(ctx, w, part); err != nil {
 			return err
 		}
 		simd.Axpy(grad, 1, part)
+	}
+	for _, n := range e.neighbours(e.theta, likelihood.LogStep) {
+		grad[n.place] = 0
+		for i := range e.data {
+			grad[n.place] += n.slope(func(l likelihood.Likelihood) float64 { return e.siteTerm(l, i) })
+		}
 	}
 	return nil
 }
@@ -252,7 +263,7 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 func (e *Engine) contractScaled(ctx context.Context, w linalg.Matrix, grad []float64) error {
 	eval, slopes, part := e.blocks[0].eval, make([]float64, e.n), make([]float64, len(grad))
 	for i, d := range e.data {
-		slopes[i] = e.scaled.ScaleSlope(d, e.prior(i)+e.mean[i], e.variance[i])
+		slopes[i] = e.lik.ScaleSlope(d, e.prior(i)+e.mean[i], e.variance[i])
 		w.Row(i)[i] -= (1 - leastNoise) * slopes[i]
 	}
 	w.MirrorLower()
@@ -271,6 +282,15 @@ func (e *Engine) contractScaled(ctx context.Context, w linalg.Matrix, grad []flo
 // Curvature adds weight times a stand-in for minus the Hessian to the lower
 // triangle of h: the average information of the sites, taken as Gaussian data.
 func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
+	const step = 0.01 // a second difference needs a longer one
+	for _, n := range e.neighbours(e.theta, step) {
+		bend := 0.0
+		for i, d := range e.data {
+			f := e.prior(i) + e.mean[i]
+			bend += 2*e.lik.Log(d, f).Value - n.above.Log(d, f).Value - n.below.Log(d, f).Value
+		}
+		h.Row(n.place)[n.place] += weight * max(0, bend) / (step * step)
+	}
 	return e.information(ctx, e.alpha, weight, h)
 }
 

@@ -3,8 +3,6 @@ package latent
 import (
 	"context"
 	"math"
-
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 )
 
 // propagate is parallel expectation propagation: every site is chosen at once so
@@ -29,7 +27,7 @@ func cavity(mean, variance, tau, alpha float64) (float64, float64) {
 
 // match sets the site that turns a cavity into the tilted moments, and returns the log of their mass.
 func (e *Engine) match(s sites, i int, mean, variance float64) float64 {
-	t := likelihood.Tilt(e.Likelihood, e.data[i], e.prior(i)+mean, variance)
+	t := e.lik.Tilt(e.data[i], e.prior(i)+mean, variance)
 	s.set(i, 1/t.Variance-1/variance, mean+t.Shift, t.Shift/variance)
 	return t.LogMass
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -38,7 +37,7 @@ func (e *Engine) laplace(ctx context.Context, warm bool) (float64, error) {
 			psi, last = e.search(psi, promise), promise
 		}
 		for i, d := range e.data {
-			t := e.Likelihood.Log(d, e.prior(i)+e.mean[i])
+			t := e.lik.Log(d, e.prior(i)+e.mean[i])
 			e.set(i, -t.D2, e.mean[i], t.D1)
 		}
 		if err := e.factor(ctx, e.tau); err != nil {
@@ -57,10 +56,10 @@ func (e *Engine) laplace(ctx context.Context, warm bool) (float64, error) {
 // fit returns log p(y|z) and its slope or, for the variational method, their expectations about z.
 func (e *Engine) fit(i int, z float64) (value, slope float64) {
 	if e.Method == Variational {
-		x := likelihood.Expect(e.Likelihood, e.data[i], e.prior(i)+z, e.variance[i])
+		x := e.lik.Expect(e.data[i], e.prior(i)+z, e.variance[i])
 		return x.Value, x.Slope
 	}
-	t := e.Likelihood.Log(e.data[i], e.prior(i)+z)
+	t := e.lik.Log(e.data[i], e.prior(i)+z)
 	return t.Value, t.D1
 }
 
@@ -124,7 +123,7 @@ func (e *Engine) modeSensitivity(ctx context.Context, u []float64) error {
 	}
 	slope := e.newton.residual
 	for i, d := range e.data {
-		slope[i] = e.variance[i] * e.Likelihood.Log(d, e.prior(i)+e.mean[i]).D3 / 2
+		slope[i] = e.variance[i] * e.lik.Log(d, e.prior(i)+e.mean[i]).D3 / 2
 	}
 	e.solve(slope, u, e.newton.dMean)
 	return nil

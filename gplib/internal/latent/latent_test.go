@@ -32,7 +32,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 // eachProblem runs a test on n rows for every likelihood and method. The
-// covariance's fixed values are theta.
+// covariance's fixed values, and the likelihood's starts, are theta.
 func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p Problem, theta []float64)) {
 	random := rand.New(rand.NewPCG(3, uint64(n)))
 	x, f := cov.Points{make([]float64, n)}, make([]float64, n)
@@ -42,25 +42,34 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 	}
 	binary := func(f float64) float64 { return max(0, math.Copysign(1, f)) }
 	three := func(f float64) float64 { return binary(f-0.7) + binary(f+0.7) }
-	for _, c := range []struct {
+	type variant struct {
 		name string
-		likelihood.Likelihood
-		y func(f float64) float64
-	}{
-		{"probit", likelihood.Probit{}, binary},
-		{"logit", likelihood.Logit{}, binary},
-		{"poisson", likelihood.Poisson{}, func(f float64) float64 { return math.Floor(math.Exp(f)) }},
-		{"student", likelihood.NewStudent(4), func(f float64) float64 { return f }},
-		{"student", likelihood.NewStudent(0), func(f float64) float64 { return f + 5*binary(math.Sin(99*f)-0.9) }},
-		{"softmax", likelihood.Softmax{}, three},
-		{"softmax by class", likelihood.Softmax{}, three},
-	} {
-		p := Problem{Likelihood: c.Likelihood, X: x, Mean: slices.Repeat([]float64{0.2}, n)}
+		kind *likelihood.Kind
+		y    func(f float64) float64
+	}
+	var variants []variant
+	for _, k := range likelihood.Catalog {
+		switch {
+		case k.Conjugate:
+		case k.PerClass:
+			variants = append(variants, variant{k.Name, k, three}, variant{k.Name + " by class", k, three})
+		case k.Support == likelihood.Classes:
+			variants = append(variants, variant{k.Name, k, binary})
+		case k.Support == likelihood.Counts:
+			variants = append(variants, variant{k.Name, k, func(f float64) float64 { return math.Floor(math.Exp(f)) }})
+		default:
+			wild := func(f float64) float64 { return f + 5*binary(math.Sin(99*f)-0.9) }
+			variants = append(variants, variant{k.Name, k, func(f float64) float64 { return f }}, variant{k.Name + " with outliers", k, wild})
+		}
+	}
+	for _, c := range variants {
+		p := Problem{Likelihood: c.kind, X: x, Mean: slices.Repeat([]float64{0.2}, n)}
 		for _, v := range f {
 			p.Y = append(p.Y, c.y(v))
 		}
 		all := must(cov.Bind(source, []cov.Column{{Name: "x"}}, x, nil))
-		switch p.Covs = []*cov.Covariance{all}; c.name {
+		p.Covs = []*cov.Covariance{all}
+		switch c.name {
 		case "softmax":
 			p.Covs = slices.Repeat(p.Covs, 3)
 		case "softmax by class":
@@ -71,8 +80,16 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 		for _, param := range all.Params {
 			theta = append(theta, param.Value)
 		}
+		for _, param := range c.kind.Params {
+			value := param.Start
+			if strings.HasSuffix(c.name, "outliers") { // which is where a fit ends
+				value = param.Lo
+			}
+			theta = append(theta, value)
+		}
 		for method, name := range []string{"laplace", "ep", "variational"} {
-			if p.Method = Method(method); c.name != "student" || p.Method == Variational {
+			p.Method = Method(method)
+			if c.kind.LogConcave || p.Method == Variational {
 				t.Run(c.name+" "+name, func(t *testing.T) { test(t, p, slices.Clone(theta)) })
 			}
 		}
@@ -87,16 +104,17 @@ func TestGradient(t *testing.T) {
 		if err := e.Gradient(t.Context(), grad); err != nil {
 			t.Fatal(err)
 		}
-		for i, param := range p.Covs[0].Params {
+		for i := range theta {
 			const h = 1e-4
 			at := func(step float64) float64 {
 				moved := slices.Clone(theta)
-				if moved[i] += step; param.Role.Positive() {
+				moved[i] += step
+				if i >= p.psi() || p.Covs[0].Params[i].Role.Positive() {
 					moved[i] = theta[i] * math.Exp(step)
 				}
 				return must(e.Evidence(t.Context(), moved))
 			}
-			near(t, param.String(), grad[i], (at(h)-at(-h))/(2*h), 2e-5)
+			near(t, fmt.Sprint("slope ", i), grad[i], (at(h)-at(-h))/(2*h), 2e-5)
 		}
 	})
 }
@@ -124,7 +142,7 @@ func TestAgainstSampling(t *testing.T) {
 			log := 0.0
 			for i, y := range p.Y {
 				if !p.coupled() {
-					log += e.Likelihood.Log(e.data[i], p.Mean[i]+z[i]).Value
+					log += e.lik.Log(e.data[i], p.Mean[i]+z[i]).Value
 					continue
 				}
 				for c := range row {
@@ -149,7 +167,7 @@ func TestAnyAmplitudeConverges(t *testing.T) {
 		eachProblem(t, 40, fmt.Sprintf("se(l=1.5,sf=%g)+noise(sn=0.01)", sf), func(t *testing.T, p Problem, theta []float64) {
 			post := must(Solve(t.Context(), linalg.NewWorker(1), p, theta))
 			// There the bound on an exponential is a wall that the mean must creep along, and finite is enough.
-			if _, steep := p.Likelihood.(likelihood.Settler); steep && p.Method == Variational && sf > 1000 {
+			if _, steep := p.likelihoodAt(theta).Density.(likelihood.Settler); steep && p.Method == Variational && sf > 1000 {
 				return
 			}
 			if !post.converged {
@@ -193,7 +211,7 @@ func TestLeftOutIsNearARefit(t *testing.T) {
 		for i := range others {
 			others[i] = i + 1
 		}
-		got := must(must(Solve(t.Context(), w, p, theta)).LeftOut(t.Context(), w))[0]
+		got := must(must(Solve(t.Context(), w, p, theta)).LeftOutVectors(t.Context(), w))[0]
 		want := must(must(Solve(t.Context(), w, p.Pick(others), theta)).Vectors(t.Context(), w, p.X.Slice(0, 1)))[0]
 		for i, v := range slices.Concat(want.Mean, want.Cov) {
 			near(t, "a moment", slices.Concat(got.Mean, got.Cov)[i], v, 0.06)

@@ -4,38 +4,24 @@ import (
 	"context"
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
-// LeaveOneOut returns the mean and variance of the one latent function at each row, as [Posterior.LeftOut] does.
-func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error) {
-	return firstMoments(p.LeftOut(ctx, w))
-}
-
-func firstMoments(vectors []Vector, err error) (mean, variance []float64, _ error) {
-	for _, v := range vectors {
-		mean, variance = append(mean, v.Mean[0]), append(variance, v.Cov[0]+v.Noise[0])
-	}
-	return mean, variance, err
-}
-
-// LeftOut returns the posterior at each row without that row's sites. The other
+// LeftOutVectors returns the posterior at each row without that row's sites. The other
 // sites stay as they are, so it approximates leave-one-out (Vehtari et al. 2016).
-func (p *Posterior) LeftOut(ctx context.Context, w *linalg.Worker) ([]Vector, error) {
+func (p *Posterior) LeftOutVectors(ctx context.Context, w *linalg.Worker) ([]Vector, error) {
 	vectors, err := p.Vectors(ctx, w, p.X)
 	if err != nil {
 		return nil, err
 	}
 	n, size := len(p.Y), len(p.Covs)
-	_, scaled := p.Likelihood.(likelihood.Scaled)
 	tau, alpha := make([]float64, size), make([]float64, size)
 	for i, v := range vectors {
 		for c, b := range p.blocks {
 			tau[c], alpha[c] = b.s[i]*b.s[i], p.alpha[c*n+i]
 		}
-		if scaled {
+		if p.Likelihood.ScaleFromNoise {
 			v.Mean[0], v.Cov[0] = cavity(v.Mean[0], v.Cov[0], tau[0], alpha[0])
 			continue
 		}

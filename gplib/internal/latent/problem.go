@@ -8,7 +8,7 @@
 //
 // With one latent function, z is its value at a row. Under the softmax, z is a
 // class's function plus a shift that the row's classes share; see
-// [likelihood.Softmax]. Vectors then hold all the rows of one class, then of the next.
+// package likelihood. Vectors then hold all the rows of one class, then of the next.
 package latent
 
 import (
@@ -28,15 +28,16 @@ const (
 
 // A Problem is data under a likelihood and a covariance.
 type Problem struct {
-	Method     Method
-	Likelihood likelihood.Likelihood
+	Method Method
+	// Likelihood has its parameters in theta, after those of the covariance.
+	Likelihood *likelihood.Kind
 	// Covs has the covariance of each latent function. All take the same theta.
 	Covs []*cov.Covariance
 	X    cov.Points
 	Y    []float64 // a number, or the index of a class
 	Mean []float64 // the prior mean at each row
 	// Known is the variance of each row's known error, or nil. It adds to the
-	// squared scale of a [likelihood.Scaled].
+	// squared scale of a likelihood that takes its scale from the noise.
 	Known []float64
 }
 
@@ -82,8 +83,12 @@ func (p Problem) datum(i, c int) (d likelihood.Datum) {
 	return d
 }
 
-// Shape returns the likelihood. That of a posterior has its own parameters as fitted.
-func (p Problem) Shape() likelihood.Likelihood { return p.Likelihood }
+// psi returns the place in theta of the likelihood's first parameter.
+func (p Problem) psi() int { return len(p.Covs[0].Params) }
+
+func (p Problem) likelihoodAt(theta []float64) likelihood.Likelihood {
+	return p.Likelihood.At(theta[p.psi():])
+}
 
 // shiftGap is the part of the evidence that the method loses to the softmax's shifts.
 func (p Problem) shiftGap() float64 {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
@@ -53,7 +54,7 @@ func (e *iteration) settle(rows int, rising bool, sweep func(target sites) (floa
 		if err != nil && !singular(err) {
 			return 0, err
 		}
-		worse := err != nil || math.IsNaN(gap-gap+value-value) || !rising && gap > 3*a.gap || rising && !(value >= best-1e-9*(1+math.Abs(best)) || gap < min(1e-2, a.gap))
+		worse := err != nil || !dist.Finite(gap+value) || !rising && gap > 3*a.gap || rising && !(value >= best-1e-9*(1+math.Abs(best)) || gap < min(1e-2, a.gap))
 		if worse && e.steps == 1 {
 			return math.Inf(-1), err
 		}

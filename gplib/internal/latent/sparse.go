@@ -22,6 +22,7 @@ type Sparse struct {
 	inducing
 	stream
 	iteration
+	lik     likelihood.Likelihood // at the last theta
 	natural natural
 	kept    []projected // the first blocks of rows, at the last theta
 }
@@ -61,6 +62,7 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	warm := s.converged
 	s.converged = false
 	s.kept = s.kept[:0]
+	s.lik = s.likelihoodAt(theta)
 	err := s.set(ctx, s.worker, theta)
 	bound := math.Inf(-1)
 	if err == nil {
@@ -110,7 +112,7 @@ const firstBatch = 1000
 func (s *Sparse) start(ctx context.Context) error {
 	n, size := len(s.Y), len(s.Covs)
 	// A count is a good guess at its own rate, and a rate that a minibatch missed might overflow.
-	if _, counts := s.Likelihood.(likelihood.Numeric); n >= 4*firstBatch && (!counts || s.coupled()) {
+	if n >= 4*firstBatch && s.Likelihood.Support == likelihood.Classes {
 		batch := *s
 		batch.Problem, batch.iteration = s.Pick(rand.New(rand.NewPCG(1, uint64(n))).Perm(n)[:n/4]), newIteration(n/4*size)
 		batch.Rough()
@@ -126,7 +128,7 @@ func (s *Sparse) start(ctx context.Context) error {
 	for i := range n {
 		tau, nu := s.row(s.sites, i)
 		for c := range size {
-			f[c], tau[c] = s.Likelihood.Guess(s.datum(i, c))
+			f[c], tau[c] = s.lik.Guess(s.datum(i, c))
 			f[c], nu[c] = f[c]-s.Mean[i], 0
 		}
 		addPull(nu, tau, f)
@@ -184,7 +186,7 @@ func (s *Sparse) visit(ctx context.Context, lo int, target sites) (float64, erro
 	err := s.worker.Each(ctx, (s.rows+task-1)/task, func(_, k int) {
 		for i := k * task; i < min(s.rows, (k+1)*task); i++ {
 			tau, nu := s.row(target, lo+i)
-			values[i] = s.expect(lo+i, s.vectors[i], s.slopes.Row(i), tau)
+			values[i] = s.expect(s.lik, lo+i, s.vectors[i], s.slopes.Row(i), tau)
 			copy(nu, s.slopes.Row(i))
 			addPull(nu, tau, s.vectors[i].Mean)
 			s.locate(lo, i, tau)
@@ -216,9 +218,9 @@ func (p Problem) row(s sites, i int) (tau, nu []float64) {
 }
 
 // expect returns E log p(y|f) for row i, and writes its slope and its sites' precisions.
-func (p Problem) expect(i int, v Vector, slope, tau []float64) float64 {
+func (p Problem) expect(lik likelihood.Likelihood, i int, v Vector, slope, tau []float64) float64 {
 	if !p.coupled() {
-		x := likelihood.Expect(p.Likelihood, p.datum(i, 0), p.Mean[i]+v.Mean[0], v.Cov[0]+v.Noise[0])
+		x := lik.Expect(p.datum(i, 0), p.Mean[i]+v.Mean[0], v.Cov[0]+v.Noise[0])
 		slope[0], tau[0] = x.Slope, max(x.Precision, minPrecision)
 		return x.Value
 	}

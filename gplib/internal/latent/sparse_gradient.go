@@ -3,6 +3,7 @@ package latent
 import (
 	"context"
 
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
@@ -20,11 +21,15 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 	for range s.covs {
 		inner = append(inner, linalg.New(m, m))
 	}
+	neighbours := s.neighbours(s.theta, likelihood.LogStep)
 	for lo := 0; lo < len(s.Y); lo += blockRows {
 		if _, err := s.visit(ctx, lo, s.anderson.target); err != nil {
 			return err
 		}
-		x, bar, diagonal := s.X.Slice(lo, lo+s.rows), bars.View(0, 0, s.rows, m), diagonal.View(0, 0, s.rows, s.rows)
+		s.addLikelihoodSlopes(lo, neighbours, grad)
+		x := s.X.Slice(lo, lo+s.rows)
+		bar := bars.View(0, 0, s.rows, m)
+		diagonal := diagonal.View(0, 0, s.rows, s.rows)
 		for k, c := range s.covs {
 			bar.Zero()
 			diagonal.Zero()

@@ -76,9 +76,10 @@ func (p *SparsePosterior) vectors(ctx context.Context, w *linalg.Worker, x cov.P
 	return out, nil
 }
 
-// LeftOut is as for [Posterior]. The sites act on u alone, not on what it misses.
-func (p *SparsePosterior) LeftOut(ctx context.Context, w *linalg.Worker) ([]Vector, error) {
+// LeftOutVectors is as for [Posterior]. The sites act on u alone, not on what it misses.
+func (p *SparsePosterior) LeftOutVectors(ctx context.Context, w *linalg.Worker) ([]Vector, error) {
 	slope, tau, none := make([]float64, p.size), make([]float64, p.size), make([]float64, p.size)
+	lik := p.likelihoodAt(p.theta)
 	return p.vectors(ctx, w, p.X, func(s *stream, lo int) {
 		for i, v := range s.vectors[:s.rows] {
 			addMissed := func(sign float64) {
@@ -86,17 +87,12 @@ func (p *SparsePosterior) LeftOut(ctx context.Context, w *linalg.Worker) ([]Vect
 					v.Cov[c*p.size+c] += sign * s.missed.At(i, c%len(p.covs))
 				}
 			}
-			p.expect(lo+i, v, slope, tau)
+			p.expect(lik, lo+i, v, slope, tau)
 			addMissed(-1)
 			Vector{v.Mean, v.Cov, none}.withoutSites(tau, slope)
 			addMissed(1)
 		}
 	})
-}
-
-// LeaveOneOut is as for [Posterior].
-func (p *SparsePosterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, variance []float64, err error) {
-	return firstMoments(p.LeftOut(ctx, w))
 }
 
 // explained writes Vμ, V and V(I − Σ) for a target, under one latent function.

@@ -1,18 +1,18 @@
 package latent
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
 func eachSparseProblem(t *testing.T, n int, source string, test func(t *testing.T, p Problem, theta []float64)) {
 	eachProblem(t, n, source, func(t *testing.T, p Problem, theta []float64) {
-		if _, scaled := p.Likelihood.(likelihood.Scaled); !scaled && p.Method == Variational {
+		if p.Likelihood.LogConcave && p.Method == Variational {
 			test(t, p, theta)
 		}
 	})
@@ -30,7 +30,7 @@ func TestSparseAtEveryRowIsDense(t *testing.T) {
 			}
 			return all
 		}
-		got, want := append(flat(sparse.Vectors(ctx, w, at)), flat(sparse.LeftOut(ctx, w))...), append(flat(dense.Vectors(ctx, w, at)), flat(dense.LeftOut(ctx, w))...)
+		got, want := append(flat(sparse.Vectors(ctx, w, at)), flat(sparse.LeftOutVectors(ctx, w))...), append(flat(dense.Vectors(ctx, w, at)), flat(dense.LeftOutVectors(ctx, w))...)
 		if !p.coupled() {
 			target := cov.Target{Cov: p.Covs[0], X: at}
 			_, a, _ := sparse.Joint(ctx, w, at)
@@ -49,14 +49,14 @@ func TestSparseGradient(t *testing.T) {
 		s.Precise()
 		must(s.Evidence(t.Context(), theta))
 		must(0, s.Gradient(t.Context(), grad))
-		for i, param := range p.Covs[0].Params {
+		for i := range theta {
 			const h = 1e-4
 			at := func(step float64) float64 {
 				moved := slices.Clone(theta)
 				moved[i] *= math.Exp(step)
 				return must(s.Evidence(t.Context(), moved))
 			}
-			near(t, param.String(), grad[i], (at(h)-at(-h))/(2*h), 1e-3)
+			near(t, fmt.Sprint("slope ", i), grad[i], (at(h)-at(-h))/(2*h), 1e-3)
 		}
 	})
 }

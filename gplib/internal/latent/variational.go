@@ -4,8 +4,6 @@ import (
 	"context"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 )
 
@@ -13,12 +11,9 @@ import (
 // form of sites (Opper and Archambeau 2009), and moving them towards the
 // expected slope and curvature is a step along the natural gradient.
 func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
-	settler, _ := e.Likelihood.(likelihood.Settler)
+	settler, _ := e.lik.Density.(likelihood.Settler)
 	aim := func(target sites, i int) float64 {
-		if i == 0 && e.scaled != nil {
-			e.reshape()
-		}
-		x := likelihood.Expect(e.Likelihood, e.data[i], e.prior(i)+e.mean[i], e.variance[i])
+		x := e.lik.Expect(e.data[i], e.prior(i)+e.mean[i], e.variance[i])
 		if settler == nil {
 			target.set(i, x.Precision, e.mean[i], x.Slope)
 		} else {
@@ -30,7 +25,7 @@ func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
 	}
 	switch {
 	case warm:
-	case e.scaled != nil:
+	case !e.Likelihood.LogConcave:
 		// From the prior, every row starts as very noisy and earns its weight as the
 		// function comes to it. An outlier never gets the chance to pull it over.
 		for i := range e.data {
@@ -72,13 +67,4 @@ func (e *Engine) refineMean() {
 	for i, z := range e.mean {
 		e.set(i, e.tau[i], z, e.alpha[i])
 	}
-}
-
-// reshape fits the likelihood's own parameters to q. The bound is then stationary
-// in them, so they add nothing to its gradient.
-func (e *Engine) reshape() {
-	mean := make([]float64, e.n)
-	floats.AddTo(mean, e.Mean, e.mean)
-	e.scaled = e.scaled.Reshape(e.data, mean, e.variance)
-	e.Likelihood = e.scaled
 }

@@ -3,6 +3,8 @@ package likelihood
 import (
 	"iter"
 	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/root"
 )
 
 const logRoot2Pi = 0.91893853320467274178
@@ -21,7 +23,13 @@ type Expected struct {
 	Precision float64 // −2 times its derivative in the variance
 }
 
-// What a likelihood may have in closed form.
+func (e *Expected) add(weight float64, t Taylor) {
+	e.Value += weight * t.Value
+	e.Slope += weight * t.D1
+	e.Precision -= weight * t.D2
+}
+
+// What a density may have in closed form.
 type (
 	tilter interface {
 		tilt(d Datum, mean, variance float64) Tilted
@@ -32,8 +40,8 @@ type (
 )
 
 // Tilt integrates p(y|f) against a Gaussian.
-func Tilt(l Likelihood, d Datum, mean, variance float64) Tilted {
-	if t, ok := l.(tilter); ok {
+func (l Likelihood) Tilt(d Datum, mean, variance float64) Tilted {
+	if t, ok := l.Density.(tilter); ok {
 		return t.tilt(d, mean, variance)
 	}
 	sd := math.Sqrt(variance)
@@ -42,7 +50,7 @@ func Tilt(l Likelihood, d Datum, mean, variance float64) Tilted {
 	}
 	logProduct := func(f float64) float64 { return l.Log(d, f).Value - (f-mean)*(f-mean)/(2*variance) }
 	mode, width := mean, sd
-	if _, heavy := l.(Scaled); !heavy {
+	if l.Kind.LogConcave {
 		mode, width = tiltedMode(l, d, mean, variance)
 	}
 	top := logProduct(mode)
@@ -53,13 +61,15 @@ func Tilt(l Likelihood, d Datum, mean, variance float64) Tilted {
 		}
 		return mode + max(-reach*sd, min(reach*sd, step))
 	}
-	r := newRule(l, d, edge(-reach*width), edge(reach*width))
+	r := newRule(l.Density, d, edge(-reach*width), edge(reach*width))
 	r.resolve(mean, sd, 4)
 	r.resolve(mode, width, 0)
 	var mass, first, second float64
 	for f, weight := range r.nodes() {
 		w := weight * math.Exp(logProduct(f)-top)
-		mass, first, second = mass+w, first+w*(f-mode), second+w*(f-mode)*(f-mode)
+		mass += w
+		first += w * (f - mode)
+		second += w * (f - mode) * (f - mode)
 	}
 	first /= mass
 	return Tilted{top + math.Log(mass/sd) - logRoot2Pi, mode - mean + first, second/mass - first*first}
@@ -69,50 +79,57 @@ func Tilt(l Likelihood, d Datum, mean, variance float64) Tilted {
 // its width there, by Newton's method inside a bracket.
 func tiltedMode(l Likelihood, d Datum, mean, variance float64) (mode, width float64) {
 	knee, _ := l.Knee(d)
-	lo, hi := math.Inf(-1), math.Inf(1)
+	bracket := root.Unbounded()
 	mode = knee
 	for range 200 {
 		t := l.Log(d, mode)
 		slope, bend := t.D1-(mode-mean)/variance, 1/variance-t.D2
-		if width = 1 / math.Sqrt(bend); math.Abs(slope)*width < 0.1 {
+		width = 1 / math.Sqrt(bend)
+		if math.Abs(slope)*width < 0.1 {
 			break
-		}
-		if slope > 0 {
-			lo = mode
-		} else {
-			hi = mode
 		}
 		// An exponential likelihood is left only slowly once it is overshot.
 		limit := 2 + 4*math.Abs(mode-knee)
-		if mode += max(-limit, min(limit, slope/bend)); !(mode > lo && mode < hi) {
-			mode = (lo + hi) / 2
-		}
+		mode = bracket.Step(mode, -slope, max(-limit, min(limit, slope/bend)))
 	}
 	return mode, width
 }
 
 // Expect integrates log p(y|f) against a Gaussian.
-func Expect(l Likelihood, d Datum, mean, variance float64) (e Expected) {
-	if closed, ok := l.(expecter); ok {
+func (l Likelihood) Expect(d Datum, mean, variance float64) (e Expected) {
+	if closed, ok := l.Density.(expecter); ok {
 		return closed.expect(d, mean, variance)
 	}
-	for f, w := range gaussian(l, d, mean, math.Sqrt(variance)) {
-		t := l.Log(d, f)
-		e = Expected{e.Value + w*t.Value, e.Slope + w*t.D1, e.Precision - w*t.D2}
+	for f, w := range normalNodes(l.Density, d, mean, math.Sqrt(variance)) {
+		e.add(w, l.Log(d, f))
 	}
 	return e
 }
 
+// ScaleSlope returns the derivative of the value of Expect in the squared scale.
+func (l Likelihood) ScaleSlope(d Datum, mean, variance float64) float64 {
+	above, below := d, d
+	above.Scale *= math.Exp(LogStep)
+	below.Scale *= math.Exp(-LogStep)
+	inLog := (l.Expect(above, mean, variance).Value - l.Expect(below, mean, variance).Value) / (2 * LogStep)
+	return inLog / (2 * d.Scale * d.Scale)
+}
+
+// LogStep is the step of a central difference in the logarithm of a scale or of a
+// parameter. The error is about 10⁻⁹, and a density need not give those derivatives.
+const LogStep = 1e-4
+
 // CDF returns P(y ≤ d.Y) for a Gaussian f.
-func CDF(l Numeric, d Datum, mean, sd float64) (p float64) {
-	for f, w := range gaussian(l, d, mean, sd) {
-		p += w * l.CDF(d, f)
+func (l Likelihood) CDF(d Datum, mean, sd float64) (p float64) {
+	numeric := l.Density.(Numeric)
+	for f, w := range normalNodes(l.Density, d, mean, sd) {
+		p += w * numeric.CDF(d, f)
 	}
 	return p
 }
 
-// gaussian yields the nodes and weights for an expectation over N(mean, sd²).
-func gaussian(l Likelihood, d Datum, mean, sd float64) iter.Seq2[float64, float64] {
+// normalNodes yields the nodes and weights for an expectation over N(mean, sd²).
+func normalNodes(l Density, d Datum, mean, sd float64) iter.Seq2[float64, float64] {
 	return func(yield func(f, weight float64) bool) {
 		if sd <= 1e-12*math.Abs(mean) {
 			yield(mean, 1)
@@ -138,7 +155,7 @@ const (
 // of times wider than that, where Gauss–Hermite nodes would step over it.
 type rule struct{ centre, width, lo, hi, step float64 }
 
-func newRule(l Likelihood, d Datum, lo, hi float64) rule {
+func newRule(l Density, d Datum, lo, hi float64) rule {
 	centre, width := l.Knee(d)
 	return rule{centre, width, lo, hi, 0.2}
 }

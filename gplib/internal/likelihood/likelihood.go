@@ -1,21 +1,75 @@
 // Package likelihood says how an observation y depends on the latent function f.
 //
-// A likelihood is one file. It gives log p(y|f) with three derivatives, and
-// where that bends; the integrals against a Gaussian that the engines need then
-// come by quadrature, unless the file has them in closed form.
+// A likelihood is one file and one row of [Catalog]. The file has a [Kind], and a
+// [Density] that gives log p(y|f) with three derivatives, and where that bends.
+// The integrals against a Gaussian that the engines need then come by quadrature,
+// unless the file has them in closed form.
 package likelihood
 
-// A Datum is one observation. A class is 0 or 1.
-type Datum struct {
-	Y     float64
-	Scale float64 // of the noise, for a [Scaled] likelihood
+// Catalog lists the likelihoods. The first is the default for numbers. For classes
+// it is the first that can tell them apart.
+var Catalog = []*Kind{
+	&gaussian,
+	&student,
+	&poisson,
+	&probit,
+	&logit,
+	&softmax,
 }
 
-// A Taylor is a function's value and its first three derivatives.
-type Taylor struct{ Value, D1, D2, D3 float64 }
+// A Kind is all that the rest of the library knows of a likelihood.
+type Kind struct {
+	Name    string
+	Doc     string // y in terms of f, for the manual
+	Support Support
+	Link    Link
+	Params  []Spec
+	Extras  []string // those of a row's extras that it reads; any other is refused
 
-// A Likelihood is a density p(y|f).
-type Likelihood interface {
+	// Conjugate says that the posterior is Gaussian, so that the exact methods serve it.
+	Conjugate bool
+	// LogConcave says that log p(y|f) bends down everywhere. If it does not, the
+	// density needs an expect method whose precision is positive.
+	LogConcave bool
+	// ScaleFromNoise gives the covariance's noise to the density, as [Datum.Scale].
+	// Otherwise any noise is added to f.
+	ScaleFromNoise bool
+	// PerClass gives each class a latent function.
+	PerClass bool
+
+	// Centre is the default prior mean. Without one, that is 0.
+	Centre Centre
+	// Method names the dense method that suits the observations best, unless the kind is conjugate.
+	Method func(y []float64) string
+	// Overdispersed, if set, is the advice for a y that varies more than the density allows.
+	Overdispersed string
+	// Collapsed, if set, is the advice for a fit that passes through most rows and ignores the rest.
+	Collapsed string
+
+	// New returns the density at psi, the values of Params.
+	New func(psi []float64) Density
+}
+
+// A Spec describes a parameter of a likelihood: a positive number without units.
+type Spec struct {
+	Name          string
+	Doc           string // completes "the likelihood needs …"
+	Start, Lo, Hi float64
+	// Least, if set, raises Lo for some observations, and may give a warning about it.
+	Least func(y []float64, output string) (least float64, warning string)
+	// AtMost, if set, is a note for a fit that ends near Hi.
+	AtMost string
+}
+
+// A Centre is the constant f that suits some observations.
+type Centre struct {
+	Name string
+	// Of takes it for f = offset + constant. A nil offset is 0.
+	Of func(y, offset []float64) float64
+}
+
+// A Density is p(y|f).
+type Density interface {
 	// Log returns log p(y|f) and its derivatives in f.
 	Log(d Datum, f float64) Taylor
 	// Knee returns the f at which log p(y|f) bends most, and over what distance.
@@ -24,41 +78,59 @@ type Likelihood interface {
 	Guess(d Datum) (f, precision float64)
 }
 
-// A Scaled likelihood takes its scale from the covariance's noise. Unlike the
-// others it need not be log-concave, so it serves the variational method only.
-type Scaled interface {
-	Likelihood
-	// ScaleSlope returns the derivative of the value of [Expect] in the squared scale.
-	ScaleSlope(d Datum, mean, variance float64) float64
-	// Reshape returns the likelihood whose own parameters, if it has any to fit,
-	// maximise the sum of [Expect] over the data.
-	Reshape(data []Datum, mean, variance []float64) Scaled
-}
-
-// A Settler can maximise the variational bound for one datum alone, which makes
-// that method converge where its plain steps would overshoot.
-type Settler interface {
-	// Settle returns the mean of the best Gaussian under a Gaussian prior, and the
-	// slope and precision of [Expect] there. It starts from a guess at that precision.
-	Settle(d Datum, mean, variance, guess float64) (f float64, e Expected)
-}
-
-// A Numeric likelihood describes numbers, not classes.
+// Numeric is what the density of any support but [Classes] must have besides.
 type Numeric interface {
-	Likelihood
-	// Check reports a y that cannot occur.
-	Check(y float64) error
-	// Centre returns the constant f that suits the observations.
-	Centre(y []float64) float64
-	// Level returns E(y|f), which rises with f.
-	Level(f float64) float64
 	// Moments returns the mean and variance of y for a Gaussian f.
 	Moments(mean, variance, scale float64) (float64, float64)
 	// CDF returns P(y ≤ d.Y | f).
 	CDF(d Datum, f float64) float64
-	// Whole reports whether y is a whole number.
-	Whole() bool
+}
+
+// A Settler is a density that can maximise the variational bound for one datum
+// alone, which makes that method converge where its plain steps would overshoot.
+type Settler interface {
+	// Settle returns the mean of the best Gaussian under a Gaussian prior, and the
+	// slope and precision of [Likelihood.Expect] there. It starts from a guess at that precision.
+	Settle(d Datum, mean, variance, guess float64) (f float64, e Expected)
+}
+
+// A Datum is one observation. A class is 0 or 1.
+type Datum struct {
+	Y     float64
+	Scale float64 // the sd of the noise, if the kind takes its scale from that
 }
 
 // sign turns a class into −1 or 1.
 func (d Datum) sign() float64 { return 2*d.Y - 1 }
+
+// A Taylor is a function's value and its first three derivatives.
+type Taylor struct{ Value, D1, D2, D3 float64 }
+
+// A Likelihood is a kind at some values of its parameters.
+type Likelihood struct {
+	Kind *Kind
+	Density
+}
+
+// At returns the likelihood whose parameters are the first of psi.
+func (k *Kind) At(psi []float64) Likelihood {
+	return Likelihood{Kind: k, Density: k.New(psi[:len(k.Params)])}
+}
+
+// Moments returns the mean and variance of a numeric y for a Gaussian f.
+func (l Likelihood) Moments(mean, variance, scale float64) (float64, float64) {
+	return l.Density.(Numeric).Moments(mean, variance, scale)
+}
+
+// DefaultCov returns the covariance for a user who names none.
+func (k *Kind) DefaultCov() string {
+	if k.ScaleFromNoise {
+		return "se(ard)+noise"
+	}
+	return "se(ard)"
+}
+
+// always is a [Kind.Method] that does not depend on the observations.
+func always(method string) func([]float64) string {
+	return func([]float64) string { return method }
+}

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -11,20 +12,33 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
-var cases = []struct {
+type testCase struct {
 	name string
 	Likelihood
 	Datum
-}{
-	{"probit 1", Probit{}, Datum{Y: 1}},
-	{"probit 0", Probit{}, Datum{Y: 0}},
-	{"logit 1", Logit{}, Datum{Y: 1}},
-	{"logit 0", Logit{}, Datum{Y: 0}},
-	{"poisson 0", Poisson{}, Datum{Y: 0}},
-	{"poisson 1", Poisson{}, Datum{Y: 1}},
-	{"poisson 400", Poisson{}, Datum{Y: 400}},
-	{"student", NewStudent(4), Datum{Y: 1.5, Scale: 0.3}},
 }
+
+// cases has every likelihood of one function, with observations from its support.
+var cases = func() (all []testCase) {
+	data := map[Support][]Datum{
+		Reals:   {{Y: 1.5, Scale: 0.3}},
+		Counts:  {{Y: 0}, {Y: 1}, {Y: 400}},
+		Classes: {{Y: 0}, {Y: 1}},
+	}
+	for _, k := range Catalog {
+		if k.PerClass || k.Conjugate {
+			continue
+		}
+		var psi []float64
+		for _, p := range k.Params {
+			psi = append(psi, p.Start)
+		}
+		for _, d := range data[k.Support] {
+			all = append(all, testCase{fmt.Sprint(k.Name, " at ", d.Y), k.At(psi), d})
+		}
+	}
+	return all
+}()
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
 	t.Helper()
@@ -62,7 +76,7 @@ func TestIntegralsAtEveryWidth(t *testing.T) {
 	for _, c := range cases {
 		for _, q := range []distuv.Normal{{Mu: 0.3, Sigma: 0.05}, {Mu: -2, Sigma: 1}, {Mu: 4, Sigma: 6}, {Mu: -60, Sigma: 30}, {Mu: 700, Sigma: 1000}} {
 			knee, _ := c.Knee(c.Datum)
-			got := Tilt(c.Likelihood, c.Datum, q.Mu, q.Sigma*q.Sigma)
+			got := c.Tilt(c.Datum, q.Mu, q.Sigma*q.Sigma)
 			mean, sd := q.Mu+got.Shift, math.Sqrt(got.Variance)
 			moment := func(power float64) float64 {
 				return bruteForce(func(f float64) float64 {
@@ -73,24 +87,24 @@ func TestIntegralsAtEveryWidth(t *testing.T) {
 			near(t, c.name+" mean", moment(1), 0, 1e-6)
 			near(t, c.name+" variance", moment(2), 1, 1e-6)
 
-			if _, counts := c.Likelihood.(Poisson); counts && q.Sigma > 6 {
+			if c.Kind == &poisson && q.Sigma > 6 {
 				continue // the expected rate overflows
 			}
-			e := Expect(c.Likelihood, c.Datum, q.Mu, q.Sigma*q.Sigma)
+			e := c.Expect(c.Datum, q.Mu, q.Sigma*q.Sigma)
 			exact := bruteForce(func(f float64) float64 {
 				if q.Prob(f) == 0 {
 					return 0
 				}
 				return c.Log(c.Datum, f).Value * q.Prob(f)
 			}, knee, q.Mu)
-			if _, bound := c.Likelihood.(Scaled); !bound {
+			if c.Kind.LogConcave {
 				near(t, c.name+" expectation", e.Value, exact, 1e-7)
 			} else if e.Value > exact {
 				t.Errorf("%s: the bound %g is above the expectation %g", c.name, e.Value, exact)
 			}
 			h := 1e-4 * min(q.Sigma, 10)
 			at := func(dMean, dVariance float64) float64 {
-				return Expect(c.Likelihood, c.Datum, q.Mu+dMean, q.Sigma*q.Sigma+dVariance).Value
+				return c.Expect(c.Datum, q.Mu+dMean, q.Sigma*q.Sigma+dVariance).Value
 			}
 			near(t, c.name+" slope", e.Slope, (at(h, 0)-at(-h, 0))/(2*h), 1e-4)
 			near(t, c.name+" precision", e.Precision, (at(0, -h*q.Sigma)-at(0, h*q.Sigma))/(h*q.Sigma), 1e-4)
@@ -99,17 +113,39 @@ func TestIntegralsAtEveryWidth(t *testing.T) {
 }
 
 func TestCDFSumsTheDensity(t *testing.T) {
-	for _, mean := range []float64{1, 7.2} {
-		sum, last := 0.0, math.Round(1.1*math.Exp(mean))
-		for y := 0.0; y <= last; y++ {
-			sum += math.Exp(Tilt(Poisson{}, Datum{Y: y}, mean, 0.04).LogMass)
+	for _, c := range cases {
+		if c.Kind.Support != Counts || c.Y != 0 {
+			continue
 		}
-		near(t, "poisson", CDF(Poisson{}, Datum{Y: last}, mean, 0.2), sum, 1e-5)
+		for _, mean := range []float64{1, 7.2} {
+			sum, last := 0.0, math.Round(1.1*math.Exp(mean))
+			for y := 0.0; y <= last; y++ {
+				sum += math.Exp(c.Tilt(Datum{Y: y}, mean, 0.04).LogMass)
+			}
+			near(t, c.Kind.Name, c.CDF(Datum{Y: last}, mean, 0.2), sum, 1e-5)
+		}
 	}
 	for _, df := range []float64{1, 7} {
-		l := NewStudent(df)
-		density := func(y float64) float64 { return math.Exp(Tilt(l, Datum{y, 0.3}, 1, 0.25).LogMass) }
-		near(t, "student", CDF(l, Datum{2, 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
+		l := student.At([]float64{df})
+		density := func(y float64) float64 { return math.Exp(l.Tilt(Datum{y, 0.3}, 1, 0.25).LogMass) }
+		near(t, "student", l.CDF(Datum{2, 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
+	}
+}
+
+func TestMomentsOfCountsSumTheDensity(t *testing.T) {
+	for _, c := range cases {
+		if c.Kind.Support != Counts || c.Y != 0 {
+			continue
+		}
+		var first, second float64
+		for y := range 400 {
+			p := math.Exp(c.Tilt(Datum{Y: float64(y)}, 1, 0.09).LogMass)
+			first += p * float64(y)
+			second += p * float64(y*y)
+		}
+		mean, variance := c.Moments(1, 0.09, 0)
+		near(t, c.Kind.Name+" mean", mean, first, 1e-6)
+		near(t, c.Kind.Name+" variance", variance, second-first*first, 1e-6)
 	}
 }
 
@@ -140,7 +176,7 @@ func TestSimplex(t *testing.T) {
 		near(t, "a share under the prior", share, 1.0/3, 1e-9)
 	}
 	// Two classes are the logit of their difference, and a third far below changes nothing.
-	want := math.Exp(Tilt(Logit{}, Datum{Y: 1}, 1.5, 9+4-2).LogMass)
+	want := math.Exp(logit.At(nil).Tilt(Datum{Y: 1}, 1.5, 9+4-2).LogMass)
 	near(t, "two classes", average([]float64{2, 0.5}, []float64{9, 1, 1, 4})[0], want, 1e-4)
 	near(t, "three classes", average([]float64{2, 0.5, -99}, []float64{9, 1, 0, 1, 4, 0, 0, 0, 7})[0], want, 1e-3)
 	// Beyond the reach of the points, a share is still that of the Gaussian's tail.

@@ -2,11 +2,20 @@ package likelihood
 
 import "math"
 
-// Logit is p(y=1|f) = 1/(1 + exp(−f)).
-type Logit struct{}
+var logit = Kind{
+	Name:       "logit",
+	Doc:        "the second of two classes, with probability 1/(1 + exp(−f))",
+	Support:    Classes,
+	Link:       classLink,
+	LogConcave: true,
+	Method:     always("ep"), // the best calibrated, as docs/classification.md measures them
+	New:        func([]float64) Density { return logitDensity{} },
+}
 
-// Log implements [Likelihood].
-func (Logit) Log(d Datum, f float64) Taylor {
+// logitDensity is p(y=1|f) = 1/(1 + exp(−f)).
+type logitDensity struct{}
+
+func (logitDensity) Log(d Datum, f float64) Taylor {
 	s := d.sign()
 	z := s * f
 	e := math.Exp(-math.Abs(z))
@@ -14,11 +23,9 @@ func (Logit) Log(d Datum, f float64) Taylor {
 	if z < 0 {
 		right, wrong = wrong, right
 	}
-	return Taylor{min(z, 0) - math.Log1p(e), s * wrong, -right * wrong, s * right * wrong * (right - wrong)}
+	return Taylor{Value: min(z, 0) - math.Log1p(e), D1: s * wrong, D2: -right * wrong, D3: s * right * wrong * (right - wrong)}
 }
 
-// Knee implements [Likelihood].
-func (Logit) Knee(Datum) (centre, width float64) { return 0, 3 }
+func (logitDensity) Knee(Datum) (centre, width float64) { return 0, 3 }
 
-// Guess implements [Likelihood].
-func (Logit) Guess(d Datum) (f, precision float64) { return 2 * d.sign(), 0.25 }
+func (logitDensity) Guess(d Datum) (f, precision float64) { return 2 * d.sign(), 0.25 }

@@ -10,7 +10,7 @@ import (
 )
 
 // ExpectSoftmax returns a lower bound on E log softmax(f)[class] for f ~ N(m, V),
-// with V given row after row. It is what the terms of [Softmax] give with the best
+// with V given row after row. It is what the terms of the softmax give with the best
 // Gaussian shift, and the tilted bound of Knowles and Minka (2011):
 //
 //	E log Σ exp f ≤ max over shares p of  pᵀ(m + ½ diag V) − ½ pᵀVp − Σ p log p.

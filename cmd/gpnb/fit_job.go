@@ -1,0 +1,138 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+// A fitJob is what the flags and files of gpnb fit ask for.
+type fitJob struct {
+	fit      func(ctx context.Context, covariance string, x, y any, opts ...gp.Option) (*gp.Model, error)
+	cov      string
+	x        []*table.Column
+	y, by    *table.Column
+	opts     []gp.Option
+	points   any // where to predict, or nil
+	warnings []string
+}
+
+// prepare reads every file before the fit, so that a slip in one does not cost it.
+func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (*fitJob, error) {
+	j := &fitJob{opts: opts}
+	data, err := readData(ctx, path, f.read.options()...)
+	if err != nil {
+		return nil, err
+	}
+	if f.by != "" {
+		data, j.by, err = readGroups(ctx, data, path, f.by, f.read.options())
+		if err != nil {
+			return nil, err
+		}
+	}
+	j.warnings = data.Warnings()
+	var errors *table.Column
+	j.x, j.y, errors, err = f.columns(data, j.by)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.chooseCall(j); err != nil {
+		return nil, err
+	}
+	if errors != nil {
+		j.opts = append(j.opts, gp.Errors(errors))
+	}
+	if _, err := strconv.Atoi(f.inducing); err != nil && f.inducing != "" {
+		z, err := table.Read(ctx, f.inducing, f.read.besideData()...)
+		if err != nil {
+			return nil, fmt.Errorf("--inducing takes a whole number or a file: %w", err)
+		}
+		j.opts = append(j.opts, gp.Inducing(z))
+		j.warnings = slices.Concat(j.warnings, z.Warnings())
+	}
+	if f.at == "" {
+		return j, nil
+	}
+	points, warnings, err := f.read.points(ctx, f.at, len(j.x), f.read.besideData())
+	j.points = points
+	j.warnings = slices.Concat(j.warnings, warnings)
+	return j, err
+}
+
+// chooseCall sets the call and the covariance that suit y and the likelihood.
+func (f *fitFlags) chooseCall(j *fitJob) error {
+	text := j.y.Kind() == table.Text
+	l := namedLikelihood(f.likelihood, text)
+	switch {
+	case text && !l.Classes:
+		return fmt.Errorf("the %s likelihood needs numbers, but column %q holds text", l.Name, j.y.Name())
+	case l.Classes && f.errors != "":
+		return usagef("--errors means nothing for classes")
+	case f.perClass && !l.Classes:
+		return usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", j.y.Name())
+	}
+	j.cov = cmp.Or(f.cov, l.Cov)
+	j.fit = gp.Fit
+	if l.Classes {
+		j.fit = gp.Classify
+	}
+	return nil
+}
+
+// namedLikelihood looks up a flag that is known to be valid, such as "student(df=3)".
+// Without one, it returns the first likelihood that suits y.
+func namedLikelihood(flag string, classes bool) gp.LikelihoodInfo {
+	name, _, _ := strings.Cut(flag, "(")
+	name = strings.TrimSpace(name)
+	all := gp.Likelihoods()
+	k := slices.IndexFunc(all, func(l gp.LikelihoodInfo) bool { return strings.EqualFold(l.Name, name) })
+	if k < 0 {
+		k = slices.IndexFunc(all, func(l gp.LikelihoodInfo) bool { return l.Classes == classes })
+	}
+	return all[k]
+}
+
+// columns returns those that the flags name or leave to the defaults.
+func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Column, y, errors *table.Column, err error) {
+	if f.errors != "" {
+		if errors, err = data.Col(f.errors); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	var named []*table.Column
+	if len(f.x) > 0 {
+		if named, err = pick(data, f.x); err != nil {
+			return nil, nil, nil, err
+		}
+	}
+	if f.y != "" {
+		y, err = data.Col(f.y)
+	} else if left, _ := pick(data, nil, append(named, errors, by)...); len(left) > 0 {
+		y = left[len(left)-1]
+	}
+	if err == nil {
+		x, err = pick(data, f.x, y, errors, by)
+	}
+	if err == nil && (y == nil || len(x) == 0) {
+		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())
+		if len(data.Names()) > len(data.DataNames()) {
+			err = fmt.Errorf("%w; an empty column or row names count only if -x or -y names them, out of %q", err, data.Names())
+		}
+	}
+	if err == nil && slices.Contains(x, y) {
+		err = usagef("column %q cannot be both x and y", y.Name())
+	}
+	if err == nil && y == errors {
+		err = usagef("column %q cannot be both y and its errors", y.Name())
+	}
+	if err == nil && by != nil && (by == y || by == errors || slices.Contains(x, by)) {
+		err = usagef("column %q holds the groups, so it cannot also be x, y or the errors", by.Name())
+	}
+	return x, y, errors, err
+}

@@ -1,0 +1,52 @@
+package gplib
+
+import (
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+)
+
+// TermInfo describes a built-in term of the covariance language.
+type TermInfo struct {
+	Name    string
+	Aliases []string
+	Doc     string
+	Formula string      // with d = x − x′ and r² = Σⱼ (dⱼ/lⱼ)²
+	Params  []ParamInfo // in positional order
+}
+
+// ParamInfo describes a parameter of a term.
+type ParamInfo struct{ Name, Doc string }
+
+// Terms returns the built-in terms.
+func Terms() []TermInfo {
+	return list.Map(cov.Catalog, func(k *cov.Kind) TermInfo {
+		params := list.Map(k.Params, func(s cov.Spec) ParamInfo { return ParamInfo{Name: s.Name, Doc: s.Doc} })
+		return TermInfo{Name: k.Name, Aliases: slices.Clone(k.Aliases), Doc: k.Doc, Formula: k.Formula, Params: params}
+	})
+}
+
+// LikelihoodInfo describes a choice of [Likelihood].
+type LikelihoodInfo struct {
+	Name    string
+	Doc     string // what y is, given the function f
+	Classes bool   // y is a label
+	Cov     string // a covariance to begin with
+}
+
+// Likelihoods returns the choices of [Likelihood]. The first is the default of [Fit].
+func Likelihoods() []LikelihoodInfo {
+	return list.Map(likelihood.Catalog, func(k *likelihood.Kind) LikelihoodInfo {
+		return LikelihoodInfo{Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Cov: k.DefaultCov()}
+	})
+}
+
+// Means returns the choices of [Mean].
+func Means() []string { return list.Map(mean.Catalog, func(k *mean.Kind) string { return k.Name }) }
+
+// Methods returns the choices of [Method].
+func Methods() []string { return infer.Methods() }

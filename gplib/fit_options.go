@@ -1,0 +1,129 @@
+package gplib
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+// Likelihood says how y depends on the function f. [Likelihoods] lists them.
+//
+//   - "gaussian", the default of [Fit]: f plus the covariance's noise.
+//   - "student": f plus Student's t, scaled by the noise, so that outliers are
+//     ignored. Its degrees of freedom are fitted; "student(df=4)" fixes them.
+//   - "poisson": a count whose rate is exp f.
+//   - "probit", the default of [Classify] for two classes, and "logit": the second
+//     class has probability Φ(f), or 1/(1 + exp(−f)).
+//   - "softmax", the default for more: each class has a function, and a
+//     probability in proportion to its exp f.
+func Likelihood(name string) Option {
+	choice, err := likelihood.Parse(name)
+	if err != nil {
+		return newOption("Likelihood", name, func(*settings) error { return err })
+	}
+	return set("Likelihood", choice.String(), func(s *settings) { s.Spec.Likelihood = choice.String() })
+}
+
+// Mean chooses the mean function of a fit. "centre", the default, is the sample
+// mean of y (its median under Student's t, the log of its mean for counts, and 0
+// for classes), and "zero" is 0. For "constant", "linear" and "quadratic" the
+// coefficients are integrated out, so their uncertainty is part of every band.
+func Mean(name string) Option {
+	kind, err := mean.Find(name)
+	return newOption("Mean", kind.Name, func(s *settings) error {
+		s.Spec.Mean = kind.Name
+		return err
+	})
+}
+
+// MeanFunc makes f the mean function of a fit. It gets one row of x. A [Mean] that
+// is given too is added to it.
+func MeanFunc(f func(x []float64) float64) Option {
+	return newOption("MeanFunc", f, func(s *settings) error {
+		if f == nil {
+			return errors.New("gp.MeanFunc needs a function, not nil")
+		}
+		s.Spec.Functions.Mean = f
+		return nil
+	})
+}
+
+// Method chooses how the posterior is computed: "exact", with a dense matrix;
+// "statespace", in O(n) for a series; or "sparse", through inducing points.
+// For classes and counts it is "laplace", "ep" (expectation propagation),
+// "variational" or "sparse"; Student's t has only "variational".
+// The default, "auto", picks one from the size of the data and the covariance.
+func Method(name string) Option {
+	return oneOf("Method", name, infer.Methods(), func(s *settings) *string { return &s.Spec.Method })
+}
+
+// Inducing gives the inducing points through which a sparse or variational
+// method sees the data: a whole number of them, to be chosen from the rows, or
+// the points themselves, in any form that x may take. More are slower and more
+// accurate. [Embed] takes only a number.
+func Inducing(countOrPoints any) Option {
+	return newOption("Inducing", countOrPoints, func(s *settings) error {
+		switch v := reflect.ValueOf(countOrPoints); {
+		case v.CanInt() && v.Int() >= 1 && v.Int() <= infer.MaxInducing:
+			s.Spec.Inducing.Count = int(v.Int())
+		case !v.IsValid() || v.CanInt() || v.CanUint() || v.CanFloat() || v.Kind() == reflect.String:
+			return fmt.Errorf("gp.Inducing(%.40s): give an int of at least 1 and at most %d, or a list of points",
+				fmt.Sprint(countOrPoints), infer.MaxInducing)
+		default:
+			s.Inducing = countOrPoints
+		}
+		return nil
+	})
+}
+
+// Optimizer chooses how a fit climbs from its starts: "lbfgs", the default,
+// "cg" (conjugate gradients) or "neldermead". Embed's conjugate gradients are the
+// scaled kind, and "scg" is another name for them.
+func Optimizer(name string) Option {
+	word := strings.NewReplacer("-", "", "scg", "cg").Replace(strings.ToLower(name))
+	return oneOf("Optimizer", word, slices.Sorted(maps.Keys(model.Optimizers)), func(s *settings) *string { return &s.Spec.Optimizer })
+}
+
+// Thorough makes a fit try about five times as many starts, and follow each further.
+func Thorough() Option { return set("Thorough", nil, func(s *settings) { s.Spec.Thorough = true }) }
+
+// Bayes integrates over the fitted parameters instead of taking their best
+// values. A parameter with no prior in the covariance string gets a weak one.
+func Bayes() Option { return set("Bayes", nil, func(s *settings) { s.Spec.Bayes = true }) }
+
+// Draws is [Bayes] with n draws from each of the four chains.
+func Draws(n int) Option {
+	return within("Draws", n, 10, model.MaxDraws, "", func(s *settings) *int {
+		s.Spec.Bayes = true
+		return &s.Spec.Draws
+	})
+}
+
+// PerClass makes [Classify] fit the covariance's parameters for each class apart, under the softmax.
+func PerClass() Option { return set("PerClass", nil, func(s *settings) { s.PerClass = true }) }
+
+// Errors gives the known standard deviation of each row's y, or one for all
+// rows. It adds to whatever noise the covariance has.
+func Errors(sd any) Option {
+	return newOption("Errors", sd, func(s *settings) error {
+		c, err := input.Numbers(sd, obs.Errors)
+		if err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(c.Values, func(v float64) bool { return v < 0 }); i >= 0 {
+			return fmt.Errorf("%s: %g is negative; an error bar is a standard deviation", c.Place(i), c.Values[i])
+		}
+		s.Extras = s.Extras.With(obs.Errors, c)
+		return nil
+	})
+}

@@ -1,0 +1,142 @@
+package chart
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/check"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/validate"
+)
+
+// Model draws curves along one input, maps over two, and else the leave-one-out predictions.
+func Model(ctx context.Context, m model.Predictor, o Options) (*figure.Figure, error) {
+	e := m.About()
+	if err := CheckRanges(e.Problem, o.Ranges); err != nil {
+		return nil, err
+	}
+	switch levels := Levels(e.Problem); {
+	case e.Classifies() && e.Numeric(1):
+		return classCurves(ctx, m, o)
+	case e.Classifies() && e.Numeric(2):
+		return decisions(ctx, m, o)
+	case e.Classifies():
+	case e.Numeric(1) && e.Likelihood.Conjugate:
+		return series(ctx, m, o, levels[0])
+	case levels != nil:
+		return curves(ctx, m, o, levels)
+	case e.Numeric(2):
+		return heatMaps(ctx, m, o)
+	}
+	if o.Ranges != nil {
+		return nil, fmt.Errorf("gp.Range suits a model with one or two inputs; this has %d", len(e.Rows.X))
+	}
+	left, err := validate.LeaveOneOut(ctx, m, o.Level)
+	if err != nil {
+		return nil, err
+	}
+	return Score(left), nil
+}
+
+func curves(ctx context.Context, m model.Predictor, o Options, levels []Level) (*figure.Figure, error) {
+	const crowded = 300 // rows, which would hide the line
+	e := m.About()
+	column := e.NumericColumns()[0]
+	grid := Grid(e, o, column, margin)
+	var bands, lines, points []figure.Layer
+	highest := 0.0
+	for k, level := range levels {
+		p, err := m.Predict(ctx, model.Query{X: level.Points(e.Problem, grid), Level: o.Level, Draws: model.CurveDraws})
+		if err != nil {
+			return nil, err
+		}
+		highest = max(highest, slices.Max(p.Observed.Upper), slices.Max(p.Observed.Mean))
+		shade, label := band(e.Problem, p, grid, o.Latent)
+		if k == 0 {
+			shade = shade.Label(label)
+		}
+		bands = append(bands, shade.Color(k))
+		mean := figure.Line(grid, p.Observed.Mean).Color(k)
+		rows := e.Rows.Pick(level.rows)
+		if len(levels) == 1 {
+			lines = append(lines, mean.Label("mean"))
+			points = labelledData(rows, column)
+		} else {
+			lines = append(lines, mean.Label(level.label))
+			points = append(points, dataLayers(rows, column, func(l figure.Layer) figure.Layer { return l.Color(k).Marker(k) })...)
+		}
+	}
+	layers := slices.Concat(bands, lines, points)
+	if e.Len() > crowded {
+		layers = slices.Concat(bands, points, lines)
+	}
+	f := spanning(Along(figure.New(layers...), e.Cov.Columns[column]).YLabel(e.Spec.Output), grid)
+	return o.withHeights(capped(f, e.Problem, highest)), nil
+}
+
+// withHeights gives a second range to the y axis of a picture along one input.
+func (o Options) withHeights(f *figure.Figure) *figure.Figure {
+	if len(o.Ranges) < 2 {
+		return f
+	}
+	return f.YRange(o.Ranges[1][0], o.Ranges[1][1])
+}
+
+func heatMaps(ctx context.Context, m model.Predictor, o Options) (*figure.Figure, error) {
+	e := m.About()
+	grid := newPlane(e.Problem, o)
+	p, err := m.Predict(ctx, model.Query{X: grid.points(), Level: o.Level, Draws: model.CurveDraws / 3, Brief: true})
+	if err != nil {
+		return nil, err
+	}
+	panel := func(label string, z []float64, data figure.Layer) *figure.Figure {
+		f := grid.frame(figure.New(grid.heat(z).Label(label), data))
+		if top := ceiling(e.Problem); slices.Max(z) > top {
+			f = f.ColorRange(0, top)
+		}
+		return f
+	}
+	sd, sdLabel := p.Observed.SD, "sd of new data"
+	if o.Latent {
+		sd, sdLabel = p.Latent.SD, "sd of the "+cmp.Or(e.Likelihood.Link.Function, "function")
+	}
+	data := figure.Points(e.Rows.X[0], e.Rows.X[1])
+	return figure.Grid(2, panel("mean of "+e.Spec.Output, p.Observed.Mean, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
+}
+
+// Prediction draws each point with its interval: with one input, against it and
+// beside the data; else against its row.
+func Prediction(e *model.Estimate, p *model.Predictive, latent bool) *figure.Figure {
+	if e.Classifies() {
+		return classPrediction(e.Problem, p, latent)
+	}
+	f, x := againstInput(e.Problem, p)
+	mean := p.Observed.Mean
+	lower, upper, about := Interval(e.Problem, p, latent)
+	if e.Numeric(1) && joinable(x) {
+		f = f.Add(labelledBand(e.Problem, p, x, latent), figure.Line(x, mean).Label("mean"))
+	} else {
+		label := fmt.Sprintf("mean and %s interval of %s", phrase.Percent(p.Level), about)
+		f = f.Add(intervalBars(x, lower, upper).Color(1), figure.Points(x, mean).Color(1).Label(label))
+	}
+	if e.Numeric(1) {
+		f = f.Add(labelledData(e.Rows, 0)...)
+	}
+	if check.WildMeans(e, p) != nil {
+		f = capped(f, e.Problem, max(slices.Max(upper), slices.Max(mean)))
+	}
+	return f.YLabel(e.Spec.Output)
+}
+
+// againstInput returns an empty figure and the places on it of a predictive's points.
+func againstInput(of *model.Problem, p *model.Predictive) (*figure.Figure, []float64) {
+	if of.Numeric(1) {
+		return Along(figure.New(), of.Cov.Columns[0]), p.X[0]
+	}
+	return figure.New().XLabel("row"), list.Floats(p.X.Len())
+}

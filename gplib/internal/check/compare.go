@@ -1,0 +1,37 @@
+package check
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+)
+
+// Comparable warns of fits whose evidences do not measure the same thing.
+func Comparable(fits []*model.Fit) (warnings []string, err error) {
+	first := fits[0]
+	some := func(differs func(*model.Fit) bool) bool { return slices.ContainsFunc(fits, differs) }
+	if some(func(f *model.Fit) bool { return f.Classifies() != first.Classifies() }) {
+		return nil, errors.New("gp.Compare was given both classifiers and models of numbers, whose evidences measure different things")
+	}
+	y := dist.Sorted(first.Rows.Y)
+	if some(func(f *model.Fit) bool { return !slices.Equal(dist.Sorted(f.Rows.Y), y) }) {
+		warnings = append(warnings, "the models were fitted to different values of y, so their evidences cannot be compared; "+
+			"score them on the same test rows instead")
+	}
+	counts := func(f *model.Fit) bool { return f.Likelihood.Support == likelihood.Counts }
+	if some(func(f *model.Fit) bool { return counts(f) != counts(first) }) {
+		warnings = append(warnings, "the evidence of counts is a probability, and the others are densities; "+
+			"they compare only roughly, and only where the noise is well above 1")
+	}
+	switch {
+	case some(func(f *model.Fit) bool { return f.Evidence() != first.Evidence() }):
+		warnings = append(warnings, "the evidences are of different kinds, so small differences mean little")
+	case first.Evidence() != infer.Exact && some(func(f *model.Fit) bool { return f.Solver.Method != first.Solver.Method }):
+		warnings = append(warnings, "the evidences are approximated by different methods, so small differences mean little")
+	}
+	return warnings, nil
+}

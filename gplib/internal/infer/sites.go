@@ -1,0 +1,179 @@
+package infer
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/budget"
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/latent"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+)
+
+// A siteMethod is a dense method of package latent, which puts a Gaussian site in
+// the place of each factor of the likelihood.
+type siteMethod struct {
+	name, doc  string
+	method     latent.Method
+	evidence   Evidence
+	rows       int  // the most that the automatic choice gives it, with one latent function
+	logConcave bool // it takes only such likelihoods
+}
+
+func (m siteMethod) kind() Kind {
+	return Kind{
+		Name: m.name,
+		Doc:  m.doc,
+		Takes: func(l *likelihood.Kind) error {
+			if m.logConcave && !l.Conjugate {
+				return needsLogConcave(l)
+			}
+			return needsOtherThanGaussian(l)
+		},
+		Serves: func(p Problem) error {
+			alternative := `use gp.Method("sparse")`
+			if needsLogConcave(p.Likelihood) != nil {
+				alternative = "fit a subset of the rows"
+			}
+			work := fmt.Sprintf("the %s method on %s", m.name, phrase.Count(p.Rows.Len(), "row"))
+			return budget.Reserve(p.latent(m.method).Bytes(), work, alternative)
+		},
+		New: func(p Problem, _ cov.Points) Engine {
+			return siteEngine{Problem: p.latent(m.method), evidence: m.evidence, thorough: p.Thorough}
+		},
+		autoRows: m.rows,
+	}
+}
+
+// usualLatentKind returns the method that a likelihood other than the Gaussian
+// prefers or, if that would be slow, the sparse one.
+func usualLatentKind(p Problem) *Kind {
+	l := p.Likelihood
+	if l.Conjugate {
+		return nil
+	}
+	usual, err := Find(l.Method(p.Rows.Y))
+	if err != nil {
+		panic(fmt.Errorf("the %s likelihood: %w", l.Name, err))
+	}
+	limit := usual.autoRows
+	if l.Support == likelihood.Counts { // they take few sweeps, and the sparse method understates their noise
+		limit = max(limit, epRows)
+		if p.Cov.HasNoise() {
+			limit = laplaceRows
+		}
+	}
+	if sparseKind.Takes(l) == nil && float64(p.Rows.Len())*math.Cbrt(float64(len(p.Covs))) > float64(limit) {
+		return &sparseKind
+	}
+	return usual
+}
+
+// latent returns the problem as package latent takes it.
+func (p Problem) latent(method latent.Method) latent.Problem {
+	return latent.Problem{
+		Method: method, Likelihood: p.Likelihood, Covs: p.Covs,
+		X: p.Rows.X, Y: p.Rows.Y, Mean: p.offset, Known: p.Rows.Extras.Variances(),
+	}
+}
+
+type siteEngine struct {
+	latent.Problem
+	evidence Evidence
+	thorough bool
+}
+
+func (e siteEngine) Evidence() Evidence { return e.evidence }
+
+func (e siteEngine) Equip(f *fit.Problem, sampling bool) {
+	f.Engine = func(w *linalg.Worker) fit.Engine {
+		engine := latent.New(e.Problem, w)
+		engine.Lax = sampling
+		return engine
+	}
+	// An engine starts from its earlier work, so one copy keeps the result the same on any threads.
+	f.Copies = 1
+	f.ScreenCopies = 1
+	screen := e.screen()
+	if screen.Method != e.Method || len(screen.Y) < len(e.Y) {
+		f.Screen = func(w *linalg.Worker) fit.Engine { return latent.New(screen, w) }
+	}
+}
+
+// screen returns the problem on which starts are ranked: a quarter of the rows,
+// within limits, and fewer under many functions.
+func (e siteEngine) screen() latent.Problem {
+	const fewestRows, mostRows = 300, 600
+	screen := e.Problem
+	if needsLogConcave(e.Likelihood) == nil { // Laplace's method is the quickest, and ranks starts much as the others do
+		screen.Method = latent.Laplace
+	}
+	n := len(e.Y)
+	rows := max(fewestRows, min(mostRows, n/4)/len(e.Covs))
+	if e.thorough {
+		rows *= 2
+	}
+	if n > 3*rows/2 {
+		return sampleRows(screen, rows)
+	}
+	return screen
+}
+
+// sampleRows returns the problem on at most so many of its rows, always the same ones.
+func sampleRows(p latent.Problem, rows int) latent.Problem {
+	if len(p.Y) <= rows {
+		return p
+	}
+	return p.Pick(dist.Random(1).Perm(len(p.Y))[:rows])
+}
+
+func (e siteEngine) Solve(ctx context.Context, w *linalg.Worker, theta []float64) (Posterior, error) {
+	p, err := latent.Solve(ctx, w, e.Problem, theta)
+	if err != nil {
+		return nil, err
+	}
+	return sitePosterior{latentPosterior: p, known: e.Known}, nil
+}
+
+// latentPosterior is what package latent solves for, dense or sparse.
+type latentPosterior interface {
+	Vectors
+	LogEvidence() float64
+	Warnings() []string
+	Progress() string
+	Marginals(ctx context.Context, w *linalg.Worker, t cov.Target) (cov.Marginals, error)
+	Joint(ctx context.Context, w *linalg.Worker, x cov.Points) ([]float64, linalg.Matrix, error)
+}
+
+type sitePosterior struct {
+	latentPosterior
+	known       []float64
+	description Description
+}
+
+func (p sitePosterior) Describe() Description {
+	d := p.description
+	d.Convergence = p.Progress()
+	return d
+}
+
+func (p sitePosterior) LeftOut(ctx context.Context, w *linalg.Worker) (out cov.Marginals, err error) {
+	vectors, err := p.LeftOutVectors(ctx, w)
+	for _, v := range vectors {
+		out.Mean = append(out.Mean, v.Mean[0])
+		out.Variance = append(out.Variance, v.Cov[0])
+		out.Noise = append(out.Noise, v.Noise[0])
+	}
+	if p.known != nil && err == nil {
+		floats.Add(out.Noise, p.known)
+	}
+	out.Prior = out.Variance
+	return out, err
+}

@@ -1,0 +1,3 @@
+package mean
+
+var constant = polynomial("constant", "a constant", 0)

@@ -1,0 +1,3 @@
+package mean
+
+var linear = polynomial("linear", "a line in the numeric inputs", 1)

@@ -1,0 +1,3 @@
+package mean
+
+var quadratic = polynomial("quadratic", "a quadratic in the numeric inputs", 2)

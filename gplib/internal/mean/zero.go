@@ -1,0 +1,3 @@
+package mean
+
+var zero = Kind{Name: "zero", Doc: "zero"}

@@ -1,0 +1,88 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/design"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+)
+
+// ReadBox converts bounds on the numeric inputs, and holds the others at the given levels.
+func (p *Problem) ReadBox(bounds, levels any) (box design.Box, err error) {
+	given, columns, err := input.Box(bounds)
+	if err != nil {
+		return box, err
+	}
+	numeric := p.NumericColumns()
+	inputs := cov.Pick(p.Inputs(), numeric)
+	if len(columns) != len(numeric) {
+		return box, fmt.Errorf("the bounds are for %s, but the model has %s (%s); %s",
+			phrase.Count(len(columns), "input"), phrase.Count(len(numeric), "numeric input"), phrase.List(inputs), input.BoundsAdvice)
+	}
+	places, err := input.Match(inputs, obs.Names(columns))
+	if missing, ok := errors.AsType[*input.MissingColumnError](err); ok {
+		return box, fmt.Errorf("the bounds have no column %q, which the model needs; they have %s", missing.Wanted, phrase.List(missing.Given))
+	}
+	if err != nil {
+		return box, err
+	}
+	box.Lo, err = p.heldLevels(levels)
+	if err != nil {
+		return box, err
+	}
+	box.Hi = slices.Clone(box.Lo)
+	for k, j := range numeric {
+		place := places[k]
+		box.Lo[j], box.Hi[j] = given.Lo[place], given.Hi[place]
+		switch dates := columns[place].Time; {
+		case dates && !p.Cov.Columns[j].Time:
+			err = fmt.Errorf("the bounds are dates, but the model's column %q holds none", p.Cov.Columns[j].Name)
+		case !dates:
+			err = p.CheckSpan("the bounds", j, box.Lo[j], box.Hi[j])
+		}
+		if err != nil {
+			return box, err
+		}
+	}
+	return box, p.Cov.CheckLevels(list.Map(box.Lo, func(v float64) []float64 { return []float64{v} }))
+}
+
+// heldLevels returns a point with the given level in each input that is not numeric.
+func (p *Problem) heldLevels(levels any) ([]float64, error) {
+	point := make([]float64, len(p.Cov.Columns))
+	numeric := p.NumericColumns()
+	held := list.Where(len(point), func(j int) bool { return !slices.Contains(numeric, j) })
+	switch {
+	case len(held) == 0 && levels != nil:
+		return nil, errors.New("gp.At gives an integral the levels of a model's groups, and this model has none")
+	case len(held) == 0:
+		return point, nil
+	case levels == nil:
+		c := p.Cov.Columns[held[0]]
+		return nil, fmt.Errorf("the model has a function for each level of %q; choose one, as in gp.At(%q)",
+			c.Name, obs.ValueText(c, p.Rows.X[held[0]][0]))
+	}
+	x, err := input.Points(&cov.Covariance{Columns: cov.Pick(p.Cov.Columns, held)}, levels)
+	if err != nil {
+		return nil, err
+	}
+	if x.Len() != 1 {
+		return nil, fmt.Errorf("gp.At has %s; an integral takes one level of each group", phrase.Count(x.Len(), "row"))
+	}
+	for k, j := range held {
+		point[j] = x[k][0]
+	}
+	return point, nil
+}
+
+// Corners returns the lowest and the highest point of a box.
+func Corners(box design.Box) cov.Points {
+	d := len(box.Lo)
+	return box.Points([][]float64{make([]float64, d), slices.Repeat([]float64{1}, d)})
+}

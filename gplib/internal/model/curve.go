@@ -1,0 +1,79 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+)
+
+// CurveDraws is the most draws of the parameters that a band to be looked at averages over.
+const CurveDraws = 300
+
+// A Curve is the posterior of a part of the function, or of its slope, at some points.
+type Curve struct {
+	Name string
+	Band
+	Columns []int // the inputs on which it depends
+}
+
+func (f *Fit) curve(ctx context.Context, t cov.Target, at offset, level float64) (Band, error) {
+	draws := f.Draws(CurveDraws)
+	s := f.newNumberSummary(Query{X: t.X, Level: level}, draws)
+	err := f.eachMarginals(ctx, t, at, draws, s.addLatent)
+	return s.Latent, err
+}
+
+// Components returns a curve for each summand but noise, and the prior mean that
+// is left. A polynomial mean is a curve too, and takes the prior mean in.
+func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (parts []Curve, prior []float64, err error) {
+	prior, err = f.PriorMean(x)
+	if err != nil {
+		return nil, nil, err
+	}
+	if trend := f.Cov.TrendPart(); trend != nil {
+		part := Curve{Name: f.Mean.Kind.Name + " mean", Columns: f.Mean.Trend.Columns}
+		if f.Mean.Varies() {
+			part.Columns = list.Indices(len(x))
+		}
+		part.Band, err = f.curve(ctx, cov.Target{Cov: trend, X: x}, f.meanAt, level)
+		if err != nil {
+			return nil, nil, err
+		}
+		parts = append(parts, part)
+		clear(prior)
+	}
+	for _, n := range f.Cov.Summands() {
+		if n.White() {
+			continue
+		}
+		terms := n.Terms()
+		columns := slices.Concat(list.Map(terms, func(t *cov.Term) []int { return t.Columns })...)
+		part := Curve{Name: fmt.Sprintf("%d: %s", terms[0].Index, n), Columns: slices.Compact(slices.Sorted(slices.Values(columns)))}
+		part.Band, err = f.curve(ctx, cov.Target{Cov: f.Cov.Part(n), X: x}, nil, level)
+		if err != nil {
+			return nil, nil, err
+		}
+		parts = append(parts, part)
+	}
+	if parts == nil {
+		return nil, nil, fmt.Errorf("%s is noise alone, so it has no components", f.Cov.Root)
+	}
+	return parts, prior, nil
+}
+
+// Derivative returns the slope of the function along a column.
+func (f *Fit) Derivative(ctx context.Context, x cov.Points, column int, level float64) (c Curve, err error) {
+	for _, t := range f.Cov.Terms {
+		if t.Kind.Rough && slices.Contains(t.Columns, column) {
+			return c, fmt.Errorf("functions under %s (term %d) have no derivative; fit with matern32 or a smoother term", t, t.Index)
+		}
+	}
+	span := cmp.Or(slices.Max(f.Rows.X[column])-slices.Min(f.Rows.X[column]), 1)
+	c = Curve{Name: fmt.Sprintf("d %s / d %s", f.FunctionName(), f.Cov.Columns[column].Name), Columns: list.Indices(len(x))}
+	c.Band, err = f.curve(ctx, cov.Target{Cov: f.Cov, X: x}.Slope(f.Theta, column, span), f.Mean.Slope, level)
+	return c, err
+}

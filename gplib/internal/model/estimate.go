@@ -1,0 +1,127 @@
+package model
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
+
+// An Estimate is a problem with the values of its parameters.
+type Estimate struct {
+	*Problem
+	fit.Result
+	Chains   *fit.Chains // nil unless the parameters are integrated over
+	Findings Findings
+}
+
+// Findings are what a user should know of a result.
+type Findings struct {
+	Warnings []string // what was done on their behalf, and the reasons for doubt
+	Notes    []string // what is no cause for doubt
+}
+
+// Warn adds a warning.
+func (f *Findings) Warn(format string, args ...any) {
+	f.Warnings = append(slices.Clip(f.Warnings), fmt.Sprintf(format, args...))
+}
+
+// Note adds a note.
+func (f *Findings) Note(format string, args ...any) {
+	f.Notes = append(slices.Clip(f.Notes), fmt.Sprintf(format, args...))
+}
+
+// Join returns f followed by more.
+func (f Findings) Join(more Findings) Findings {
+	return Findings{Warnings: slices.Concat(f.Warnings, more.Warnings), Notes: slices.Concat(f.Notes, more.Notes)}
+}
+
+// LikelihoodAt returns the likelihood with its parameters as theta has them.
+func (p *Problem) LikelihoodAt(theta []float64) likelihood.Likelihood {
+	return p.Likelihood.At(theta[len(p.Cov.Params):])
+}
+
+// PriorMean returns the mean at some points, at the best parameters and without its polynomial.
+func (e *Estimate) PriorMean(x cov.Points) ([]float64, error) { return e.Mean.At(x, e.Theta) }
+
+// PriorSD returns the root mean prior variance of a node over a sample of the data.
+func (e *Estimate) PriorSD(n *cov.Node) float64 {
+	evaluator := e.Cov.Part(n).Evaluator(linalg.NewWorker(1), e.Rows.X.Pick(list.Even(e.Len(), 64)))
+	evaluator.Set(e.Theta)
+	_, variance := evaluator.Variances()
+	return math.Sqrt(stat.Mean(variance, nil))
+}
+
+// FinestStep returns the spacing that shows the fastest wiggle of the function.
+func (e *Estimate) FinestStep() float64 {
+	const perCycle, perLength = 24, 4
+	step := math.Inf(1)
+	for i, p := range e.Cov.Params {
+		switch {
+		case p.Role.Cyclic():
+			step = min(step, math.Pow(e.Theta[i], -p.Role.CycleSign())/perCycle)
+		case p.Role == param.Length:
+			step = min(step, e.Theta[i]/perLength)
+		}
+	}
+	return step
+}
+
+// A Draw is one of the thetas that a prediction averages over. Their weights add up to 1.
+type Draw struct {
+	Theta  []float64
+	Weight float64
+}
+
+// Draws returns at most so many or, for 0, as many as the size of the data allows.
+// Without chains there is one.
+func (e *Estimate) Draws(most int) []Draw {
+	if e.Chains == nil {
+		return []Draw{{Theta: e.Theta, Weight: 1}}
+	}
+	usual := e.BySize(6000, 1000, 200)
+	if !e.Likelihood.Conjugate { // each posterior is then an iteration
+		usual = e.BySize(500, 100, 40)
+	}
+	if most == 0 || most > usual {
+		most = usual
+	}
+	all := slices.Concat(e.Chains.Draws...)
+	chosen := list.Even(len(all), most)
+	return list.Map(chosen, func(i int) Draw { return Draw{Theta: all[i], Weight: 1 / float64(len(chosen))} })
+}
+
+func weights(draws []Draw) []float64 {
+	return list.Map(draws, func(d Draw) float64 { return d.Weight })
+}
+
+// ParamChains returns the draws of one parameter, chain by chain.
+func (e *Estimate) ParamChains(i int) [][]float64 {
+	return list.Map(e.Chains.Draws, func(chain [][]float64) []float64 { return list.Column(chain, i) })
+}
+
+// OverChains returns a statistic of the draws of each parameter; NaN for a fixed one.
+func (e *Estimate) OverChains(statistic func(chains [][]float64) float64) []float64 {
+	return list.Make(len(e.Params), func(i int) float64 {
+		if e.Params[i].Fixed {
+			return math.NaN()
+		}
+		return statistic(e.ParamChains(i))
+	})
+}
+
+// Quantiles returns a quantile of the draws of each parameter.
+func (e *Estimate) Quantiles(p float64) []float64 {
+	return e.OverChains(func(chains [][]float64) float64 {
+		return stat.Quantile(p, stat.LinInterp, dist.Sorted(slices.Concat(chains...)), nil)
+	})
+}

@@ -1,0 +1,215 @@
+package model
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/internal/progress"
+)
+
+// Predict implements [Predictor].
+func (f *Fit) Predict(ctx context.Context, q Query) (*Predictive, error) {
+	if err := checkExtras(q.Extras, f.Likelihood.Kind); err != nil {
+		return nil, err
+	}
+	if f.Classifies() {
+		return f.predictClasses(ctx, q)
+	}
+	draws := f.Draws(q.Draws)
+	s := f.newNumberSummary(q, draws)
+	known := q.Extras.Variances()
+	err := f.eachMarginals(ctx, cov.Target{Cov: f.Cov, X: q.X}, f.meanAt, draws, func(first int, parts []cov.Marginals) {
+		for _, part := range parts {
+			if known != nil {
+				floats.Add(part.Noise, known[first:][:len(part.Noise)])
+			}
+		}
+		s.addLatent(first, parts)
+		s.addObserved(first, parts)
+	})
+	return s.Predictive, err
+}
+
+// LeftOut implements [Predictor], at the best parameters.
+func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
+	prior, err := f.PriorMean(f.Rows.X)
+	if err != nil {
+		return nil, err
+	}
+	q := QueryOf(f.Rows, level)
+	if f.Classifies() {
+		return f.leftOutClasses(ctx, q, prior)
+	}
+	part, err := f.Posterior.LeftOut(ctx, linalg.NewWorker(0))
+	if err != nil {
+		return nil, err
+	}
+	floats.Add(part.Mean, prior)
+	s := f.newNumberSummary(q, []Draw{{Theta: f.Theta, Weight: 1}})
+	s.addLatent(0, []cov.Marginals{part})
+	s.addObserved(0, []cov.Marginals{part})
+	return s.Predictive, nil
+}
+
+// A visitor looks at the posterior under draw k.
+type visitor func(k int, w *linalg.Worker, p infer.Posterior) error
+
+// eachPosterior visits the posterior at each of some draws.
+func (f *Fit) eachPosterior(ctx context.Context, draws []Draw, visit visitor) error {
+	if err := f.CheckFunctions(); err != nil {
+		return err
+	}
+	w := linalg.NewWorker(0)
+	if f.Chains == nil {
+		return visit(0, w, f.Posterior)
+	}
+	for k, d := range draws {
+		p, err := f.Solver.Solve(ctx, w, d.Theta)
+		if err != nil {
+			return err
+		}
+		if err := visit(k, w, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// inBatches goes over n points so many at a time, which bounds the memory. For each
+// batch it asks the posterior of every draw, and hands the answers to collect.
+func inBatches[T any](ctx context.Context, f *Fit, draws []Draw, n, batch int,
+	ask func(w *linalg.Worker, p infer.Posterior, theta []float64, lo, hi int) (T, error),
+	collect func(first int, answers []T) error,
+) error {
+	defer progress.Report(ctx, progress.Update{Task: "predicting", Fraction: 1, Done: true})
+	for lo := 0; lo < n; lo += batch {
+		hi := min(n, lo+batch)
+		answers := make([]T, len(draws))
+		err := f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) (err error) {
+			done := float64(lo) + float64(k*(hi-lo))/float64(len(draws))
+			progress.Report(ctx, progress.Update{Task: "predicting", Fraction: done / float64(n)})
+			answers[k], err = ask(w, p, draws[k].Theta, lo, hi)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		if err := collect(lo, answers); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// An offset is what the prior mean adds to a target under theta.
+type offset func(t cov.Target, theta []float64) ([]float64, error)
+
+func (f *Fit) meanAt(t cov.Target, theta []float64) ([]float64, error) { return f.Mean.At(t.X, theta) }
+
+// forDraws evaluates an offset once for a batch, unless the mean has parameters.
+func (f *Fit) forDraws(at offset) func(t cov.Target, first int, theta []float64) ([]float64, error) {
+	var values []float64
+	batch := -1
+	return func(t cov.Target, first int, theta []float64) (_ []float64, err error) {
+		if first != batch || len(f.Mean.Params) > 0 {
+			batch = first
+			values, err = at(t, theta)
+		}
+		return values, err
+	}
+}
+
+// eachMarginals hands over the marginals of a target under each draw, batch by batch. A nil offset is 0.
+func (f *Fit) eachMarginals(ctx context.Context, t cov.Target, at offset, draws []Draw, collect func(first int, parts []cov.Marginals)) error {
+	const fewestPoints, mostPoints, mostNumbers = 1 << 10, 1 << 14, 1 << 21
+	batch := max(fewestPoints, min(mostPoints, mostNumbers/len(draws)))
+	prior := f.forDraws(at)
+	return inBatches(ctx, f, draws, t.Len(), batch,
+		func(w *linalg.Worker, p infer.Posterior, theta []float64, lo, hi int) (cov.Marginals, error) {
+			part, err := p.Marginals(ctx, w, t.Slice(lo, hi))
+			if err != nil || at == nil {
+				return part, err
+			}
+			values, err := prior(t.Slice(lo, hi), lo, theta)
+			if err != nil {
+				return part, err
+			}
+			floats.Add(part.Mean, values)
+			return part, nil
+		},
+		func(first int, parts []cov.Marginals) error {
+			collect(first, parts)
+			return ctx.Err()
+		})
+}
+
+// A numberSummary mixes the marginals under the draws into a predictive.
+type numberSummary struct {
+	*Predictive
+	query       Query
+	likelihoods []likelihood.Likelihood
+	function    dist.Mixture // at one point
+	noise       []float64
+}
+
+func (f *Fit) newNumberSummary(q Query, draws []Draw) *numberSummary {
+	n := len(draws)
+	return &numberSummary{
+		Predictive:  NewNumeric(q.X, q.Level),
+		query:       q,
+		likelihoods: list.Map(draws, func(d Draw) likelihood.Likelihood { return f.LikelihoodAt(d.Theta) }),
+		function:    dist.Mixture{Weights: weights(draws), Means: make([]float64, n), SDs: make([]float64, n)},
+		noise:       make([]float64, n),
+	}
+}
+
+// load takes point j of a batch.
+func (s *numberSummary) load(parts []cov.Marginals, j int) {
+	for k, p := range parts {
+		s.function.Means[k] = p.Mean[j]
+		s.function.SDs[k] = math.Sqrt(max(0, p.Variance[j]))
+		s.noise[k] = p.Noise[j]
+	}
+}
+
+// addLatent summarises the function at a batch of points.
+func (s *numberSummary) addLatent(first int, parts []cov.Marginals) {
+	const rounding = 1e-8 // of the prior variance
+	z := dist.Z(s.Level)
+	for j := range parts[0].Mean {
+		s.load(parts, j)
+		s.Latent.Set(first+j, s.function.Summary(z))
+		for k, p := range parts {
+			if p.Variance[j] < -rounding*p.Prior[j] {
+				s.Negative = min(s.Negative, p.Variance[j])
+			}
+			s.Unexplained[first+j] += s.function.Weights[k] * max(0, p.Variance[j]) / p.Prior[j]
+		}
+	}
+}
+
+// addObserved summarises a new observation at a batch of points.
+func (s *numberSummary) addObserved(first int, parts []cov.Marginals) {
+	z := dist.Z(s.Level)
+	if s.query.Brief {
+		z = 0
+	}
+	for j := range parts[0].Mean {
+		y := math.NaN()
+		if s.query.Y != nil {
+			y = s.query.Y[first+j]
+		}
+		s.load(parts, j)
+		o := likelihood.Observe(s.likelihoods, s.function, s.noise, z, y)
+		s.Observed.Set(first+j, o.Summary)
+		s.LogDensity[first+j] = o.LogDensity
+	}
+}

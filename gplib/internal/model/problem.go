@@ -1,0 +1,227 @@
+package model
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
+
+// A Problem is a request that is bound to its data.
+type Problem struct {
+	Spec       Spec
+	Rows       obs.Rows
+	Cov        *cov.Covariance // with the mean's polynomial
+	Likelihood likelihood.Choice
+	Mean       mean.Func
+	// Params describes theta: the covariance's numbers, then the likelihood's, then the mean's.
+	Params []param.Param
+
+	covs     []*cov.Covariance // of each latent function
+	warnings []string
+}
+
+// New binds a request.
+func New(r Request) (*Problem, error) { return Restore(r, nil) }
+
+// Restore binds a request whose mean was settled before, or settles it if state is nil.
+func Restore(r Request, state *mean.State) (*Problem, error) {
+	l, err := likelihood.Parse(r.Spec.Likelihood)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkClasses(l.Kind, r.Spec); err != nil {
+		return nil, err
+	}
+	c, err := bindCov(r.Spec, l.Kind, r.Rows.X)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPoints(c, r); err != nil {
+		return nil, err
+	}
+	rows, repeats, err := usableRows(r.Rows, l.Kind, c)
+	if err != nil {
+		return nil, err
+	}
+	own, limits := l.Params(rows.Y, r.Spec.Output)
+	m, err := newMean(r.Spec, l.Kind, c, rows, len(c.Params)+len(own), state)
+	if err != nil {
+		return nil, err
+	}
+	if m.Trend != nil {
+		c = c.WithTrend(*m.Trend)
+	}
+	functions := 1
+	if l.PerClass {
+		functions = len(r.Spec.Classes)
+	}
+	return &Problem{
+		Spec: r.Spec, Rows: rows, Cov: c, Likelihood: l, Mean: m,
+		Params:   fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params)}.Params(),
+		covs:     functionCovs(c, m.Trend, functions),
+		warnings: slices.Concat(r.Warnings, c.Warnings, repeats, limits),
+	}, nil
+}
+
+// checkPoints refuses levels that the covariance cannot tell apart, or does not know.
+func checkPoints(c *cov.Covariance, r Request) error {
+	for j, column := range r.Rows.X {
+		if c.Grouped(j) && floats.Norm(column, math.Inf(1)) >= input.ExactIntegers {
+			return fmt.Errorf("column %q has numbers too large to be told from their neighbours; give its levels as text", c.Columns[j].Name)
+		}
+	}
+	if points := r.Spec.Inducing.Points; points != nil {
+		if err := c.CheckLevels(points); err != nil {
+			return fmt.Errorf("gp.Inducing: %w", err)
+		}
+	}
+	return nil
+}
+
+// usableRows returns the rows that can be fitted under a likelihood and a covariance.
+func usableRows(rows obs.Rows, l *likelihood.Kind, c *cov.Covariance) (obs.Rows, []string, error) {
+	if err := checkExtras(rows.Extras, l); err != nil {
+		return rows, nil, err
+	}
+	if err := CheckSpread(rows.Y); err != nil {
+		return rows, nil, err
+	}
+	noisy := slices.ContainsFunc(c.Params, func(p cov.Param) bool { return p.Term.Kind.White && (!p.Fixed || p.Value > 0) })
+	switch {
+	case l.Conjugate && !noisy:
+		return rows.WithoutRepeats(c.Columns)
+	case l.ScaleFromNoise && !c.HasNoise() && (rows.Errors() == nil || slices.Contains(rows.Errors(), 0)):
+		return rows, nil, fmt.Errorf(`the %s likelihood takes its scale from the covariance's noise, and there is none; add "+noise"`, l.Name)
+	}
+	return rows, nil, nil
+}
+
+// CheckSpread refuses a y that varies too little for float64 to hold its squares.
+func CheckSpread(y []float64) error {
+	if sd := dist.SD(y); sd > 0 && sd < 1/obs.MaxMagnitude {
+		return fmt.Errorf("y varies by only %.2g, below the limit of %g; use smaller units", sd, 1/obs.MaxMagnitude)
+	}
+	return nil
+}
+
+func checkExtras(extras obs.Extras, l *likelihood.Kind) error {
+	for _, name := range extras.Names() {
+		if !slices.Contains(l.Extras, name) {
+			return fmt.Errorf("%s mean nothing under the %s likelihood; leave them out", obs.Describe(name), l.Name)
+		}
+	}
+	return nil
+}
+
+// newMean returns the spec's mean, whose parameters begin at theta[first].
+func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, err error) {
+	m = mean.Func{Kind: mean.Default(l.Centre.Of != nil, s.Functions.Mean != nil), First: first, User: s.Functions.Mean}
+	if s.Mean != "" {
+		m.Kind, err = mean.Find(s.Mean)
+		if err != nil {
+			return m, err
+		}
+	}
+	if m.Kind.Params != nil || m.Kind.Settle != nil && state == nil {
+		data, err := meanData(l, c, rows, m.User)
+		if err != nil {
+			return m, err
+		}
+		m = mean.New(m.Kind, m.User, data, first)
+	}
+	if state != nil {
+		m.State = *state
+	}
+	return m, nil
+}
+
+func meanData(l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, user func([]float64) float64) (mean.Data, error) {
+	offset, err := mean.Evaluate(user, rows.X)
+	if err != nil {
+		return mean.Data{}, err
+	}
+	d := mean.Data{X: rows.X, Numeric: numericColumns(c), Sketch: l.Sketch(rows.Y)}
+	if offset != nil {
+		d.Sketch = floats.SubTo(make([]float64, rows.Len()), d.Sketch, offset)
+	}
+	if l.Centre.Of != nil {
+		d.Centre = l.Centre.Of(rows.Y, offset)
+	}
+	return d, nil
+}
+
+// Request returns what fits the model afresh, for tasks to share.
+func (p *Problem) Request() Request {
+	spec := p.Spec
+	spec.Functions = spec.Functions.Shared()
+	return Request{Spec: spec, Rows: p.Rows}
+}
+
+// inference returns the problem as an engine sees it.
+func (p *Problem) inference() infer.Problem {
+	return infer.Problem{
+		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Rows: p.Rows,
+		Method: p.Spec.Method, Inducing: p.Spec.Inducing, Thorough: p.Spec.Thorough,
+	}
+}
+
+// Method returns the method that a fit would take.
+func (p *Problem) Method() (*infer.Kind, error) { return infer.Choose(p.inference()) }
+
+// search returns the problem as the optimiser and the sampler see it, but for its engine.
+func (p *Problem) search() (fit.Problem, error) {
+	residuals, err := p.Mean.Residuals(p.Rows.X, p.Likelihood.Sketch(p.Rows.Y), infer.Starts(p.Params))
+	if err != nil {
+		return fit.Problem{}, err
+	}
+	return fit.Problem{
+		Cov: p.Cov, Extra: p.Params[len(p.Cov.Params):],
+		X: p.Rows.X, Y: p.Mean.Detrended(p.Rows.X, residuals),
+		Method: Optimizers[p.Spec.Optimizer], Thorough: p.Spec.Thorough, Seed: p.Spec.Seed,
+	}, nil
+}
+
+// Search returns the problem as the optimiser sees it, through a solver.
+func (p *Problem) Search(s *infer.Solver) (fit.Problem, error) {
+	f, err := p.search()
+	s.Equip(&f, false)
+	return f, err
+}
+
+// Solver returns the problem's engine by some method, for a search of the caller's own.
+// Any inducing points suit theta.
+func (p *Problem) Solver(ctx context.Context, method *infer.Kind, theta []float64) (*infer.Solver, error) {
+	return method.At(ctx, p.inference(), theta)
+}
+
+// Cost guesses the time of a whole fit on one core, to within ten times or so, and its memory.
+func (p *Problem) Cost() infer.Cost {
+	const (
+		perParam = 8 // evaluations
+		thorough = 5 // times as many
+		sampling = 10_000
+	)
+	evaluations := float64(perParam * (len(p.Params) + len(p.Cov.Columns)))
+	if p.Spec.Thorough {
+		evaluations *= thorough
+	}
+	if p.Spec.Bayes {
+		evaluations += sampling
+	}
+	cost := infer.GuessCost(p.Likelihood.Kind, p.Len(), len(p.covs))
+	cost.Seconds *= evaluations
+	return cost
+}

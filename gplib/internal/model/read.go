@@ -1,0 +1,202 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+// A Reader turns a user's data into requests. Its Spec lacks what only the data can tell.
+type Reader struct {
+	Spec     Spec
+	Extras   input.Extras
+	Inducing any  // points, in any form that x may take
+	Classify bool // y is a class, under the default likelihood for so many unless the spec has one
+	PerClass bool // each class gets a copy of the covariance
+}
+
+// Classes reports whether y is read as labels.
+func (r Reader) Classes() bool {
+	if r.Spec.Likelihood == "" {
+		return r.Classify
+	}
+	choice, err := likelihood.Parse(r.Spec.Likelihood)
+	return err == nil && choice.Support == likelihood.Classes
+}
+
+// Read converts x and y.
+func (r Reader) Read(x, y any) (Request, error) {
+	inputs, err := input.Columns(x, "x")
+	if err != nil {
+		return Request{}, err
+	}
+	output, err := r.Output(y)
+	if err != nil {
+		return Request{}, err
+	}
+	inputs, warnings := input.InputsOnly(inputs, output, r.Extras)
+	request, err := r.Request(inputs, output)
+	request.Warnings = slices.Concat(warnings, request.Warnings)
+	return request, err
+}
+
+// Output converts y to labels or to numbers.
+func (r Reader) Output(y any) (input.Column, error) {
+	if r.Classes() {
+		return input.Labels(y, "y")
+	}
+	output, err := input.Numbers(y, "y")
+	if _, text := errors.AsType[*input.TextError](err); text {
+		return output, fmt.Errorf("%w; to predict labels, use gp.Classify", err)
+	}
+	return output, err
+}
+
+// Request keeps the complete rows of some columns, and finds any classes among them.
+func (r Reader) Request(inputs []input.Column, output input.Column) (Request, error) {
+	inputs, rows, warnings, err := input.Complete(inputs, output, r.Extras)
+	if err != nil {
+		return Request{}, err
+	}
+	spec := r.Spec
+	spec.Output = cmp.Or(output.Name, "y")
+	if r.Classes() {
+		spec = r.withClasses(spec, output.Distinct(rows.Index))
+	}
+	choice, err := likelihood.Parse(spec.Likelihood)
+	if err != nil {
+		return Request{}, err
+	}
+	if err := checkClasses(choice.Kind, spec); err != nil {
+		return Request{}, err
+	}
+	rows.Y, err = encodeOutput(choice.Kind, spec.Classes, output.Pick(rows.Index))
+	if err != nil {
+		return Request{}, err
+	}
+	spec.Columns, rows.X, err = input.Describe(inputs)
+	if err != nil {
+		return Request{}, err
+	}
+	if r.Inducing != nil {
+		spec.Inducing.Points, err = readInducing(spec.Columns, r.Inducing)
+	}
+	return Request{Spec: spec, Rows: rows, Warnings: warnings}, err
+}
+
+// withClasses returns the spec with the classes, and the likelihood and covariance that follow from them.
+func (r Reader) withClasses(spec Spec, classes []string) Spec {
+	spec.Classes = classes
+	listed := len(SplitCovs(spec.Cov)) > 1
+	if spec.Likelihood == "" {
+		spec.Likelihood = likelihood.ForClasses(len(classes), r.PerClass || listed).Name
+	}
+	if r.PerClass && !listed {
+		spec.Cov = strings.Join(slices.Repeat([]string{spec.Cov}, min(len(classes), maxClasses)), "; ")
+	}
+	return spec
+}
+
+// maxClasses is the most classes that a classifier may have.
+const maxClasses = 50
+
+// checkClasses reports classes that the likelihood cannot serve.
+func checkClasses(l *likelihood.Kind, spec Spec) error {
+	classes := spec.Classes
+	switch n := len(classes); {
+	case l.Support != likelihood.Classes:
+	case n < 2:
+		return fmt.Errorf("the only class is %.40q; a classifier needs two or more", strings.Join(classes, ""))
+	case n > maxClasses:
+		return fmt.Errorf("y has %d different values, such as %.40q, and the limit is %d classes; if they are quantities, fit a regression",
+			n, classes[n/2], maxClasses)
+	case n > 2 && !l.PerClass:
+		return fmt.Errorf("the %s likelihood tells two classes apart, and there are %d (%.100s); use %q",
+			l.Name, n, strings.Join(classes, ", "), likelihood.ForClasses(n, true).Name)
+	case l.PerClass && spec.Functions.Mean != nil:
+		return fmt.Errorf("gp.MeanFunc would shift every class alike, which the %s ignores; leave it out", l.Name)
+	}
+	return nil
+}
+
+// encodeOutput checks a complete y, and turns labels into their places among the classes.
+func encodeOutput(l *likelihood.Kind, classes []string, y input.Column) ([]float64, error) {
+	for i, v := range y.Values {
+		if classes == nil {
+			if err := l.Check(v); err != nil {
+				return nil, fmt.Errorf("%s: %w", y.Place(i), err)
+			}
+			continue
+		}
+		class := slices.Index(classes, y.Texts[i])
+		if class < 0 {
+			return nil, fmt.Errorf("%s: the model has no class %.40q; it has %.200s", y.Place(i), y.Texts[i], strings.Join(classes, ", "))
+		}
+		y.Values[i] = float64(class)
+	}
+	return y.Values, nil
+}
+
+func readInducing(columns []cov.Column, data any) (cov.Points, error) {
+	points, err := input.Points(&cov.Covariance{Columns: columns}, data)
+	if err != nil {
+		return nil, fmt.Errorf("gp.Inducing: %w", err)
+	}
+	if points.Len() > infer.MaxInducing {
+		return nil, fmt.Errorf("gp.Inducing has %d points; the limit is %d", points.Len(), infer.MaxInducing)
+	}
+	return points, nil
+}
+
+// ReadRows converts further data for a problem.
+func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnings []string, err error) {
+	inputs, err := input.Align(p.Cov.Columns, x)
+	if err != nil {
+		return rows, nil, err
+	}
+	output, err := Reader{Spec: p.Spec}.Output(y)
+	if err != nil {
+		return rows, nil, err
+	}
+	inputs, rows, warnings, err = input.Complete(inputs, output, extras)
+	if err != nil {
+		return rows, nil, err
+	}
+	if output.Name != p.Spec.Output && slices.Contains(p.Inputs(), output.Name) {
+		return rows, nil, fmt.Errorf("y is the column %q, which is an input of the model; it predicts %q", output.Name, p.Spec.Output)
+	}
+	rows.Y, err = encodeOutput(p.Likelihood.Kind, p.Spec.Classes, output.Pick(rows.Index))
+	if err != nil {
+		return rows, nil, err
+	}
+	rows.X, err = input.Encode(p.Cov.Columns, inputs)
+	if err != nil {
+		return rows, nil, err
+	}
+	return rows, warnings, p.Cov.CheckLevels(rows.X)
+}
+
+// ReadQuery converts the points at which a user asks for a prediction, and their extras.
+func (p *Problem) ReadQuery(x any, extras input.Extras) (q Query, err error) {
+	if input.LoneName(x) == p.Spec.Output && !slices.Contains(p.Inputs(), p.Spec.Output) {
+		return q, fmt.Errorf("column %q is what the model predicts; give it %q", p.Spec.Output, p.Inputs())
+	}
+	q.X, err = input.Points(p.Cov, x)
+	if err != nil {
+		return q, err
+	}
+	if err := input.RequireComplete(slices.Collect(maps.Values(extras))); err != nil {
+		return q, err
+	}
+	q.Extras, err = extras.Fill(q.X.Len(), "x")
+	return q, err
+}

@@ -1,0 +1,94 @@
+// Package model takes a specification and rows to a fit, and a fit to predictions.
+// It knows no likelihood, mean or engine by name.
+//
+// Each type here is complete when it is made, and never changes:
+//
+//	Request   what to fit, and to which rows; plain data, which can travel
+//	Problem   a request bound to its data; it has parameters, but no values
+//	Estimate  a problem with the values of its parameters; it holds no matrix
+//	Fit       an estimate with its posterior; it predicts
+package model
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/optim"
+)
+
+// A Spec says what model to fit, and how.
+type Spec struct {
+	Cov        string
+	Likelihood string // "" for the default
+	Mean       string // "" for the default
+
+	Columns []cov.Column
+	Output  string   // the name of y
+	Classes []string // which y indexes, if it is a class
+
+	Method    string
+	Inducing  infer.Inducing
+	Optimizer string // a key of Optimizers
+	Thorough  bool
+	Bayes     bool
+	Draws     int // from each chain; 0 for as many as suit the size
+	Seed      uint64
+
+	Functions Functions `json:"-"`
+}
+
+// DefaultSpec returns the settings of a user who changes none.
+func DefaultSpec() Spec { return Spec{Method: infer.Auto, Optimizer: "lbfgs", Seed: 1} }
+
+// Optimizers are the ways to climb from a start.
+var Optimizers = map[string]optim.Method{"lbfgs": optim.LBFGS, "cg": optim.ConjugateGradients, "neldermead": optim.NelderMead}
+
+// MaxDraws is the most that a chain may be asked for.
+const MaxDraws = 100_000
+
+// Functions are the user's Go code in a model.
+type Functions struct {
+	Terms []*cov.Kind
+	Mean  func(x []float64) float64
+}
+
+// Shared returns functions for tasks side by side: like a user's term, the mean
+// is then called by one at a time.
+func (f Functions) Shared() Functions {
+	mean := f.Mean
+	if mean == nil {
+		return f
+	}
+	var oneAtATime sync.Mutex
+	f.Mean = func(x []float64) float64 {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		return mean(x)
+	}
+	return f
+}
+
+// CheckPortable refuses functions, which another process could not call.
+func (f Functions) CheckPortable() error {
+	const why = "is Go code that exists only in this process, so the gpnb that a cluster runs cannot call it"
+	switch {
+	case len(f.Terms) > 0:
+		return fmt.Errorf("the term %q %s; use built-in terms, or leave out gp.On", f.Terms[0].Name, why)
+	case f.Mean != nil:
+		return fmt.Errorf("the mean function %s; subtract it from y first, use gp.Mean, or leave out gp.On", why)
+	}
+	return nil
+}
+
+// A Request is a model before its fit.
+type Request struct {
+	Spec     Spec
+	Rows     obs.Rows
+	Warnings []string // from reading the data
+}
+
+// On returns the request for other rows.
+func (r Request) On(rows obs.Rows) Request { return Request{Spec: r.Spec, Rows: rows} }

@@ -1,0 +1,36 @@
+package obs
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/internal/days"
+)
+
+// Names returns the names of some columns.
+func Names(columns []cov.Column) []string {
+	return list.Map(columns, func(c cov.Column) string { return c.Name })
+}
+
+// ValueText writes a value of a column for a message.
+func ValueText(c cov.Column, v float64) string {
+	switch {
+	case c.Levels != nil:
+		return c.Levels[int(v)]
+	case c.Time:
+		return days.Text(v, time.Second)
+	}
+	return fmt.Sprintf("%.10g", v)
+}
+
+// PointText writes a row for a message, as in "x=1".
+func PointText(columns []cov.Column, x cov.Points, row int) string {
+	parts := make([]string, len(columns))
+	for j, c := range columns {
+		parts[j] = c.Name + "=" + ValueText(c, x[j][row])
+	}
+	return fmt.Sprintf("%.200s", strings.Join(parts, ", "))
+}
