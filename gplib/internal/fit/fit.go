@@ -53,6 +53,8 @@ type Problem struct {
 	// Scalable says that the covariance is all there is to K, so that the overall
 	// amplitude has a closed form.
 	Scalable bool
+	// Cost is about how many times dearer an evaluation is than the exact engine's on as many rows; 0 for 1.
+	Cost float64
 
 	Method   optim.Method // nil for L-BFGS
 	Thorough bool
@@ -80,6 +82,8 @@ type Result struct {
 	Converged   bool
 	Rival       *Optimum // another optimum within CloseRival, if one was found
 	Evaluations int      // of the engine, not of its stand-in
+
+	curvature linalg.Matrix // minus the Hessian as the search saw it; may be empty
 }
 
 // CloseRival is the gap, in nats, within which the data hardly choose between optima.
@@ -158,6 +162,7 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		return nil, ErrNoStart
 	}
 	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
+	r.curvature = ends[0].Curvature
 	for _, e := range slices.Backward(ends) {
 		if e.Done && r.Value-e.Value < CloseRival && s.distinct(ends[0], e) {
 			rival := s.optimum(e)

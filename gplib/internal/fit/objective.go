@@ -17,6 +17,7 @@ type Objective struct {
 	profile     bool
 	theta, grad []float64
 	x           []float64
+	listSlope   []float64 // of the priors that join coordinates, at x
 	h           linalg.Matrix
 }
 
@@ -25,7 +26,10 @@ type Objective struct {
 func (s *Space) Objective(e Engine, profile bool) *Objective {
 	n := len(s.fixed)
 	x := make([]float64, s.Len())
-	return &Objective{space: s, engine: e, profile: profile, theta: s.Theta(x), grad: make([]float64, n), x: x, h: linalg.New(n, n)}
+	return &Objective{
+		space: s, engine: e, profile: profile, theta: s.Theta(x), grad: make([]float64, n),
+		x: x, listSlope: make([]float64, len(x)), h: linalg.New(n, n),
+	}
 }
 
 // Value implements optim.Objective.
@@ -43,6 +47,9 @@ func (f *Objective) Value(ctx context.Context, x []float64) (float64, error) {
 	for k, c := range f.space.Coordinates {
 		logPrior, _ := f.logPrior(c, x[k])
 		value += logPrior
+	}
+	for _, list := range f.space.lists {
+		value += list.logDensity(x, f.listSlope)
 	}
 	if math.IsNaN(value) {
 		return math.Inf(-1), nil
@@ -96,7 +103,8 @@ func (s *Space) jacobian(k int) float64 {
 // Gradient implements optim.Objective.
 func (f *Objective) Gradient(ctx context.Context, grad []float64) error {
 	for k, c := range f.space.Coordinates {
-		_, grad[k] = f.logPrior(c, f.x[k])
+		_, slope := f.logPrior(c, f.x[k])
+		grad[k] = slope + f.listSlope[k]
 	}
 	err := f.engine.Gradient(ctx, f.grad)
 	for i, k := range f.space.of {
@@ -130,10 +138,22 @@ func (f *Objective) Curvature(ctx context.Context, h linalg.Matrix) (bool, error
 		if c.Param >= len(s.cov.Params) && h.At(k, k) == 0 {
 			h.Set(k, k, 1) // the engine knows the curvature only in the covariance
 		}
+	}
+	f.addPriorCurvature(h)
+	return true, nil
+}
+
+// addPriorCurvature adds that of the priors at the x of the last Value, where they are concave.
+func (f *Objective) addPriorCurvature(h linalg.Matrix) {
+	for k, c := range f.space.Coordinates {
 		const step = 1e-4
 		_, below := f.logPrior(c, f.x[k]-step)
 		_, above := f.logPrior(c, f.x[k]+step)
 		h.Row(k)[k] += max(0, (below-above)/(2*step))
 	}
-	return true, nil
+	for _, list := range f.space.lists {
+		for _, k := range list.coordinates {
+			h.Row(k)[k] += 1 / (idleSD * idleSD)
+		}
+	}
 }

@@ -14,8 +14,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/mcmc"
 	"github.com/gpnb/gpnb/gplib/internal/optim"
-	"github.com/gpnb/gpnb/gplib/internal/param"
-	"github.com/gpnb/gpnb/gplib/internal/prior"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -70,68 +68,12 @@ func (l Launch) Gather(ctx context.Context, p Problem, chains []mcmc.Result) (c 
 	for _, chain := range run.Draws {
 		thetas := make([][]float64, len(chain))
 		for i, v := range chain {
-			u.move(v)
-			thetas[i] = u.f.space.Theta(u.x)
+			thetas[i] = u.theta(v)
 		}
 		c.Draws = append(c.Draws, thetas)
 	}
 	c.LogEvidence, err = u.integrate(ctx, slices.Concat(run.Draws...), l.Draws, p.Seed)
 	return c, err
-}
-
-// usePriors gives each coordinate a prior, and keeps only the bounds that priors have.
-func (s *Space) usePriors(optimum []float64) {
-	for k := range s.Coordinates {
-		c := &s.Coordinates[k]
-		p := s.params[c.Param]
-		if c.Prior == nil {
-			c.Prior = s.defaultPrior(k, optimum[c.Param])
-		}
-		s.Lo[k], s.Hi[k] = c.at(max(p.Lo, c.Prior.Lo)), c.at(min(p.Hi, c.Prior.Hi))
-	}
-}
-
-// defaultPrior is weak and in the units of the data: two standard deviations
-// span a factor of 20 each way about the typical value. A cycle's is centred on
-// the optimum instead, as no sampler crosses between its narrow peaks.
-func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
-	c := s.Coordinates[k]
-	p := s.params[c.Param]
-	const (
-		logSD, unitsSD = 1.5, 2
-		noiseShare     = 5 // y is typically so many times its noise
-	)
-	about := func(centre float64) *prior.Prior {
-		switch {
-		case p.Role == param.Change:
-			return prior.Uniform(s.changeRange(k, optimum))
-		case c.Unit != 0:
-			return prior.Normal(centre, unitsSD*c.Unit).Within(p.Lo, p.Hi)
-		}
-		return prior.LogNormal(math.Log(centre), logSD*max(1, p.Role.Power())).Within(p.Lo, p.Hi)
-	}
-	centre := c.Typical
-	switch {
-	case p.Role.CycleSign() != 0:
-		centre = optimum
-	case s.isNoise(c.Param) && !p.HasValue():
-		centre /= noiseShare
-	case p.Role.Positive():
-		centre = s.data.typicalNear(c.Param, centre, optimum)
-	}
-	return about(max(p.Lo, min(p.Hi, centre)))
-}
-
-// changeRange returns the limits of a changepoint's place. It leaves out the gap
-// before any wild values, unless the optimum or the user's bounds lie in it.
-func (s *Space) changeRange(k int, optimum float64) (lo, hi float64) {
-	c := s.Coordinates[k]
-	lo, hi = c.Value(s.Lo[k]), c.Value(s.Hi[k])
-	bulk := s.data.axis(c.Param)
-	if len(bulk.Sorted) < len(s.data.y) && bulk.Holds(optimum) && !s.params[c.Param].Bounded() {
-		return bulk.Min(), bulk.Max()
-	}
-	return lo, hi
 }
 
 // samplerStart climbs from the optimum to the mode under the priors, and
@@ -159,75 +101,6 @@ func (s *Space) samplerStart(ctx context.Context, p Problem, optimum []float64) 
 		scale[k] = min(1, scale[k]/math.Abs(u.slope[k]))
 	}
 	return v, scale, nil
-}
-
-// unbounded is an objective in coordinates v that have no walls for a sampler
-// to hit: x is a sigmoid of v between two bounds, and an exponential beyond one.
-type unbounded struct {
-	f              *Objective
-	x, slope, bend []float64 // x, dx/dv and d log|dx/dv| / dv
-}
-
-func newUnbounded(f *Objective) *unbounded {
-	n := f.space.Len()
-	return &unbounded{f, make([]float64, n), make([]float64, n), make([]float64, n)}
-}
-
-// move goes to v and returns log|dx/dv|.
-func (u *unbounded) move(v []float64) (logJacobian float64) {
-	for k, t := range v {
-		switch lo, hi := u.f.space.Lo[k], u.f.space.Hi[k]; {
-		case !math.IsInf(hi-lo, 0):
-			s := 1 / (1 + math.Exp(-t))
-			u.x[k] = lo + (hi-lo)*s
-			u.slope[k] = (hi - lo) * s * (1 - s)
-			u.bend[k] = 1 - 2*s
-		case !math.IsInf(lo, 0):
-			u.x[k] = lo + math.Exp(t)
-			u.slope[k] = math.Exp(t)
-			u.bend[k] = 1
-		case !math.IsInf(hi, 0):
-			u.x[k] = hi - math.Exp(t)
-			u.slope[k] = -math.Exp(t)
-			u.bend[k] = 1
-		default:
-			u.x[k] = t
-			u.slope[k] = 1
-			u.bend[k] = 0
-		}
-		logJacobian += math.Log(math.Abs(u.slope[k]))
-	}
-	return logJacobian
-}
-
-// locate returns the v of a point near x, kept a margin inside the bounds.
-func (u *unbounded) locate(x, margin []float64) []float64 {
-	v := slices.Clone(x)
-	for k := range v {
-		lo, hi := u.f.space.Lo[k], u.f.space.Hi[k]
-		least := min(margin[k]/2, (hi-lo)/10)
-		above, below := max(least, x[k]-lo), max(least, hi-x[k])
-		switch {
-		case !math.IsInf(hi-lo, 0):
-			v[k] = math.Log(above / below)
-		case !math.IsInf(min(above, below), 0):
-			v[k] = math.Log(min(above, below))
-		}
-	}
-	return v
-}
-
-// density is an mcmc.Density. A nil grad is not computed.
-func (u *unbounded) density(ctx context.Context, v, grad []float64) (float64, error) {
-	logJacobian := u.move(v)
-	value, err := u.f.Value(ctx, u.x)
-	if err != nil || math.IsInf(value, -1) || grad == nil {
-		return value + logJacobian, err
-	}
-	err = u.f.Gradient(ctx, grad)
-	floats.Mul(grad, u.slope)
-	floats.Add(grad, u.bend)
-	return value + logJacobian, err
 }
 
 // integrate estimates the logarithm of the density's integral by importance

@@ -23,6 +23,8 @@ type Space struct {
 	fixed  []float64
 	of     []int // the coordinate of each parameter, or -1
 	sizers []int // parameters that together scale the whole covariance
+
+	lists []lengthList // priors that join several coordinates
 }
 
 // A Coordinate is a free parameter.

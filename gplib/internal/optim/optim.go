@@ -46,6 +46,8 @@ type State struct {
 	Steps   int
 	Done    bool
 	Stuck   bool // it ran out of steps before converging
+	// Curvature is the climb's guess at minus the Hessian, once it is done. It may be empty.
+	Curvature linalg.Matrix
 }
 
 // A Method starts a climb at x, which it keeps.

@@ -63,6 +63,12 @@ func Normal(mean, sd float64) *Prior {
 	return &Prior{math.Inf(-1), math.Inf(1), distuv.Normal{Mu: mean, Sigma: sd}, slope}
 }
 
+// HalfT is the prior of the size of Student's t with df degrees of freedom, times scale.
+func HalfT(df, scale float64) *Prior {
+	slope := func(x float64) float64 { return -(df + 1) * x / (df*scale*scale + x*x) }
+	return &Prior{0, math.Inf(1), distuv.StudentsT{Sigma: scale, Nu: df}, slope}
+}
+
 func gamma(shape, rate float64) *Prior {
 	slope := func(x float64) float64 { return (shape-1)/x - rate }
 	return &Prior{0, math.Inf(1), distuv.Gamma{Alpha: shape, Beta: rate}, slope}

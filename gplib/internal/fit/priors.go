@@ -1,0 +1,83 @@
+package fit
+
+import (
+	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
+)
+
+// The default priors, about the typical values that the data's scales give.
+var (
+	// Amplitudes and noise are half-t: flat near 0, so that each tenfold fall costs 2.3 nats.
+	// Rows that show no noise gain more than that, and rows that cannot tell do not.
+	amplitudeDF, amplitudeScale = 3.0, 1.5
+	noiseDF, noiseScale         = 1.0, 0.25
+
+	lengthSD     = 1.0
+	lengthScale  = 1.0
+	smoothnessSD = 0.7
+	logSD        = 1.5 // of any other positive parameter
+	unitsSD      = 2.0 // of a parameter that is not positive
+)
+
+// usePriors gives each coordinate a prior, and keeps only the bounds that priors have.
+func (s *Space) usePriors(optimum []float64) {
+	s.lists = s.lengthLists(optimum)
+	for k := range s.Coordinates {
+		if s.listed(k) {
+			s.Lo[k], s.Hi[k] = math.Inf(-1), math.Inf(1)
+			continue
+		}
+		c := &s.Coordinates[k]
+		p := s.params[c.Param]
+		if c.Prior == nil {
+			c.Prior = s.defaultPrior(k, optimum[c.Param])
+		}
+		s.Lo[k], s.Hi[k] = c.at(max(p.Lo, c.Prior.Lo)), c.at(min(p.Hi, c.Prior.Hi))
+	}
+}
+
+// defaultPrior is weak and in the units of the data. A start in the string is its
+// centre. So is the optimum of a cycle, as no sampler crosses between its narrow peaks.
+func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
+	c := s.Coordinates[k]
+	p := s.params[c.Param]
+	inside := func(v float64) float64 { return max(p.Lo, min(p.Hi, v)) }
+	logNormal := func(median, sd float64) *prior.Prior {
+		return prior.LogNormal(math.Log(inside(median)), sd).Within(p.Lo, p.Hi)
+	}
+	switch {
+	case p.Role == param.Change:
+		return prior.Uniform(s.changeRange(k, optimum))
+	case c.Unit != 0:
+		return prior.Normal(inside(c.Typical), unitsSD*c.Unit).Within(p.Lo, p.Hi)
+	case p.Role.Cyclic():
+		return logNormal(optimum, logSD)
+	}
+	typical := s.data.typicalNear(c.Param, c.Typical, optimum)
+	switch {
+	case p.HasValue():
+	case p.Role == param.Amplitude && s.isNoise(c.Param):
+		return prior.HalfT(noiseDF, inside(noiseScale*typical)).Within(p.Lo, p.Hi)
+	case p.Role == param.Amplitude:
+		return prior.HalfT(amplitudeDF, inside(amplitudeScale*typical)).Within(p.Lo, p.Hi)
+	case p.Role == param.Length:
+		return logNormal(lengthScale*typical, lengthSD)
+	case p.Role == param.Smoothness:
+		return logNormal(typical, smoothnessSD)
+	}
+	return logNormal(typical, logSD*max(1, p.Role.Power()))
+}
+
+// changeRange returns the limits of a changepoint's place. It leaves out the gap
+// before any wild values, unless the optimum or the user's bounds lie in it.
+func (s *Space) changeRange(k int, optimum float64) (lo, hi float64) {
+	c := s.Coordinates[k]
+	lo, hi = c.Value(s.Lo[k]), c.Value(s.Hi[k])
+	bulk := s.data.axis(c.Param)
+	if len(bulk.Sorted) < len(s.data.y) && bulk.Holds(optimum) && !s.params[c.Param].Bounded() {
+		return bulk.Min(), bulk.Max()
+	}
+	return lo, hi
+}
