@@ -8,7 +8,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large search structure minimize experts groups explore)
+BENCHES := $(addprefix bench-,kernel loops exact optima honesty calibration read classify embed large search structure minimize experts groups explore)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
@@ -82,6 +82,9 @@ bench-loops bench-optima bench-calibration bench-structure bench-minimize bench-
 bench-exact: gpnb peers
 	go build -o .tools/timing-exact ./gplib/internal/timing/exact
 	$(PYTHON) bench/exact.py ./gpnb .tools/timing-exact $(ARGS)
+
+bench-honesty: peers
+	go run ./bench/honesty -python $(PEERS)/bin/python $(ARGS)
 
 bench-read: peers
 	go build -o .tools/read ./bench/read

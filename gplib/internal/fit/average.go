@@ -1,14 +1,12 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
-	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A Draw is one theta of an average. The weights of an average add up to 1.
@@ -27,7 +25,8 @@ type Averaged struct {
 // Average returns weighted draws from the posterior of the parameters, the heaviest
 // first. The first few, reweighted, are a fair rough answer. Where the rows determine
 // the parameters well, or an evaluation is very dear, the one draw is the optimum.
-// Parameters without a prior get the default ones, which NUTS has too.
+// Parameters without a prior get the default ones, as they do under NUTS. Like the
+// optimum, a draw is of the engine with any jitter that it adds.
 func Average(ctx context.Context, p Problem, best *Result) (*Averaged, error) {
 	s := NewSpace(p)
 	alone := &Averaged{Draws: []Draw{{slices.Clone(best.Theta), 1}}}
@@ -37,7 +36,7 @@ func Average(ctx context.Context, p Problem, best *Result) (*Averaged, error) {
 	}
 	s.usePriors(best.Theta)
 	a := &averager{problem: p, space: s, best: best, random: rand.New(rand.NewPCG(p.Seed, 0x61766572))}
-	a.plan = newPlan(p, s.Len(), s.doubts(best.Theta))
+	a.plan = newPlan(p, s.Len(), s.collapsed(best.Theta))
 	if a.plan.draws > 1 {
 		averaged, err := a.average(ctx)
 		if averaged != nil || err != nil {
@@ -85,7 +84,7 @@ func (a *averager) average(ctx context.Context) (*Averaged, error) {
 		if err != nil {
 			return nil, err
 		}
-		out.Lower, out.Upper = a.normalIntervals(modes[0])
+		out.Lower, out.Upper = a.intervals(modes[0].interval())
 	} else {
 		c, err = a.sample(ctx, modes)
 		if err != nil {
@@ -113,58 +112,6 @@ func (a *averager) sample(ctx context.Context, modes []mode) (cloud, error) {
 	return a.runChains(ctx, modes)
 }
 
-// A plan is the effort of an average.
-type plan struct {
-	draws       int // the most to return
-	evaluations int // for sampling; 0 for Laplace's approximation
-}
-
-// newPlan decides the effort from the sizes alone, and from whether the priors doubt the optimum.
-func newPlan(p Problem, parameters int, doubted bool) plan {
-	var (
-		// Rows for each parameter, below which the optimum overfits and above which averaging changes little.
-		scarce, ample = 8.0, 40.0
-		// Work, in units of an exact evaluation on 50 rows and one column.
-		samplingWork, scarceWork, mostWork = 1500.0, 1e6, 2e4
-		fewestEvaluations, mostEvaluations = 150.0, 800.0
-		fewestDraws, mostDraws             = 8, 40
-	)
-	n := float64(len(p.Y)) / 50
-	work := cmp.Or(p.Cost, 1) * n * n * (0.8 + 0.2*n + float64(parameters)/20)
-	rowsEach := float64(len(p.Y)) / float64(parameters)
-	evaluations := min(mostEvaluations, samplingWork/work)
-	switch {
-	case rowsEach >= ample && !doubted, work > mostWork:
-		return plan{draws: 1}
-	case rowsEach < scarce:
-		evaluations = max(evaluations, min(2*fewestEvaluations, scarceWork/work))
-	}
-	if evaluations < fewestEvaluations {
-		return plan{draws: fewestDraws}
-	}
-	return plan{draws: max(2*fewestDraws, int(float64(mostDraws)*evaluations/mostEvaluations)), evaluations: int(evaluations)}
-}
-
-// doubts reports whether the optimum has a parameter that has collapsed: an amplitude
-// to nearly nothing, or a length to less than the rows can show. However many the
-// rows are, the mass may then lie elsewhere.
-func (s *Space) doubts(theta []float64) bool {
-	const leastAmplitude, leastSmoothness = 1e-3, 0.1 // as shares of the typical value
-	return slices.ContainsFunc(s.Coordinates, func(c Coordinate) bool {
-		value := theta[c.Param]
-		switch s.params[c.Param].Role {
-		case param.Amplitude:
-			return !s.isNoise(c.Param) && value < leastAmplitude*c.Typical
-		case param.Smoothness:
-			return value < leastSmoothness*c.Typical
-		case param.Length:
-			short, _ := s.data.reach(c.Param)
-			return value < short/10
-		}
-		return false
-	})
-}
-
 // The intervals leave out a tail on each side, which for a normal lies so many sds out.
 const tail, tailSDs = 0.025, 1.959964
 
@@ -179,33 +126,19 @@ func (a *averager) intervals(from, to []float64) (lower, upper []float64) {
 	return lower, upper
 }
 
-func (a *averager) normalIntervals(m mode) (lower, upper []float64) {
-	from, to := slices.Clone(m.centre), slices.Clone(m.centre)
-	for k := range m.centre {
-		from[k] -= tailSDs * m.sd(k)
-		to[k] += tailSDs * m.sd(k)
-	}
-	return a.intervals(from, to)
-}
-
 // intervalsAtOptimum are those of a normal about the optimum. They cost no
 // evaluation if the search has left its curvature.
 func (a *averager) intervalsAtOptimum(ctx context.Context) (lower, upper []float64, err error) {
 	s := a.space
 	x := s.Point(a.best.Theta)
 	h := a.best.curvature
-	if h.Rows == 0 {
+	if h.Rows == 0 || len(a.problem.Extra) > 0 {
 		h, err = a.curvatureAt(ctx, x)
 		if err != nil {
 			return nil, nil, err
 		}
 	}
-	shape := newNormal(x, h)
-	from, to := slices.Clone(x), slices.Clone(x)
-	for k := range x {
-		from[k] -= tailSDs * shape.sd(k)
-		to[k] += tailSDs * shape.sd(k)
-	}
+	from, to := newNormal(x, h).interval()
 	return s.Theta(from), s.Theta(to), nil
 }
 
@@ -218,7 +151,7 @@ func (a *averager) curvatureAt(ctx context.Context, x []float64) (linalg.Matrix,
 		return h, err
 	}
 	known, err := a.target.f.Curvature(ctx, h)
-	if known || err != nil {
+	if known && len(a.problem.Extra) == 0 || err != nil {
 		return h, err
 	}
 	return hessian(ctx, a.target.f, x)

@@ -25,7 +25,7 @@ type site struct {
 
 // runChains shares the evaluations among a few chains, and those among the modes by their mass.
 func (a *averager) runChains(ctx context.Context, modes []mode) (cloud, error) {
-	var chainLength = 200 // the fewest evaluations
+	const chainLength = 200 // the fewest evaluations
 	chains := max(1, a.plan.evaluations/chainLength)
 	bounds := floats.CumSum(make([]float64, len(modes)), modeShares(modes))
 	var c cloud
@@ -41,7 +41,7 @@ func (a *averager) runChains(ctx context.Context, modes []mode) (cloud, error) {
 
 // runChain adds the chain's points to out, after its first few.
 func (a *averager) runChain(ctx context.Context, m mode, evaluations int, out *cloud) error {
-	var (
+	const (
 		leapfrogs  = 6 // on average
 		acceptance = 0.75
 		warmUp     = 0.2 // as a share of the chain

@@ -53,9 +53,9 @@ func (c cloud) quantiles(p float64) []float64 {
 	return quantiles
 }
 
-func (c cloud) moments() (mean []float64, covariance linalg.Matrix) {
+func (c cloud) covariance() linalg.Matrix {
 	n := len(c.points[0])
-	mean, covariance = make([]float64, n), linalg.New(n, n)
+	mean, covariance := make([]float64, n), linalg.New(n, n)
 	for i, v := range c.points {
 		floats.AddScaled(mean, c.weights[i], v)
 	}
@@ -66,7 +66,7 @@ func (c cloud) moments() (mean []float64, covariance linalg.Matrix) {
 			floats.AddScaled(covariance.Row(k), c.weights[i]*d[k], d)
 		}
 	}
-	return mean, covariance
+	return covariance
 }
 
 // thin returns at most count points that stand for the cloud, the heaviest first. Each

@@ -34,26 +34,30 @@ type importanceSample struct {
 	values    []float64
 }
 
-// importanceSample draws about each mode, and then from the moments of what it has found.
-// It needs no gradients.
+// importanceSample draws about each mode, and then again and again about the heaviest point
+// so far, which is where the proposals fall shortest (Raftery and Bao 2010). It needs no gradients.
 func (a *averager) importanceSample(ctx context.Context, modes []mode) (cloud, error) {
-	const rounds, mostPoints = 4, 400
-	batch := min(mostPoints, a.plan.evaluations) / rounds
+	const (
+		batches, rounds, mostPoints = 10, 6, 600 // the modes have the batches that the rounds leave
+		narrowing                   = 0.7        // of the cloud's sd, about its heaviest point
+	)
+	batch := min(mostPoints, a.plan.evaluations) / batches
 	var s importanceSample
 	for i, share := range modeShares(modes) {
 		// Laplace's masses are rough, so half of the points go to the modes alike.
-		count := math.Ceil(float64(batch) * (share + 1/float64(len(modes))))
+		count := math.Ceil(float64((batches-rounds)*batch) * (share + 1/float64(len(modes))) / 2)
 		if err := a.propose(ctx, &s, proposal{modes[i].normal, int(count)}); err != nil {
 			return cloud{}, err
 		}
 	}
-	for range rounds - 2 {
+	for range rounds {
 		c := s.cloud()
-		if c.effectiveSize() <= float64(a.space.Len()) {
+		if len(c.points) <= 2*a.space.Len() {
 			break
 		}
-		mean, covariance := c.moments()
-		shape := normalOf(mean, covariance, func(variance float64) float64 { return math.Sqrt(max(variance, 1e-24)) })
+		shape := normalOf(c.points[floats.MaxIdx(c.weights)], c.covariance(), func(variance float64) float64 {
+			return narrowing * math.Sqrt(max(variance, 1e-24))
+		})
 		if err := a.propose(ctx, &s, proposal{shape, batch}); err != nil {
 			return cloud{}, err
 		}

@@ -55,12 +55,11 @@ func (a *averager) findModes(ctx context.Context) ([]mode, error) {
 func (a *averager) climb(ctx context.Context, theta []float64, known []*optim.State) (*optim.State, error) {
 	const (
 		tolerance, mostSteps = 0.02, 30
-		samePeak             = 0.4
 		hopeless             = 20 // nats
 	)
 	n := a.space.Len()
 	open := optim.Box{Lo: slices.Repeat([]float64{math.Inf(-1)}, n), Hi: slices.Repeat([]float64{math.Inf(1)}, n)}
-	margin := slices.Repeat([]float64{0.1}, n)
+	margin := slices.Repeat([]float64{1e-4}, n) // any more might step off the peak of a cycle
 	c := optim.LBFGS(a.target.locate(a.space.Point(theta), margin), open)
 	st := c.State()
 	for !st.Done && st.Steps < mostSteps {
@@ -68,7 +67,7 @@ func (a *averager) climb(ctx context.Context, theta []float64, known []*optim.St
 			return nil, err
 		}
 		for _, other := range known {
-			met := distance(other.X, st.X) < samePeak && other.Value > st.Value-1
+			met := a.samePeak(other.X, st.X) && other.Value > st.Value-1
 			if met || st.Steps > halvingRounds && projected(st, projectedSteps)+hopeless < other.Value {
 				return nil, nil
 			}
@@ -78,6 +77,12 @@ func (a *averager) climb(ctx context.Context, theta []float64, known []*optim.St
 		return nil, nil
 	}
 	return st, nil
+}
+
+func (a *averager) samePeak(v, w []float64) bool {
+	const near = 0.4
+	s := a.space
+	return distance(v, w) < near && s.sameCycles(s.Point(a.target.theta(v)), s.Point(a.target.theta(w)))
 }
 
 // modeStarts returns the optima of the evidence, and the explanations that they may have

@@ -81,6 +81,16 @@ func (m normal) squaredDistance(v []float64) (sum float64) {
 	return sum
 }
 
+// interval returns the ends of each coordinate's.
+func (m normal) interval() (from, to []float64) {
+	for j, centre := range m.centre {
+		reach := tailSDs * m.sd(j)
+		from = append(from, centre-reach)
+		to = append(to, centre+reach)
+	}
+	return from, to
+}
+
 // sd returns the marginal one of coordinate j.
 func (m normal) sd(j int) float64 {
 	variance := 0.0

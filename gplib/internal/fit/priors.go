@@ -8,17 +8,20 @@ import (
 )
 
 // The default priors, about the typical values that the data's scales give.
-var (
+const (
 	// Amplitudes and noise are half-t: flat near 0, so that each tenfold fall costs 2.3 nats.
 	// Rows that show no noise gain more than that, and rows that cannot tell do not.
-	amplitudeDF, amplitudeScale = 3.0, 1.5
-	noiseDF, noiseScale         = 1.0, 0.25
+	// A few rows see only part of a function's range, so an amplitude may well exceed the size of y.
+	amplitudeDF, amplitudeScale = 3, 3
+	noiseDF, noiseScale         = 1, 0.4
 
-	lengthSD     = 1.0
-	lengthScale  = 1.0
-	smoothnessSD = 0.7
-	logSD        = 1.5 // of any other positive parameter
-	unitsSD      = 2.0 // of a parameter that is not positive
+	// A cycle of smoothness l has about 1/l harmonics, and its inverse gamma charges for each.
+	// Under a log-normal, a cycle seen twice would rather learn its noise by heart.
+	smoothnessShape, smoothnessScale = 2, 1.5
+
+	lengthSD = 1   // of its logarithm
+	logSD    = 1.5 // for any other positive parameter
+	unitsSD  = 2   // for one that is not positive
 )
 
 // usePriors gives each coordinate a prior, and keeps only the bounds that priors have.
@@ -63,9 +66,9 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	case p.Role == param.Amplitude:
 		return prior.HalfT(amplitudeDF, inside(amplitudeScale*typical)).Within(p.Lo, p.Hi)
 	case p.Role == param.Length:
-		return logNormal(lengthScale*typical, lengthSD)
+		return logNormal(typical, lengthSD)
 	case p.Role == param.Smoothness:
-		return logNormal(typical, smoothnessSD)
+		return prior.InverseGamma(smoothnessShape, inside(smoothnessScale)).Within(p.Lo, p.Hi)
 	}
 	return logNormal(typical, logSD*max(1, p.Role.Power()))
 }

@@ -25,10 +25,11 @@ type lengthCase struct {
 	centre    float64 // of the log length of a column that matters, less the typical one
 }
 
-var (
-	activeScale, activeSD = 1.5, 0.9
-	idleCentre, idleSD    = 4.0, 1.2
-	denseChance           = 0.3
+const (
+	denseChance = 0.3 // that m is d; the other values of m share the rest
+
+	activeScale, activeSD = 2, 0.9 // the median over the typical length when m is d, and the sd of the log
+	idleCentre, idleSD    = 4, 1.2 // the mean and sd of the log of an idle length over the typical one
 )
 
 // lengthLists finds the lists of lengths about which the string says nothing.

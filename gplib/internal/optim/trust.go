@@ -90,7 +90,9 @@ func (o *trustRegion) Step(ctx context.Context, f Objective, tolerance float64) 
 		st.Stuck = st.Steps >= maxSteps
 		if last && gain < 2*tolerance || o.radius < minRadius || st.Stuck {
 			st.Done, st.Promise = true, 0
-			st.Curvature = o.model.b
+			if o.hasBase {
+				st.Curvature = o.model.b
+			}
 			return nil
 		}
 		if gain > 0 {

@@ -63,7 +63,7 @@ func Normal(mean, sd float64) *Prior {
 	return &Prior{math.Inf(-1), math.Inf(1), distuv.Normal{Mu: mean, Sigma: sd}, slope}
 }
 
-// HalfT is the prior of the size of Student's t with df degrees of freedom, times scale.
+// HalfT is the prior of scale·|t|, where t is Student's with df degrees of freedom.
 func HalfT(df, scale float64) *Prior {
 	slope := func(x float64) float64 { return -(df + 1) * x / (df*scale*scale + x*x) }
 	return &Prior{0, math.Inf(1), distuv.StudentsT{Sigma: scale, Nu: df}, slope}
@@ -74,7 +74,8 @@ func gamma(shape, rate float64) *Prior {
 	return &Prior{0, math.Inf(1), distuv.Gamma{Alpha: shape, Beta: rate}, slope}
 }
 
-func inverseGamma(shape, scale float64) *Prior {
+// InverseGamma is the prior with scale/x ~ Gamma(shape, 1).
+func InverseGamma(shape, scale float64) *Prior {
 	slope := func(x float64) float64 { return (scale/x - shape - 1) / x }
 	return &Prior{0, math.Inf(1), distuv.InverseGamma{Alpha: shape, Beta: scale}, slope}
 }
@@ -98,7 +99,7 @@ var families = []family{
 		return when(min(a[0], a[1]) > 0, gamma(a[0], a[1]))
 	}},
 	{"invgamma", "shape, scale", "both > 0", func(a []float64) *Prior {
-		return when(min(a[0], a[1]) > 0, inverseGamma(a[0], a[1]))
+		return when(min(a[0], a[1]) > 0, InverseGamma(a[0], a[1]))
 	}},
 	{"halfnormal", "sigma", "sigma > 0", func(a []float64) *Prior {
 		return when(a[0] > 0, Normal(0, a[0]).Within(0, math.Inf(1)))
