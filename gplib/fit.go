@@ -16,7 +16,7 @@ import (
 // priors, at the posterior mode. Rows with a missing value are dropped.
 //
 // Options: [Likelihood], [Mean], [MeanFunc], [Errors], [Term], [Method], [Inducing],
-// [Optimizer], [Thorough], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],
+// [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],
 // [Jobs], [JobFolder].
 func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Model, error) {
 	s, err := newSettings("Fit", opts)
@@ -36,7 +36,7 @@ type Classifier = Model
 // share the covariance, unless the string lists one for each between semicolons.
 //
 // Options: [Likelihood], [PerClass], [Method], [Inducing], [Mean], [MeanFunc],
-// [Term], [Optimizer], [Thorough], [Bayes], [Draws], [Seed], and for the chains [On], [Jobs], [JobFolder].
+// [Term], [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed], and for the chains [On], [Jobs], [JobFolder].
 func Classify(ctx context.Context, covariance string, x, labels any, opts ...Option) (*Classifier, error) {
 	s, err := newSettings("Classify", opts)
 	if err != nil {

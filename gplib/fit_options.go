@@ -97,8 +97,14 @@ func Optimizer(name string) Option {
 // Thorough makes a fit try about five times as many starts, and follow each further.
 func Thorough() Option { return set("Thorough", nil, func(s *settings) { s.Spec.Thorough = true }) }
 
-// Bayes integrates over the fitted parameters instead of taking their best
-// values. A parameter with no prior in the covariance string gets a weak one.
+// BestFit makes a model predict at the single best values of its parameters, as
+// Ebden's paper does, instead of averaging over the values that the data allow.
+// With few rows its bands are too narrow.
+func BestFit() Option { return set("BestFit", nil, func(s *settings) { s.Spec.BestFit = true }) }
+
+// Bayes integrates over the fitted parameters by NUTS: the slow reference for the
+// average that a fit takes by default, under the same priors. It gives [Model.Chains],
+// and an evidence with the parameters integrated out.
 func Bayes() Option { return set("Bayes", nil, func(s *settings) { s.Spec.Bayes = true }) }
 
 // Draws is [Bayes] with n draws from each of the four chains.

@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -61,7 +62,7 @@ var (
 	functionOptions = []string{"Term", "MeanFunc"}
 	pictureOptions  = []string{"Range", "Level", "Latent"}
 	// modelOptions suit a model under any likelihood.
-	modelOptions = []string{"Mean", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "Seed"}
+	modelOptions = []string{"Mean", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
 	studyOptions = []string{"Names", "Maximize", "Noisy", "Acquisition", "Surrogate", "Term", "Resume", "Seed"}
 )
@@ -75,7 +76,7 @@ var accepted = map[string][]string{
 	"Classify":          append([]string{"PerClass"}, fitOptions...),
 	"FitBy":             append([]string{"Errors", "PerClass"}, fitOptions...),
 	"Mix":               append([]string{"Experts", "Errors"}, modelOptions...),
-	"Search":            append([]string{"Bases", "Budget", "TimeLimit", "Thorough", "Mean", "Errors", "Seed"}, taskOptions...),
+	"Search":            append([]string{"Bases", "Budget", "TimeLimit", "Thorough", "BestFit", "Mean", "Errors", "Seed"}, taskOptions...),
 	"Embed":             {"NoScale", "Labels", "Start", "Method", "Inducing", "Optimizer", "Iterations", "Seed"},
 	"Minimize":          append([]string{"Budget", "Journal"}, studyOptions...),
 	"NewStudy":          studyOptions,
@@ -133,6 +134,9 @@ func newSettings(call string, opts []Option) (settings, error) {
 		if err := o.apply(&s); err != nil {
 			return s, err
 		}
+	}
+	if s.Spec.BestFit && s.Spec.Bayes {
+		return s, errors.New("gp.BestFit predicts at one value of each parameter, and gp.Bayes and gp.Draws integrate over them; leave one out")
 	}
 	return s, nil
 }

@@ -23,7 +23,7 @@ type fitFlags struct {
 	mean, method, optimizer string
 	likelihood              string
 	thorough, bayes, json   bool
-	perClass                bool
+	perClass, bestFit       bool
 	seed                    int
 	inducing                string
 	at, plot, save          string
@@ -44,7 +44,8 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: "+oneOf(gp.Methods()))
 	flags.StringVar(&f.inducing, "inducing", "", "the number of inducing points, or a table of them: `N|FILE`")
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
-	flags.BoolVar(&f.bayes, "bayes", false, "integrate over the parameters")
+	flags.BoolVar(&f.bestFit, "best-fit", false, "predict at the best parameters, and do not average over them")
+	flags.BoolVar(&f.bayes, "bayes", false, "integrate over the parameters by NUTS")
 	flags.StringVar(&f.optimizer, "optimizer", "lbfgs", "the `OPTIMIZER`: lbfgs, cg or neldermead")
 	flags.BoolVar(&f.thorough, "thorough", false, "try about five times as many starts")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts and chains")
@@ -73,6 +74,9 @@ func (f *fitFlags) options() []gp.Option {
 	}
 	if f.thorough {
 		opts = append(opts, gp.Thorough())
+	}
+	if f.bestFit {
+		opts = append(opts, gp.BestFit())
 	}
 	if f.bayes {
 		opts = append(opts, gp.Bayes())
@@ -145,6 +149,8 @@ func (f *fitFlags) check(onCluster bool) error {
 	switch {
 	case f.cluster.flags.Changed("folds") && f.folds < 2:
 		return usagef("--folds %d: give at least 2", f.folds)
+	case f.bestFit && f.bayes:
+		return usagef("--best-fit predicts at one value of each parameter, and --bayes integrates over them; leave one out")
 	case f.by != "" && f.folds != 0:
 		return usagef("--folds judges one model, and --by makes many; leave one out")
 	case f.by == "" && f.table != "":

@@ -17,8 +17,10 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/report"
 )
 
-// Fit fits a request, and starts the sliders at its best values.
+// Fit fits a request, and starts the sliders at its best values. Each picture is
+// the model at the values that they show, so nothing is averaged.
 func Fit(ctx context.Context, r model.Request, o chart.Options) (*Explorer, error) {
+	r.Spec.BestFit = true
 	p, err := model.New(r)
 	if err != nil {
 		return nil, err

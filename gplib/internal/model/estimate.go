@@ -20,7 +20,10 @@ import (
 type Estimate struct {
 	*Problem
 	fit.Result
-	Chains   *fit.Chains // nil unless the parameters are integrated over
+	// Predictions average over the draws of one of these. A best fit has neither.
+	Average *fit.Averaged
+	Chains  *fit.Chains
+
 	Findings Findings
 }
 
@@ -74,34 +77,6 @@ func (e *Estimate) FinestStep() float64 {
 		}
 	}
 	return step
-}
-
-// A Draw is one of the thetas that a prediction averages over. Their weights add up to 1.
-type Draw struct {
-	Theta  []float64
-	Weight float64
-}
-
-// Draws returns at most so many or, for 0, as many as the size of the data allows.
-// Without chains there is one.
-func (e *Estimate) Draws(most int) []Draw {
-	if e.Chains == nil {
-		return []Draw{{Theta: e.Theta, Weight: 1}}
-	}
-	usual := e.BySize(6000, 1000, 200)
-	if !e.Likelihood.Conjugate { // each posterior is then an iteration
-		usual = e.BySize(500, 100, 40)
-	}
-	if most == 0 || most > usual {
-		most = usual
-	}
-	all := slices.Concat(e.Chains.Draws...)
-	chosen := list.Even(len(all), most)
-	return list.Map(chosen, func(i int) Draw { return Draw{Theta: all[i], Weight: 1 / float64(len(chosen))} })
-}
-
-func weights(draws []Draw) []float64 {
-	return list.Map(draws, func(d Draw) float64 { return d.Weight })
 }
 
 // ParamChains returns the draws of one parameter, chain by chain.

@@ -24,6 +24,7 @@ type Fit struct {
 	Posterior infer.Posterior // at the best parameters
 
 	fingerprint []float64 // what the user's Go functions gave when the posterior was made
+	kept        *keptPosteriors
 }
 
 // NewFit is the one constructor of a fit. It conditions on the data at the estimate's theta.
@@ -40,7 +41,7 @@ func withPosterior(e *Estimate, s *infer.Solver, posterior infer.Posterior) (*Fi
 	if err != nil {
 		return nil, err
 	}
-	return &Fit{Estimate: e, Solver: s, Posterior: posterior, fingerprint: fingerprint}, nil
+	return &Fit{Estimate: e, Solver: s, Posterior: posterior, fingerprint: fingerprint, kept: newKeptPosteriors(e)}, nil
 }
 
 // Fit binds the request and fits it, with any chains on this machine.
@@ -73,11 +74,14 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 		e.Findings.Note("the noise is as small as rounding allows beside the prior sd; " +
 			"to resolve less, subtract any large trend or offset from y first")
 	}
-	if p.Spec.Bayes {
+	switch {
+	case p.Spec.Bayes:
 		e, err = e.sampled(ctx, solver, on)
-		if err != nil {
-			return nil, err
-		}
+	case !p.Spec.BestFit:
+		e, err = e.averaged(ctx, solver)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if p.Len() >= collectRows {
 		reportSolving(ctx, p.Len(), e.Evaluations)
@@ -96,7 +100,7 @@ func reportSolving(ctx context.Context, rows, earlier int) {
 	})
 }
 
-// At returns the fit at the result of a search of the caller's own, through that solver.
+// At returns the best fit at the result of a search of the caller's own, through that solver.
 func (p *Problem) At(ctx context.Context, s *infer.Solver, r fit.Result) (*Fit, error) {
 	r.Theta = slices.Clone(r.Theta)
 	s.Absorb(r.Theta)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -57,7 +58,7 @@ func (f *Fit) Integral(ctx context.Context, box design.Box, level, unit float64)
 	err = f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) (err error) {
 		progress.Report(ctx, progress.Update{Task: "integrating", Fraction: float64(k) / float64(len(draws))})
 		a := best
-		if f.Chains != nil {
+		if !slices.Equal(draws[k].Theta, f.Theta) {
 			a, err = f.averageOver(ctx, w, p, draws[k].Theta, box, best.nodes)
 		}
 		averages.Means = append(averages.Means, a.mean)

@@ -68,11 +68,8 @@ func (f *Fit) eachPosterior(ctx context.Context, draws []Draw, visit visitor) er
 		return err
 	}
 	w := linalg.NewWorker(0)
-	if f.Chains == nil {
-		return visit(0, w, f.Posterior)
-	}
-	for k, d := range draws {
-		p, err := f.Solver.Solve(ctx, w, d.Theta)
+	for k := range draws {
+		p, err := f.posteriorOf(ctx, w, draws, k)
 		if err != nil {
 			return err
 		}

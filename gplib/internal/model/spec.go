@@ -33,6 +33,7 @@ type Spec struct {
 	Inducing  infer.Inducing
 	Optimizer string // a key of Optimizers
 	Thorough  bool
+	BestFit   bool // predict at the optimum alone
 	Bayes     bool
 	Draws     int // from each chain; 0 for as many as suit the size
 	Seed      uint64

@@ -1,0 +1,133 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/internal/progress"
+)
+
+// A Draw is one of the thetas that a prediction averages over. Their weights add up to 1.
+type Draw = fit.Draw
+
+// Draws returns at most so many or, for 0, as many as the size of the data allows.
+// A best fit has one.
+func (e *Estimate) Draws(most int) []Draw {
+	switch {
+	case e.Chains != nil:
+		return e.chainDraws(most)
+	case e.Average != nil:
+		return heaviest(e.Average.Draws, most)
+	}
+	return e.optimum()
+}
+
+func (e *Estimate) optimum() []Draw { return []Draw{{Theta: e.Theta, Weight: 1}} }
+
+func (e *Estimate) chainDraws(most int) []Draw {
+	usual := e.BySize(6000, 1000, 200)
+	if !e.Likelihood.Conjugate { // each posterior is then an iteration
+		usual = e.BySize(500, 100, 40)
+	}
+	if most == 0 || most > usual {
+		most = usual
+	}
+	all := slices.Concat(e.Chains.Draws...)
+	chosen := list.Even(len(all), most)
+	return list.Map(chosen, func(i int) Draw { return Draw{Theta: all[i], Weight: 1 / float64(len(chosen))} })
+}
+
+// heaviest returns the first draws of an average, which share the weight of the rest.
+func heaviest(draws []Draw, most int) []Draw {
+	if most == 0 || most >= len(draws) {
+		return draws
+	}
+	total := 0.0
+	for _, d := range draws[:most] {
+		total += d.Weight
+	}
+	return list.Map(draws[:most], func(d Draw) Draw { return Draw{Theta: d.Theta, Weight: d.Weight / total} })
+}
+
+func weights(draws []Draw) []float64 {
+	return list.Map(draws, func(d Draw) float64 { return d.Weight })
+}
+
+// Averaged returns a best fit with draws of its parameters, over which it then predicts.
+func (f *Fit) Averaged(ctx context.Context) (*Fit, error) {
+	p := *f.Problem
+	p.Spec.BestFit = false
+	e := *f.Estimate
+	e.Problem = &p
+	averaged, err := e.averaged(ctx, f.Solver)
+	if err != nil {
+		return nil, err
+	}
+	return withPosterior(averaged, f.Solver, f.Posterior)
+}
+
+// averaged returns the estimate with weighted draws of its parameters.
+func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, error) {
+	if len(e.Free()) == 0 {
+		return &e, nil
+	}
+	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: "averaging over the parameters"})
+	target, err := e.sampling(s)
+	if err != nil {
+		return nil, err
+	}
+	e.Average, err = fit.Average(ctx, target, &e.Result)
+	if err != nil {
+		return nil, infer.ExplainSingular(err)
+	}
+	for _, d := range e.Average.Draws {
+		if !slices.Equal(d.Theta, e.Theta) {
+			s.Absorb(d.Theta)
+		}
+	}
+	e.Evaluations += e.Average.Evaluations
+	return &e, nil
+}
+
+// keptPosteriors are those of the heaviest draws of an average, each made when it is first needed.
+type keptPosteriors struct {
+	sync.Mutex
+	posteriors []infer.Posterior
+}
+
+// keptBytes bounds the memory that a fit holds for its draws.
+const keptBytes = 64 << 20
+
+func newKeptPosteriors(e *Estimate) *keptPosteriors {
+	if e.Average == nil {
+		return &keptPosteriors{}
+	}
+	room := int(keptBytes / e.Cost().Bytes)
+	return &keptPosteriors{posteriors: make([]infer.Posterior, min(room, len(e.Average.Draws)))}
+}
+
+// posteriorOf returns the posterior under draws[k], for any list that [Estimate.Draws] returns.
+func (f *Fit) posteriorOf(ctx context.Context, w *linalg.Worker, draws []Draw, k int) (infer.Posterior, error) {
+	theta := draws[k].Theta
+	if slices.Equal(theta, f.Theta) {
+		return f.Posterior, nil
+	}
+	if k >= len(f.kept.posteriors) {
+		return f.Solver.Solve(ctx, w, theta)
+	}
+	f.kept.Lock()
+	defer f.kept.Unlock()
+	if f.kept.posteriors[k] == nil {
+		p, err := f.Solver.Solve(ctx, w, theta)
+		if err != nil {
+			return nil, err
+		}
+		f.kept.posteriors[k] = p
+	}
+	return f.kept.posteriors[k], nil
+}
