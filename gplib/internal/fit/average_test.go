@@ -335,3 +335,15 @@ func TestDefaultPriorsHaveTheirGradientsAndUnitMass(t *testing.T) {
 		t.Errorf("the prior of a list has mass %v", mass)
 	}
 }
+
+func TestACycleIsSmoothUnlessTheRowsInsist(t *testing.T) {
+	for gain, want := range map[float64]float64{25: 1, 100: 0.022} {
+		spiky := peak{gain, of(17, 0.022, 1, 0.3), of(1, 0.02, 0.1, 0.1)}
+		smooth := peak{0, of(17, 1, 1, 0.3), of(1, 0.3, 0.1, 0.1)}
+		p, _ := fakeProblem("periodic(p=17)+noise", nil, spiky, smooth)
+		a := must(Average(t.Context(), p, &Result{Optimum: Optimum{Theta: spiky.at}}))
+		if mean, _ := logMoments(a.Draws, 1); math.Abs(mean-math.Log(want)) > 0.2 {
+			t.Errorf("with %v nats for a spiky cycle, the smoothness is %.3g, want %v", gain, math.Exp(mean), want)
+		}
+	}
+}
