@@ -29,7 +29,7 @@ type Chains struct {
 // Chains returns the draws of the parameters.
 func (m *Model) Chains() (*Chains, error) {
 	if m.fit.Chains == nil {
-		return nil, errors.New("the model has one value for each parameter, not draws; fit it with gp.Bayes()")
+		return nil, errors.New("the model has no chains; fit it with gp.Bayes()")
 	}
 	return newChains(m.fit.Estimate), nil
 }

@@ -46,7 +46,7 @@ func newMixture(m *mixture.Mixture) *Mixture {
 // evidence by more than its parameters cost, so stationary data get just one.
 //
 // Options: [Experts], [Mean], [MeanFunc], [Errors], [Term], [Method], [Optimizer],
-// [Thorough], [Seed].
+// [Thorough], [BestFit], [Seed].
 func Mix(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mixture, error) {
 	s, err := newSettings("Mix", opts)
 	if err != nil {

@@ -13,7 +13,8 @@ import (
 
 // Fit regresses y on x under a covariance such as "se+noise". The parameters
 // that the string leaves open are set by maximum evidence or, where it gives
-// priors, at the posterior mode. Rows with a missing value are dropped.
+// priors, at the posterior mode. Predictions, plots, samples and scores average over
+// the values that the data allow, unless [BestFit] is given. Rows with a missing value are dropped.
 //
 // Options: [Likelihood], [Mean], [MeanFunc], [Errors], [Term], [Method], [Inducing],
 // [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],

@@ -27,7 +27,7 @@ const (
 )
 
 // Cov returns the covariance with every parameter fixed at its value, in full
-// precision. Fitting that string to the same data gives the same model.
+// precision. Fitting that string to the same data gives the model that [BestFit] does.
 func (m *Model) Cov() string { return m.fit.Format(m.fit.Theta, 0) }
 
 // LogEvidence returns log p(y | x), in the units of y. With [Bayes], the
@@ -116,9 +116,10 @@ func degreesOfFreedom(e *model.Estimate) float64 {
 	return df
 }
 
-// Add returns the model with more rows and the same parameters. It costs O(n²)
-// for each row, where a new fit costs O(n³) many times over. Under a likelihood
-// other than the Gaussian, it costs one posterior. The statespace and
+// Add returns the model with more rows and the same parameters. The draws that it
+// averages over are weighted afresh by the new rows, so fit again once those outnumber
+// the old. For each draw it costs O(n²) a row, where a new fit costs O(n³) many times
+// over; under a likelihood other than the Gaussian, one posterior. The statespace and
 // sparse methods go over all the rows again.
 //
 // Options: [Errors] (those of the new rows).

@@ -73,7 +73,7 @@ const (
 	Interrupted     = Ending(search.Interrupted)
 )
 
-// Best returns the model of the first row.
+// Best returns the model of the first row. It averages over its parameters as one from [Fit] does.
 func (r *Ranking) Best() *Model { return r.best }
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the ranking.

@@ -81,8 +81,9 @@ func score(ctx context.Context, from model.Predictor, x, y any, opts []Option) (
 }
 
 // LeaveOneOut predicts each row of the data from all the others, in closed form.
-// The parameters and the centre of y stay those of the whole fit. In a series it
-// tests interpolation only; [Model.Backtest] tests forecasts. Under a likelihood
+// The draws of the parameters are those of the whole fit, weighted as if the row
+// had not been seen; the centre of y stays as it is. In a series it tests
+// interpolation only; [Model.Backtest] tests forecasts. Under a likelihood
 // other than the Gaussian it is an approximation.
 //
 // Options: [Level].

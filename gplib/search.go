@@ -21,8 +21,8 @@ import (
 // If ctx is cancelled on the way, Search returns the best so far, with a warning
 // and no error.
 //
-// Options: [Bases], [Budget] (300, or 1,500 if thorough), [TimeLimit], [Thorough], [Mean], [Errors], [Seed],
-// [On], [Jobs], [JobFolder].
+// Options: [Bases], [Budget] (300, or 1,500 if thorough), [TimeLimit], [Thorough], [BestFit], [Mean],
+// [Errors], [Seed], [On], [Jobs], [JobFolder].
 func Search(ctx context.Context, x, y any, opts ...Option) (*Ranking, error) {
 	s, err := newSettings("Search", opts)
 	if err != nil {

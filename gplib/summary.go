@@ -2,6 +2,8 @@ package gplib
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -28,10 +30,32 @@ func paramTable(e *model.Estimate) *table.Table {
 	if classes := e.ParamClasses(); classes != nil {
 		columns = append(columns, table.Texts("class", classes))
 	}
-	if e.Chains != nil {
+	switch {
+	case e.Chains != nil:
 		columns = append(columns, chainColumns(e)...)
+	case e.Average != nil:
+		columns = append(columns, intervalEnd("2.5%", e, e.Average.Lower), intervalEnd("97.5%", e, e.Average.Upper))
 	}
 	return report.Table(nil, columns...)
+}
+
+// intervalEnd shows one end of each fitted parameter's interval, in no more digits than the draws can tell.
+func intervalEnd(name string, e *model.Estimate, ends []float64) *table.Column {
+	return table.Texts(name, list.Make(len(ends), func(i int) string {
+		if e.Params[i].Fixed {
+			return ""
+		}
+		return e.ValueText(i, roundedTo(ends[i], e.Average.Upper[i]-e.Average.Lower[i]))
+	}))
+}
+
+// roundedTo keeps two digits of v, or those that show a tenth of a width, if they are more.
+func roundedTo(v, width float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(min(math.Abs(v), width)))-1)
+	if !(unit > 0) {
+		return v
+	}
+	return unit * math.Round(v/unit)
 }
 
 func paramNames(p *model.Problem) []*table.Column {
@@ -56,13 +80,27 @@ func (m *Model) report() report.Report {
 	if f.Classifies() {
 		lines = append(lines, classLine(f.Problem))
 	}
-	if f.Chains != nil {
-		lines = append(lines, chainLine(f.Estimate))
+	if len(f.Free()) > 0 {
+		lines = append(lines, drawLine(f.Estimate))
 	}
 	return report.Report{
 		Code: f.Pasteable(f.Theta, model.ShownDigits), LaTeX: f.LaTeX(), Lines: lines,
 		Table: m.Table(), Warnings: m.Warnings(), Notes: m.Notes(),
 	}
+}
+
+// drawLine says what predictions average over.
+func drawLine(e *model.Estimate) string {
+	switch {
+	case e.Chains != nil:
+		return chainLine(e)
+	case e.Average == nil:
+		return "predictions are at the best parameters, and do not allow for their uncertainty"
+	case len(e.Average.Draws) == 1 && slices.Equal(e.Average.Draws[0].Theta, e.Theta):
+		return "predictions are at the best parameters; with so many rows, averaging over them would change little"
+	}
+	return fmt.Sprintf(`predictions average over %s of the parameters; the string and "value" show the optimum`,
+		phrase.Count(len(e.Average.Draws), "draw"))
 }
 
 func classLine(p *model.Problem) string {

@@ -38,13 +38,8 @@ func wildInputs(f *model.Fit) []string {
 }
 
 func tooFewRows(f *model.Fit, found *model.Findings) {
-	const rowsPerParam = 12 // below which the best parameters overfit
-	rows, free := phrase.Count(f.Len(), "row"), len(f.Free())
-	switch {
-	case f.Len() <= free:
-		found.Warn("%s cannot determine %s; fix some, or give them priors", rows, phrase.Count(free, "hyperparameter"))
-	case f.Len() < rowsPerParam*free && f.Chains == nil && f.Likelihood.Conjugate:
-		found.Note("with %s for %s, the bands are likely too narrow; gp.Bayes() allows for that", rows, phrase.Count(free, "fitted parameter"))
+	if free := len(f.Free()); f.Len() <= free {
+		found.Warn("%s cannot determine %s; fix some, or give them priors", phrase.Count(f.Len(), "row"), phrase.Count(free, "hyperparameter"))
 	}
 }
 

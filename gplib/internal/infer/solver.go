@@ -169,11 +169,14 @@ func (s *Solver) Grow(ctx context.Context, p Problem, earlier Posterior, theta [
 	if err != nil {
 		return nil, nil, err
 	}
-	w := linalg.NewWorker(0)
-	if e, ok := grown.Engine.(extender); ok && k == s.kind {
-		posterior, err := e.extend(ctx, w, earlier, theta)
-		return grown, posterior, err
-	}
-	posterior, err := grown.Solve(ctx, w, theta)
+	posterior, err := grown.Extend(ctx, linalg.NewWorker(0), s, earlier, theta)
 	return grown, posterior, err
+}
+
+// Extend returns the posterior at theta, given that of a solver for the first of the rows.
+func (s *Solver) Extend(ctx context.Context, w *linalg.Worker, from *Solver, earlier Posterior, theta []float64) (Posterior, error) {
+	if e, ok := s.Engine.(extender); ok && s.kind == from.kind {
+		return e.extend(ctx, w, earlier, theta)
+	}
+	return s.Solve(ctx, w, theta)
 }

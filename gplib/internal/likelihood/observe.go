@@ -66,7 +66,7 @@ func newPart(l Likelihood, weight, mean, sd, noise float64) part {
 	return p
 }
 
-// quantileDraws is the most draws that the ends of an interval average over.
+// quantileDraws is the most draws of equal weight that the ends of an interval average over.
 const quantileDraws = 24
 
 // quantile returns the least y whose cdf reaches Φ(z), given the sd of y.
@@ -78,7 +78,10 @@ func quantile(parts []part, z, sd float64) float64 {
 		search.Step = math.Ceil(math.Sqrt(1+search.Guess) + 1e-6*search.Guess)
 		search.Resolution = max(1, 1e-9*search.Guess)
 	}
-	draws := list.Even(len(parts), quantileDraws)
+	draws := list.Indices(len(parts))
+	if dist.Constant(list.Map(parts, func(p part) float64 { return p.weight })) {
+		draws = list.Even(len(parts), quantileDraws)
+	}
 	return search.Least(func(y float64) float64 {
 		var below, total float64
 		for _, k := range draws {

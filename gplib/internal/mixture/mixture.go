@@ -107,10 +107,20 @@ func divide(ctx context.Context, single *model.Fit, asked int) (*Mixture, error)
 	return m, nil
 }
 
-// fitExpert guards against a length that falls below the spacing of an expert's few rows. They can
+func fitExpert(ctx context.Context, r model.Request) (*model.Fit, error) {
+	bestFit := r.Spec.BestFit
+	r.Spec.BestFit = true
+	f, err := smoothFit(ctx, r)
+	if err != nil || bestFit {
+		return f, err
+	}
+	return f.Averaged(ctx)
+}
+
+// smoothFit guards against a length that falls below the spacing of an expert's few rows. They can
 // hardly tell such a function from noise, but it would predict a row that nearly repeats one of
 // them with no doubt at all. So the length is kept to two spacings, unless the evidence objects.
-func fitExpert(ctx context.Context, r model.Request) (*model.Fit, error) {
+func smoothFit(ctx context.Context, r model.Request) (*model.Fit, error) {
 	f, err := r.Fit(ctx)
 	if err != nil {
 		return nil, err

@@ -1,16 +1,24 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 const staleDraws = "the draws of the parameters have not seen the added rows; fit again to renew them"
 
-// Add returns the fit with more rows and the same parameters.
+// Add returns the fit with more rows, and the same optimum and draws.
 func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 	p := *f.Problem
 	rows, repeats, err := usableRows(f.Rows.Append(more), p.Likelihood.Kind, p.Cov)
@@ -46,5 +54,51 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 			e.Findings.Warn(staleDraws)
 		}
 	}
-	return withPosterior(e, solver, posterior)
+	if f.Average == nil {
+		return withPosterior(e, solver, posterior)
+	}
+	average := *f.Average
+	e.Average = &average
+	if len(average.Draws) == 1 && slices.Equal(average.Draws[0].Theta, f.Theta) || !solver.Quick() {
+		average.Draws = e.optimum()
+		return withPosterior(e, solver, posterior)
+	}
+	return f.reweighted(ctx, e, solver, posterior)
+}
+
+// reweighted returns the fit of an estimate that has more rows than f. Each draw's
+// weight is multiplied by the density that it gave to those rows.
+func (f *Fit) reweighted(ctx context.Context, e *Estimate, s *infer.Solver, best infer.Posterior) (*Fit, error) {
+	const negligible = 1e-12
+	old := f.Average.Draws
+	logWeights := make([]float64, len(old))
+	posteriors := make([]infer.Posterior, len(old))
+	err := f.eachPosterior(ctx, old, func(k int, w *linalg.Worker, earlier infer.Posterior) error {
+		p, err := s.Extend(ctx, w, f.Solver, earlier, old[k].Theta)
+		if err != nil {
+			return err
+		}
+		logWeights[k] = math.Log(old[k].Weight) + p.LogEvidence() - earlier.LogEvidence()
+		if k < roomForPosteriors(e) {
+			posteriors[k] = p
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	floats.AddConst(-floats.LogSumExp(logWeights), logWeights)
+	order := list.Where(len(old), func(k int) bool { return logWeights[k] > math.Log(negligible) })
+	if len(order) == 0 { // the evidence overflows under every draw
+		e.Average.Draws = e.optimum()
+		return withPosterior(e, s, best)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(logWeights[b], logWeights[a]) })
+	e.Average.Draws = normalised(list.Map(order, func(k int) Draw { return Draw{Theta: old[k].Theta, Weight: math.Exp(logWeights[k])} }))
+	grown, err := withPosterior(e, s, best)
+	if err != nil {
+		return nil, err
+	}
+	copy(grown.kept.posteriors, cov.Pick(posteriors, order))
+	return grown, nil
 }

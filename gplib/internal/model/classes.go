@@ -44,17 +44,6 @@ func (f *Fit) predictClasses(ctx context.Context, q Query) (*Predictive, error) 
 	return s.Predictive, err
 }
 
-func (f *Fit) leftOutClasses(ctx context.Context, q Query, prior []float64) (*Predictive, error) {
-	vectors, err := f.Posterior.(infer.Vectors).LeftOutVectors(ctx, linalg.NewWorker(0))
-	if err != nil {
-		return nil, err
-	}
-	addPriorMean(vectors, prior)
-	q.Brief = true
-	s := f.newClassSummary(q, []Draw{{Theta: f.Theta, Weight: 1}})
-	return s.Predictive, s.add(ctx, 0, [][]latent.Vector{vectors})
-}
-
 func addPriorMean(vectors []latent.Vector, prior []float64) {
 	for i, v := range prior {
 		floats.AddConst(v, vectors[i].Mean)
@@ -75,9 +64,9 @@ type classSummary struct {
 	shares  linalg.Matrix // of each class, at the simplex's points for each draw
 }
 
-// The softmax is averaged over so many points: in all, for a rough answer, and
-// at least for each draw of the parameters.
-const softmaxPoints, roughPoints, drawPoints = 4096, 512, 256
+// The softmax is averaged over so many points in all, and at least so many for
+// each draw of the parameters. A rough answer takes an eighth of them.
+const softmaxPoints, drawPoints = 4096, 256
 
 func (f *Fit) newClassSummary(q Query, draws []Draw) *classSummary {
 	n := q.X.Len()
@@ -98,11 +87,11 @@ func (f *Fit) newClassSummary(q Query, draws []Draw) *classSummary {
 		s.Latent = NewBand(n)
 		return s
 	}
-	points := softmaxPoints
+	points := max(drawPoints, softmaxPoints/len(draws))
 	if q.Brief && q.Draws > 0 {
-		points = roughPoints
+		points /= 8
 	}
-	s.simplex = likelihood.NewSimplex(f.Functions(), max(drawPoints, points/len(draws)))
+	s.simplex = likelihood.NewSimplex(f.Functions(), points)
 	s.shares = linalg.New(f.Functions(), len(draws)*s.simplex.Points())
 	return s
 }
@@ -158,13 +147,26 @@ func mixVectors(weights []float64, at []latent.Vector) (mean []float64, covarian
 	return mean, slices.Collect(slices.Chunk(flat, size))
 }
 
+// logChance returns the log probability of a class under draw k, given its functions at a point.
+func (s *classSummary) logChance(k int, v latent.Vector, class int) float64 {
+	if s.simplex == nil {
+		return s.likelihoods[k].Tilt(likelihood.Datum{Y: float64(class)}, v.Mean[0], v.Cov[0]+v.Noise[0]).LogMass
+	}
+	return math.Log(s.chances(k, v)[class])
+}
+
+// chances returns the probability of each of many classes under draw k, and fills in the draw's shares.
+func (s *classSummary) chances(k int, v latent.Vector) []float64 {
+	points := s.simplex.Points()
+	return s.simplex.Average(v.Mean, v.Noisy(), s.shares.View(0, k*points, len(s.classes), points))
+}
+
 // twoClasses returns the log probabilities at point i under one function, and their
 // intervals: the function's, with its noise, through the link.
 func (s *classSummary) twoClasses(i int, at []latent.Vector) (logs, lower, upper []float64) {
 	for class := range 2 {
-		d := likelihood.Datum{Y: float64(class)}
 		logs = append(logs, floats.LogSumExp(list.Make(len(at), func(k int) float64 {
-			return math.Log(s.weights[k]) + s.likelihoods[k].Tilt(d, at[k].Mean[0], at[k].Cov[0]+at[k].Noise[0]).LogMass
+			return math.Log(s.weights[k]) + s.logChance(k, at[k], class)
 		})))
 	}
 	floats.AddConst(-floats.LogSumExp(logs), logs)
@@ -192,16 +194,31 @@ func (s *classSummary) twoClasses(i int, at []latent.Vector) (logs, lower, upper
 // manyClasses returns the log probabilities under a function for each class and,
 // unless the query is brief, their intervals.
 func (s *classSummary) manyClasses(_ int, at []latent.Vector) (logs, lower, upper []float64) {
-	size, points := len(s.classes), s.simplex.Points()
+	size := len(s.classes)
 	total := make([]float64, size)
 	for k, v := range at {
-		floats.AddScaled(total, s.weights[k], s.simplex.Average(v.Mean, v.Noisy(), s.shares.View(0, k*points, size, points)))
+		floats.AddScaled(total, s.weights[k], s.chances(k, v))
 	}
 	for c := 0; c < size && !s.query.Brief; c++ {
-		shares := s.shares.Row(c)
+		shares := s.weighted(s.shares.Row(c))
 		tail := int((1 - s.Level) / 2 * float64(len(shares)))
 		lower = append(lower, dist.Select(shares, tail))
 		upper = append(upper, dist.Select(shares, len(shares)-1-tail))
 	}
 	return list.Map(total, math.Log), lower, upper
+}
+
+// weighted thins each draw's shares evenly, in place, to as many as its weight deserves.
+func (s *classSummary) weighted(shares []float64) []float64 {
+	points, heaviest := s.simplex.Points(), floats.Max(s.weights)
+	kept := shares[:0]
+	for k, weight := range s.weights {
+		for j, share := range shares[k*points:][:points] {
+			turns := float64(j) * math.Phi
+			if turns-math.Floor(turns) < weight/heaviest {
+				kept = append(kept, share)
+			}
+		}
+	}
+	return kept
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -47,11 +49,12 @@ func heaviest(draws []Draw, most int) []Draw {
 	if most == 0 || most >= len(draws) {
 		return draws
 	}
-	total := 0.0
-	for _, d := range draws[:most] {
-		total += d.Weight
-	}
-	return list.Map(draws[:most], func(d Draw) Draw { return Draw{Theta: d.Theta, Weight: d.Weight / total} })
+	return normalised(draws[:most])
+}
+
+func normalised(draws []Draw) []Draw {
+	total := floats.Sum(weights(draws))
+	return list.Map(draws, func(d Draw) Draw { return Draw{Theta: d.Theta, Weight: d.Weight / total} })
 }
 
 func weights(draws []Draw) []float64 {
@@ -100,24 +103,29 @@ type keptPosteriors struct {
 	posteriors []infer.Posterior
 }
 
-// keptBytes bounds the memory that a fit holds for its draws.
-const keptBytes = 64 << 20
+// roomForPosteriors bounds the memory that a fit holds for its draws.
+func roomForPosteriors(e *Estimate) int {
+	const mostBytes = 64 << 20
+	return int(mostBytes / e.Cost().Bytes)
+}
 
 func newKeptPosteriors(e *Estimate) *keptPosteriors {
 	if e.Average == nil {
 		return &keptPosteriors{}
 	}
-	room := int(keptBytes / e.Cost().Bytes)
-	return &keptPosteriors{posteriors: make([]infer.Posterior, min(room, len(e.Average.Draws)))}
+	return &keptPosteriors{posteriors: make([]infer.Posterior, min(roomForPosteriors(e), len(e.Average.Draws)))}
 }
 
-// posteriorOf returns the posterior under draws[k], for any list that [Estimate.Draws] returns.
-func (f *Fit) posteriorOf(ctx context.Context, w *linalg.Worker, draws []Draw, k int) (infer.Posterior, error) {
-	theta := draws[k].Theta
+// posteriorAt returns the posterior under a draw.
+func (f *Fit) posteriorAt(ctx context.Context, w *linalg.Worker, theta []float64) (infer.Posterior, error) {
 	if slices.Equal(theta, f.Theta) {
 		return f.Posterior, nil
 	}
-	if k >= len(f.kept.posteriors) {
+	k := -1
+	if f.Average != nil {
+		k = slices.IndexFunc(f.Average.Draws, func(d Draw) bool { return slices.Equal(d.Theta, theta) })
+	}
+	if k < 0 || k >= len(f.kept.posteriors) {
 		return f.Solver.Solve(ctx, w, theta)
 	}
 	f.kept.Lock()

@@ -82,14 +82,41 @@ func (f *Fit) Sample(ctx context.Context, x cov.Points, n int, seed uint64) (sam
 		return nil, err
 	}
 	random := dist.Random(seed)
-	draws := f.Draws(n)
+	draws, counts := f.allot(n, random)
 	err = f.eachJoint(ctx, x, draws, func(k int, mean []float64, joint linalg.Matrix) error {
 		prior, _ := cov.Target{Cov: f.Cov, X: x}.Variances(linalg.NewWorker(0), draws[k].Theta)
-		more, err := sampleNormal(ctx, random, (k+1)*n/len(draws)-len(samples), mean, joint, floats.Max(prior))
+		more, err := sampleNormal(ctx, random, counts[k], mean, joint, floats.Max(prior))
 		samples = append(samples, more...)
 		return err
 	})
+	if len(draws) > 1 { // so that the first few are a fair sample too
+		random.Shuffle(len(samples), func(i, j int) { samples[i], samples[j] = samples[j], samples[i] })
+	}
 	return samples, err
+}
+
+// allot shares n samples among the draws by their weights, by systematic resampling.
+// It returns the draws that get any.
+func (f *Fit) allot(n int, random *rand.Rand) (draws []Draw, counts []int) {
+	all := f.Draws(0)
+	if len(all) == 1 {
+		return all, []int{n}
+	}
+	reached := random.Float64()
+	given := 0
+	for k, d := range all {
+		reached += float64(n) * d.Weight
+		upTo := min(n, int(reached))
+		if k == len(all)-1 {
+			upTo = n
+		}
+		if upTo > given {
+			draws = append(draws, d)
+			counts = append(counts, upTo-given)
+			given = upTo
+		}
+	}
+	return draws, counts
 }
 
 func checkSampleSize(n, points int) error {

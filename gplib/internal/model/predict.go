@@ -38,27 +38,6 @@ func (f *Fit) Predict(ctx context.Context, q Query) (*Predictive, error) {
 	return s.Predictive, err
 }
 
-// LeftOut implements [Predictor], at the best parameters.
-func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
-	prior, err := f.PriorMean(f.Rows.X)
-	if err != nil {
-		return nil, err
-	}
-	q := QueryOf(f.Rows, level)
-	if f.Classifies() {
-		return f.leftOutClasses(ctx, q, prior)
-	}
-	part, err := f.Posterior.LeftOut(ctx, linalg.NewWorker(0))
-	if err != nil {
-		return nil, err
-	}
-	floats.Add(part.Mean, prior)
-	s := f.newNumberSummary(q, []Draw{{Theta: f.Theta, Weight: 1}})
-	s.addLatent(0, []cov.Marginals{part})
-	s.addObserved(0, []cov.Marginals{part})
-	return s.Predictive, nil
-}
-
 // A visitor looks at the posterior under draw k.
 type visitor func(k int, w *linalg.Worker, p infer.Posterior) error
 
@@ -68,8 +47,8 @@ func (f *Fit) eachPosterior(ctx context.Context, draws []Draw, visit visitor) er
 		return err
 	}
 	w := linalg.NewWorker(0)
-	for k := range draws {
-		p, err := f.posteriorOf(ctx, w, draws, k)
+	for k, d := range draws {
+		p, err := f.posteriorAt(ctx, w, d.Theta)
 		if err != nil {
 			return err
 		}
@@ -155,6 +134,7 @@ type numberSummary struct {
 	likelihoods []likelihood.Likelihood
 	function    dist.Mixture // at one point
 	noise       []float64
+	weights     [][]float64 // of the draws at each point; nil if they are the same at all
 }
 
 func (f *Fit) newNumberSummary(q Query, draws []Draw) *numberSummary {
@@ -169,7 +149,10 @@ func (f *Fit) newNumberSummary(q Query, draws []Draw) *numberSummary {
 }
 
 // load takes point j of a batch.
-func (s *numberSummary) load(parts []cov.Marginals, j int) {
+func (s *numberSummary) load(parts []cov.Marginals, first, j int) {
+	if s.weights != nil {
+		s.function.Weights = s.weights[first+j]
+	}
 	for k, p := range parts {
 		s.function.Means[k] = p.Mean[j]
 		s.function.SDs[k] = math.Sqrt(max(0, p.Variance[j]))
@@ -182,7 +165,7 @@ func (s *numberSummary) addLatent(first int, parts []cov.Marginals) {
 	const rounding = 1e-8 // of the prior variance
 	z := dist.Z(s.Level)
 	for j := range parts[0].Mean {
-		s.load(parts, j)
+		s.load(parts, first, j)
 		s.Latent.Set(first+j, s.function.Summary(z))
 		for k, p := range parts {
 			if p.Variance[j] < -rounding*p.Prior[j] {
@@ -204,7 +187,7 @@ func (s *numberSummary) addObserved(first int, parts []cov.Marginals) {
 		if s.query.Y != nil {
 			y = s.query.Y[first+j]
 		}
-		s.load(parts, j)
+		s.load(parts, first, j)
 		o := likelihood.Observe(s.likelihoods, s.function, s.noise, z, y)
 		s.Observed.Set(first+j, o.Summary)
 		s.LogDensity[first+j] = o.LogDensity

@@ -210,16 +210,20 @@ func (p *Problem) Solver(ctx context.Context, method *infer.Kind, theta []float6
 // Cost guesses the time of a whole fit on one core, to within ten times or so, and its memory.
 func (p *Problem) Cost() infer.Cost {
 	const (
-		perParam = 8 // evaluations
-		thorough = 5 // times as many
-		sampling = 10_000
+		perParam  = 8   // evaluations
+		thorough  = 5   // times as many
+		averaging = 800 // on few rows
+		sampling  = 10_000
 	)
 	evaluations := float64(perParam * (len(p.Params) + len(p.Cov.Columns)))
 	if p.Spec.Thorough {
 		evaluations *= thorough
 	}
-	if p.Spec.Bayes {
+	switch {
+	case p.Spec.Bayes:
 		evaluations += sampling
+	case !p.Spec.BestFit:
+		evaluations += float64(p.BySize(averaging, averaging/2, 0))
 	}
 	cost := infer.GuessCost(p.Likelihood.Kind, p.Len(), len(p.covs))
 	cost.Seconds *= evaluations

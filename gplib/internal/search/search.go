@@ -73,13 +73,27 @@ type searcher struct {
 }
 
 // Run searches the rows of a request, whose covariance is ignored. If ctx is
-// cancelled on the way, it returns the best so far.
+// cancelled on the way, it returns the best so far, as a best fit.
 func Run(ctx context.Context, r model.Request, o Options) (*Ranking, error) {
 	if err := checkSize(r); err != nil {
 		return nil, err
 	}
 	defer progress.Report(ctx, progress.Update{Task: title, Fraction: 1, Done: true})
-	return newSearcher(r, o).run(ctx)
+	bestFit := r.Spec.BestFit
+	r.Spec.BestFit = true // candidates are ranked by their optima
+	ranking, err := newSearcher(r, o).run(ctx)
+	if err != nil || bestFit {
+		return ranking, err
+	}
+	averaged, err := ranking.Best.Averaged(progress.With(ctx, nil))
+	switch {
+	case ctx.Err() != nil:
+		return ranking, nil
+	case err != nil:
+		return nil, err
+	}
+	ranking.Best = averaged
+	return ranking, nil
 }
 
 func newSearcher(r model.Request, o Options) *searcher {

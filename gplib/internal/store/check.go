@@ -37,6 +37,8 @@ func (m *Model) check() error {
 		return Damaged("its method is not valid")
 	case m.Fit.Draws < 0 || m.Fit.Draws > model.MaxDraws:
 		return Damaged("its method is not valid")
+	case m.Fit.BestFit && m.Fit.Bayes, m.Average != nil && (m.Fit.BestFit || m.Chains != nil):
+		return Damaged("its draws do not suit its method")
 	case m.Inducing != nil && !m.Inducing.valid(m.Inputs):
 		return Damaged("its inducing points do not agree")
 	}

@@ -14,7 +14,8 @@ import (
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// Format 1 differs from format 2 in three ways. Error bars had a field of their own.
+// Format 1 differs from format 2 in four ways. A model without chains was a best fit.
+// Error bars had a field of their own.
 // A Go function was a mean by itself, called "function". And a likelihood's
 // parameter was not saved: at any theta, it took the value that suited the data best.
 
@@ -26,6 +27,8 @@ func (m *Model) upgrade(ctx context.Context, version int, given model.Functions)
 		}
 		return nil
 	}
+	m.Average = nil
+	m.Fit.BestFit = !m.Fit.Bayes
 	m.Extras = nil
 	if m.Errors != nil {
 		m.Extras = obs.Extras{obs.Errors: m.Errors}

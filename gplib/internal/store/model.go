@@ -31,6 +31,7 @@ type Model struct {
 	Y          []float64            `json:"y"`
 	Extras     obs.Extras           `json:"extras,omitempty"`
 	Inducing   *Inducing            `json:"inducing,omitempty"`
+	Average    *Average             `json:"average,omitempty"`
 	Chains     *Chains              `json:"chains,omitempty"`
 
 	Errors []float64 `json:"errors,omitempty"` // in format 1 only
@@ -60,6 +61,7 @@ type Settings struct {
 	Method      string `json:"method"`
 	Optimizer   string `json:"optimizer"`
 	Thorough    bool   `json:"thorough,omitempty"`
+	BestFit     bool   `json:"best_fit,omitempty"`
 	Bayes       bool   `json:"bayes,omitempty"`
 	Draws       int    `json:"draws,omitempty"`
 	Seed        uint64 `json:"seed"`
@@ -101,7 +103,7 @@ func NewModel(f *model.Fit) Model {
 		Method:     f.Solver.Method,
 		Evidence:   f.Posterior.LogEvidence(),
 		Fit: Settings{
-			Method: spec.Method, Optimizer: spec.Optimizer, Thorough: spec.Thorough,
+			Method: spec.Method, Optimizer: spec.Optimizer, Thorough: spec.Thorough, BestFit: spec.BestFit,
 			Bayes: spec.Bayes, Draws: spec.Draws, Seed: spec.Seed, Evaluations: f.Evaluations,
 		},
 		Warnings: f.Findings.Warnings,
@@ -110,6 +112,7 @@ func NewModel(f *model.Fit) Model {
 		Inputs:   NewInputs(spec.Columns, f.Rows.X),
 		Y:        f.Rows.Y,
 		Extras:   f.Rows.Extras,
+		Average:  newAverage(f.Estimate),
 		Chains:   newChains(f.Estimate),
 	}
 	if f.Likelihood.Kind != likelihood.Catalog[0] {

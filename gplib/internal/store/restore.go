@@ -79,6 +79,13 @@ func (m *Model) Estimate(given model.Functions) (*model.Estimate, error) {
 		Findings: model.Findings{Warnings: m.Warnings, Notes: m.Notes},
 	}
 	all := [][]float64{theta}
+	if m.Average != nil {
+		e.Average, err = m.Average.restore(p.Params)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, list.Map(e.Average.Draws, func(d fit.Draw) []float64 { return d.Theta })...)
+	}
 	if m.Chains != nil {
 		e.Chains, err = m.Chains.restore(p.Params, theta)
 		if err != nil {
@@ -103,7 +110,7 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 	spec := model.Spec{
 		Cov: m.Cov, Likelihood: m.Likelihood, Mean: m.Mean.Name,
 		Columns: columns, Output: m.Output, Classes: m.Classes,
-		Method: m.Fit.Method, Optimizer: m.Fit.Optimizer, Thorough: m.Fit.Thorough,
+		Method: m.Fit.Method, Optimizer: m.Fit.Optimizer, Thorough: m.Fit.Thorough, BestFit: m.Fit.BestFit,
 		Bayes: m.Fit.Bayes, Draws: m.Fit.Draws, Seed: m.Fit.Seed, Functions: given,
 	}
 	switch z := m.Inducing; {

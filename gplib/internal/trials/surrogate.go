@@ -23,7 +23,8 @@ import (
 
 // A surrogate is a model that stands in for a function, and is fitted afresh at
 // every step, from very few rows at first. So whatever its string leaves open
-// gets a weak log-normal prior, in the units of the box and of the values.
+// gets a weak log-normal prior, in the units of the box and of the values, and
+// it is a best fit under those.
 const (
 	usualLength, lengthDoubt = 0.25, 1 // of the box's diagonal; the sd of its logarithm
 	amplitudeDoubt           = 2
@@ -36,6 +37,7 @@ func (l Log) request(source string, o Options, x cov.Points, y []float64) model.
 	spec.Cov = source
 	spec.Mean = "constant"
 	spec.Method = infer.Dense.Name
+	spec.BestFit = true
 	spec.Columns = l.Columns
 	spec.Output = l.Output
 	spec.Seed = o.Seed

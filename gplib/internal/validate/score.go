@@ -48,11 +48,7 @@ func LeaveOneOut(ctx context.Context, from model.Predictor, level float64) (*Sco
 		return nil, err
 	}
 	e := from.About()
-	s := newScore(e, e.Rows, p, "leave-one-out prediction of")
-	if e.Chains != nil {
-		s.Warnings = append(s.Warnings, "leave-one-out uses the optimum of the parameters, not their draws")
-	}
-	return s, nil
+	return newScore(e, e.Rows, p, "leave-one-out prediction of"), nil
 }
 
 func newScore(e *model.Estimate, rows obs.Rows, p *model.Predictive, title string) *Score {
