@@ -3,7 +3,6 @@ package gplib
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -94,9 +93,9 @@ func drawLine(e *model.Estimate) string {
 	switch {
 	case e.Chains != nil:
 		return chainLine(e)
-	case e.Average == nil:
+	case e.Spec.BestFit:
 		return "predictions are at the best parameters, and do not allow for their uncertainty"
-	case len(e.Average.Draws) == 1 && slices.Equal(e.Average.Draws[0].Theta, e.Theta):
+	case e.AtOptimum():
 		return "predictions are at the best parameters; with so many rows, averaging over them would change little"
 	}
 	return fmt.Sprintf(`predictions average over %s of the parameters; the string and "value" show the optimum`,

@@ -101,6 +101,8 @@ func (e siteEngine) Equip(f *fit.Problem, sampling bool) {
 	// An engine starts from its earlier work, so one copy keeps the result the same on any threads.
 	f.Copies = 1
 	f.ScreenCopies = 1
+	const warmSweeps = 4 // from the sites of the last evaluation
+	f.Cost = warmSweeps * float64(len(e.Covs))
 	screen := e.screen()
 	if screen.Method != e.Method || len(screen.Y) < len(e.Y) {
 		f.Screen = func(w *linalg.Worker) fit.Engine { return latent.New(screen, w) }

@@ -54,13 +54,11 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 			e.Findings.Warn(staleDraws)
 		}
 	}
-	if f.Average == nil {
+	switch {
+	case f.Chains != nil || f.AtOptimum():
+		e.Average = f.Average
 		return withPosterior(e, solver, posterior)
-	}
-	average := *f.Average
-	e.Average = &average
-	if len(average.Draws) == 1 && slices.Equal(average.Draws[0].Theta, f.Theta) || !solver.Quick() {
-		average.Draws = e.optimum()
+	case !solver.Quick(): // each draw would be dear, and all but one would lose their weight
 		return withPosterior(e, solver, posterior)
 	}
 	return f.reweighted(ctx, e, solver, posterior)
@@ -90,11 +88,13 @@ func (f *Fit) reweighted(ctx context.Context, e *Estimate, s *infer.Solver, best
 	floats.AddConst(-floats.LogSumExp(logWeights), logWeights)
 	order := list.Where(len(old), func(k int) bool { return logWeights[k] > math.Log(negligible) })
 	if len(order) == 0 { // the evidence overflows under every draw
-		e.Average.Draws = e.optimum()
 		return withPosterior(e, s, best)
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(logWeights[b], logWeights[a]) })
-	e.Average.Draws = normalised(list.Map(order, func(k int) Draw { return Draw{Theta: old[k].Theta, Weight: math.Exp(logWeights[k])} }))
+	draws := list.Map(order, func(k int) Draw { return Draw{Theta: old[k].Theta, Weight: math.Exp(logWeights[k])} })
+	average := *f.Average
+	average.Draws = normalised(draws)
+	e.Average = &average
 	grown, err := withPosterior(e, s, best)
 	if err != nil {
 		return nil, err

@@ -26,10 +26,14 @@ func (e *Estimate) Draws(most int) []Draw {
 	case e.Average != nil:
 		return heaviest(e.Average.Draws, most)
 	}
-	return e.optimum()
+	return []Draw{{Theta: e.Theta, Weight: 1}}
 }
 
-func (e *Estimate) optimum() []Draw { return []Draw{{Theta: e.Theta, Weight: 1}} }
+// AtOptimum reports whether the only draw is the optimum.
+func (e *Estimate) AtOptimum() bool {
+	draws := e.Draws(0)
+	return len(draws) == 1 && slices.Equal(draws[0].Theta, e.Theta)
+}
 
 func (e *Estimate) chainDraws(most int) []Draw {
 	usual := e.BySize(6000, 1000, 200)
@@ -76,7 +80,9 @@ func (f *Fit) Averaged(ctx context.Context) (*Fit, error) {
 
 // averaged returns the estimate with weighted draws of its parameters.
 func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, error) {
-	if len(e.Free()) == 0 {
+	// Above so many rows the average of an iterative method is its optimum, and even the intervals are dear.
+	const mostIteratedRows = 1500
+	if len(e.Free()) == 0 || !e.Likelihood.Conjugate && e.Len() > mostIteratedRows {
 		return &e, nil
 	}
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: "averaging over the parameters"})

@@ -20,7 +20,7 @@ import (
 type Estimate struct {
 	*Problem
 	fit.Result
-	// Predictions average over the draws of one of these. A best fit has neither.
+	// Predictions average over the draws of one of these. A best fit has neither, and a large fit may.
 	Average *fit.Averaged
 	Chains  *fit.Chains
 
