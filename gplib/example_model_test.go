@@ -7,9 +7,9 @@ import (
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
-// toyModel is the regression of the first tutorial.
+// toyModel is the regression of the first tutorial, at its best parameters as there.
 func toyModel() *gp.Model {
-	return must(gp.Fit(context.Background(), "se+noise(sn=0.3)", toyX, toyY))
+	return must(gp.Fit(context.Background(), "se+noise(sn=0.3)", toyX, toyY, gp.BestFit()))
 }
 
 // co2Model is a trend and a yearly cycle in the first ten years at Mauna Loa.

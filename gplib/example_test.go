@@ -23,6 +23,14 @@ func ExampleFit() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	fmt.Printf("l = %.2f, y* = %.1f ± %.1f\n", must(m.Param("0.l")), p.Mean[0], 2*p.SD[0])
+	// Output: l = 0.99, y* = 0.9 ± 1.1
+}
+
+func ExampleBestFit() {
+	ctx := context.Background()
+	m := must(gp.Fit(ctx, "se+noise(sn=0.3)", toyX, toyY, gp.BestFit()))
+	p := must(m.Predict(ctx, 0.2))
 	fmt.Println(m.Table())
 	fmt.Printf("y* = %.2f, variance %.2f\n", p.Mean[0], p.SD[0]*p.SD[0])
 	// Output:

@@ -24,7 +24,7 @@ import (
 func ExampleMix() {
 	ctx := context.Background()
 	x, y := dataset("mcycle", []string{"times"}, "accel")
-	mix := must(gp.Mix(ctx, "se+noise", x, y))
+	mix := must(gp.Mix(ctx, "se+noise", x, y, gp.BestFit()))
 	fmt.Printf("%q\n", mix.Regions())
 	fmt.Printf("%.2f\n", must(mix.Gate(ctx, []float64{5, 30})).Weights)
 	fmt.Printf("%.0f\n", must(mix.Predict(ctx, []float64{5, 30})).SD)

@@ -211,7 +211,7 @@ func TestEveryKindWorksThroughout(t *testing.T) {
 			if strings.Contains(k.name, "Bayes") {
 				return
 			}
-			opts := append(slices.Clone(k.opts), gp.Mean("zero"))
+			opts := append(slices.Clone(k.opts), gp.Mean("zero"), gp.BestFit())
 			whole := fit(t, m.Cov(), x, y, opts...)
 			grown := must(fit(t, m.Cov(), x[:20], y[:20], opts...).Add(ctx, x[20:], y[20:]))
 			near(t, "the evidence after Add", grown.LogEvidence(), whole.LogEvidence(), 1e-9)

@@ -135,7 +135,7 @@ func TestCompare(t *testing.T) {
 func TestAddEqualsAFitToAllTheRows(t *testing.T) {
 	x := uneven(90, 10)
 	y, sd := noisy(x, 0.2, math.Sin), each(x, func(v float64) float64 { return 0.01 * v })
-	first := fit(t, "matern52+linear*noise+noise", x[:70], y[:70], gp.Errors(sd[:70]))
+	first := fit(t, "matern52+linear*noise+noise", x[:70], y[:70], gp.Errors(sd[:70]), gp.BestFit())
 	before := first.LogEvidence()
 	grown := must(must(first.Add(t.Context(), x[70:89], y[70:89], gp.Errors(sd[70:89]))).Add(t.Context(), x[89], y[89], gp.Errors(sd[89])))
 	whole := fit(t, first.Cov(), x, y, gp.Errors(sd))

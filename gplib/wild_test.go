@@ -24,7 +24,7 @@ func roughSine(n int) (x, y []float64) {
 
 func TestAWildXLeavesTheFitAlone(t *testing.T) {
 	x, y := roughSine(30)
-	m := fit(t, "se+noise", append(x, 99999999), append(y, 0))
+	m := fit(t, "se+noise", append(x, 99999999), append(y, 0), gp.BestFit())
 	p := must(m.Predict(t.Context(), 1.5))
 	near(t, "the evidence", m.LogEvidence(), 13.56, 1e-3)
 	allNear(t, "the prediction", []float64{p.Mean[0], p.SD[0]}, []float64{0.956, 0.08}, 0.005)

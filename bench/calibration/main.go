@@ -1,5 +1,5 @@
-// Calibration prints the held-out log loss of each method of gp.Classify, with
-// the time of a fit, as a Markdown table. Arguments pick data by name.
+// Calibration prints the held-out log loss of each method of gp.Classify at its best
+// parameters, with the time of a fit, as a Markdown table. Arguments pick data by name.
 package main
 
 import (
@@ -107,7 +107,7 @@ func main() {
 			var loss, seconds float64
 			for _, s := range data.splits {
 				began := time.Now()
-				m := must(gp.Classify(ctx, "se(ard)", s.x, s.y, gp.Method(method)))
+				m := must(gp.Classify(ctx, "se(ard)", s.x, s.y, gp.Method(method), gp.BestFit()))
 				seconds += time.Since(began).Seconds() / float64(len(data.splits))
 				loss += must(m.Score(ctx, s.testX, s.testY)).LogLoss / float64(len(data.splits))
 			}

@@ -90,7 +90,7 @@ func run(ctx context.Context) error {
 func search(ctx context.Context, p *problem, seed int) float64 {
 	d, best := dice{rand.New(rand.NewPCG(uint64(seed), 1))}, math.Inf(-1)
 	for k := range *restarts {
-		if m, err := gp.Fit(ctx, p.restart(d, k), p.x, p.y); err == nil {
+		if m, err := gp.Fit(ctx, p.restart(d, k), p.x, p.y, gp.BestFit()); err == nil {
 			best = max(best, m.LogEvidence())
 		}
 	}

@@ -119,7 +119,7 @@ func (s *series) matches(r *gp.Ranking) bool {
 // bic returns that of the true form, fitted from the true values.
 func (s *series) bic(ctx context.Context) (float64, error) {
 	started := strings.ReplaceAll(strings.ReplaceAll(s.cov, "=", "~"), "sf~1)", "sf=1)")
-	m, err := gp.Fit(ctx, started, s.x, s.y)
+	m, err := gp.Fit(ctx, started, s.x, s.y, gp.BestFit())
 	if err != nil {
 		return 0, err
 	}

@@ -20,7 +20,11 @@ type namedBreak struct {
 	changelog string // words of CHANGELOG.md that tell users so
 }
 
-var breaks = []namedBreak{}
+// These two tutorials check that gp.Bayes() is less sure than a plain fit.
+var breaks = []namedBreak{
+	{"02-classification.ipynb", `c := gp.Classify("se", x, y, `, `c := gp.Classify("se", x, y, gp.BestFit(), `, "add `gp.BestFit()`"},
+	{"05-integrating.ipynb", `noise(sn=0.3)", x, y)`, `noise(sn=0.3)", x, y, gp.BestFit())`, "add `gp.BestFit()`"},
+}
 
 func TestWhatWasReleasedStillRuns(t *testing.T) {
 	paths, err := filepath.Glob("testdata/released/*.txt")

@@ -79,9 +79,11 @@ func (f *Fit) newClassSummary(q Query, draws []Draw) *classSummary {
 		prior:       make([]float64, n),
 	}
 	covs := f.distinctCovs()
-	for _, c := range covs {
-		variances, _ := cov.Target{Cov: c, X: q.X}.Variances(linalg.NewWorker(1), f.Theta)
-		floats.AddScaled(s.prior, 1/float64(len(covs)), variances)
+	for _, d := range draws {
+		for _, c := range covs {
+			variances, _ := cov.Target{Cov: c, X: q.X}.Variances(linalg.NewWorker(1), d.Theta)
+			floats.AddScaled(s.prior, d.Weight/float64(len(covs)), variances)
+		}
 	}
 	if f.Functions() == 1 {
 		s.Latent = NewBand(n)

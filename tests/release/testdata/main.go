@@ -13,7 +13,7 @@ func main() {
 	ctx := context.Background()
 	x := []float64{-1.5, -1, -0.75, -0.4, -0.25, 0}
 	y := []float64{-1.65, -1.1, -0.33, 0.22, 0.55, 0.88}
-	m, err := gp.Fit(ctx, "se+noise(sn=0.3)", x, y)
+	m, err := gp.Fit(ctx, "se+noise(sn=0.3)", x, y, gp.BestFit())
 	if err != nil {
 		log.Fatal(err)
 	}
