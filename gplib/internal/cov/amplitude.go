@@ -51,7 +51,7 @@ func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
 		sizers = append(sizers, s...)
 	}
 	for i, p := range c.Params {
-		if p.Term == n.Term && p.Role.Power() != 0 {
+		if p.Term == n.Term && p.Role.Power() != 0 && !p.switchedOff() {
 			if !accept(p) {
 				return nil
 			}
@@ -60,6 +60,10 @@ func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
 	}
 	return sizers
 }
+
+// switchedOff reports whether the parameter is a part of a group that is fixed at 0,
+// as in group(w=0). The other part then scales the term alone.
+func (p Param) switchedOff() bool { return p.Fixed && p.Value == 0 && p.Role != param.Amplitude }
 
 // Open reports whether the parameter is fitted with nothing said about it.
 func (p Param) Open() bool { return p.Unconstrained() && !p.HasValue() }
@@ -79,6 +83,9 @@ func (b *binder) pin(n *Node) {
 	if !n.IsProduct() {
 		return
 	}
+	if n.White() {
+		b.pinWeights(n)
+	}
 	var pinnable []int
 	taken := false
 	for _, factor := range n.Children {
@@ -91,12 +98,29 @@ func (b *binder) pin(n *Node) {
 		}
 	}
 	for k, i := range pinnable {
-		if p := &b.c.Params[i]; taken || k > 0 {
-			p.Fixed = true
-			p.Pinned = true
-			p.Value = 1
+		if taken || k > 0 {
+			b.c.Params[i].pinTo(1)
 		}
 	}
+}
+
+// pinWeights pins to 0 the w of each group in a product with noise. That sees only
+// the diagonal, w² + kappa, which kappa can give alone.
+func (b *binder) pinWeights(product *Node) {
+	for _, t := range product.Terms() {
+		spokenFor := slices.ContainsFunc(b.c.Params, func(p Param) bool { return p.Term == t && !p.Open() })
+		for i, p := range b.c.Params {
+			if p.Term == t && p.Role == param.Weight && !spokenFor {
+				b.c.Params[i].pinTo(0)
+			}
+		}
+	}
+}
+
+func (p *Param) pinTo(value float64) {
+	p.Fixed = true
+	p.Pinned = true
+	p.Value = value
 }
 
 func (t *scaled) modes(theta []float64) []Mode {

@@ -22,6 +22,11 @@ func TestAProductHasOneFreeAmplitude(t *testing.T) {
 		"se[0]*periodic[0](sf~2)":               {"0.sf"},
 		"se[0]*group[site]":                     {"0.sf"},
 		"se[0]*changepoint[0](const,linear[0])": {"2.sf"},
+		"group[site](w=0)*noise":                {"1.sn"},
+		"se[0]*group[site](kappa=0)":            {"0.sf"},
+		"se[0]*group[site](w=0,kappa=1)":        nil,
+		"group[site]*noise":                     {"0.w[n]", "0.w[s]", "0.w[w]", "1.sn"},
+		"group[site](kappa=0)*noise":            {"1.sn"},
 		"brownian[0]":                           {"0.c"},
 	} {
 		c, _ := bound(t, source, 9)
