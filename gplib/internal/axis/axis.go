@@ -72,6 +72,9 @@ func (a Axis) Quantile(p float64) float64 { return stat.Quantile(p, stat.LinInte
 // uneven spacing, which has no aliases.
 func (a Axis) Nyquist() float64 { return min(0.5/a.SmallGap, 2.5/a.Gap) }
 
+// Even reports whether the values lie on a grid, which may have holes.
+func (a Axis) Even() bool { return a.SmallGap > 0.9*a.Gap }
+
 // part returns the axis of some neighbouring values.
 func (a Axis) part(sorted []float64) Axis {
 	if len(sorted) == len(a.Sorted) {

@@ -39,6 +39,11 @@ func topFrequency(a axis.Axis) float64 { return min(a.Nyquist(), maxCycles/a.Spa
 
 // newSpectrum reads only the rows whose values the axis holds.
 func newSpectrum(column []float64, a axis.Axis) *spectrum {
+	return newSpectrumTo(column, a, topFrequency(a))
+}
+
+// newSpectrumTo is newSpectrum up to some frequency.
+func newSpectrumTo(column []float64, a axis.Axis, top float64) *spectrum {
 	s := &spectrum{values: a.Sorted, span: a.Span}
 	for i, v := range column {
 		if a.Holds(v) {
@@ -49,7 +54,7 @@ func newSpectrum(column []float64, a axis.Axis) *spectrum {
 	for _, v := range a.Sorted {
 		s.x = append(s.x, (v-a.Min())/a.Span)
 	}
-	s.count = int(topFrequency(a)*a.Span*oversample+0.01) + 1
+	s.count = int(top*a.Span*oversample+0.01) + 1
 	s.fft = fourier.NewFFT(1 << bits.Len(uint(5*s.count)))
 	ones := make([]float64, len(s.x))
 	for i := range ones {

@@ -28,13 +28,14 @@ type guesser struct {
 
 	columnSpectra map[int][]*spectrum
 	peaks         map[*spectrum][]float64
+	choiceSpectra map[*choice]*spectrum
 }
 
 // newGuesser makes no choice of the parameters that have a value in known, which may be nil.
 func newGuesser(s *Space, p Problem, known []float64) *guesser {
 	g := &guesser{
 		dataScales: s.data, space: s, base: s.data.typical(), random: rand.New(rand.NewPCG(p.Seed, 0x67706e62)),
-		columnSpectra: map[int][]*spectrum{}, peaks: map[*spectrum][]float64{},
+		columnSpectra: map[int][]*spectrum{}, peaks: map[*spectrum][]float64{}, choiceSpectra: map[*choice]*spectrum{},
 	}
 	g.findChoices(known)
 	return g
