@@ -149,6 +149,13 @@ func (b *Blocks) Rescale(theta []float64, s float64) {
 	}
 }
 
+// Soften is as for [Engine].
+func (b *Blocks) Soften(sd float64) {
+	for _, e := range b.engines {
+		e.Soften(sd)
+	}
+}
+
 // Residuals is as for [Engine], with 0 for the rows in no block.
 func (b *Blocks) Residuals(r []float64) {
 	clear(r)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -18,6 +19,23 @@ const maxJitter = 1e-6
 func minJitter(n int) float64 {
 	const least, perRow = 1e-12, 4e-15
 	return max(least, perRow*float64(n))
+}
+
+// Strained reports whether, at the last evidence, the jitter did the work of a noise
+// that the covariance lacks: it kept the function from some row by more than rounding explains.
+func (e *Engine) Strained() bool {
+	const rounding = 3e-5 // as a share of the largest y
+	miss := e.added * e.variance * e.scale2 * floats.Norm(e.alpha, math.Inf(1))
+	return e.filtered == nil && e.Noiseless() && miss > rounding*floats.Norm(e.Y, math.Inf(1))
+}
+
+// Soften gives every row a noise of that sd, besides any that it has.
+func (e *Engine) Soften(sd float64) {
+	known := slices.Repeat([]float64{sd * sd}, len(e.Y))
+	if e.Known != nil {
+		floats.Add(known, e.Known)
+	}
+	e.Known = known
 }
 
 // Absorb moves the jitter that an [Engine] adds into the fitted noise, so that

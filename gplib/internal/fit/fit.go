@@ -146,16 +146,16 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		}
 		finalists = s.shortlist(finalists, margin, most)
 	}
-	starts := make([][]float64, len(finalists))
-	for i, e := range finalists {
-		starts[i] = e.X
-	}
-	ends, err := full.race(ctx, starts, rules{tolerance: tolerance, keep: most}, nil)
+	ends, err := full.race(ctx, places(finalists), rules{tolerance: tolerance, keep: most}, nil)
 	if err != nil {
 		return nil, err
 	}
 	if len(ends) == 0 {
 		return nil, ErrNoStart
+	}
+	ends, err = anneal(ctx, p, full, ends, tolerance)
+	if err != nil {
+		return nil, err
 	}
 	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
 	for _, e := range slices.Backward(ends) {
@@ -234,7 +234,12 @@ func escape(ctx context.Context, t *pool, g *guesser, effort effort, r rules, fo
 		if err != nil {
 			return nil, err
 		}
-		starts, err := t.screen(ctx, g.moves(t.space.Theta(best.X), residuals), effort.moves)
+		theta := t.space.Theta(best.X)
+		hidden, err := g.hiddenCycles(ctx, t, theta)
+		if err != nil {
+			return nil, err
+		}
+		starts, err := t.screen(ctx, append(g.moves(theta, residuals), hidden...), effort.moves)
 		if err != nil {
 			return nil, err
 		}
