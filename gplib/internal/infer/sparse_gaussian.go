@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -82,6 +83,10 @@ func (b gaussianBound) climbInTurns(ctx context.Context, f fit.Problem, r *fit.R
 	if err != nil {
 		return nil, err
 	}
+	z, err = b.coarsen(ctx, w, data, f, z, r)
+	if err != nil {
+		return nil, err
+	}
 	n := len(data.Y)
 	guide := standIn(data)
 	f.Scalable = scalable(data)
@@ -118,6 +123,57 @@ func (b gaussianBound) climbInTurns(ctx context.Context, f fit.Problem, r *fit.R
 		}
 	}
 	return z, nil
+}
+
+// coarsen moves r to a smoother start, if that has the higher bound, and returns its points.
+// The stand-in's blocks of neighbours see detail that the inducing points z may be far too few
+// to hold, and from there the bound rises fastest by calling everything noise. A thin
+// sample of the rows sees only what so few points can.
+func (b gaussianBound) coarsen(
+	ctx context.Context, w *linalg.Worker, data exact.Problem, f fit.Problem, z cov.Points, r *fit.Result,
+) (cov.Points, error) {
+	const (
+		probeRows, fewestRows, mostRows = 2000, ScreenRows, 1000
+		wideGap                         = 0.5 // nats a row
+	)
+	n := len(data.Y)
+	rows := max(fewestRows, min(mostRows, z.Len()))
+	if z.Len() < b.limit() || rows >= n || !slices.ContainsFunc(f.Cov.Params, func(p cov.Param) bool { return !p.Fixed }) {
+		return z, nil
+	}
+	order := dist.Random(1).Perm(n)
+	probe, err := sparse.Solve(ctx, w, data.Pick(order[:min(n, probeRows)]), z, r.Theta)
+	if err != nil {
+		return nil, err
+	}
+	if gap, _ := probe.Gap(); gap < wideGap*float64(min(n, probeRows)) {
+		return z, nil
+	}
+
+	thin := f
+	thin.X, thin.Y = f.X.Pick(order[:rows]), cov.Pick(f.Y, order[:rows])
+	thin.Screen = nil
+	EquipDense(data.Pick(order[:rows]), &thin)
+	smooth, err := fit.Maximise(progress.With(ctx, nil), thin)
+	if err != nil {
+		return nil, err
+	}
+	smooth.Evaluations = r.Evaluations + 2
+	points, err := b.choose(ctx, w, data, z.Len(), smooth)
+	if err != nil {
+		return nil, err
+	}
+	r.Evaluations = smooth.Evaluations
+	before, err := sparse.New(data, z, w).Evidence(ctx, r.Theta)
+	if err != nil {
+		return nil, err
+	}
+	after, err := sparse.New(data, points, w).Evidence(ctx, smooth.Theta)
+	if err != nil || after <= before {
+		return z, err
+	}
+	r.Optimum = smooth.Optimum
+	return points, nil
 }
 
 // boundAt returns r's value without any log prior.
