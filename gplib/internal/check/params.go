@@ -15,9 +15,12 @@ func optimum(f *model.Fit, found *model.Findings) {
 	if !f.Converged {
 		found.Warn("the optimiser stopped before it converged; try gp.Thorough() or a simpler covariance")
 	}
-	if r := f.Rival; r != nil {
-		found.Warn("a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s",
-			f.Value-r.Value, f.Pasteable(r.Theta, 4))
+	for k, r := range f.Rivals {
+		format := "a rival optimum is only %.1f nats behind, so the data hardly choose between them: %s"
+		if k > 0 {
+			format = "another is %.1f nats behind: %s"
+		}
+		found.Warn(format, f.Value-r.Value, f.Pasteable(r.Theta, 4))
 	}
 }
 
@@ -37,17 +40,49 @@ func atBounds(f *model.Fit, found *model.Findings) {
 	}
 }
 
+// irrelevantColumns names the columns that were switched off, and those that the rows cannot judge.
 func irrelevantColumns(f *model.Fit, found *model.Findings) {
-	var names []string
-	for _, p := range f.Cov.Params {
-		listed := p.Role == param.Length && p.Element >= 0 && !p.Fixed
-		if listed && !slices.Contains(names, p.Label) && irrelevant(f.Estimate, p.Columns()[0]) {
-			names = append(names, p.Label)
+	var constant, twoValued, idle []string
+	for _, j := range f.NumericColumns() {
+		read := slices.ContainsFunc(f.Cov.Terms, func(t *cov.Term) bool { return slices.Contains(t.Columns, j) })
+		ownLength := slices.ContainsFunc(f.Cov.Params, func(p cov.Param) bool {
+			return p.Role == param.Length && p.Element >= 0 && !p.Fixed && p.Columns()[0] == j
+		})
+		name, x := f.Cov.Columns[j].Name, f.Rows.X[j]
+		switch {
+		case read && dist.Constant(x):
+			constant = append(constant, name)
+		case !ownLength || !irrelevant(f.Estimate, j):
+		case hasTwoValues(x):
+			twoValued = append(twoValued, name)
+		default:
+			idle = append(idle, name)
 		}
 	}
-	if names != nil {
-		found.Note("no effect on %s was found for %s", f.Spec.Output, strings.Join(names, ", "))
+	y := f.Spec.Output
+	if idle != nil {
+		found.Note("no effect on %s was found for %s", y, strings.Join(idle, ", "))
 	}
+	if twoValued != nil {
+		found.Note("%s only two values, and %s is alike at both; the rows cannot tell what it does between or beyond them",
+			subject(twoValued, "has", "each have"), y)
+	}
+	if constant != nil && len(constant) < len(f.Rows.X) { // or there is a warning already
+		found.Note("%s constant in the data, so the rows cannot tell whether that matters to %s", subject(constant, "is", "are"), y)
+	}
+}
+
+func hasTwoValues(x []float64) bool {
+	lo, hi := slices.Min(x), slices.Max(x)
+	return !slices.ContainsFunc(x, func(v float64) bool { return v != lo && v != hi })
+}
+
+// subject lists some names before the verb that suits their number.
+func subject(names []string, one, many string) string {
+	if len(names) == 1 {
+		return names[0] + " " + one
+	}
+	return strings.Join(names, ", ") + " " + many
 }
 
 // irrelevant reports whether every term that reads a column has a length there

@@ -78,8 +78,8 @@ type Optimum struct {
 type Result struct {
 	Optimum
 	Converged   bool
-	Rival       *Optimum // another optimum within CloseRival, if one was found
-	Evaluations int      // of the engine, not of its stand-in
+	Rivals      []Optimum // other optima within CloseRival, the best first
+	Evaluations int       // of the engine, not of its stand-in
 }
 
 // CloseRival is the gap, in nats, within which the data hardly choose between optima.
@@ -158,12 +158,7 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		return nil, err
 	}
 	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
-	for _, e := range slices.Backward(ends) {
-		if e.Done && r.Value-e.Value < CloseRival && s.distinct(ends[0], e) {
-			rival := s.optimum(e)
-			r.Rival = &rival
-		}
-	}
+	r.Rivals = s.rivals(ends)
 	return r, nil
 }
 

@@ -27,7 +27,7 @@ func TestTheHighestPeakIsFound(t *testing.T) {
 			p.Method = method
 			r := must(Maximise(t.Context(), p))
 			checkTheta(t, r.Theta, peaks[0].at, 0.01)
-			if !r.Converged || r.Rival != nil || r.Evaluations != int(l.calls.Load()) {
+			if !r.Converged || r.Rivals != nil || r.Evaluations != int(l.calls.Load()) {
 				t.Errorf("%s: got %+v after %d calls", name, r, l.calls.Load())
 			}
 		}
@@ -37,18 +37,18 @@ func TestTheHighestPeakIsFound(t *testing.T) {
 func TestACloseSecondPeakIsARival(t *testing.T) {
 	p, _ := fakeProblem("se+noise", nil, trend(0), wiggle(-CloseRival/2))
 	r := must(Maximise(t.Context(), p))
-	if r.Rival == nil {
+	if len(r.Rivals) != 1 {
 		t.Fatalf("no rival in %+v", r)
 	}
-	checkTheta(t, r.Rival.Theta, wiggle(0).at, 0.01)
-	checkTheta(t, of(r.Value-r.Rival.Value), of(CloseRival/2), 1e-3)
+	checkTheta(t, r.Rivals[0].Theta, wiggle(0).at, 0.01)
+	checkTheta(t, of(r.Value-r.Rivals[0].Value), of(CloseRival/2), 1e-3)
 }
 
 func TestTermsExchangedAreNoRival(t *testing.T) {
 	sd := of(0.4, 1, 0.4, 1)
 	p, _ := fakeProblem("se+se", nil, peak{0, of(40, 1, 3, 0.3), sd}, peak{0, of(3, 0.3, 40, 1), sd})
-	if r := must(Maximise(t.Context(), p)); r.Rival != nil || r.Value < -1e-3 {
-		t.Errorf("got %+v with the rival %+v", r, r.Rival)
+	if r := must(Maximise(t.Context(), p)); r.Rivals != nil || r.Value < -1e-3 {
+		t.Errorf("got %+v with the rival %+v", r, r.Rivals)
 	}
 }
 

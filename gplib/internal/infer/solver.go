@@ -92,7 +92,11 @@ func Maximise(ctx context.Context, p Problem, f fit.Problem) (*Solver, *fit.Resu
 	if err != nil {
 		return nil, nil, err
 	}
-	s, r, err := k.maximise(ctx, p, f)
+	search := k.maximise
+	if p.Thorough {
+		search = k.maximiseThoroughly
+	}
+	s, r, err := search(ctx, p, f)
 	return s, r, ExplainSingular(err)
 }
 
