@@ -111,6 +111,7 @@ type anderson struct {
 	started        bool
 	extrapolated   bool
 	sinceLeast     int
+	classes        int // if the sites lie row by row under the softmax
 }
 
 func (a *anderson) reset(n int) {
@@ -161,10 +162,30 @@ func (a *anderson) step(next sites, damping float64) {
 		next.add(-w*damping, a.changes[k])
 	}
 	a.extrapolated = weights != nil
+	if a.classes > 1 && !a.extrapolated {
+		a.keepPulls(next, damping)
+		return
+	}
 	for i, tau := range next.tau { // a mixture may overshoot 0
 		if least := min(a.from.tau[i], a.wish.tau[i]) / 4; tau < least {
 			next.set(i, least, a.mean[i], next.nu[i]-tau*a.mean[i])
 		}
+	}
+}
+
+// keepPulls makes a damped step mix the pulls ν − W f at q's mean f. Under the softmax W is not
+// linear in τ, so where f is far from the prior mean, mixing ν itself may lead downhill.
+func (a *anderson) keepPulls(next sites, damping float64) {
+	scaled := make([]float64, a.classes)
+	for lo := 0; lo < len(a.mean); lo += a.classes {
+		hi := lo + a.classes
+		add := func(weight float64, s sites) {
+			simd.Affine(scaled, weight, a.mean[lo:hi], 0)
+			addPull(next.nu[lo:hi], s.tau[lo:hi], scaled)
+		}
+		add(damping-1, a.from)
+		add(-damping, a.wish)
+		add(1, next)
 	}
 }
 
