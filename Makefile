@@ -8,7 +8,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima calibration read classify embed large search structure minimize experts groups explore)
+BENCHES := $(addprefix bench-,kernel loops exact optima cases calibration read classify embed large search structure minimize experts groups explore)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
@@ -76,7 +76,7 @@ bench: $(BENCHES)
 bench-kernel bench-classify bench-embed bench-search bench-groups bench-explore: bench-%: gpnb peers
 	$(PYTHON) bench/$*.py ./gpnb
 
-bench-loops bench-optima bench-calibration bench-structure bench-minimize bench-experts: bench-%:
+bench-loops bench-optima bench-cases bench-calibration bench-structure bench-minimize bench-experts: bench-%:
 	go run ./bench/$*
 
 bench-exact: gpnb peers

@@ -52,7 +52,7 @@ func (c *Comparison) names() []string {
 	return list.Map(c.Models, func(m *Model) string {
 		f := m.fit
 		name := model.Tidy(f.Spec.Cov)
-		if mean := f.Mean.Label(f.Likelihood.Centre.Of != nil); mean != "" {
+		if mean := f.Mean.Label(); mean != "" {
 			name += ", " + mean + " mean"
 		}
 		if !f.Likelihood.Conjugate {

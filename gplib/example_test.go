@@ -53,9 +53,9 @@ func ExampleCompare() {
 	ctx := context.Background()
 	fmt.Println(must(gp.Compare(must(gp.Fit(ctx, "noise", toyX, toyY)), must(gp.Fit(ctx, "se+noise", toyX, toyY)))))
 	// Output:
-	// model     log evidence  behind  kind   fitted    BIC
-	// se+noise         -2.51    0.00  exact       3  10.39
-	// noise            -7.86    5.36  exact       1  17.51
+	// model                 log evidence  behind  kind   fitted    BIC
+	// se+noise                     -2.51    0.00  exact       3  10.39
+	// noise, constant mean        -11.02    8.51  exact       1  23.82
 }
 
 func ExampleTerm() {

@@ -34,10 +34,12 @@ func Likelihood(name string) Option {
 	return set("Likelihood", choice.String(), func(s *settings) { s.Spec.Likelihood = choice.String() })
 }
 
-// Mean chooses the mean function of a fit. "centre", the default, is the sample
-// mean of y (its median under Student's t, the log of its mean for counts, and 0
-// for classes), and "zero" is 0. For "constant", "linear" and "quadratic" the
-// coefficients are integrated out, so their uncertainty is part of every band.
+// Mean chooses the mean function of a fit. "centre" is the sample mean of y (its
+// median under Student's t, and the log of its mean for counts), "shares" gives
+// classes their shares of the rows, and "zero" is 0. For "constant", "linear" and
+// "quadratic" the coefficients are integrated out, so their uncertainty is part of
+// every band. The default is "centre" or "shares", or "constant" if no summand of
+// the covariance can carry a level, as in "linear+noise".
 func Mean(name string) Option {
 	kind, err := mean.Find(name)
 	return newOption("Mean", kind.Name, func(s *settings) error {

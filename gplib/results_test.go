@@ -104,12 +104,12 @@ func TestBacktestSeesOnlyThePast(t *testing.T) {
 // For noise alone, log sn has the standard error 1/√(2n).
 func TestStandardErrors(t *testing.T) {
 	x := steps(50, 1)
-	e := must(fit(t, "noise+const(sf=0)", x, noisy(x, 3, math.Sin)).StandardErrors(t.Context()))
+	e := must(fit(t, "noise+const(sf=0)", x, noisy(x, 3, math.Sin), gp.Mean("centre")).StandardErrors(t.Context()))
 	allNear(t, "relative error and upper end", []float64{e.SE[0] / e.Value[0], e.Upper[0] / e.Value[0]}, []float64{0.1, math.Exp(0.1959964)}, 1e-5)
 	if !math.IsNaN(e.SE[1]) {
 		t.Errorf("a fixed value has the error %v", e.SE[1])
 	}
-	if e = must(fit(t, "noise+noise", x, noisy(x, 3, math.Sin)).StandardErrors(t.Context())); !math.IsInf(e.SE[0], 1) && e.SE[0] < e.Value[0] {
+	if e = must(fit(t, "noise+noise", x, noisy(x, 3, math.Sin), gp.Mean("centre")).StandardErrors(t.Context())); !math.IsInf(e.SE[0], 1) && e.SE[0] < e.Value[0] {
 		t.Errorf("two noises cannot be told apart, but have\n%v", e)
 	}
 }

@@ -38,7 +38,7 @@ func TestTermsThatCannotSuitTheirColumns(t *testing.T) {
 	for message, m := range map[string]*gp.Model{
 		"one amplitude for columns":        fit(t, "linear+noise", []any{x, each(x, func(v float64) float64 { return 1e-4 * math.Sin(v) })}, y),
 		"polynomial about x = 0":           fit(t, "poly+noise", each(x, func(v float64) float64 { return 1980 + v }), y),
-		"starts exactly at the prior mean": fit(t, "brownian+noise", x, y),
+		"starts exactly at the prior mean": fit(t, "brownian+noise", x, y, gp.Mean("centre")),
 		"cannot pass through the data":     fit(t, "linear", x, y),
 		"write 2016-01-01":                 fit(t, "changepoint(se,se,at=2016)+noise", months(40), y),
 		"y = 1000000 lies far":             fit(t, "se+noise", x, slices.Concat(y[1:], []float64{1e6})),

@@ -40,7 +40,8 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts)")
 	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
 	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
-	flags.StringVar(&f.mean, "mean", "centre", "the `MEAN`: "+oneOf(gp.Means()))
+	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means())+
+		" (default: centre, or shares for classes; constant if the covariance can carry no level)")
 	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: "+oneOf(gp.Methods()))
 	flags.StringVar(&f.inducing, "inducing", "", "the number of inducing points, or a table of them: `N|FILE`")
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
@@ -61,7 +62,10 @@ func fitCommand(flags *pflag.FlagSet) action {
 }
 
 func (f *fitFlags) options() []gp.Option {
-	opts := []gp.Option{gp.Mean(f.mean), gp.Method(f.method), gp.Optimizer(f.optimizer), gp.Seed(f.seed)}
+	opts := []gp.Option{gp.Method(f.method), gp.Optimizer(f.optimizer), gp.Seed(f.seed)}
+	if f.mean != "" {
+		opts = append(opts, gp.Mean(f.mean))
+	}
 	if n, err := strconv.Atoi(f.inducing); err == nil {
 		opts = append(opts, gp.Inducing(n))
 	}

@@ -22,11 +22,11 @@ var checks = []check{
 	quick(atBounds),
 	quick(irrelevantColumns),
 	quick(idleSummands),
+	quick(roughSeasons),
 	quick(classesAsNumbers),
 	collapse,
 	overdispersion,
 	correlatedResiduals,
-	costlyFixedValues,
 }
 
 func quick(look func(*model.Fit, *model.Findings)) check {
@@ -53,7 +53,7 @@ func Review(ctx context.Context, f *model.Fit) (*model.Fit, error) {
 			return nil, err
 		}
 	}
-	return f.With(found), nil
+	return withCostlyFixedValues(ctx, f.With(found))
 }
 
 // Fit fits and reviews a request. Any chains run on the cluster.

@@ -9,12 +9,28 @@ import (
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 )
 
 // Costly is the loss of evidence, in nats, from which a constraint is worth a word.
 const Costly = 5
+
+// withCostlyFixedValues adds the check of the fixed values. It costs many times what a small
+// fit of fixed values does, which people call in their own loops, so it then waits to be read.
+func withCostlyFixedValues(ctx context.Context, f *model.Fit) (*model.Fit, error) {
+	if len(f.Free()) > 0 || f.Len() > infer.ScreenRows || f.Mean.User != nil {
+		var found model.Findings
+		err := costlyFixedValues(ctx, f, &found)
+		return f.With(found), err
+	}
+	return f.WithLater(func() []string {
+		var found model.Findings
+		_ = costlyFixedValues(context.Background(), f, &found) // only a context or a user's function can make it fail
+		return found.Warnings
+	}), nil
+}
 
 // costlyFixedValues climbs a few steps with the fixed values set free, to see what they cost.
 func costlyFixedValues(ctx context.Context, f *model.Fit, found *model.Findings) error {

@@ -1,6 +1,7 @@
 package cov
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
@@ -115,6 +116,20 @@ func (b *binder) pinWeights(product *Node) {
 			}
 		}
 	}
+}
+
+// Unpinned returns the covariance with the named parameters fitted after all.
+func (c *Covariance) Unpinned(names []string) *Covariance {
+	free := *c
+	free.Params = slices.Clone(c.Params)
+	for i := range free.Params {
+		if p := &free.Params[i]; p.Pinned && slices.Contains(names, p.String()) {
+			p.Fixed = false
+			p.Pinned = false
+			p.Value = math.NaN()
+		}
+	}
+	return &free
 }
 
 func (p *Param) pinTo(value float64) {

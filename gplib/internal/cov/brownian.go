@@ -15,9 +15,10 @@ var brownianKind = Kind{
 		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the step over one unit of x"},
 	},
 	Rough: true, Opaque: true,
-	reads:   oneColumn,
-	ordered: true,
-	latex:   `\min(@-c_{#},\,@'-c_{#})`,
+	reads:     oneColumn,
+	ordered:   true,
+	levelless: true,
+	latex:     `\min(@-c_{#},\,@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {
 		return &brownian{t.Columns[0], t.params["c"].first, l.features(1), l.buffer()}
 	},

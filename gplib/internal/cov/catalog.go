@@ -56,6 +56,8 @@ type Kind struct {
 	Search SearchTraits
 
 	reads reading
+	// levelless says that none of its functions is a constant.
+	levelless bool
 	// nearModes says that its state-space form holds only to ModeTolerance.
 	nearModes bool
 	// ordered says that its state-space form needs the rows in order, as a stationary term's does.

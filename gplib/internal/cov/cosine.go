@@ -13,6 +13,7 @@ var cosineKind = Kind{
 	Params:     []Spec{frequencySpec, amplitudeSpec},
 	Stationary: true,
 	Search:     SearchTraits{Family: CycleFamily, Optional: true},
+	levelless:  true,
 	latex:      `\cos\left(2\pi\nu_{#}(@-@')\right)`,
 	build: func(l *layout, t *Term) formula {
 		return &cosine{t.Columns, frequencyOf(t), phase(l.features(phaseFeatures)), l.buffer(), l.buffer(), l.buffer()}

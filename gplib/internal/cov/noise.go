@@ -8,10 +8,11 @@ var noiseKind = Kind{
 	Formula:    "sn² between an observation and itself, else 0",
 	Params:     []Spec{{Name: "sn", Role: param.Amplitude, Doc: "standard deviation of the noise"}},
 	Stationary: true, White: true,
-	Search: SearchTraits{Family: NoiseFamily},
-	reads:  noColumns,
-	latex:  `\delta`,
-	build:  func(l *layout, _ *Term) formula { return &noise{l.buffer()} },
+	Search:    SearchTraits{Family: NoiseFamily},
+	reads:     noColumns,
+	levelless: true,
+	latex:     `\delta`,
+	build:     func(l *layout, _ *Term) formula { return &noise{l.buffer()} },
 }
 
 type noise struct{ k buffer }

@@ -11,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -57,6 +58,7 @@ type Problem struct {
 	Covs       []*cov.Covariance // of each latent function; parts of Cov
 	Likelihood *likelihood.Kind
 	Mean       mean.Func
+	Shares     *latent.Shares // added to the mean of a classifier; may be nil
 	Rows       obs.Rows
 
 	Method   string // the name of a kind, or [Auto]

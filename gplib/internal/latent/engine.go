@@ -57,7 +57,7 @@ var (
 
 // cachedSites are those of an earlier theta.
 type cachedSites struct {
-	theta []float64
+	theta, levels []float64
 	sites
 }
 
@@ -74,7 +74,7 @@ func New(p Problem, w *linalg.Worker) *Engine {
 }
 
 // prior returns the prior mean behind site i.
-func (e *Engine) prior(i int) float64 { return e.Mean[i%e.n] }
+func (e *Engine) prior(i int) float64 { return e.Mean[i%e.n] + e.levelOf(i/e.n) }
 
 // Evidence returns the method's approximation to log p(y), or −Inf if theta is
 // beyond its arithmetic.
@@ -84,6 +84,7 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 	}
 	e.theta = append(e.theta[:0], theta...)
 	e.lik = e.likelihoodAt(theta)
+	e.levels = e.Shares.At(theta)
 	if e.Likelihood.ScaleFromNoise {
 		e.moveNoiseToScale()
 	}
@@ -203,6 +204,9 @@ func (e *Engine) recall(theta []float64) (distance float64, found bool) {
 	}
 	if nearest >= 0 {
 		e.copyFrom(e.cache[nearest].sites)
+		for c, earlier := range e.cache[nearest].levels { // sites lie about the prior mean
+			simd.Axpy(e.part(e.nu, c), earlier-e.levels[c], e.part(e.tau, c))
+		}
 	}
 	return least, nearest >= 0
 }
@@ -210,12 +214,13 @@ func (e *Engine) recall(theta []float64) (distance float64, found bool) {
 func (e *Engine) remember(theta []float64) {
 	var r cachedSites
 	if len(e.cache) < cacheSize {
-		r = cachedSites{slices.Clone(theta), newSites(len(e.tau))}
+		r = cachedSites{theta: slices.Clone(theta), sites: newSites(len(e.tau))}
 	} else {
 		r = e.cache[0]
 		e.cache = slices.Delete(e.cache, 0, 1)
 	}
 	copy(r.theta, theta)
+	r.levels = e.levels
 	r.copyFrom(e.sites)
 	e.cache = append(e.cache, r)
 }
@@ -233,8 +238,9 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		}
 	}
 	clear(grad)
-	part := make([]float64, len(grad))
+	part, pulls := make([]float64, len(grad)), make([]float64, len(e.blocks))
 	for c, b := range e.blocks {
+		pulls[c] = simd.Sum(e.part(e.alpha, c)) + simd.Sum(e.part(implicit, c))
 		w, err := e.weights(ctx, c, e.alpha, implicit)
 		if err != nil {
 			return err
@@ -254,7 +260,7 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 			grad[n.place] += n.slope(func(l likelihood.Likelihood) float64 { return e.siteTerm(l, i) })
 		}
 	}
-	return nil
+	return e.Shares.addGradient(ctx, e.theta, pulls, grad)
 }
 
 // contractScaled gives the weights w to the function, and the slopes in the

@@ -96,8 +96,17 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 	}
 }
 
+// withShares gives a classifier the mean that depends on theta.
+func withShares(p Problem) Problem {
+	if p.Likelihood.Support == likelihood.Classes {
+		p.Shares = NewShares(p.Likelihood, p.Covs, p.X, p.Y)
+	}
+	return p
+}
+
 func TestGradient(t *testing.T) {
 	eachProblem(t, 25, "se(l=1.2,sf=2)+linear(c=1,sf=0.3)*noise(sn=1)+noise(sn=0.4)", func(t *testing.T, p Problem, theta []float64) {
+		p = withShares(p)
 		e, grad := New(p, linalg.NewWorker(1)), make([]float64, len(theta))
 		e.Precise()
 		must(e.Evidence(t.Context(), theta))

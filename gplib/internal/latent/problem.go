@@ -36,9 +36,13 @@ type Problem struct {
 	X    cov.Points
 	Y    []float64 // a number, or the index of a class
 	Mean []float64 // the prior mean at each row
+	// Shares, if set, adds a level to the prior mean of each function.
+	Shares *Shares
 	// Known is the variance of each row's known error, or nil. It adds to the
 	// squared scale of a likelihood that takes its scale from the noise.
 	Known []float64
+
+	levels []float64 // of Shares, at the last theta
 }
 
 // Pick returns the problem on some of its rows.

@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -63,6 +65,7 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	s.converged = false
 	s.kept = s.kept[:0]
 	s.lik = s.likelihoodAt(theta)
+	s.moveLevels(s.Shares.At(theta), warm)
 	err := s.set(ctx, s.worker, theta)
 	bound := math.Inf(-1)
 	if err == nil {
@@ -77,11 +80,24 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	return bound, err
 }
 
+// moveLevels takes new levels. Sites lie about the prior mean, so any that are kept move the other way.
+func (s *Sparse) moveLevels(levels []float64, keepSites bool) {
+	if keepSites && levels != nil {
+		back := floats.SubTo(make([]float64, len(levels)), s.levels, levels)
+		for i := range s.Y {
+			tau, nu := s.row(s.sites, i)
+			addPull(nu, tau, back)
+		}
+	}
+	s.levels = levels
+}
+
 // StartFrom makes the next evaluation start from the sites of another engine for the same
 // rows. They belong to the rows, so they suit any inducing points.
 func (s *Sparse) StartFrom(other *Sparse) {
 	if other != nil && other.converged {
 		s.copyFrom(other.sites)
+		s.levels = other.levels
 		s.converged = true
 	}
 }
@@ -129,7 +145,7 @@ func (s *Sparse) start(ctx context.Context) error {
 		tau, nu := s.row(s.sites, i)
 		for c := range size {
 			f[c], tau[c] = s.lik.Guess(s.datum(i, c))
-			f[c], nu[c] = f[c]-s.Mean[i], 0
+			f[c], nu[c] = f[c]-s.Mean[i]-s.levelOf(c), 0
 		}
 		addPull(nu, tau, f)
 	}
@@ -144,6 +160,7 @@ func (s *Sparse) climb(ctx context.Context, warm bool) (float64, error) {
 		}
 	}
 	n := len(s.Y)
+	s.anderson.classes = len(s.Covs)
 	return s.settle(n, true, func(target sites) (float64, error) {
 		s.natural.toPrior()
 		for lo := 0; lo < n; lo += blockRows {
@@ -220,11 +237,15 @@ func (p Problem) row(s sites, i int) (tau, nu []float64) {
 // expect returns E log p(y|f) for row i, and writes its slope and its sites' precisions.
 func (p Problem) expect(lik likelihood.Likelihood, i int, v Vector, slope, tau []float64) float64 {
 	if !p.coupled() {
-		x := lik.Expect(p.datum(i, 0), p.Mean[i]+v.Mean[0], v.Cov[0]+v.Noise[0])
+		x := lik.Expect(p.datum(i, 0), p.Mean[i]+p.levelOf(0)+v.Mean[0], v.Cov[0]+v.Noise[0])
 		slope[0], tau[0] = x.Slope, max(x.Precision, minPrecision)
 		return x.Value
 	}
-	value := likelihood.ExpectSoftmax(int(p.Y[i]), v.Mean, v.Noisy(), tau)
+	f := v.Mean
+	if p.levels != nil {
+		f = floats.AddTo(slope, f, p.levels) // slope is free until it is written
+	}
+	value := likelihood.ExpectSoftmax(int(p.Y[i]), f, v.Noisy(), tau)
 	for c, share := range tau {
 		slope[c], tau[c] = p.datum(i, c).Y-share, max(share, minPrecision)
 	}

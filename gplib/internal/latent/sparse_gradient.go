@@ -22,11 +22,15 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		inner = append(inner, linalg.New(m, m))
 	}
 	neighbours := s.neighbours(s.theta, likelihood.LogStep)
+	pulls := make([]float64, s.size)
 	for lo := 0; lo < len(s.Y); lo += blockRows {
 		if _, err := s.visit(ctx, lo, s.anderson.target); err != nil {
 			return err
 		}
 		s.addLikelihoodSlopes(lo, neighbours, grad)
+		for i := range s.rows {
+			simd.Axpy(pulls, 1, s.slopes.Row(i))
+		}
 		x := s.X.Slice(lo, lo+s.rows)
 		bar := bars.View(0, 0, s.rows, m)
 		diagonal := diagonal.View(0, 0, s.rows, s.rows)
@@ -68,7 +72,7 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		}
 		simd.Axpy(grad, -0.5, part)
 	}
-	return nil
+	return s.Shares.addGradient(ctx, s.theta, pulls, grad)
 }
 
 // addSlopes adds function c's share of V̄ to bar, and of ∂F/∂Kᵢᵢ to diagonal.

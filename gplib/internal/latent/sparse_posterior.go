@@ -30,7 +30,7 @@ func SolveSparse(ctx context.Context, w *linalg.Worker, p Problem, z cov.Points,
 		return nil, ErrUnstable
 	}
 	loss, err := s.Loss(ctx)
-	return &SparsePosterior{p, outcome{bound, s.steps, "sweep", s.converged}, s.inducing, loss}, err
+	return &SparsePosterior{s.Problem, outcome{bound, s.steps, "sweep", s.converged}, s.inducing, loss}, err
 }
 
 // Loss estimates the nats that the last Evidence lost to the variance that the inducing points miss.

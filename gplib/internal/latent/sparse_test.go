@@ -20,6 +20,7 @@ func eachSparseProblem(t *testing.T, n int, source string, test func(t *testing.
 
 func TestSparseAtEveryRowIsDense(t *testing.T) {
 	eachSparseProblem(t, 20, "matern32(l=1.2,sf=2)", func(t *testing.T, p Problem, theta []float64) {
+		p = withShares(p)
 		ctx, w, at := t.Context(), linalg.NewWorker(1), cov.Points{{0.5, 3, 8}}
 		dense, sparse := must(Solve(ctx, w, p, theta)), must(SolveSparse(ctx, w, p, p.X, theta))
 		near(t, "the bound", sparse.LogEvidence(), dense.LogEvidence(), 1e-6)
@@ -45,7 +46,7 @@ func TestSparseAtEveryRowIsDense(t *testing.T) {
 
 func TestSparseGradient(t *testing.T) {
 	eachSparseProblem(t, blockRows+20, "se(l=1.2,sf=2)+noise(sn=0.4)", func(t *testing.T, p Problem, theta []float64) {
-		s, grad := NewSparse(p, cov.Points{{0.5, 2, 3, 4, 5.5}}, linalg.NewWorker(1)), make([]float64, len(theta))
+		s, grad := NewSparse(withShares(p), cov.Points{{0.5, 2, 3, 4, 5.5}}, linalg.NewWorker(1)), make([]float64, len(theta))
 		s.Precise()
 		must(s.Evidence(t.Context(), theta))
 		must(0, s.Gradient(t.Context(), grad))

@@ -39,6 +39,8 @@ type Kind struct {
 
 	// Centre is the default prior mean. Without one, that is 0.
 	Centre Centre
+	// Levels, which a kind for classes has, returns the prior mean of each latent function for the classes' shares.
+	Levels func(shares []float64) []Level
 	// Method names the dense method that suits the observations best, unless the kind is conjugate.
 	Method func(y []float64) string
 	// Overdispersed, if set, is the advice for a y that varies more than the density allows.

@@ -8,6 +8,7 @@ var logit = Kind{
 	Support:    Classes,
 	Link:       classLink,
 	LogConcave: true,
+	Levels:     logitLevels,
 	Method:     always("ep"), // the best calibrated, as docs/classification.md measures them
 	New:        func([]float64) Density { return logitDensity{} },
 }

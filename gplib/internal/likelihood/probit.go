@@ -8,6 +8,7 @@ var probit = Kind{
 	Support:    Classes,
 	Link:       classLink,
 	LogConcave: true,
+	Levels:     probitLevels,
 	Method:     always("ep"), // the best calibrated, as docs/classification.md measures them
 	New:        func([]float64) Density { return probitDensity{} },
 }

@@ -7,6 +7,7 @@ var softmax = Kind{
 	Link:       classLink,
 	LogConcave: true,
 	PerClass:   true,
+	Levels:     softmaxLevels,
 	Method:     always("variational"), // the best calibrated, as docs/classification.md measures them
 	New:        func([]float64) Density { return softmaxDensity{} },
 }

@@ -24,6 +24,7 @@ var Catalog = []*Kind{
 	&constant,
 	&linear,
 	&quadratic,
+	&shares,
 }
 
 // A Kind is all that the rest of the library knows of a mean. The mean is the sum
@@ -37,6 +38,8 @@ type Kind struct {
 	Settle func(Data) State
 	// Follows makes a model settle the constant again when it gains rows.
 	Follows bool
+	// Shares gives each function of a classifier the level at which the prior has the classes' shares.
+	Shares bool
 
 	// Params, if set, are the curve's. Each needs a start, and its key begins with [KeyPrefix].
 	Params func(Data) []param.Param
@@ -76,13 +79,25 @@ func Find(name string) (*Kind, error) {
 	return Catalog[k], err
 }
 
-// Default returns the kind for a user who names none. With a function of the
-// user's, or a likelihood that has no centre, it adds nothing.
-func Default(hasCentre, hasFunction bool) *Kind {
-	if hasCentre && !hasFunction {
-		return &centre
+// A Setting is what decides the mean for a user who names none.
+type Setting struct {
+	Function     bool // the user gave one
+	CarriesLevel bool // the covariance allows for not knowing the level
+	Classes      bool
+}
+
+// Default returns the kind for a user who names none. It adds nothing to a function
+// of the user's, and integrates out a level that the covariance would take as known.
+func Default(s Setting) *Kind {
+	switch {
+	case s.Function:
+		return &zero
+	case !s.CarriesLevel:
+		return &constant
+	case s.Classes:
+		return &shares
 	}
-	return &zero
+	return &centre
 }
 
 // A Func is the prior mean of a model.
@@ -181,21 +196,20 @@ func (f Func) Describe(centre string) string {
 	switch {
 	case f.User == nil:
 		return own
-	case f.Kind == Default(true, true):
+	case f.Kind == &zero:
 		return "a Go function"
 	}
 	return "a Go function plus " + own
 }
 
-// Label names the mean among others, or is "" for the default.
-func (f Func) Label(hasCentre bool) string {
-	usual := f.Kind == Default(hasCentre, f.User != nil)
+// Label names the mean among others, or is "" for one that is usual and adds no term.
+func (f Func) Label() string {
 	switch {
-	case f.User != nil && usual:
+	case f.User != nil && f.Kind == &zero:
 		return "function"
 	case f.User != nil:
 		return "function plus " + f.Kind.Name
-	case usual || f.Kind == Default(true, false):
+	case f.Kind == &centre || f.Kind == &shares:
 		return ""
 	}
 	return f.Kind.Name

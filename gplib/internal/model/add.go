@@ -26,6 +26,7 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 		return f.With(findings), nil
 	}
 	p.Rows = rows
+	p.shares = p.newShares()
 	if p.Mean.Kind.Follows {
 		data, err := meanData(p.Likelihood.Kind, p.Cov, rows, p.Mean.User)
 		if err != nil {
@@ -37,7 +38,7 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Estimate{Problem: &p, Result: f.Result, Findings: f.Findings.Join(findings)}
+	e := &Estimate{Problem: &p, Result: f.Result, Findings: f.Found().Join(findings)}
 	if f.Chains != nil {
 		chains := *f.Chains
 		chains.LogEvidence += posterior.LogEvidence() - f.Posterior.LogEvidence()

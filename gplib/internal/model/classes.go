@@ -37,7 +37,7 @@ func (f *Fit) predictClasses(ctx context.Context, q Query) (*Predictive, error) 
 				return nil, err
 			}
 			values, err := prior(cov.Target{X: x}, lo, theta)
-			addPriorMean(vectors, values)
+			addPriorMean(vectors, values, f.shares.At(theta))
 			return vectors, err
 		},
 		func(first int, vectors [][]latent.Vector) error { return s.add(ctx, first, vectors) })
@@ -49,15 +49,19 @@ func (f *Fit) leftOutClasses(ctx context.Context, q Query, prior []float64) (*Pr
 	if err != nil {
 		return nil, err
 	}
-	addPriorMean(vectors, prior)
+	addPriorMean(vectors, prior, f.shares.At(f.Theta))
 	q.Brief = true
 	s := f.newClassSummary(q, []Draw{{Theta: f.Theta, Weight: 1}})
 	return s.Predictive, s.add(ctx, 0, [][]latent.Vector{vectors})
 }
 
-func addPriorMean(vectors []latent.Vector, prior []float64) {
+// addPriorMean adds what the functions share at each point and, if there are several, the level of each.
+func addPriorMean(vectors []latent.Vector, prior, levels []float64) {
 	for i, v := range prior {
 		floats.AddConst(v, vectors[i].Mean)
+		if len(levels) > 1 {
+			floats.Add(vectors[i].Mean, levels)
+		}
 	}
 }
 

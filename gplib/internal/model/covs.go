@@ -91,7 +91,7 @@ func bindCov(s Spec, l *likelihood.Kind, x cov.Points) (*cov.Covariance, error) 
 		return nil, placeIn(err, s.Cov, 0)
 	}
 	c.Source = s.Cov
-	return c, nil
+	return c.Unpinned(s.Unpinned), nil
 }
 
 // functionCovs returns the covariance of each of so many latent functions.

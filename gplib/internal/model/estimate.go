@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -51,7 +52,16 @@ func (p *Problem) LikelihoodAt(theta []float64) likelihood.Likelihood {
 }
 
 // PriorMean returns the mean at some points, at the best parameters and without its polynomial.
-func (e *Estimate) PriorMean(x cov.Points) ([]float64, error) { return e.Mean.At(x, e.Theta) }
+func (e *Estimate) PriorMean(x cov.Points) ([]float64, error) { return e.priorMean(x, e.Theta) }
+
+// priorMean leaves out the levels of a function for each class, which differ between them.
+func (p *Problem) priorMean(x cov.Points, theta []float64) ([]float64, error) {
+	values, err := p.Mean.At(x, theta)
+	if levels := p.shares.At(theta); len(levels) == 1 {
+		floats.AddConst(levels[0], values)
+	}
+	return values, err
+}
 
 // PriorSD returns the root mean prior variance of a node over a sample of the data.
 func (e *Estimate) PriorSD(n *cov.Node) float64 {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
@@ -23,7 +24,8 @@ type Fit struct {
 	Solver    *infer.Solver
 	Posterior infer.Posterior // at the best parameters
 
-	fingerprint []float64 // what the user's Go functions gave when the posterior was made
+	fingerprint []float64       // what the user's Go functions gave when the posterior was made
+	later       func() []string // warnings that are found when they are first read; may be nil
 }
 
 // NewFit is the one constructor of a fit. It conditions on the data at the estimate's theta.
@@ -59,6 +61,10 @@ const collectRows = 1500
 // Fit finds the parameters, and conditions on the data. Any chains run on the cluster.
 func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
+	copies := p.copies()
+	if manyCopies(copies, p.Len()) {
+		return p.fitWithout(ctx, copies, on)
+	}
 	search, err := p.search()
 	if err != nil {
 		return nil, err
@@ -68,6 +74,9 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 		return nil, err
 	}
 	e := &Estimate{Problem: p, Result: *result, Findings: Findings{Warnings: p.warnings}}
+	if e.misledBy(copies) {
+		return p.fitWithout(ctx, copies, on)
+	}
 	jitterShare := solver.Absorb(e.Theta)
 	if jitterShare > 0.5 && !dist.Constant(p.Rows.Y) {
 		e.Findings.Note("the noise is as small as rounding allows beside the prior sd; " +
@@ -127,6 +136,21 @@ func (f *Fit) With(more Findings) *Fit {
 	return &with
 }
 
+// WithLater returns the fit with warnings that are not looked for until they are read.
+func (f *Fit) WithLater(warnings func() []string) *Fit {
+	with := *f
+	with.later = sync.OnceValue(warnings)
+	return &with
+}
+
+// Found returns all the findings about the estimate.
+func (f *Fit) Found() Findings {
+	if f.later == nil {
+		return f.Findings
+	}
+	return f.Findings.Join(Findings{Warnings: f.later()})
+}
+
 // LogEvidence returns log p(y | x). With chains, the parameters are integrated out.
 func (f *Fit) LogEvidence() float64 {
 	if f.Chains != nil {
@@ -153,7 +177,7 @@ func (f *Fit) BIC() float64 {
 
 // Warnings returns those of the estimate, and then those of its posterior.
 func (f *Fit) Warnings() []string {
-	return slices.Concat(f.Findings.Warnings, f.Posterior.Describe().Doubts, f.Posterior.Warnings())
+	return slices.Concat(f.Found().Warnings, f.Posterior.Describe().Doubts, f.Posterior.Warnings())
 }
 
 // Objective returns the free parameters and a new engine, to look at the evidence near the fit.

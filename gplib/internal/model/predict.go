@@ -26,13 +26,15 @@ func (f *Fit) Predict(ctx context.Context, q Query) (*Predictive, error) {
 	draws := f.Draws(q.Draws)
 	s := f.newNumberSummary(q, draws)
 	known := q.Extras.Variances()
+	share := f.sharingNoise(q.X)
 	err := f.eachMarginals(ctx, cov.Target{Cov: f.Cov, X: q.X}, f.meanAt, draws, func(first int, parts []cov.Marginals) {
+		s.addLatent(first, parts)
+		share(first, parts)
 		for _, part := range parts {
 			if known != nil {
 				floats.Add(part.Noise, known[first:][:len(part.Noise)])
 			}
 		}
-		s.addLatent(first, parts)
 		s.addObserved(first, parts)
 	})
 	return s.Predictive, err
@@ -112,14 +114,16 @@ func inBatches[T any](ctx context.Context, f *Fit, draws []Draw, n, batch int,
 // An offset is what the prior mean adds to a target under theta.
 type offset func(t cov.Target, theta []float64) ([]float64, error)
 
-func (f *Fit) meanAt(t cov.Target, theta []float64) ([]float64, error) { return f.Mean.At(t.X, theta) }
+func (f *Fit) meanAt(t cov.Target, theta []float64) ([]float64, error) {
+	return f.priorMean(t.X, theta)
+}
 
-// forDraws evaluates an offset once for a batch, unless the mean has parameters.
+// forDraws evaluates an offset once for a batch, unless the mean depends on theta.
 func (f *Fit) forDraws(at offset) func(t cov.Target, first int, theta []float64) ([]float64, error) {
 	var values []float64
 	batch := -1
 	return func(t cov.Target, first int, theta []float64) (_ []float64, err error) {
-		if first != batch || len(f.Mean.Params) > 0 {
+		if first != batch || len(f.Mean.Params) > 0 || f.shares != nil {
 			batch = first
 			values, err = at(t, theta)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
@@ -30,6 +31,7 @@ type Problem struct {
 	Params []param.Param
 
 	covs     []*cov.Covariance // of each latent function
+	shares   *latent.Shares    // a part of the mean that depends on the covariance; may be nil
 	warnings []string
 }
 
@@ -68,12 +70,21 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 	if l.PerClass {
 		functions = len(r.Spec.Classes)
 	}
-	return &Problem{
+	p := &Problem{
 		Spec: r.Spec, Rows: rows, Cov: c, Likelihood: l, Mean: m,
 		Params:   fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params)}.Params(),
 		covs:     functionCovs(c, m.Trend, functions),
 		warnings: slices.Concat(r.Warnings, c.Warnings, repeats, limits),
-	}, nil
+	}
+	p.shares = p.newShares()
+	return p, nil
+}
+
+func (p *Problem) newShares() *latent.Shares {
+	if !p.Mean.Kind.Shares {
+		return nil
+	}
+	return latent.NewShares(p.Likelihood.Kind, p.covs, p.Rows.X, p.Rows.Y)
 }
 
 // checkPoints refuses levels that the covariance cannot tell apart, or does not know.
@@ -128,12 +139,17 @@ func checkExtras(extras obs.Extras, l *likelihood.Kind) error {
 
 // newMean returns the spec's mean, whose parameters begin at theta[first].
 func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, err error) {
-	m = mean.Func{Kind: mean.Default(l.Centre.Of != nil, s.Functions.Mean != nil), First: first, User: s.Functions.Mean}
+	classes := l.Support == likelihood.Classes
+	usual := mean.Default(mean.Setting{Function: s.Functions.Mean != nil, CarriesLevel: c.CarriesLevel(), Classes: classes})
+	m = mean.Func{Kind: usual, First: first, User: s.Functions.Mean}
 	if s.Mean != "" {
 		m.Kind, err = mean.Find(s.Mean)
 		if err != nil {
 			return m, err
 		}
+	}
+	if m.Kind.Shares && !classes {
+		return m, fmt.Errorf("the mean %q is for classes, not for the %s likelihood; leave it out", m.Kind.Name, l.Name)
 	}
 	if m.Kind.Params != nil || m.Kind.Settle != nil && state == nil {
 		data, err := meanData(l, c, rows, m.User)
@@ -173,7 +189,7 @@ func (p *Problem) Request() Request {
 // inference returns the problem as an engine sees it.
 func (p *Problem) inference() infer.Problem {
 	return infer.Problem{
-		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Rows: p.Rows,
+		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Shares: p.shares, Rows: p.Rows,
 		Method: p.Spec.Method, Inducing: p.Spec.Inducing, Thorough: p.Spec.Thorough,
 	}
 }

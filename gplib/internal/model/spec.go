@@ -37,6 +37,11 @@ type Spec struct {
 	Draws     int // from each chain; 0 for as many as suit the size
 	Seed      uint64
 
+	// SharedNoise is the correlation between the noise of a new row and that of a row with the same x.
+	SharedNoise float64 `json:",omitempty"`
+	// Unpinned names parameters that are fitted although a rule would pin them, as they were in a saved model.
+	Unpinned []string `json:",omitempty"`
+
 	Functions Functions `json:"-"`
 }
 

@@ -75,7 +75,7 @@ func (s *searcher) rank(ctx context.Context, request model.Request, fits []gramm
 	var failures []error
 	for _, f := range fits {
 		form := s.grammar.String(f.Form)
-		fitted, err := fitOf(progress.With(ctx, nil), request, form, f.Form)
+		fitted, fair, err := s.finalFit(progress.With(ctx, nil), request, form, f.Form)
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", form, err))
 			continue
@@ -90,6 +90,7 @@ func (s *searcher) rank(ctx context.Context, request model.Request, fits []gramm
 			Sentences: s.grammar.Sentences(f.Form), Fitted: s.grammar.Params(f.Form),
 			LogEvidence: f.LogEvidence, Evidence: fitted.Evidence(), BIC: final.BIC(f), RMSE: rmse,
 		}
+		f.LogEvidence = fair
 		final.Record(f)
 		r.forms = list.First(final.Ranked(), most)
 		if len(r.forms) > 0 && s.grammar.String(r.forms[0].Form) == form {
@@ -102,8 +103,30 @@ func (s *searcher) rank(ctx context.Context, request model.Request, fits []gramm
 	for _, err := range failures {
 		r.Findings.Warn("left out %v", err)
 	}
-	r.Rows = list.Map(r.forms, func(f grammar.Fitted) Candidate { return rows[s.grammar.String(f.Form)] })
+	row := func(f grammar.Fitted) Candidate { return rows[s.grammar.String(f.Form)] }
+	first := row(r.forms[0])
+	r.forms = list.Filter(r.forms, func(f grammar.Fitted) bool { return row(f).BIC >= first.BIC })
+	slices.SortStableFunc(r.forms, func(a, b grammar.Fitted) int { return cmp.Compare(row(a).BIC, row(b).BIC) })
+	r.Rows = list.Map(r.forms, row)
 	return r, nil
+}
+
+// finalFit returns a form's fit under the mean that the user would get, and the evidence by which
+// to choose it. That does not charge a form for integrating out a level which the others take as known.
+func (s *searcher) finalFit(ctx context.Context, r model.Request, source string, f grammar.Form) (_ *model.Fit, fair float64, err error) {
+	tried, err := fitOf(ctx, r, source, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	if s.askedMean != "" || tried.Mean.User != nil || tried.Cov.CarriesLevel() {
+		return tried, tried.LogEvidence(), nil
+	}
+	r.Spec.Mean = ""
+	fitted, err := fitOf(ctx, r, source, f)
+	if err != nil {
+		return nil, 0, err
+	}
+	return fitted, max(tried.LogEvidence(), fitted.LogEvidence()), nil
 }
 
 // review says how the search ended, and what to doubt.

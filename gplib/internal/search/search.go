@@ -18,6 +18,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/task"
@@ -62,6 +63,7 @@ type searcher struct {
 	Options
 	all, part model.Request // the data, and the rows on which forms are tried
 	series    int           // the column to backtest along, or −1
+	askedMean string        // the user's, or ""
 
 	grammar  *grammar.Grammar
 	frontier *grammar.Frontier
@@ -92,10 +94,13 @@ func newSearcher(r model.Request, o Options) *searcher {
 		budget, breadth = thoroughCandidates, thoroughBreadth
 		r.Spec.Thorough = false // it means more forms, not more starts for each
 	}
+	// Forms are tried under one mean, or those that integrate their level out would be charged for it and the rest not.
+	askedMean := r.Spec.Mean
+	r.Spec.Mean = cmp.Or(askedMean, mean.Default(mean.Setting{Function: r.Spec.Functions.Mean != nil, CarriesLevel: true}).Name)
 	o.Budget = cmp.Or(o.Budget, budget)
 	inputs, unused := describeInputs(r)
 	s := &searcher{
-		Options: o, all: r, part: r, series: seriesColumn(r, inputs),
+		Options: o, all: r, part: r, series: seriesColumn(r, inputs), askedMean: askedMean,
 		clues: map[string][]fit.Clue{}, rmse: map[string]float64{}, warnings: unused,
 	}
 	if n > wholeRows {

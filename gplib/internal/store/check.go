@@ -31,6 +31,8 @@ func (m *Model) check() error {
 	switch {
 	case !agree:
 		return Damaged("its columns do not agree")
+	case m.SharedNoise < 0 || m.SharedNoise >= 1:
+		return Damaged("its shared noise is not a correlation")
 	case m.Mean.Trend != nil && !m.Mean.Trend.valid(len(m.Inputs)):
 		return Damaged("its mean function is not valid")
 	case !slices.Contains(methods, m.Method) || !slices.Contains(methods, m.Fit.Method) || model.Optimizers[m.Fit.Optimizer] == nil:

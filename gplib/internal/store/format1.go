@@ -33,7 +33,7 @@ func (m *Model) upgrade(ctx context.Context, version int, given model.Functions)
 	}
 	m.Mean.Function = m.Mean.Name == "function"
 	if m.Mean.Function {
-		m.Mean.Name = mean.Default(true, true).Name
+		m.Mean.Name = mean.Default(mean.Setting{Function: true}).Name
 	}
 	if m.Likelihood == "" {
 		return nil

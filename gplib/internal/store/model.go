@@ -14,24 +14,25 @@ import (
 
 // A Model is a fit in a file: without the n×n factor, which one factorisation brings back.
 type Model struct {
-	Kind       modelfile.Kind       `json:"kind"`
-	Cov        string               `json:"cov"`
-	Parameters map[string][]float64 `json:"parameters"`
-	UserTerms  []string             `json:"user_terms,omitempty"`
-	Likelihood string               `json:"likelihood,omitempty"` // unless it is the default
-	Classes    []string             `json:"classes,omitempty"`    // which y indexes
-	Mean       Mean                 `json:"mean"`
-	Method     string               `json:"method"`
-	Evidence   float64              `json:"log_evidence"` // at the parameters
-	Fit        Settings             `json:"fit"`
-	Warnings   []string             `json:"warnings,omitempty"`
-	Notes      []string             `json:"notes,omitempty"`
-	Output     string               `json:"output"`
-	Inputs     []Input              `json:"inputs"`
-	Y          []float64            `json:"y"`
-	Extras     obs.Extras           `json:"extras,omitempty"`
-	Inducing   *Inducing            `json:"inducing,omitempty"`
-	Chains     *Chains              `json:"chains,omitempty"`
+	Kind        modelfile.Kind       `json:"kind"`
+	Cov         string               `json:"cov"`
+	Parameters  map[string][]float64 `json:"parameters"`
+	UserTerms   []string             `json:"user_terms,omitempty"`
+	Likelihood  string               `json:"likelihood,omitempty"` // unless it is the default
+	Classes     []string             `json:"classes,omitempty"`    // which y indexes
+	Mean        Mean                 `json:"mean"`
+	SharedNoise float64              `json:"shared_noise,omitempty"`
+	Method      string               `json:"method"`
+	Evidence    float64              `json:"log_evidence"` // at the parameters
+	Fit         Settings             `json:"fit"`
+	Warnings    []string             `json:"warnings,omitempty"`
+	Notes       []string             `json:"notes,omitempty"`
+	Output      string               `json:"output"`
+	Inputs      []Input              `json:"inputs"`
+	Y           []float64            `json:"y"`
+	Extras      obs.Extras           `json:"extras,omitempty"`
+	Inducing    *Inducing            `json:"inducing,omitempty"`
+	Chains      *Chains              `json:"chains,omitempty"`
 
 	Errors []float64 `json:"errors,omitempty"` // in format 1 only
 }
@@ -93,18 +94,19 @@ type Chains struct {
 func NewModel(f *model.Fit) Model {
 	spec := f.Spec
 	m := Model{
-		Kind:       modelfile.Model,
-		Cov:        spec.Cov,
-		Parameters: ByKey(f.Params, f.Theta),
-		Classes:    spec.Classes,
-		Mean:       Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: (*Trend)(f.Mean.Trend), Function: f.Mean.User != nil},
-		Method:     f.Solver.Method,
-		Evidence:   f.Posterior.LogEvidence(),
+		Kind:        modelfile.Model,
+		Cov:         spec.Cov,
+		Parameters:  ByKey(f.Params, f.Theta),
+		Classes:     spec.Classes,
+		Mean:        Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: (*Trend)(f.Mean.Trend), Function: f.Mean.User != nil},
+		SharedNoise: spec.SharedNoise,
+		Method:      f.Solver.Method,
+		Evidence:    f.Posterior.LogEvidence(),
 		Fit: Settings{
 			Method: spec.Method, Optimizer: spec.Optimizer, Thorough: spec.Thorough,
 			Bayes: spec.Bayes, Draws: spec.Draws, Seed: spec.Seed, Evaluations: f.Evaluations,
 		},
-		Warnings: f.Findings.Warnings,
+		Warnings: f.Found().Warnings,
 		Notes:    f.Findings.Notes,
 		Output:   spec.Output,
 		Inputs:   NewInputs(spec.Columns, f.Rows.X),

@@ -104,7 +104,7 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 		Cov: m.Cov, Likelihood: m.Likelihood, Mean: m.Mean.Name,
 		Columns: columns, Output: m.Output, Classes: m.Classes,
 		Method: m.Fit.Method, Optimizer: m.Fit.Optimizer, Thorough: m.Fit.Thorough,
-		Bayes: m.Fit.Bayes, Draws: m.Fit.Draws, Seed: m.Fit.Seed, Functions: given,
+		Bayes: m.Fit.Bayes, Draws: m.Fit.Draws, Seed: m.Fit.Seed, SharedNoise: m.SharedNoise, Functions: given,
 	}
 	switch z := m.Inducing; {
 	case z != nil && z.Given:
@@ -113,7 +113,27 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 		spec.Inducing.Count = z.Count
 	}
 	rows := obs.Rows{X: x, Y: m.Y, Extras: m.Extras, Index: list.Indices(len(m.Y))}
-	return model.Restore(model.Request{Spec: spec, Rows: rows}, &mean.State{Constant: m.Mean.Constant, Trend: (*cov.Trend)(m.Mean.Trend)})
+	state := &mean.State{Constant: m.Mean.Constant, Trend: (*cov.Trend)(m.Mean.Trend)}
+	p, err := model.Restore(model.Request{Spec: spec, Rows: rows}, state)
+	if err != nil {
+		return nil, err
+	}
+	spec.Unpinned = m.unpinned(p.Cov)
+	if spec.Unpinned == nil {
+		return p, nil
+	}
+	return model.Restore(model.Request{Spec: spec, Rows: rows}, state)
+}
+
+// unpinned names the amplitudes and weights that are pinned in c, but that the file has as fitted.
+func (m *Model) unpinned(c *cov.Covariance) (names []string) {
+	for _, p := range c.Params {
+		saved, k := m.Parameters[p.Key], max(0, p.Element)
+		if p.Pinned && p.Role.Power() != 0 && k < len(saved) && saved[k] != p.Value {
+			names = append(names, p.String())
+		}
+	}
+	return names
 }
 
 // checkFunctions says which Go functions the model needs and was not given.
