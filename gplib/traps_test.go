@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
@@ -198,17 +200,18 @@ func TestReadingsThatAgreeByChanceAreKept(t *testing.T) {
 
 // Rows in tight families, whose members agree, show a detail that no few inducing points can hold.
 func TestTheSparseMethodIsNoWorseThanALine(t *testing.T) {
+	const columns = 3
 	random := rand.New(rand.NewPCG(4, 4))
 	var x [][]float64
 	var y []float64
-	for _, centre := range scatter(random, 400, 4) {
+	for _, centre := range scatter(random, 800, columns) {
 		level := centre[0] + 1.5*random.NormFloat64()
-		for _, d := range scatter(random, 4, 5) {
-			x = append(x, []float64{centre[0] + d[0]/100, centre[1] + d[1]/100, centre[2] + d[2]/100, centre[3] + d[3]/100})
-			y = append(y, level+d[4]/20)
+		for _, d := range scatter(random, 3, columns) {
+			x = append(x, floats.AddScaledTo(d, centre, 0.001, d))
+			y = append(y, level+0.05*random.NormFloat64())
 		}
 	}
-	at := scatter(random, 200, 4)
+	at := scatter(random, 200, columns)
 	var truth []float64
 	for _, p := range at {
 		truth = append(truth, p[0])
