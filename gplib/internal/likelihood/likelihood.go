@@ -12,6 +12,7 @@ var Catalog = []*Kind{
 	&gaussian,
 	&student,
 	&poisson,
+	&negbin,
 	&probit,
 	&logit,
 	&softmax,

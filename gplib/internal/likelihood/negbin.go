@@ -1,0 +1,85 @@
+package likelihood
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+var negbin = Kind{
+	Name:    "negbin",
+	Doc:     "a count whose mean μ is exp f, and whose variance is μ + μ²/size",
+	Support: Counts,
+	Link:    logLink,
+	Params: []Spec{{
+		Name: "size", Doc: "a size", Start: 5, Lo: 0.001, Hi: 1e6,
+		AtMost: `the counts vary no more than a Poisson's, so "poisson" would serve`,
+	}},
+	LogConcave: true,
+	Centre:     countCentre,
+	Method:     countMethod,
+	New: func(psi []float64) Density {
+		return negbinDensity{size: psi[0], logSize: math.Log(psi[0]), logGammaSize: logGamma(psi[0])}
+	},
+}
+
+// negbinDensity is p(y|f) = Γ(y + size)/(Γ(size) y!) pʸ (1 − p)^size, with p = μ/(μ + size).
+type negbinDensity struct{ size, logSize, logGammaSize float64 }
+
+// logCoefficient returns the part of log p(y|f) that does not depend on f.
+func (n negbinDensity) logCoefficient(y float64) float64 {
+	if y < 1000 {
+		return logGamma(y+n.size) - logFactorial(y) - n.logGammaSize
+	}
+	// Stirling's series for the difference, which would lose its digits to two large terms.
+	a, d := y+1, n.size-1
+	return (a-0.5)*math.Log1p(d/a) + d*math.Log(a+d) - d - d/(12*a*(a+d)) - n.logGammaSize
+}
+
+// inF returns the rest: y successes and size failures under the logit of f − log size.
+func (n negbinDensity) inF(y, f float64) Taylor {
+	u := f - n.logSize
+	small := math.Exp(-math.Abs(u))
+	p, q := 1/(1+small), small/(1+small)
+	if u < 0 {
+		p, q = q, p
+	}
+	value := y*min(u, 0) - n.size*max(u, 0) - (y+n.size)*math.Log1p(small)
+	bend := -(y + n.size) * p * q
+	return Taylor{Value: value, D1: y*q - n.size*p, D2: bend, D3: bend * (q - p)}
+}
+
+func (n negbinDensity) Log(d Datum, f float64) Taylor {
+	t := n.inF(d.Y, f)
+	t.Value += n.logCoefficient(d.Y)
+	return t
+}
+
+func (n negbinDensity) Knee(d Datum) (centre, width float64) {
+	return math.Log(d.Y + 1), 1.5 * math.Sqrt(1/(d.Y+1)+1/(n.size+1))
+}
+
+func (n negbinDensity) Guess(d Datum) (f, precision float64) {
+	return math.Log(d.Y + 0.3), 1 / (1/(d.Y+0.3) + 1/n.size)
+}
+
+// expect is the usual quadrature, with the coefficient taken out of its loop.
+func (n negbinDensity) expect(d Datum, mean, variance float64) (e Expected) {
+	for f, w := range normalNodes(n, d, mean, math.Sqrt(variance)) {
+		e.add(w, n.inF(d.Y, f))
+	}
+	e.Value += n.logCoefficient(d.Y)
+	return e
+}
+
+func (n negbinDensity) Moments(mean, variance, _ float64) (float64, float64) {
+	expected, ofRate := rateMoments(mean, variance)
+	return expected, expected + ofRate + (expected*expected+ofRate)/n.size
+}
+
+func (n negbinDensity) CDF(d Datum, f float64) float64 {
+	if d.Y < 0 {
+		return 0
+	}
+	return mathext.RegIncBeta(n.size, d.Y+1, n.size/(n.size+rate(f)))
+}
