@@ -22,6 +22,8 @@ import (
 //   - "student": f plus Student's t, scaled by the noise, so that outliers are
 //     ignored. Its degrees of freedom are fitted; "student(df=4)" fixes them.
 //   - "poisson": a count whose rate is exp f.
+//   - "negbin": a count whose mean μ is exp f and whose variance is μ + μ²/size.
+//     The size is fitted; "negbin(size=2)" fixes it.
 //   - "probit", the default of [Classify] for two classes, and "logit": the second
 //     class has probability Φ(f), or 1/(1 + exp(−f)).
 //   - "softmax", the default for more: each class has a function, and a

@@ -79,7 +79,7 @@ func (o *meanObjective) evaluate(ctx context.Context, theta []float64) (fit.Engi
 	var f fit.Problem
 	engine.Equip(&f, false)
 	objective := f.Engine(o.worker)
-	value, err := objective.Evidence(ctx, theta)
+	value, err := objective.Evidence(ctx, theta[:o.problem.Mean.First])
 	return objective, value, err
 }
 
@@ -92,10 +92,10 @@ func (o *meanObjective) Evidence(ctx context.Context, theta []float64) (value fl
 // Gradient takes the mean's part by central differences. Under Gaussian noise the
 // evidence is quadratic in the mean, so only the bend of the mean's own curve errs.
 func (o *meanObjective) Gradient(ctx context.Context, grad []float64) error {
-	if err := o.last.Gradient(ctx, grad); err != nil {
+	mean := o.problem.Mean
+	if err := o.last.Gradient(ctx, grad[:mean.First]); err != nil {
 		return err
 	}
-	mean := o.problem.Mean
 	for k, p := range mean.Params {
 		i := mean.First + k
 		step := 1e-4

@@ -16,7 +16,7 @@ var poisson = Kind{
 	LogConcave:    true,
 	Centre:        countCentre,
 	Method:        countMethod,
-	Overdispersed: `the counts seem to vary more than a Poisson's (overdispersion); add "+noise"`,
+	Overdispersed: `the counts seem to vary more than a Poisson's (overdispersion); use "negbin", or add "+noise"`,
 	New:           func([]float64) Density { return poissonDensity{} },
 }
 

@@ -1,0 +1,251 @@
+package gplib_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distmv"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
+
+// These tests walk the catalogs, so a new member is covered as soon as it is listed.
+
+// A combination is one likelihood, method and mean, with data that suit them.
+type combination struct {
+	likelihood *likelihood.Kind
+	method     *infer.Kind
+	mean       *mean.Kind
+	x, y       []float64
+}
+
+func combine(t *testing.T, l *likelihood.Kind, method *infer.Kind, m *mean.Kind, n int) combination {
+	c := combination{likelihood: l, method: method, mean: m, x: steps(n, 6/float64(n))}
+	switch {
+	case l.PerClass:
+		c.y = each(steps(n, 1), func(i float64) float64 { return math.Mod(math.Floor(i/2), 3) })
+	case l.Support == likelihood.Classes:
+		c.y = each(steps(n, 1), func(i float64) float64 { return math.Mod(math.Floor(i/3), 2) })
+	case l.Support == likelihood.Counts:
+		c.y = poissonCounts(c.x, func(v float64) float64 { return 2 * math.Exp(math.Sin(v)) })
+	case l.Support == likelihood.Reals:
+		c.y = noisy(c.x, 0.5, math.Sin)
+	default:
+		t.Fatalf("there are no test data for the %s likelihood", l.Name)
+	}
+	return c
+}
+
+// cov has a term that every method takes, with those arguments.
+func (c combination) cov(arguments string) string {
+	if c.likelihood.ScaleFromNoise {
+		return "matern32(" + arguments + ")+noise(sn=0.7)"
+	}
+	return "matern32(" + arguments + ")"
+}
+
+// options fixes the likelihood's parameters at their starts, if asked to.
+func (c combination) options(fixed bool) []gp.Option {
+	name := c.likelihood.Name
+	if fixed && c.likelihood.Params != nil {
+		var values []string
+		for _, p := range c.likelihood.Params {
+			values = append(values, fmt.Sprint(p.Start))
+		}
+		name += "(" + strings.Join(values, ",") + ")"
+	}
+	opts := []gp.Option{gp.Likelihood(name), gp.Method(c.method.Name), gp.Mean(c.mean.Name)}
+	if c.method.Place != nil { // with a point at every row, the bound loses nothing
+		opts = append(opts, gp.Inducing(c.x))
+	}
+	return opts
+}
+
+// joint asks for the latent covariance, which a model with many functions gives unasked.
+func (c combination) joint() []gp.Option {
+	if c.likelihood.PerClass {
+		return nil
+	}
+	return []gp.Option{gp.Joint()}
+}
+
+func (c combination) works() bool { return c.method.Takes(c.likelihood) == nil }
+
+// eachMethod runs a test for every likelihood with every method that takes it.
+func eachMethod(t *testing.T, m *mean.Kind, n int, test func(t *testing.T, c combination)) {
+	for _, l := range likelihood.Catalog {
+		for _, method := range infer.Catalog {
+			c := combine(t, l, method, m, n)
+			if c.works() {
+				t.Run(l.Name+" "+method.Name+" "+m.Name, func(t *testing.T) { test(t, c) })
+			}
+		}
+	}
+}
+
+// withAFittedMean adds a mean with parameters to the catalog for one test, as no listed one has any.
+func withAFittedMean(t *testing.T) *mean.Kind {
+	wave := &mean.Kind{
+		Name: "wave",
+		Doc:  "a sine",
+		Params: func(mean.Data) []param.Param {
+			height := param.New(mean.KeyPrefix+"height", param.Real)
+			height.Value = 0.1
+			return []param.Param{height, param.NewShape(mean.KeyPrefix+"rate", 1, 0.5, 2)}
+		},
+		Curve: func(psi, x []float64) float64 { return psi[0] * math.Sin(psi[1]*x[0]) },
+	}
+	listed := mean.Catalog
+	mean.Catalog = append(slices.Clip(listed), wave)
+	t.Cleanup(func() { mean.Catalog = listed })
+	return wave
+}
+
+func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
+	manual := "| Likelihood | y is | Fitted | Methods |\n|---|---|---|---|\n"
+	for _, l := range likelihood.Catalog {
+		var methods, keys []string
+		for _, method := range infer.Catalog {
+			c := combine(t, l, method, mean.Catalog[0], 6)
+			m, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
+			if !c.works() && err == nil && must(infer.Find(m.Method())).StandsIn != nil {
+				continue // the name of this method means that one here
+			}
+			if !c.works() {
+				wantError(t, err, "the "+method.Name+" method", "the "+l.Name+" likelihood")
+				continue
+			}
+			if err != nil || m.Method() != method.Name {
+				t.Fatalf("%s by %s gives %v, %v", l.Name, method.Name, m, err)
+			}
+			methods = append(methods, "`"+method.Name+"`")
+		}
+		for _, p := range l.Params {
+			keys = append(keys, "`lik."+p.Name+"`")
+		}
+		manual += fmt.Sprintf("| `%s` | %s | %s | %s |\n", l.Name, l.Doc, strings.Join(keys, ", "), strings.Join(methods, ", "))
+	}
+	if !strings.Contains(string(must(os.ReadFile("../docs/classification.md"))), manual) {
+		t.Errorf("docs/classification.md lacks the table\n%s", manual)
+	}
+}
+
+// sampledEvidence averages the likelihood over draws from the prior. It also returns
+// the posterior mean of the first function at the first row.
+func sampledEvidence(c combination) (logEvidence, first float64) {
+	const draws = 100_000
+	n := len(c.x)
+	k := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range n {
+			r := math.Sqrt(3) * math.Abs(c.x[i]-c.x[j]) / 1.5
+			k.SetSym(i, j, (1+r)*math.Exp(-r))
+		}
+	}
+	prior, _ := distmv.NewNormal(make([]float64, n), k, rand.NewPCG(1, 2))
+	var psi []float64
+	for _, p := range c.likelihood.Params {
+		psi = append(psi, p.Start)
+	}
+	logDensity := func(f []float64) (sum float64) {
+		l := c.likelihood.At(psi)
+		for i, y := range c.y {
+			sum += l.Log(likelihood.Datum{Y: y, Scale: 0.7}, f[i]).Value
+		}
+		return sum
+	}
+	if c.likelihood.PerClass {
+		logDensity = func(f []float64) (sum float64) {
+			second, third := prior.Rand(nil), prior.Rand(nil)
+			for i, y := range c.y {
+				row := []float64{f[i], second[i], third[i]}
+				sum += row[int(y)] - floats.LogSumExp(row)
+			}
+			return sum
+		}
+	}
+	var mass float64
+	for range draws {
+		f := prior.Rand(nil)
+		weight := math.Exp(logDensity(f))
+		mass += weight
+		first += weight * f[0]
+	}
+	return math.Log(mass / draws), first / mass
+}
+
+// How far each kind of evidence may lie from the truth, in nats, on six rows. The sampling errs by 0.02.
+var evidenceGaps = map[gp.EvidenceKind]struct{ below, above float64 }{
+	gp.Exact:       {0.04, 0.04},
+	gp.Approximate: {0.3, 0.3},
+	gp.LowerBound:  {0.8, 0.04},
+}
+
+func firstLatent(p *gp.Prediction) float64 {
+	if p.FunctionMean != nil {
+		return p.FunctionMean[0][0]
+	}
+	return p.LatentMean[0]
+}
+
+func TestEveryMethodIsNearExactInference(t *testing.T) {
+	type reference struct{ evidence, first float64 }
+	references := map[*likelihood.Kind]reference{}
+	eachMethod(t, must(mean.Find("zero")), 6, func(t *testing.T, c combination) {
+		want, known := references[c.likelihood]
+		if !known {
+			want.evidence, want.first = sampledEvidence(c)
+			references[c.likelihood] = want
+		}
+		m := fit(t, c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
+		gap := evidenceGaps[m.EvidenceKind()]
+		if got := m.LogEvidence(); got < want.evidence-gap.below || got > want.evidence+gap.above {
+			t.Errorf("the evidence (%s) is %g, and the true one %g", m.EvidenceKind(), got, want.evidence)
+		}
+		near(t, "the posterior mean", firstLatent(must(m.Predict(t.Context(), c.x[0], c.joint()...))), want.first, 0.15)
+	})
+}
+
+func TestTheMethodsAgreeUnderEveryMean(t *testing.T) {
+	withAFittedMean(t)
+	for _, kind := range mean.Catalog {
+		first := map[*likelihood.Kind][]float64{}
+		eachMethod(t, kind, 18, func(t *testing.T, c combination) {
+			m := fit(t, c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
+			got := summaryOf(must(m.Predict(t.Context(), []float64{1.1, 4.2})))
+			if first[c.likelihood] == nil {
+				first[c.likelihood] = got
+			}
+			tolerance := 0.15 // Laplace's mode is not the mean
+			if c.likelihood.Conjugate {
+				tolerance = 1e-4
+			}
+			allNear(t, "the prediction", got, first[c.likelihood], tolerance)
+		})
+	}
+}
+
+func TestAFittedMeanIsFound(t *testing.T) {
+	withAFittedMean(t)
+	x := steps(60, 0.2)
+	y := noisy(x, 0.1, func(v float64) float64 { return 3 * math.Sin(1.1*v) })
+	m := fit(t, "matern32(l=1,sf=0.01)+noise", x, y, gp.Mean("wave"))
+	got := []float64{must(m.Param("mean.height")), must(m.Param("mean.rate")), must(m.Predict(t.Context(), 20)).Mean[0]}
+	allNear(t, "the height, the rate and a far prediction", got, []float64{3, 1.1, 3 * math.Sin(22)}, 0.05)
+}
+
+// summaryOf returns the numbers of a prediction that every likelihood of its sort has.
+func summaryOf(p *gp.Prediction) []float64 {
+	return slices.Concat(p.Mean, p.SD, slices.Concat(p.Probability...))
+}

@@ -1,0 +1,144 @@
+package gplib_test
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+)
+
+// A verb is something that users do with a model.
+type verb struct {
+	run  func(t *testing.T, c combination, m *gp.Model) (any, error)
+	dear bool // and so run under one mean only
+	// refusal, if set, returns words of the error that some likelihoods get, or "".
+	refusal func(l *likelihood.Kind) string
+}
+
+func plain[R any](call func(*gp.Model, context.Context, ...gp.Option) (R, error), opts ...gp.Option) verb {
+	return verb{run: func(t *testing.T, _ combination, m *gp.Model) (any, error) { return call(m, t.Context(), opts...) }}
+}
+
+func (v verb) refusing(refusal func(*likelihood.Kind) string) verb {
+	v.refusal = refusal
+	return v
+}
+
+func anyClasses(l *likelihood.Kind) string {
+	if l.Support == likelihood.Classes {
+		return "class"
+	}
+	return ""
+}
+
+func manyFunctions(l *likelihood.Kind) string {
+	if l.PerClass {
+		return "3 classes"
+	}
+	return ""
+}
+
+func anyLink(l *likelihood.Kind) string {
+	if !l.Link.Identity() {
+		return l.Name
+	}
+	return ""
+}
+
+var verbs = map[string]verb{
+	"Plot":           plain((*gp.Model).Plot),
+	"Diagnose":       plain((*gp.Model).Diagnose),
+	"LeaveOneOut":    plain((*gp.Model).LeaveOneOut),
+	"Relevance":      plain((*gp.Model).Relevance),
+	"StandardErrors": plain((*gp.Model).StandardErrors),
+	"Components":     plain((*gp.Model).Components, gp.At(1.1)).refusing(manyFunctions),
+	"Derivative":     plain((*gp.Model).Derivative, gp.At(1.1)).refusing(manyFunctions),
+	"Backtest":       plain((*gp.Model).Backtest, gp.Cuts(4.9)).refusing(anyClasses),
+	"CrossValidate":  plain((*gp.Model).CrossValidate, gp.Folds(2)),
+	"Predict": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
+		return m.Predict(t.Context(), []float64{1.1, 9}, c.joint()...)
+	}},
+	"Sample": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		return m.Sample(t.Context(), []float64{1.1, 9}, 2)
+	}, refusal: manyFunctions},
+	"Score": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
+		return m.Score(t.Context(), c.x, c.y)
+	}},
+	"Add": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
+		return m.Add(t.Context(), []float64{7}, c.y[:1])
+	}},
+	"Integral": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		return m.Integral(t.Context(), []float64{0, 2})
+	}, refusal: anyLink},
+	"Save": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		return reloaded(t, m), nil
+	}},
+	"Surface": {dear: true, run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		return m.Surface(t.Context(), "0.l", "0.sf", gp.Range(1, 2), gp.Range(0.5, 1))
+	}},
+	"Chains": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
+		m := fit(t, c.cov("l=1.5"), c.x, c.y, append(c.options(false), gp.Draws(10))...)
+		return reloaded(t, m).Chains()
+	}},
+	"FitBy": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
+		by := slices.Concat(slices.Repeat([]string{"a"}, len(c.x)), slices.Repeat([]string{"b"}, len(c.x)))
+		groups := must(gp.FitBy(t.Context(), c.cov("l=1.5"), slices.Repeat(c.x, 2), slices.Repeat(c.y, 2), by, c.options(false)...))
+		alone := fit(t, c.cov("l=1.5"), c.x, c.y, c.options(false)...)
+		near(t, "a group's evidence", must(groups.Model(t.Context(), "b")).LogEvidence(), alone.LogEvidence(), 1e-4)
+		return groups.Predict(t.Context(), 1.1)
+	}},
+}
+
+func reloaded(t *testing.T, m *gp.Model) *gp.Model {
+	loaded := must(gp.Load(saved(t, m)))
+	if loaded.String() != m.String() {
+		t.Errorf("saved\n%v\nand loaded\n%v", m, loaded)
+	}
+	allNear(t, "a loaded prediction", summaryOf(must(loaded.Predict(t.Context(), 1.1))), summaryOf(must(m.Predict(t.Context(), 1.1))), 0)
+	return loaded
+}
+
+func TestEveryVerbIsCovered(t *testing.T) {
+	for method := range reflect.TypeFor[*gp.Model]().Methods() {
+		_, covered := verbs[method.Name]
+		if method.Type.IsVariadic() && !covered {
+			t.Errorf("verbs lacks Model.%s", method.Name)
+		}
+	}
+}
+
+func TestEveryVerbWorksOrIsRefusedByName(t *testing.T) {
+	withAFittedMean(t)
+	for k, kind := range mean.Catalog {
+		eachMethod(t, kind, 12, func(t *testing.T, c combination) {
+			t.Parallel()
+			arguments := "l=1.5,sf=1"
+			if k == 0 {
+				arguments = "l~1.5,sf~1"
+			}
+			m := fit(t, c.cov(arguments), c.x, c.y, c.options(k > 0)...)
+			for name, v := range verbs {
+				if v.dear && k > 0 {
+					continue
+				}
+				result, err := v.run(t, c, m)
+				switch {
+				case v.refusal != nil && v.refusal(c.likelihood) != "":
+					if err == nil || !strings.Contains(err.Error(), v.refusal(c.likelihood)) {
+						t.Errorf("%s gives the error %v", name, err)
+					}
+				case err != nil:
+					t.Errorf("%s: %v", name, err)
+				case strings.Contains(fmt.Sprint(result), "NaN"):
+					t.Errorf("%s gives\n%v", name, result)
+				}
+			}
+		})
+	}
+}
