@@ -57,3 +57,27 @@ func TestTheWrongLoaderNamesTheRightOne(t *testing.T) {
 	_, err := gp.LoadMixture("testdata/format1-embedding.gpnb")
 	wantError(t, err, "holds an embedding, not a mixture; open it with gp.LoadEmbedding")
 }
+
+// tenth is the mean function of the fixtures that have one.
+var tenth = gp.MeanFunc(func(x []float64) float64 { return x[0] / 10 })
+
+// fingerprint returns the evidence, and the mean and sd of a prediction.
+func fingerprint(t *testing.T, m *gp.Model) []float64 {
+	p := must(m.Predict(t.Context(), 3.1))
+	return []float64{m.LogEvidence(), p.Mean[0], p.SD[0]}
+}
+
+func TestFormat1Migrates(t *testing.T) {
+	m := must(gp.Load("testdata/format1-function.gpnb", tenth))
+	allNear(t, "a function and errors", fingerprint(t, m), []float64{-29.06662269, 0.09047239522, 0.7083367799}, 1e-6)
+
+	groups := must(gp.LoadGroups("testdata/format1-student-groups.gpnb"))
+	m = reloaded(t, must(groups.Model(t.Context(), "south")))
+	allNear(t, "a group's df", fingerprint(t, m), []float64{-16.99811801, 0.03297162579, 0.3024366666}, 1e-6)
+
+	// The function is the same. Its noise now has each draw's df, and then had the optimum's.
+	m = reloaded(t, must(gp.Load("testdata/format1-student-sampled.gpnb")))
+	p := must(m.Predict(t.Context(), 3.1))
+	allNear(t, "draws without a df", []float64{m.LogEvidence(), p.Mean[0], p.LatentSD[0]}, []float64{-25.56053596, -0.03711809306, 0.08495539765}, 1e-6)
+	near(t, "their sd", p.SD[0], 0.3869446805, 0.01)
+}

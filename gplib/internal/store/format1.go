@@ -77,16 +77,16 @@ func (m *Model) addLikelihoodParam(ctx context.Context, given model.Functions) e
 		iterative.Precise()
 	}
 	best := profile{engine: engine, place: place, lo: own.Lo, hi: own.Hi}
-	value, err := best.at(ctx, e.Theta, own.Lo, 1e-8)
+	value, err := best.at(ctx, e.Theta, 1e-8)
 	m.Parameters[own.Key] = []float64{value}
 	if err != nil || m.Chains == nil {
 		return err
 	}
-	return m.Chains.addProfiled(ctx, p, e.Theta, best, value)
+	return m.Chains.addProfiled(ctx, p, e.Theta, best)
 }
 
 // addProfiled gives each draw the best value of the parameter.
-func (c *Chains) addProfiled(ctx context.Context, p *model.Problem, theta []float64, best profile, guess float64) error {
+func (c *Chains) addProfiled(ctx context.Context, p *model.Problem, theta []float64, best profile) error {
 	old, err := c.restore(p.Params[:best.place], theta)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (c *Chains) addProfiled(ctx context.Context, p *model.Problem, theta []floa
 		progress.Report(ctx, progress.Update{Task: "loading", Fraction: float64(k) / float64(len(old.Draws)), Detail: "upgrading the draws"})
 		values := make([]float64, len(chain))
 		for i, draw := range chain {
-			values[i], err = best.at(ctx, draw, guess, 1e-4)
+			values[i], err = best.at(ctx, draw, 1e-4)
 			if err != nil {
 				return err
 			}
@@ -114,8 +114,8 @@ type profile struct {
 	lo, hi float64
 }
 
-// at returns the peak nearest to a guess, with the rest of theta held, to a relative precision.
-func (p profile) at(ctx context.Context, theta []float64, guess, precision float64) (best float64, err error) {
+// at returns the lowest peak, as format 1 took it, with the rest of theta held, to a relative precision.
+func (p profile) at(ctx context.Context, theta []float64, precision float64) (best float64, err error) {
 	theta = slices.Clone(theta)
 	grad := make([]float64, len(theta))
 	last := math.NaN()
@@ -131,6 +131,6 @@ func (p profile) at(ctx context.Context, theta []float64, guess, precision float
 		const steep = 1e6
 		return steep*(u-within) - grad[p.place]
 	}
-	u := root.Search{Guess: math.Log(guess), Step: 0.5, Resolution: precision}.Least(fall)
+	u := root.Search{Guess: math.Log(p.lo), Step: 0.5, Resolution: precision}.Least(fall)
 	return max(p.lo, min(p.hi, math.Exp(u))), err
 }
