@@ -49,6 +49,6 @@ func TestLongIntegersStayApart(t *testing.T) {
 	if n := must(groups.Model(t.Context(), ids[1])).Len(); n != 3 {
 		t.Errorf("the second group has %d rows", n)
 	}
-	m := fit(t, "group+noise(sn=0.01)", ids, []float64{1, -1, 1, -1, 1, -1})
-	allNear(t, "the levels", must(m.Predict(t.Context(), ids[:2])).Mean, []float64{1, -1}, 1e-3)
+	_, err := gp.Fit(t.Context(), "group+noise", ids, toyY)
+	wantError(t, err, "give its levels as text")
 }
