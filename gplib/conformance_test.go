@@ -82,12 +82,17 @@ func (c combination) joint() []gp.Option {
 
 func (c combination) works() bool { return c.method.Takes(c.likelihood) == nil }
 
-// eachMethod runs a test for every likelihood with every method that takes it.
+// eachMethod runs a test for every likelihood with every method that takes it, unless the mean is refused.
 func eachMethod(t *testing.T, m *mean.Kind, n int, test func(t *testing.T, c combination)) {
 	for _, l := range likelihood.Catalog {
 		for _, method := range infer.Catalog {
 			c := combine(t, l, method, m, n)
-			if c.works() {
+			switch {
+			case !c.works():
+			case m.Shares && l.Support != likelihood.Classes:
+				_, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
+				wantError(t, err, m.Name, l.Name)
+			default:
 				t.Run(l.Name+" "+method.Name+" "+m.Name, func(t *testing.T) { test(t, c) })
 			}
 		}
