@@ -2,6 +2,7 @@ package gplib_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -79,6 +80,27 @@ func TestBadFilesAreRefused(t *testing.T) {
 	}
 	must(gp.Load(path))
 	wantError(t, must(gp.Load(path)).Save(filepath.Join(path, "inside")), "inside")
+}
+
+func TestDamagedDrawsAreRefused(t *testing.T) {
+	good := must(store.Unseal(must(os.ReadFile(saved(t, fit(t, "se+noise", toyX, toyY))))))
+	for _, c := range []struct {
+		damage func(*store.Model)
+		want   string
+	}{
+		{func(m *store.Model) { m.Average.Draws = nil }, "no draws"},
+		{func(m *store.Model) { m.Average.Draws[0].Weight *= 2 }, "do not add up to 1"},
+		{func(m *store.Model) { m.Average.Draws[1].Parameters["0.l"][0] = -1 }, "parameters do not suit"},
+		{func(m *store.Model) { delete(m.Average.Draws[1].Parameters, "1.sn") }, "parameters do not suit"},
+		{func(m *store.Model) { m.Average.Upper = nil }, "parameters do not suit"},
+		{func(m *store.Model) { m.Fit.BestFit = true }, "draws do not suit its method"},
+	} {
+		var m store.Model
+		must(0, json.Unmarshal(good.JSON, &m))
+		c.damage(&m)
+		_, err := gp.DecodeModel(t.Context(), store.Content{Version: good.Version, JSON: must(json.Marshal(m))})
+		wantError(t, err, c.want)
+	}
 }
 
 // FuzzLoad changes the model inside a file, behind the checksum, as well as the file.

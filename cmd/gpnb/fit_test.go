@@ -49,7 +49,7 @@ func decodeFit(t *testing.T, dir string, args ...string) (f fitted) {
 
 func TestFitSaveAndPredict(t *testing.T) {
 	dir := folder(t, "toy.csv", toyCSV, "at.csv", "note,X\nfirst,0.2\nsecond,-1\n")
-	f := decodeFit(t, dir, "fit", "toy.csv", "-c", "se+noise(sn=0.3)", "--at", "0.2,-1", "--save", "m.gpnb", "--plot", "m.png")
+	f := decodeFit(t, dir, "fit", "toy.csv", "-c", "se+noise(sn=0.3)", "--best-fit", "--at", "0.2,-1", "--save", "m.gpnb", "--plot", "m.png")
 	if f.N != 6 || f.Method != "exact" || f.EvidenceKind != "exact" || f.Evaluations == 0 || f.Warnings == nil || f.Parameters["1.sn"] != 0.3 ||
 		math.Abs(f.LogEvidence+4.2097765) > 1e-6 || math.Abs(f.Predictions[0]["mean"]-0.9524) > 1e-4 || math.Abs(f.Predictions[0]["latent_sd"]-0.3421) > 1e-4 {
 		t.Errorf("got %+v", f)
@@ -63,6 +63,22 @@ func TestFitSaveAndPredict(t *testing.T) {
 	picture, _ := os.ReadFile(filepath.Join(dir, "m.png"))
 	if _, err := png.Decode(bytes.NewReader(picture)); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestFitAveragesOverTheParameters(t *testing.T) {
+	dir := folder(t, "toy.csv", toyCSV)
+	args := []string{"fit", "toy.csv", "-c", "se+noise(sn=0.3)", "--at", "0.2"}
+	usual, best := decodeFit(t, dir, append(args, "--save", "m.gpnb")...), decodeFit(t, dir, append(args, "--best-fit")...)
+	sd := usual.Predictions[0]["sd"]
+	if usual.Cov != best.Cov || usual.LogEvidence != best.LogEvidence || sd < 1.1*best.Predictions[0]["sd"] {
+		t.Errorf("the default gives %+v, and the best fit %+v", usual, best)
+	}
+	if p := decodeFit(t, dir, "predict", "m.gpnb", "--at", "0.2").Predictions; p[0]["sd"] != sd {
+		t.Errorf("the saved model predicts %v, not %v", p, usual.Predictions)
+	}
+	if out := gpnb(t, dir, append(args, "--best-fit", "--bayes")...); out.exit != 2 || !strings.Contains(out.stderr, "--best-fit predicts") {
+		t.Errorf("got %+v", out)
 	}
 }
 

@@ -96,8 +96,8 @@ func (a *averager) modeStarts() [][]float64 {
 	if a.plan.evaluations == 0 {
 		return starts
 	}
-	if a.best.Rival != nil {
-		starts = append(starts, s.revived(a.best.Rival.Theta))
+	if len(a.best.Rivals) > 0 {
+		starts = append(starts, s.revived(a.best.Rivals[0].Theta))
 	}
 	return append(starts, s.noisy(best))
 }

@@ -37,16 +37,20 @@ func (f *Fit) predictClasses(ctx context.Context, q Query) (*Predictive, error) 
 				return nil, err
 			}
 			values, err := prior(cov.Target{X: x}, lo, theta)
-			addPriorMean(vectors, values)
+			addPriorMean(vectors, values, f.shares.At(theta))
 			return vectors, err
 		},
 		func(first int, vectors [][]latent.Vector) error { return s.add(ctx, first, vectors) })
 	return s.Predictive, err
 }
 
-func addPriorMean(vectors []latent.Vector, prior []float64) {
+// addPriorMean adds what the functions share at each point and, if there are several, the level of each.
+func addPriorMean(vectors []latent.Vector, prior, levels []float64) {
 	for i, v := range prior {
 		floats.AddConst(v, vectors[i].Mean)
+		if len(levels) > 1 {
+			floats.Add(vectors[i].Mean, levels)
+		}
 	}
 }
 

@@ -24,7 +24,7 @@ func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
 	}
 	parts := make([]cov.Marginals, len(draws))
 	err := f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) error {
-		prior, err := f.Mean.At(q.X, draws[k].Theta)
+		prior, err := f.priorMean(q.X, draws[k].Theta)
 		if err != nil {
 			return err
 		}
@@ -58,7 +58,7 @@ func logDensity(l likelihood.Likelihood, m cov.Marginals, i int, y float64) floa
 func (f *Fit) leftOutClasses(ctx context.Context, q Query, draws []Draw) (*Predictive, error) {
 	vectors := make([][]latent.Vector, len(draws))
 	err := f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) error {
-		prior, err := f.Mean.At(q.X, draws[k].Theta)
+		prior, err := f.priorMean(q.X, draws[k].Theta)
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (f *Fit) leftOutClasses(ctx context.Context, q Query, draws []Draw) (*Predi
 		if err != nil {
 			return err
 		}
-		addPriorMean(vectors[k], prior)
+		addPriorMean(vectors[k], prior, f.shares.At(draws[k].Theta))
 		return nil
 	})
 	if err != nil {
