@@ -69,38 +69,78 @@ func (c cloud) covariance() linalg.Matrix {
 	return covariance
 }
 
-// thin returns at most count points that stand for the cloud, the heaviest first. Each
-// in turn is the one that brings those chosen nearest to the cloud in energy distance
-// (Mak and Joseph 2018), so that every prefix stands for it too.
+// thin returns at most count points that stand for the cloud, the heaviest first. The
+// outskirts get more points than their mass deserves, each lighter for it, since an
+// unlikely theta with a wide band is what saves a prediction that misses.
 func (c cloud) thin(count int) cloud {
-	n := len(c.points)
+	const outerMass, outerPoints = 0.06, 0.2 // as shares of the whole
+	distances := c.distances()
+	remoteness := make([]float64, len(c.points))
+	linalg.MulVec(linalg.NoTrans, distances, c.weights, remoteness)
+	order := make([]int, len(c.points))
+	floats.ArgsortStable(remoteness, order)
+	inner, outer := slices.Clone(c.weights), make([]float64, len(c.points))
+	left := outerMass
+	for _, i := range slices.Backward(order) {
+		outer[i] = min(left, inner[i])
+		inner[i] -= outer[i]
+		left -= outer[i]
+	}
+	outerCount := int(outerPoints * float64(count))
+	innerCount := count - outerCount
+	var chosen []int
+	weights := make([]float64, len(c.points))
+	take := func(points []int, mass float64) {
+		for _, i := range points {
+			if weights[i] == 0 {
+				chosen = append(chosen, i)
+			}
+			weights[i] += mass / float64(len(points))
+		}
+	}
+	take(herd(distances, inner, innerCount), 1-outerMass)
+	take(herd(distances, outer, outerCount), outerMass)
+	slices.SortStableFunc(chosen, func(i, j int) int { return cmp.Compare(weights[j], weights[i]) })
+	var thinned cloud
+	for _, i := range chosen {
+		thinned.add(c.points[i], weights[i])
+	}
+	return thinned
+}
+
+// herd chooses count points, with repeats, to stand for some weights. Each in turn is the one
+// that brings those chosen nearest to the weights in energy distance (Mak and Joseph 2018),
+// so that every prefix stands for them too.
+func herd(distances linalg.Matrix, weights []float64, count int) (chosen []int) {
+	n := len(weights)
+	toAll, toChosen, loss := make([]float64, n), make([]float64, n), make([]float64, n)
+	linalg.MulVec(linalg.NoTrans, distances, weights, toAll)
+	floats.Scale(1/floats.Sum(weights), toAll)
+	for i, w := range weights {
+		if w == 0 {
+			toAll[i] = math.Inf(1)
+		}
+	}
+	for k := range count {
+		floats.AddScaledTo(loss, toAll, -1/float64(k+1), toChosen)
+		i := floats.MinIdx(loss)
+		chosen = append(chosen, i)
+		floats.Add(toChosen, distances.Row(i))
+	}
+	return chosen
+}
+
+// distances returns that between each two points, in the cloud's own sds.
+func (c cloud) distances() linalg.Matrix {
 	scaled := c.standardised()
-	distances := linalg.New(n, n)
-	for i := range n {
-		for j := range i {
-			distances.Set(i, j, math.Sqrt(design.SquaredDistance(scaled[i], scaled[j])))
+	distances := linalg.New(len(scaled), len(scaled))
+	for i, v := range scaled {
+		for j, w := range scaled[:i] {
+			distances.Set(i, j, math.Sqrt(design.SquaredDistance(v, w)))
 		}
 	}
 	distances.MirrorLower()
-	toCloud, toChosen, loss := make([]float64, n), make([]float64, n), make([]float64, n)
-	linalg.MulVec(linalg.NoTrans, distances, c.weights, toCloud)
-	var chosen []int
-	times := make([]int, n)
-	for k := range count {
-		floats.AddScaledTo(loss, toCloud, -1/float64(k+1), toChosen)
-		i := floats.MinIdx(loss)
-		if times[i] == 0 {
-			chosen = append(chosen, i)
-		}
-		times[i]++
-		floats.Add(toChosen, distances.Row(i))
-	}
-	slices.SortStableFunc(chosen, func(i, j int) int { return cmp.Compare(times[j], times[i]) })
-	var thinned cloud
-	for _, i := range chosen {
-		thinned.add(c.points[i], float64(times[i])/float64(count))
-	}
-	return thinned
+	return distances
 }
 
 // standardised returns the points with each coordinate in units of its sd.
