@@ -65,7 +65,8 @@ func (d *diagnosis) problem(mend, format string, args ...any) bool {
 }
 
 func (d *diagnosis) findJupyter(ctx context.Context) bool {
-	if d.jupyter = findJupyter(ctx); d.jupyter == nil {
+	d.jupyter = findJupyter(ctx)
+	if d.jupyter == nil {
 		return d.problem("Activate the environment that has it, or run gpnb lab to set one up.", "No Jupyter is on the PATH")
 	}
 	if err := d.jupyter.ask(ctx, &d.paths, "--paths"); err != nil {

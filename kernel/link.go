@@ -57,7 +57,8 @@ func (l *link) admitFrame() error {
 	}
 	size := uint64(head[1])
 	if head[0]&flagLong != 0 {
-		if head, err = l.in.Peek(9); err != nil {
+		head, err = l.in.Peek(9)
+		if err != nil {
 			return err
 		}
 		size = binary.BigEndian.Uint64(head[1:])

@@ -47,7 +47,8 @@ func (r *router) enqueue(from *peer, frames [][]byte) {
 func (r *router) reply(req request, kind string, content object) {
 	to := req.from
 	if to.isClosed() {
-		if to = r.find(to.identity); to == nil {
+		to = r.find(to.identity)
+		if to == nil {
 			return
 		}
 	}

@@ -151,7 +151,8 @@ func (family family) measure(d int, t *tally) (own, byChance float64) {
 			average += f(x) / float64(len(r.X))
 		}
 		errs, chanceErrs = append(errs, math.Abs(r.Mean-truth)), append(chanceErrs, math.Abs(average-truth))
-		if t.ratios = append(t.ratios, math.Abs(r.Mean-truth)/r.SD); r.Warnings() != nil {
+		t.ratios = append(t.ratios, math.Abs(r.Mean-truth)/r.SD)
+		if r.Warnings() != nil {
 			t.warned++
 		}
 		if r.Lower <= truth && truth <= r.Upper {

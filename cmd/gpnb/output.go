@@ -157,7 +157,8 @@ func newModelJSON(g gp.Group) *modelJSON {
 		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: append([]string{}, g.Notes...),
 	}
 	for _, p := range g.Params {
-		if j.Parameters[p.Key] = p.Values; p.Labels == nil {
+		j.Parameters[p.Key] = p.Values
+		if p.Labels == nil {
 			j.Parameters[p.Key] = p.Values[0]
 		}
 	}

@@ -35,13 +35,15 @@ func predictCommand(flags *pflag.FlagSet) action {
 		}
 		if groups, ok := saved.(*gp.Groups); ok {
 			out := &groupsOutput{groups: groups, warnings: warnings}
-			if out.predictions, err = predictGroups(ctx, groups, points, *at, read.options()); err != nil {
+			out.predictions, err = predictGroups(ctx, groups, points, *at, read.options())
+			if err != nil {
 				return err
 			}
 			return out.print(stdout, stderr, *asJSON)
 		}
 		out := &output{warnings: append(warnings, saved.Warnings()...)}
-		if out.prediction, err = saved.(predictor).Predict(ctx, points); err != nil {
+		out.prediction, err = saved.(predictor).Predict(ctx, points)
+		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
 		return out.print(stdout, stderr, *asJSON)

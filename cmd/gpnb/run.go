@@ -28,7 +28,8 @@ func runCommand(flags *pflag.FlagSet) action {
 		var target string
 		if flags.Changed("output") {
 			var err error
-			if target, err = checkTarget(*output); err != nil {
+			target, err = checkTarget(*output)
+			if err != nil {
 				return err
 			}
 		}

@@ -20,7 +20,8 @@ func workCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		if !flags.Changed("share") {
-			if *share, err = strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID")); err != nil {
+			*share, err = strconv.Atoi(os.Getenv("SLURM_ARRAY_TASK_ID"))
+			if err != nil {
 				return usagef("missing --share; this command is for the jobs that --on slurm submits")
 			}
 		}

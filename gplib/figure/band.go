@@ -58,7 +58,8 @@ func (m band) draw(p *pen, v *view, s style) {
 		if gap && distance >= 2*pixel {
 			shade()
 		}
-		if gap = false; distance < pixel {
+		gap = false
+		if distance < pixel {
 			slats[last].top, slats[last].bottom = min(slats[last].top, next.top), max(slats[last].bottom, next.bottom)
 		} else {
 			slats = append(slats, next)

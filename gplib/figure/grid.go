@@ -76,7 +76,8 @@ func drawGrid(p *pen, r rect, cells []*Figure, widths, heights []float64) error 
 			continue
 		}
 		var err error
-		if panels[i], err = newPanel(f); err != nil {
+		panels[i], err = newPanel(f)
+		if err != nil {
 			return inCell(i, err)
 		}
 	}

@@ -82,7 +82,8 @@ func (t *tracer) add(a point) {
 		if ok {
 			t.extend(to)
 		}
-		if t.open = ok && to == a; !t.open {
+		t.open = ok && to == a
+		if !t.open {
 			t.flush()
 		}
 	}

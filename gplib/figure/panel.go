@@ -57,7 +57,8 @@ func newPanel(f *Figure) (*panel, error) {
 	if err := errors.Join(errX, errY, errZ); err != nil {
 		return nil, err
 	}
-	if pn.bar = newColorBar(f.layers); pn.bar != nil {
+	pn.bar = newColorBar(f.layers)
+	if pn.bar != nil {
 		pn.view.ramp = newRamp(slices.ContainsFunc(f.layers, func(l Layer) bool { return l.grey && isHeat(l) }))
 	}
 	pn.styles = styles(f.layers)

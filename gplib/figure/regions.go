@@ -14,7 +14,8 @@ func Regions(xs, ys []float64, shares [][][]float64) Layer {
 		f, err := newField(xs, ys, z)
 		m, l = append(m, f), l.fail(err)
 	}
-	if l.mark = m; len(m) < 2 {
+	l.mark = m
+	if len(m) < 2 {
 		return l.fail(errors.New("shares needs at least 2 classes"))
 	}
 	return l

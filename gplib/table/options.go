@@ -143,7 +143,8 @@ func Missing(codes ...string) Option {
 	return Option{"Missing", nil, func(o *read.Options) error {
 		o.KeepNines = o.KeepNines || len(codes) == 0
 		for _, code := range codes {
-			switch code = spelling.Trim(code); code {
+			code = spelling.Trim(code)
+			switch code {
 			case "none":
 				o.KeepNines = true
 			case "":

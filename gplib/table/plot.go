@@ -67,7 +67,8 @@ func (t *Table) overview() (*figure.Figure, error) {
 	}
 	panels := make([]*figure.Figure, min(len(xs), mostPanels))
 	for k := range panels {
-		if panels[k], err = scatter(xs[k], y, colour, k == 0); err != nil {
+		panels[k], err = scatter(xs[k], y, colour, k == 0)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -153,7 +154,8 @@ func (c *Column) groups() []group {
 		}
 		k := slices.IndexFunc(groups, func(g group) bool { return g.label == label })
 		if k < 0 {
-			if k = len(groups); k == mostLabels {
+			k = len(groups)
+			if k == mostLabels {
 				return nil
 			}
 			groups = append(groups, group{label: label})

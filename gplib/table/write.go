@@ -31,14 +31,16 @@ func (t *Table) WriteCSV(w io.Writer) error {
 	spell := make([]func(int) string, len(t.cols))
 	for j, c := range t.cols {
 		spell[j] = c.speller()
-		if fields[j] = csvText(c.name); j == 0 && c.role == read.RowNames {
+		fields[j] = csvText(c.name)
+		if j == 0 && c.role == read.RowNames {
 			fields[j] = ""
 		}
 	}
 	err := writeRow()
 	for i := 0; i < t.Len() && err == nil; i++ {
 		for j, c := range t.cols {
-			switch fields[j] = spell[j](i); {
+			fields[j] = spell[j](i)
+			switch {
 			case c.hasText(i):
 				fields[j] = csvText(fields[j])
 			case fields[j] == "" && c.kind != Text:

@@ -129,7 +129,8 @@ func (f *function) put(t target, v value) {
 	case t.declares != nil:
 		f.declare(t.declares, v)
 	case t.key != nil:
-		if v = f.convert(v, elementType(t.place.typ)); v.kind == compound || v.kind == symbol {
+		v = f.convert(v, elementType(t.place.typ))
+		if v.kind == compound || v.kind == symbol {
 			v = f.snapshot(v) // or yaegi would first look the key up
 		}
 		f.noteLast(LastWrite, f.stmtPos)

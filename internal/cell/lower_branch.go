@@ -94,7 +94,8 @@ func (f *function) branch(cond value, then, otherwise func()) {
 	before := f.noted
 	then()
 	after := f.noted
-	if f.noted = before; otherwise != nil {
+	f.noted = before
+	if otherwise != nil {
 		f.emit("} else {")
 		otherwise()
 	}

@@ -114,7 +114,8 @@ func (f *function) returnStmt(s *ast.ReturnStmt) {
 	if len(s.Results) > 0 {
 		values := f.valuesFor(len(f.exit.types), s.Results)
 		for i, v := range values {
-			if values[i] = f.convert(v, f.exit.types[i]); len(values) > 1 {
+			values[i] = f.convert(v, f.exit.types[i])
+			if len(values) > 1 {
 				values[i] = f.freeze(values[i])
 			}
 		}

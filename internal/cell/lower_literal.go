@@ -82,7 +82,8 @@ func (f *function) structLiteral(e *ast.CompositeLit, t types.Type, s *types.Str
 		if !Declared(field) {
 			v = f.guard(v)
 		}
-		if v = f.atom(f.convert(v, field.Type())); field.Name() != "_" {
+		v = f.atom(f.convert(v, field.Type()))
+		if field.Name() != "_" {
 			elements = append(elements, compose(nil, token.LowestPrec, "%s: %s", FieldName(s, fields[i]), v))
 		}
 	}

@@ -64,7 +64,8 @@ func (f *function) arithmetic(op token.Token, x, y value) value {
 func (f *function) rightOperand(op token.Token, t types.Type, y value) value {
 	switch op {
 	case token.SHL, token.SHR:
-		if y = f.atom(y); y.kind != symbol && !hasInfo(y.typ, types.IsUnsigned) {
+		y = f.atom(y)
+		if y.kind != symbol && !hasInfo(y.typ, types.IsUnsigned) {
 			y.risky = true
 			y.checks = []string{compose(nil, 0, "if %s < %s { %s }", y, f.zero(y.typ), f.fault("negative shift amount")).text}
 		}

@@ -43,7 +43,8 @@ func (f *function) shortcut(fn value, args []value, emit func(fn value)) {
 	}
 	safe := value{text: f.link.Current(fn.global), typ: boolType, kind: variable}
 	for i, arg := range args {
-		if args[i] = f.atom(arg); hasInfo(arg.typ, types.IsFloat) && arg.kind != symbol {
+		args[i] = f.atom(arg)
+		if hasInfo(arg.typ, types.IsFloat) && arg.kind != symbol {
 			safe = infix(boolType, token.LAND, safe, f.compare(token.NEQ, args[i], f.zero(arg.typ)))
 		}
 	}

@@ -18,7 +18,8 @@ func (f *function) clauses(bodies [][]ast.Stmt, test func(i int, to *label) bool
 	starts := make([]*label, len(bodies))
 	otherwise := f.jump.end
 	for i := range bodies {
-		if starts[i] = f.newLabel(); !test(i, starts[i]) {
+		starts[i] = f.newLabel()
+		if !test(i, starts[i]) {
 			otherwise = starts[i]
 		}
 	}

@@ -133,7 +133,8 @@ func (f *function) redeclared(v *types.Var) *Global {
 
 // adopt declares v to be a slot of the frame that already holds its value.
 func (f *function) adopt(v *types.Var, slot value) {
-	if slot.kind = variable; f.escapes[v] {
+	slot.kind = variable
+	if f.escapes[v] {
 		f.declare(v, slot)
 	} else {
 		f.vars[v] = slot.as(f.subst(v.Type()))

@@ -159,7 +159,8 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 	}
 	c := newChecker(s, src)
 	p := &Program{checker: c}
-	if err = c.check(); err == nil {
+	err = c.check()
+	if err == nil {
 		err = lower(c, link, p)
 	}
 	if err != nil {
@@ -180,7 +181,8 @@ func (p *Program) Commit() {
 		if old := names[name]; old != nil && old.global != nil && old.global != b.global && !old.global.shared && old.global.Addr.IsValid() {
 			old.global.Addr.Elem().SetZero()
 		}
-		if names[name] = b; b.global != nil {
+		names[name] = b
+		if b.global != nil {
 			b.global.original = nil
 		}
 	}

@@ -99,7 +99,8 @@ func declaresFunc(item []lexeme) bool {
 	if len(rest) < 2 || rest[0].tok != token.IDENT {
 		return false
 	}
-	if rest = rest[1:]; rest[0].tok == token.LBRACK {
+	rest = rest[1:]
+	if rest[0].tok == token.LBRACK {
 		rest = skipBrackets(rest)
 	}
 	return len(rest) > 0 && rest[0].tok == token.LPAREN
@@ -109,7 +110,8 @@ func declaresFunc(item []lexeme) bool {
 func skipBrackets(tokens []lexeme) []lexeme {
 	depth := 0
 	for i, l := range tokens {
-		if depth += nesting(l.tok); depth == 0 {
+		depth += nesting(l.tok)
+		if depth == 0 {
 			return tokens[i+1:]
 		}
 	}
@@ -245,7 +247,8 @@ func (p *cellParser) parse(opening string, text []byte, tail string) *ast.File {
 	}
 	depth := 0
 	for _, l := range scan(string(text)) {
-		if depth += nesting(l.tok); depth < 0 {
+		depth += nesting(l.tok)
+		if depth < 0 {
 			p.fail(l.offset, "unexpected "+l.tok.String())
 			break
 		}

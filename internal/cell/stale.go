@@ -78,7 +78,8 @@ func (c *checker) staleWarnings() (warnings []string) {
 		change := "has changed"
 		for title, then := range c.scope.dependents.byName[name] {
 			if now[title] == nil && !then.same(now[name].meaning()) {
-				if stale = append(stale, title); now[name].global != nil && then.global != nil && !types.Identical(then.global.Type, now[name].global.Type) {
+				stale = append(stale, title)
+				if now[name].global != nil && then.global != nil && !types.Identical(then.global.Type, now[name].global.Type) {
 					change = "has a new type"
 				}
 			}

@@ -80,7 +80,8 @@ func (f *function) declStmt(decl *ast.GenDecl) {
 		f.at(spec)
 		names := make([]ast.Expr, len(spec.Names))
 		for i, id := range spec.Names {
-			if names[i] = id; len(spec.Values) == 0 && id.Name != "_" {
+			names[i] = id
+			if len(spec.Values) == 0 && id.Name != "_" {
 				f.declareZero(f.info.Defs[id].(*types.Var))
 			}
 		}

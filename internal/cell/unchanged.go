@@ -89,7 +89,8 @@ func (c *checker) dropUnchanged(decls []ast.Decl) []ast.Decl {
 		}
 	}
 	for _, decl := range all {
-		if standing[decl] = c.sameText(decl); standing[decl] == nil {
+		standing[decl] = c.sameText(decl)
+		if standing[decl] == nil {
 			strike(decl)
 		}
 	}

@@ -72,7 +72,8 @@ func (c *Cell) changeFrom(stored []*Output) Change {
 		return change
 	}
 	// A table says the same as text and as HTML, so one diff is enough.
-	if change.Lines = diff(old.plain, now.plain, sameToRounding(old.plain)); change.Lines == nil {
+	change.Lines = diff(old.plain, now.plain, sameToRounding(old.plain))
+	if change.Lines == nil {
 		change.Lines = diff(old.rich, now.rich, sameToRounding(old.rich))
 	}
 	for i := range min(len(old.pictures), len(now.pictures)) {

@@ -29,7 +29,8 @@ func splitScript(source string) []*Cell {
 		if kind == markdownCell {
 			text = commentPrefix.ReplaceAllString(text, "")
 		}
-		if text = strings.TrimRight(text, " \t\n"); text != "" {
+		text = strings.TrimRight(text, " \t\n")
+		if text != "" {
 			cells = append(cells, &Cell{Type: kind, Source: multiline(text), line: line})
 		}
 	}

@@ -103,7 +103,8 @@ func fieldsAndMethods(t types.Type) []types.Object {
 	seen := make(map[types.Type]bool)
 	var gather func(types.Type)
 	gather = func(t types.Type) {
-		if t = pointee(t); seen[t] {
+		t = pointee(t)
+		if seen[t] {
 			return
 		}
 		seen[t] = true
@@ -114,7 +115,8 @@ func fieldsAndMethods(t types.Type) []types.Object {
 		}
 		if s, ok := t.Underlying().(*types.Struct); ok {
 			for f := range s.Fields() {
-				if owners[f.Name()] = f.Pkg(); f.Embedded() {
+				owners[f.Name()] = f.Pkg()
+				if f.Embedded() {
 					gather(f.Type())
 				}
 			}
@@ -172,7 +174,8 @@ func matchOf(obj types.Object) kernel.Match {
 	case *types.Func:
 		m.Kind, m.Signature = "function", strings.TrimPrefix(typeText(obj.Type()), "func")
 	case *types.Var:
-		if m.Signature = typeText(obj.Type()); obj.IsField() {
+		m.Signature = typeText(obj.Type())
+		if obj.IsField() {
 			m.Kind = "property"
 		}
 	}

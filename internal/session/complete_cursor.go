@@ -116,7 +116,8 @@ func (c cursor) operandStart(end int) int {
 			if open < 0 {
 				return start
 			}
-			if start = open; c.is(start-1, token.PERIOD) { // a type assertion
+			start = open
+			if c.is(start-1, token.PERIOD) { // a type assertion
 				start--
 			}
 		case last.tok == token.IDENT && c.is(start-2, token.PERIOD):

@@ -31,13 +31,16 @@ type console struct {
 
 func newConsole(capture bool) (c *console, err error) {
 	c = &console{restore: func() {}}
-	if c.stdin, err = os.Open(os.DevNull); err != nil {
+	c.stdin, err = os.Open(os.DevNull)
+	if err != nil {
 		return nil, err
 	}
-	if c.stdout, err = newStream(func(text string) { c.write(kernel.Stdout, text) }); err != nil {
+	c.stdout, err = newStream(func(text string) { c.write(kernel.Stdout, text) })
+	if err != nil {
 		return nil, errors.Join(err, c.stdin.Close())
 	}
-	if c.stderr, err = newStream(func(text string) { c.write(kernel.Stderr, text) }); err != nil {
+	c.stderr, err = newStream(func(text string) { c.write(kernel.Stderr, text) })
+	if err != nil {
 		return nil, errors.Join(err, c.stdin.Close(), c.stdout.close())
 	}
 	if capture {
@@ -83,7 +86,8 @@ func (c *console) deliver(size int, send func(kernel.Output)) {
 	case c.out != nil:
 		send(c.out)
 	case c.held <= maxBacklog:
-		if c.held += size + 1; c.held > maxBacklog {
+		c.held += size + 1
+		if c.held > maxBacklog {
 			send = func(out kernel.Output) { out.Write(kernel.Stderr, "(more output from goroutines was dropped)\n") }
 		}
 		c.backlog = append(c.backlog, send)
@@ -150,7 +154,8 @@ func (s *stream) pump(r *os.File, deliver func(text string)) {
 		data := buf[:held+n]
 		for found := true; found; {
 			var text []byte
-			if text, data, found = bytes.Cut(data, s.marker); !found {
+			text, data, found = bytes.Cut(data, s.marker)
+			if !found {
 				whole := len(text) - s.unfinished(text)
 				text, data = text[:whole], text[whole:]
 			}

@@ -127,13 +127,15 @@ func (r *magicRun) isNegation(m magic) bool {
 // own lines and columns.
 func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
 	before, code := r.code[:r.done], r.code[r.done:end]
-	if r.done = end; strings.TrimSpace(code) == "" {
+	r.done = end
+	if strings.TrimSpace(code) == "" {
 		return nil
 	}
 	r.showResult()
 	column := len(before) - strings.LastIndexByte(before, '\n') - 1
 	code = strings.Repeat("\n", strings.Count(before, "\n")) + strings.Repeat(" ", column) + code
-	if r.result, err = r.run(ctx, r.count, code); err == nil {
+	r.result, err = r.run(ctx, r.count, code)
+	if err == nil {
 		r.keepDocs(code)
 	}
 	return err

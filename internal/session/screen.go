@@ -74,7 +74,8 @@ func (s *screen) showAs(name string, value any) {
 		s.ids[name] = id
 	}
 	s.mu.Unlock()
-	if d.ID = id; shown {
+	d.ID = id
+	if shown {
 		s.send(d, kernel.Output.Update)
 	} else {
 		s.send(d, kernel.Output.Display)

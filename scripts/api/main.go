@@ -27,7 +27,8 @@ func record() error {
 	}
 	records := map[string][]byte{}
 	for _, p := range m.public {
-		if records[m.recordOf(p)], err = declarations(p); err != nil {
+		records[m.recordOf(p)], err = declarations(p)
+		if err != nil {
 			return fmt.Errorf("%s: %w", p.Path(), err)
 		}
 	}

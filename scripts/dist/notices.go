@@ -88,7 +88,8 @@ func (t target) components() (map[string]component, error) {
 				continue
 			}
 			name = p.Module.Path + " " + p.Module.Version
-			if inside, err = filepath.Rel(p.Root, p.Dir); err != nil {
+			inside, err = filepath.Rel(p.Root, p.Dir)
+			if err != nil {
 				return nil, err
 			}
 		}

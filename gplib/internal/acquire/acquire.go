@@ -69,7 +69,8 @@ func (s Search) Next(ctx context.Context, random *rand.Rand) ([]float64, error) 
 	if err != nil || fresh(u) && (gain > slightGain || gain > noGain && len(taken)%2 == 0) {
 		return u, err
 	}
-	if u, gain, err = maximise(ctx, s.wary(s.score(w, believed, best-boldMargin*s.Spread)), us); err != nil || fresh(u) && gain > 3*noGain {
+	u, gain, err = maximise(ctx, s.wary(s.score(w, believed, best-boldMargin*s.Spread)), us)
+	if err != nil || fresh(u) && gain > 3*noGain {
 		return u, err
 	}
 	u, _, err = maximise(ctx, s.wary(func(ctx context.Context, us [][]float64) ([]float64, error) {

@@ -78,7 +78,8 @@ func (f *differenced) Value(ctx context.Context, u []float64) (_ float64, err er
 		above[j], below[j] = u[j]+difference, u[j]-difference
 		us = append(us, above, below)
 	}
-	if f.values, err = f.score(ctx, us); err != nil {
+	f.values, err = f.score(ctx, us)
+	if err != nil {
 		return 0, err
 	}
 	return f.values[0], nil

@@ -106,7 +106,8 @@ func Latin(n, d int, random *rand.Rand) [][]float64 {
 	for range min(mostSwaps, 20*n*(d-1)) {
 		a, b, j := random.IntN(n), random.IntN(n), random.IntN(d)
 		before := crowding(a) + crowding(b)
-		if points[a][j], points[b][j] = points[b][j], points[a][j]; crowding(a)+crowding(b) > before {
+		points[a][j], points[b][j] = points[b][j], points[a][j]
+		if crowding(a)+crowding(b) > before {
 			points[a][j], points[b][j] = points[b][j], points[a][j]
 		}
 	}

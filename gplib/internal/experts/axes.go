@@ -32,7 +32,8 @@ func (r region) axes(ctx context.Context, w *linalg.Worker, one *exact.Posterior
 		}
 		odds, gains := logOdds(errors, 0.25, 1.75), map[int]float64{}
 		for _, j := range columns {
-			if _, gains[j], err = r.lean(ctx, odds, []int{j}, true); err != nil {
+			_, gains[j], err = r.lean(ctx, odds, []int{j}, true)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -125,7 +125,8 @@ func (r region) step(ctx context.Context, w *linalg.Worker, c *candidate, climb 
 		if len(rows) < 2 {
 			return nil
 		}
-		if c.thetas[side], err = climb(ctx, r.Fit(r.centred(r.Pick(rows))), c.thetas[side]); c.thetas[side] == nil || err != nil {
+		c.thetas[side], err = climb(ctx, r.Fit(r.centred(r.Pick(rows))), c.thetas[side])
+		if c.thetas[side] == nil || err != nil {
 			return err
 		}
 	}
@@ -188,7 +189,8 @@ func (r region) shortestSide(order []int) int {
 func (r region) locate(ctx context.Context, w *linalg.Worker, c *candidate) error {
 	order, sides := r.order(c.Axis), Gate{c.Split}.Rows(r.X)
 	s, cuts := r.cuts(c.Axis, order)
-	if c.value = math.Inf(-1); cuts == nil {
+	c.value = math.Inf(-1)
+	if cuts == nil {
 		return nil
 	}
 	var sums [2][]float64

@@ -97,7 +97,8 @@ func (e *Engine) search(psi, promise float64) float64 {
 	length, value := 1.0, e.objective(1)
 	if promise > 1e-5 || !(value > psi-1e-3) { // a smaller gain is lost in the rounding of ψ
 		for !(value >= psi) {
-			if length /= 2; length < 1e-9 {
+			length /= 2
+			if length < 1e-9 {
 				return psi
 			}
 			value = e.objective(length)

@@ -44,7 +44,8 @@ func (v Vector) withoutSites(tau, alpha []float64) {
 	rest := simd.Sum(through)
 	for c, t := range through {
 		direction, weight := w.Row(c), t
-		if direction[c] = 1; size > 1 {
+		direction[c] = 1
+		if size > 1 {
 			after := simd.Sum(through[c+1:])
 			simd.Affine(direction[c+1:], -1/after, through[c+1:], 0)
 			weight, rest = t*after/rest, after

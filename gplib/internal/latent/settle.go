@@ -77,7 +77,8 @@ func (e *iteration) settle(rows int, rising bool, sweep func(target sites) (floa
 		if a.sinceLeast++; gap < 0.9*leastGap {
 			leastGap, a.sinceLeast = gap, 0
 		}
-		if e.converged = gap < e.tolerance() || stalled; e.converged || e.steps >= maxSweeps {
+		e.converged = gap < e.tolerance() || stalled
+		if e.converged || e.steps >= maxSweeps {
 			return value, nil
 		}
 		best, damping = value, min(maxDamping, 1.2*damping)

@@ -45,7 +45,8 @@ func (e *Engine) bound(ctx context.Context, warm bool) (float64, error) {
 	// amplitude they lead to the top through a dip, so let the bound fall on the way.
 	stuck := newSites(len(e.tau))
 	stuck.copyFrom(e.sites)
-	if value, err = e.sweeps(ctx, false, aim); e.converged || ctx.Err() != nil {
+	value, err = e.sweeps(ctx, false, aim)
+	if e.converged || ctx.Err() != nil {
 		return value, err
 	}
 	e.copyFrom(stuck)
@@ -60,7 +61,8 @@ func (e *Engine) refineMean() {
 	for range steps {
 		promise, _ := e.direction()
 		// Newton's method leaves a small part of what it promised.
-		if psi = e.search(psi, promise); promise < 10*float64(e.n)*gap*gap {
+		psi = e.search(psi, promise)
+		if promise < 10*float64(e.n)*gap*gap {
 			break
 		}
 	}

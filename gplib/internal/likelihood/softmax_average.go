@@ -69,7 +69,8 @@ func (s *Simplex) Average(mean, covariance []float64, p linalg.Matrix) []float64
 		// Points cannot measure a share that is worth only a few of them, and would overstate how unlikely it is.
 		const enough = 8
 		hits := simd.Sum(p.Row(c))
-		if shares[c] = hits / float64(s.Points()); hits < enough {
+		shares[c] = hits / float64(s.Points())
+		if hits < enough {
 			shares[c] += (1 - hits/enough) * (pairwise(mean, covariance, c) - shares[c])
 		}
 	}

@@ -39,11 +39,13 @@ func generate() error {
 			return err
 		}
 		files[base+".types"] = data.Bytes()
-		if files[base+".json"], err = docs(pkg); err != nil {
+		files[base+".json"], err = docs(pkg)
+		if err != nil {
 			return err
 		}
 	}
-	if files["symbols_gen.go"], err = symbols(pkgs); err != nil {
+	files["symbols_gen.go"], err = symbols(pkgs)
+	if err != nil {
 		return err
 	}
 	return replace(files)

@@ -58,7 +58,8 @@ func MapsEqualFunc[M1 ~map[K]V1, M2 ~map[K]V2, K comparable, V1, V2 any](m1 M1, 
 	same := len(m1) == len(m2)
 	for key, a := range m1 {
 		b, found := m2[key]
-		if same = same && found && eq(a, b); !same {
+		same = same && found && eq(a, b)
+		if !same {
 			break
 		}
 	}

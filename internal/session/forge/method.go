@@ -45,7 +45,8 @@ func (t *Type) SetMethods(methods []Method, lease *Lease) error {
 		}
 		byWord := byValue
 		if !fitsInterface(m.Func.Type().In(0)) {
-			if byWord, err = lease.stub(byPointer(m.Func)); err != nil {
+			byWord, err = lease.stub(byPointer(m.Func))
+			if err != nil {
 				return err
 			}
 		}

@@ -38,7 +38,8 @@ func (l *linker) symbol(prefix string, key any, value func() reflect.Value) stri
 	if l.names[k] == "" {
 		v := value()
 		name := fmt.Sprint(prefix, "_", len(l.names))
-		if l.names[k] = name; v.CanAddr() {
+		l.names[k] = name
+		if v.CanAddr() {
 			l.variables[name] = v
 		} else {
 			l.symbols[name] = v

@@ -97,7 +97,8 @@ func (m *Machine) Execute(ctx context.Context, count int, code string) error {
 		return err
 	}
 	restore := replace(program.Redeclared)
-	if err = link.load(program); err == nil {
+	err = link.load(program)
+	if err == nil {
 		err = m.Do(ctx, program.Main.Addr.Elem().Interface().(func()))
 	}
 	if failure, ok := errors.AsType[*Failure](err); ok {

@@ -166,7 +166,8 @@ func (tt *typeTable) setMethods(d *dynamic, forged *forge.Type, set []*types.Fun
 	var exported []forge.Method
 	for _, fn := range set {
 		m := method{fn.Id(), fn.Name(), tt.describe(fn.Type()), tt.invoker(d.typ, fn)}
-		if methods[m.id] = m; fn.Exported() {
+		methods[m.id] = m
+		if fn.Exported() {
 			impl := reflect.MakeFunc(tt.erase(cell.WithReceiver(d.typ, fn.Signature())), tt.machine.guard(m.invoke))
 			exported = append(exported, forge.Method{Name: m.name, Type: m.signature.realType(), Func: impl})
 		}

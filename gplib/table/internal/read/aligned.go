@@ -82,7 +82,8 @@ func inkedSpans(inked, dataInked []bool, header []rune) []span {
 		for at < len(inked) && inked[at] {
 			at++
 		}
-		if s.to = at; s.to == s.from {
+		s.to = at
+		if s.to == s.from {
 			continue
 		}
 		named := s.of(header) != "" || spans == nil // row names need no name

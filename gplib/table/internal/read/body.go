@@ -191,7 +191,8 @@ func (r *reader) scanChunk(c *chunk, l layout, plan []treatment, cols []cells) {
 	s := c.scan()
 	for s.next() {
 		if c.seen%4096 == 0 {
-			if c.err = r.ctx.Err(); c.err != nil {
+			c.err = r.ctx.Err()
+			if c.err != nil {
 				return
 			}
 		}

@@ -85,7 +85,8 @@ func (r *reader) nameColumns(header []string, width int) []string {
 	for j, name := range names {
 		given := name != ""
 		if !given {
-			if name = "V" + strconv.Itoa(j+1); j == 0 && header != nil {
+			name = "V" + strconv.Itoa(j+1)
+			if j == 0 && header != nil {
 				name = "index"
 			}
 		}
@@ -96,11 +97,13 @@ func (r *reader) nameColumns(header []string, width int) []string {
 		}
 		for taken[names[j]] {
 			uses[name] = max(uses[name], 2)
-			if names[j] = name + "_" + strconv.Itoa(uses[name]); taken[names[j]] {
+			names[j] = name + "_" + strconv.Itoa(uses[name])
+			if taken[names[j]] {
 				uses[name]++
 			}
 		}
-		if taken[names[j]] = true; given {
+		taken[names[j]] = true
+		if given {
 			renamed = append(renamed, names[j])
 		} else {
 			uses[name] = 0 // a later column may have been given this name
@@ -200,7 +203,8 @@ func (r *reader) assignRoles(header []string) error {
 		}
 		kept = append(kept, c)
 	}
-	if r.Columns = kept; len(kept) == 0 {
+	r.Columns = kept
+	if len(kept) == 0 {
 		return r.errorf("there is no data in it")
 	}
 	if empty != nil {

@@ -149,7 +149,8 @@ func (t *jsonTable) open(value json.RawMessage) []member {
 			key, _ := dec.Token()
 			m.key, _ = key.(string)
 		}
-		if err = dec.Decode(&m.value); err == nil {
+		err = dec.Decode(&m.value)
+		if err == nil {
 			members = append(members, m)
 		}
 	}

@@ -251,7 +251,8 @@ func labels(fields []string, keepNA bool) []string {
 	for i, f := range fields {
 		label, ok := known[f]
 		if !ok && (keepNA || !spelling.IsMissing(f)) {
-			if label = spelling.Label(f); len(known) < mostShared {
+			label = spelling.Label(f)
+			if len(known) < mostShared {
 				known[f] = label
 			}
 		}

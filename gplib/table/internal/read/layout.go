@@ -96,7 +96,8 @@ func (r *reader) findLayout(src source) (layout, error) {
 	}
 	if told && len(all) > 0 {
 		skipped := func(row record) bool { return *r.Header < row.row && row.row <= r.Skip }
-		if all = slices.DeleteFunc(all, skipped); len(all) == 1 {
+		all = slices.DeleteFunc(all, skipped)
+		if len(all) == 1 {
 			more, _ := src.below(max(*r.Header, r.Skip)).sample() // an open quote is reported with the body
 			all = append(all, more...)
 		}

@@ -128,7 +128,8 @@ func (r *reader) unpack(data []byte) ([]byte, error) {
 		packed, err = gzip.NewReader(bytes.NewReader(data))
 	case bytes.HasPrefix(data, zipMagic):
 		var only *zip.File
-		if only, err = r.onlyMember(data); only == nil {
+		only, err = r.onlyMember(data)
+		if only == nil {
 			return data, err
 		}
 		packed, err = only.Open()

@@ -131,7 +131,8 @@ func (r *reader) convertNumbers(c *Column, from cells, t tally, file convention)
 	}
 	if mark == 0 {
 		var guess bool
-		if mark, guess = file.settle(t.numberTally); guess {
+		mark, guess = file.settle(t.numberTally)
+		if guess {
 			n, _ := spelling.ParseNumber(t.open)
 			note = fmt.Sprintf("has %s, which was read as %v; if that is wrong, %s", phrase.Quote(t.open), n.Under(mark), decimalHint)
 		}
@@ -142,7 +143,8 @@ func (r *reader) convertNumbers(c *Column, from cells, t tally, file convention)
 			return v, ""
 		}
 		n, ok := parseNumber(field)
-		switch v = n.Under(mark); {
+		v = n.Under(mark)
+		switch {
 		case !ok:
 			return 0, "is not a number"
 		case mark == 0 && n.Point != n.Comma:

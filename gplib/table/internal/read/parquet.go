@@ -23,7 +23,8 @@ func (r *reader) readParquet(data []byte) (err error) {
 	var header, lists []string
 	for queue := f.Root().Columns(); len(queue) > 0; {
 		c := queue[0]
-		switch queue = queue[1:]; {
+		queue = queue[1:]
+		switch {
 		case c.Repeated():
 			lists = append(lists, c.Path()[0])
 		case c.Leaf():

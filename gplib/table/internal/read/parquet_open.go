@@ -46,14 +46,16 @@ func (r *reader) openParquet(data []byte) (f *parquet.File, values int64, err er
 				return nil, 0, r.tooLarge()
 			}
 			if usesLZ4(c) {
-				if body, err = appendUnpacked(body, c, pages); err != nil || r.ctx.Err() != nil {
+				body, err = appendUnpacked(body, c, pages)
+				if err != nil || r.ctx.Err() != nil {
 					return nil, 0, r.damaged("Parquet file", cmp.Or(err, r.ctx.Err()))
 				}
 			}
 		}
 	}
 	if len(body) > len(stored) {
-		if footer, err = thrift.Marshal(new(thrift.CompactProtocol), &meta); err != nil {
+		footer, err = thrift.Marshal(new(thrift.CompactProtocol), &meta)
+		if err != nil {
 			return nil, 0, r.damaged("Parquet file", err)
 		}
 	}
@@ -162,7 +164,8 @@ func (w *footerWalk) skipList(depth int) error {
 			continue
 		}
 		var bareKey bool
-		if bareKey, err = w.skipStruct(depth + 1); bareKey {
+		bareKey, err = w.skipStruct(depth + 1)
+		if bareKey {
 			w.bareKeys = append(w.bareKeys, w.src.BytesRead()-1)
 		}
 	}

@@ -111,7 +111,8 @@ func (r *reader) read(src io.Reader) error {
 		return err
 	}
 	r.stored = len(data)
-	if data, err = r.unpack(data); err != nil {
+	data, err = r.unpack(data)
+	if err != nil {
 		return err
 	}
 	isWorkbook := bytes.HasPrefix(data, zipMagic)

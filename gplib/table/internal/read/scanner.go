@@ -94,7 +94,8 @@ func (s *scanner) splitQuoted(i, end int) int {
 			end = s.lineEnd(after)
 		}
 		s.fields = append(s.fields, spelling.Trim(field))
-		if i = after; i == end || s.err != nil {
+		i = after
+		if i == end || s.err != nil {
 			break
 		}
 		if !s.byBlanks() {

@@ -90,7 +90,8 @@ func try(g grid, sep byte) trial {
 		}
 		inValues, all := 0, 0
 		for _, f := range row.fields {
-			if all += len(f); isValue(f) {
+			all += len(f)
+			if isValue(f) {
 				inValues += len(f)
 				t.values++
 			}

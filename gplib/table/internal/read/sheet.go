@@ -17,7 +17,8 @@ type cell struct {
 }
 
 func wordCell(text string) cell {
-	if text = spelling.Trim(text); text == "" {
+	text = spelling.Trim(text)
+	if text == "" {
 		return cell{}
 	}
 	return cell{sort: word, text: text}

@@ -55,7 +55,8 @@ func (r *reader) readWorkbook(data []byte) (err error) {
 	if first == nil {
 		return r.errorf("there is no data in it")
 	}
-	if *r = *first; len(sheets) > 1 {
+	*r = *first
+	if len(sheets) > 1 {
 		r.notef("the workbook has the sheets %s; choose another with gp.Sheet or --sheet", phrase.List(sheets))
 	}
 	return firstErr

@@ -188,7 +188,8 @@ func showsDate(code string) bool {
 			_, rest, _ = strings.Cut(rest, `"`)
 		case first == '[':
 			var inside string
-			if inside, rest, _ = strings.Cut(rest, "]"); inside != "" && strings.Trim(inside, "hms") == "" {
+			inside, rest, _ = strings.Cut(rest, "]")
+			if inside != "" && strings.Trim(inside, "hms") == "" {
 				return false
 			}
 		case strings.IndexByte(`\_*`, first) >= 0 && rest != "":
