@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // distance writes a length along a column: in a unit of time if the column has
@@ -56,7 +58,7 @@ func (in Input) place(v float64) string {
 		return in.Name + " = " + rounded(v, int(min(digits, 17)))
 	}
 	layout := time.DateOnly
-	t := time.UnixMilli(int64(math.Round(v * 86400e3))).UTC()
+	t := days.Time(v)
 	switch {
 	case in.span() < 0.01:
 		return t.Format(time.DateTime + ".000")

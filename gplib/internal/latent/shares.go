@@ -90,7 +90,7 @@ func (s *Shares) addGradient(ctx context.Context, theta, pulls, grad []float64) 
 	average, part := linalg.New(n, n), make([]float64, len(grad))
 	for k, e := range evaluators {
 		average.Zero()
-		addToDiagonal(average, 1/float64(n))
+		average.AddDiagonal(1 / float64(n))
 		if err := e.Contract(ctx, average, part); err != nil {
 			return err
 		}

@@ -66,7 +66,7 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		if err := w.SolveRight(ctx, linalg.NoTrans, s.l[k], t); err != nil {
 			return err
 		}
-		addToDiagonal(t, jitter*trace(t)/float64(m))
+		t.AddDiagonal(jitter * t.Trace() / float64(m))
 		if err := s.evaluator(w, s.covs[k], s.z).ContractCross(ctx, s.z, t, part, linalg.Matrix{}); err != nil {
 			return err
 		}

@@ -50,25 +50,12 @@ func (u *inducing) set(ctx context.Context, w *linalg.Worker, theta []float64) e
 		if err := u.evaluator(w, u.covs[k], u.z).Cross(ctx, u.z, l); err != nil {
 			return err
 		}
-		addToDiagonal(l, max(jitter*trace(l)/float64(l.Rows), minPrecision))
+		l.AddDiagonal(max(jitter*l.Trace()/float64(l.Rows), minPrecision))
 		if err := w.Cholesky(ctx, l); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func trace(a linalg.Matrix) (sum float64) {
-	for i := range a.Rows {
-		sum += a.At(i, i)
-	}
-	return sum
-}
-
-func addToDiagonal(a linalg.Matrix, v float64) {
-	for i := range a.Rows {
-		a.Row(i)[i] += v
-	}
 }
 
 // setMoments takes the Gaussian q, and returns its divergence from the prior.
@@ -83,7 +70,7 @@ func (u *inducing) setMoments(ctx context.Context, w *linalg.Worker, q natural) 
 	logDet := linalg.LogDet(u.covariance)
 	err := w.InvertCholesky(ctx, u.covariance)
 	u.covariance.MirrorLower()
-	return (trace(u.covariance) + simd.Dot(u.mean, u.mean) - float64(len(u.mean)) + logDet) / 2, err
+	return (u.covariance.Trace() + simd.Dot(u.mean, u.mean) - float64(len(u.mean)) + logDet) / 2, err
 }
 
 // between returns the covariance of u between two functions.

@@ -51,6 +51,21 @@ func (m Matrix) Row(i int) []float64 {
 	return m.Data[start : start+m.Cols : start+m.Cols]
 }
 
+// Trace returns the sum of the diagonal of a square matrix.
+func (m Matrix) Trace() (sum float64) {
+	for i := range m.Rows {
+		sum += m.At(i, i)
+	}
+	return sum
+}
+
+// AddDiagonal adds v to each element of the diagonal of a square matrix.
+func (m Matrix) AddDiagonal(v float64) {
+	for i := range m.Rows {
+		m.Row(i)[i] += v
+	}
+}
+
 // View returns the r×c block whose first element is (i, j), without copying.
 func (m Matrix) View(i, j, r, c int) Matrix {
 	if i|j|r|c < 0 || i+r > m.Rows || j+c > m.Cols {

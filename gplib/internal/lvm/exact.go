@@ -68,7 +68,7 @@ func (e *exact) Evidence(ctx context.Context, theta []float64) (float64, error) 
 	if err := e.eval.Fill(ctx, e.k); err != nil {
 		return 0, err
 	}
-	addDiagonal(e.k, e.jitter)
+	e.k.AddDiagonal(e.jitter)
 	if err := e.worker.Cholesky(ctx, e.k); err != nil {
 		return singular(err)
 	}

@@ -137,20 +137,6 @@ func combine(c linalg.Matrix, alpha float64, a linalg.Matrix, beta float64, b li
 	}
 }
 
-func trace(a linalg.Matrix) float64 {
-	total := 0.0
-	for i := range a.Rows {
-		total += a.At(i, i)
-	}
-	return total
-}
-
-func addDiagonal(a linalg.Matrix, v float64) {
-	for i := range a.Rows {
-		a.Row(i)[i] += v
-	}
-}
-
 // firstError returns the first of several steps' errors. Each linalg routine
 // returns at once when its context is cancelled, so the later steps cost nothing.
 func firstError(errs ...error) error {

@@ -128,7 +128,7 @@ func (e *variational) Evidence(ctx context.Context, theta []float64) (float64, e
 	if err := e.eval.Cross(ctx, e.inducing.values, e.l); err != nil {
 		return 0, err
 	}
-	addDiagonal(e.l, inducingJitter*trace(e.l)/float64(e.l.Rows))
+	e.l.AddDiagonal(inducingJitter * e.l.Trace() / float64(e.l.Rows))
 	if err := w.Cholesky(ctx, e.l); err != nil {
 		return singular(err)
 	}
@@ -141,7 +141,7 @@ func (e *variational) Evidence(ctx context.Context, theta []float64) (float64, e
 		return 0, err
 	}
 	combine(e.b, e.beta, e.t, 0, e.t)
-	addDiagonal(e.b, 1)
+	e.b.AddDiagonal(1)
 	if err := w.Cholesky(ctx, e.b); err != nil {
 		return singular(err)
 	}
@@ -159,7 +159,7 @@ func (e *variational) Evidence(ctx context.Context, theta []float64) (float64, e
 
 // misfit is what multiplies −β/2 in the bound.
 func (e *variational) misfit() float64 {
-	return e.sumSquares + float64(e.y.Cols)*(e.stats.psi0-trace(e.t)) - inner(e.c, e.v)
+	return e.sumSquares + float64(e.y.Cols)*(e.stats.psi0-e.t.Trace()) - inner(e.c, e.v)
 }
 
 // between sets A = op(L)⁻¹ A op(L)⁻ᵀ.
@@ -186,7 +186,7 @@ func (e *variational) Gradient(ctx context.Context, grad []float64) error {
 	d := float64(e.y.Cols)
 	m, dK := e.slopes.psi2, e.b
 	combine(m, -d/2, e.b, 0, e.b)
-	addDiagonal(m, d/2)
+	m.AddDiagonal(d / 2)
 	if err := w.Mul(ctx, -0.5, linalg.NoTrans, e.v, linalg.Trans, e.v, 1, m); err != nil {
 		return err
 	}
@@ -202,7 +202,7 @@ func (e *variational) Gradient(ctx context.Context, grad []float64) error {
 	); err != nil {
 		return err
 	}
-	addDiagonal(dK, inducingJitter*trace(dK)/float64(dK.Rows))
+	dK.AddDiagonal(inducingJitter * dK.Trace() / float64(dK.Rows))
 	if err := e.eval.ContractCross(ctx, e.inducing.values, dK, grad, e.dz); err != nil {
 		return err
 	}
@@ -225,6 +225,6 @@ func (e *variational) Gradient(ctx context.Context, grad []float64) error {
 
 func (e *variational) posterior() *Map {
 	combine(e.b, -1, e.b, 0, e.b)
-	addDiagonal(e.b, 1)
+	e.b.AddDiagonal(1)
 	return &Map{cov: e.cov, theta: e.theta, basis: e.inducing.values, factor: e.l, weights: e.v, explained: e.b}
 }

@@ -198,8 +198,8 @@ func (e *Engine) factorInducing(ctx context.Context) error {
 		if err := e.eval.Cross(ctx, e.z, e.l); err != nil {
 			return err
 		}
-		mean := max(trace(e.l)/float64(m), leastMean)
-		addDiagonal(e.l, e.jitter*mean)
+		mean := max(e.l.Trace()/float64(m), leastMean)
+		e.l.AddDiagonal(e.jitter * mean)
 		err := e.worker.Cholesky(ctx, e.l)
 		if err == nil || ctx.Err() != nil || e.jitter > maxJitter {
 			return err
@@ -218,7 +218,7 @@ func (e *Engine) summarise(ctx context.Context) error {
 	if err := e.stream(ctx, work, gather); err != nil {
 		return err
 	}
-	addDiagonal(e.a, 1)
+	e.a.AddDiagonal(1)
 	e.la.CopyFrom(e.a)
 	if err := e.worker.Cholesky(ctx, e.la); err != nil {
 		return err
@@ -250,19 +250,6 @@ func (l *lane) sum(ctx context.Context, b block, factor linalg.Matrix) error {
 		simd.Affine(row, 1/math.Sqrt(noise), row, 0)
 	}
 	return l.worker.SymUpdate(ctx, 1, linalg.Trans, v, 0, l.a)
-}
-
-func trace(a linalg.Matrix) (sum float64) {
-	for i := range a.Rows {
-		sum += a.At(i, i)
-	}
-	return sum
-}
-
-func addDiagonal(a linalg.Matrix, v float64) {
-	for i := range a.Rows {
-		a.Row(i)[i] += v
-	}
 }
 
 // Misfit is as for [exact.Engine]. The trace does not change with the overall amplitude.

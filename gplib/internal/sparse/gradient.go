@@ -37,14 +37,14 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		simd.Axpby(e.a.Row(i), -c/2, e.a.Row(i), -0.5, inverse.Row(i))
 		simd.Axpy(e.a.Row(i), -e.gamma[i]/2, e.gamma)
 	}
-	addDiagonal(e.a, (1+c)/2)
+	e.a.AddDiagonal((1 + c) / 2)
 	if err := w.SolveRight(ctx, linalg.NoTrans, e.l, e.a); err != nil {
 		return err
 	}
 	if err := w.SolveLeft(ctx, linalg.Trans, e.l, e.a); err != nil {
 		return err
 	}
-	addDiagonal(e.a, e.jitter*trace(e.a)/float64(m))
+	e.a.AddDiagonal(e.jitter * e.a.Trace() / float64(m))
 	if err := e.eval.ContractCross(ctx, e.z, e.a, grad, linalg.Matrix{}); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (e *Engine) fold(ctx context.Context, inverse linalg.Matrix) (folded linalg
 			slices.Reverse(folded.Row(i))
 		}
 		c = 1 + excess
-		addDiagonal(folded, c)
+		folded.AddDiagonal(c)
 		failure := e.worker.Cholesky(ctx, folded)
 		if failure == nil || ctx.Err() != nil || excess > 1 {
 			break

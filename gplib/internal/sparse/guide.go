@@ -30,7 +30,7 @@ func (e *Engine) GuidedBy(g Guide) Guided { return Guided{e, g} }
 func (g Guided) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
 	v, err := g.guide.Evidence(ctx, g.theta)
 	if err != nil || math.IsInf(v, -1) {
-		addDiagonal(h, weight)
+		h.AddDiagonal(weight)
 		return err
 	}
 	_, seen := g.guide.Misfit()

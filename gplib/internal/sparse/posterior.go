@@ -42,7 +42,7 @@ func Solve(ctx context.Context, w *linalg.Worker, p exact.Problem, z cov.Points,
 // second the misfit. It uses up A.
 func (e *Engine) worstGap(ctx context.Context) (float64, error) {
 	t, b := max(0, e.trace), slices.Clone(e.b)
-	addDiagonal(e.a, t)
+	e.a.AddDiagonal(t)
 	if err := e.worker.Cholesky(ctx, e.a); err != nil {
 		return 0, err
 	}
