@@ -136,6 +136,10 @@ func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
 			}
 			methods = append(methods, "`"+method.Name+"`")
 		}
+		c := combine(t, l, infer.Catalog[0], mean.Catalog[0], 6)
+		if _, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, gp.Likelihood(l.Name)); err != nil {
+			t.Errorf("the method that %s prefers does not take it: %v", l.Name, err)
+		}
 		for _, p := range l.Params {
 			keys = append(keys, "`lik."+p.Name+"`")
 		}

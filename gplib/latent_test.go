@@ -252,7 +252,7 @@ func TestLikelihoodMistakes(t *testing.T) {
 		{"se", []int{1, 2, -1, 1}, []gp.Option{gp.Likelihood("poisson")}, "-1 is not a count"},
 		{"se", x, []gp.Option{gp.Likelihood("poisson"), gp.Errors(1)}, "error bars mean nothing"},
 		{"se", x, []gp.Option{gp.Likelihood("poisson"), gp.Method("exact")}, "needs Gaussian noise"},
-		{"se+noise", x, []gp.Option{gp.Method("laplace")}, "not for Gaussian noise"},
+		{"se+noise", x, []gp.Option{gp.Method("laplace")}, "is for classes"},
 		{"se; noise", x, nil, "needs the softmax"},
 		{"se", []string{"a", "b", "a", "b"}, nil, "use gp.Classify"},
 	} {

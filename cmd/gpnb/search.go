@@ -34,7 +34,7 @@ func searchCommand(flags *pflag.FlagSet) action {
 	flags.IntVar(&s.candidates, "budget", 0, "fit at most `N` covariances (default: 300, or 1500 if thorough)")
 	flags.DurationVar(&s.timeLimit, "time-limit", 0, "stop after about this `TIME`, such as 30s or 5m")
 	flags.BoolVar(&f.thorough, "thorough", false, "follow more rivals of the best form")
-	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: centre, zero, constant, linear or quadratic (default: as for fit)")
+	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means()))
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts, and of the rows that are tried in large data")
 	flags.StringVar(&f.plot, "plot", "", "draw the best model in a .png, .svg or .pdf `FILE`")

@@ -103,11 +103,13 @@ func (c *checker) declareFunc(decl *ast.FuncDecl) {
 		b = &binding{obj: fn, global: &Global{Type: fn.Type()}}
 	default:
 		old := c.scope.names[fn.Name()]
-		if fn.Signature().TypeParams().Len() == 0 {
-			b = &binding{obj: fn, global: c.storage(old, fn.Type())}
-		} else if b = (&binding{obj: fn}); old != nil && old.generic != nil && types.Identical(old.obj.Type(), fn.Type()) {
+		b = &binding{obj: fn}
+		switch {
+		case fn.Signature().TypeParams().Len() == 0:
+			b.global = c.storage(old, fn.Type())
+		case old != nil && old.generic != nil && types.Identical(old.obj.Type(), fn.Type()):
 			b.generic = c.replaceGeneric(old.generic, decl)
-		} else {
+		default:
 			b.generic = c.newGeneric(decl)
 		}
 		c.bind(b)

@@ -180,9 +180,12 @@ func Read(path string) (*Notebook, error) {
 	digest := sha256.Sum256(content)
 	content = bytes.TrimPrefix(content, []byte("\uFEFF"))
 	n := &Notebook{Major: 4}
-	if !IsIPYNB(path) {
+	if IsIPYNB(path) {
+		n, err = parse(content)
+	} else {
 		n.Cells = splitScript(string(content))
-	} else if n, err = parse(content); err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	n.fillGaps()

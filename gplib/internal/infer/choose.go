@@ -96,9 +96,10 @@ func needsOtherThanGaussian(l *likelihood.Kind) error {
 
 func needsLogConcave(l *likelihood.Kind) error {
 	switch {
+	case l.Conjugate || l.SuitsAnySites():
 	case !l.LogConcave:
 		return errors.New("cannot follow a likelihood that is not log-concave")
-	case l.ScaleFromNoise && !l.Conjugate:
+	default:
 		return errors.New("cannot fit a likelihood's scale")
 	}
 	return nil

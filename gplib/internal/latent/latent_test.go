@@ -89,7 +89,7 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 		}
 		for method, name := range []string{"laplace", "ep", "variational"} {
 			p.Method = Method(method)
-			if c.kind.LogConcave || p.Method == Variational {
+			if c.kind.SuitsAnySites() || p.Method == Variational {
 				t.Run(c.name+" "+name, func(t *testing.T) { test(t, p, slices.Clone(theta)) })
 			}
 		}

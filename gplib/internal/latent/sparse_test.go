@@ -12,7 +12,7 @@ import (
 
 func eachSparseProblem(t *testing.T, n int, source string, test func(t *testing.T, p Problem, theta []float64)) {
 	eachProblem(t, n, source, func(t *testing.T, p Problem, theta []float64) {
-		if p.Likelihood.LogConcave && p.Method == Variational {
+		if p.Likelihood.SuitsAnySites() && p.Method == Variational {
 			test(t, p, theta)
 		}
 	})

@@ -33,7 +33,7 @@ type Kind struct {
 	// density needs an expect method whose precision is positive.
 	LogConcave bool
 	// ScaleFromNoise gives the covariance's noise to the density, as [Datum.Scale].
-	// Otherwise any noise is added to f.
+	// Only the dense "variational" method fits that. Otherwise any noise is added to f.
 	ScaleFromNoise bool
 	// PerClass gives each class a latent function.
 	PerClass bool
@@ -75,7 +75,8 @@ type Centre struct {
 type Density interface {
 	// Log returns log p(y|f) and its derivatives in f.
 	Log(d Datum, f float64) Taylor
-	// Knee returns the f at which log p(y|f) bends most, and over what distance.
+	// Knee returns the f at which p(y|f) peaks or, if it has no peak, turns, and over what
+	// distance. The nodes of each integral crowd there.
 	Knee(d Datum) (centre, width float64)
 	// Guess returns a rough f for the datum alone, and its precision.
 	Guess(d Datum) (f, precision float64)
@@ -124,6 +125,9 @@ func (k *Kind) At(psi []float64) Likelihood {
 func (l Likelihood) Moments(mean, variance, scale float64) (float64, float64) {
 	return l.Density.(Numeric).Moments(mean, variance, scale)
 }
+
+// SuitsAnySites reports whether Laplace's method, EP and inducing points can follow the density.
+func (k *Kind) SuitsAnySites() bool { return k.LogConcave && !k.ScaleFromNoise }
 
 // DefaultCov returns the covariance for a user who names none.
 func (k *Kind) DefaultCov() string {

@@ -43,7 +43,7 @@ type Kind struct {
 
 	// Params, if set, are the curve's. Each needs a start, and its key begins with [KeyPrefix].
 	Params func(Data) []param.Param
-	// Curve returns the curve at one row of x, for psi, the values of Params.
+	// Curve returns the curve at one row of x, in the user's units, for psi, the values of Params.
 	Curve func(psi, x []float64) float64
 
 	// Describe writes the mean for a summary, given the name of the likelihood's centre.
