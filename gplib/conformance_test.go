@@ -69,7 +69,18 @@ func (c combination) options(fixed bool) []gp.Option {
 	if c.method.Place != nil { // with a point at every row, the bound loses nothing
 		opts = append(opts, gp.Inducing(c.x))
 	}
+	if fixed {
+		return c.quickly(opts)
+	}
 	return opts
+}
+
+// quickly leaves out the average over the parameters where each evidence is an iteration.
+func (c combination) quickly(opts []gp.Option) []gp.Option {
+	if c.likelihood.Conjugate {
+		return opts
+	}
+	return append(opts, gp.BestFit())
 }
 
 // joint asks for the latent covariance, which a model with many functions gives unasked.

@@ -15,8 +15,9 @@ import (
 
 // A verb is something that users do with a model.
 type verb struct {
-	run  func(t *testing.T, c combination, m *gp.Model) (any, error)
-	dear bool // and so run under one mean only
+	run    func(t *testing.T, c combination, m *gp.Model) (any, error)
+	dear   bool // and so run under one mean only
+	refits bool // and so may be run on a best fit
 	// refusal, if set, returns words of the error that some likelihoods get, or "".
 	refusal func(l *likelihood.Kind) string
 }
@@ -27,6 +28,11 @@ func plain[R any](call func(*gp.Model, context.Context, ...gp.Option) (R, error)
 
 func (v verb) refusing(refusal func(*likelihood.Kind) string) verb {
 	v.refusal = refusal
+	return v
+}
+
+func (v verb) refitting() verb {
+	v.refits = true
 	return v
 }
 
@@ -59,8 +65,8 @@ var verbs = map[string]verb{
 	"StandardErrors": plain((*gp.Model).StandardErrors),
 	"Components":     plain((*gp.Model).Components, gp.At(1.1)).refusing(manyFunctions),
 	"Derivative":     plain((*gp.Model).Derivative, gp.At(1.1)).refusing(manyFunctions),
-	"Backtest":       plain((*gp.Model).Backtest, gp.Cuts(4.9)).refusing(anyClasses),
-	"CrossValidate":  plain((*gp.Model).CrossValidate, gp.Folds(2)),
+	"Backtest":       plain((*gp.Model).Backtest, gp.Cuts(4.9)).refusing(anyClasses).refitting(),
+	"CrossValidate":  plain((*gp.Model).CrossValidate, gp.Folds(2)).refitting(),
 	"Predict": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
 		return m.Predict(t.Context(), []float64{1.1, 9}, c.joint()...)
 	}},
@@ -88,8 +94,9 @@ var verbs = map[string]verb{
 	}},
 	"FitBy": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
 		by := slices.Concat(slices.Repeat([]string{"a"}, len(c.x)), slices.Repeat([]string{"b"}, len(c.x)))
-		groups := must(gp.FitBy(t.Context(), c.cov("l=1.5"), slices.Repeat(c.x, 2), slices.Repeat(c.y, 2), by, c.options(false)...))
-		alone := fit(t, c.cov("l=1.5"), c.x, c.y, c.options(false)...)
+		opts := c.quickly(c.options(false))
+		groups := must(gp.FitBy(t.Context(), c.cov("l=1.5"), slices.Repeat(c.x, 2), slices.Repeat(c.y, 2), by, opts...))
+		alone := fit(t, c.cov("l=1.5"), c.x, c.y, opts...)
 		near(t, "a group's evidence", must(groups.Model(t.Context(), "b")).LogEvidence(), alone.LogEvidence(), 1e-4)
 		return groups.Predict(t.Context(), 1.1)
 	}},
@@ -123,9 +130,17 @@ func TestEveryVerbWorksOrIsRefusedByName(t *testing.T) {
 				arguments = "l~1.5,sf~1"
 			}
 			m := fit(t, c.cov(arguments), c.x, c.y, c.options(k > 0)...)
+			quick := m
+			if k == 0 {
+				quick = fit(t, c.cov(arguments), c.x, c.y, c.quickly(c.options(false))...)
+			}
 			for name, v := range verbs {
 				if v.dear && k > 0 {
 					continue
+				}
+				m := m
+				if v.refits {
+					m = quick
 				}
 				result, err := v.run(t, c, m)
 				switch {

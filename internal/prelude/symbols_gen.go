@@ -495,6 +495,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Bases", github_com_gpnb_gpnb_gplib.Bases},
 			{"Batch", (*github_com_gpnb_gpnb_gplib.Batch)(nil)},
 			{"Bayes", github_com_gpnb_gpnb_gplib.Bayes},
+			{"BestFit", github_com_gpnb_gpnb_gplib.BestFit},
 			{"Budget", github_com_gpnb_gpnb_gplib.Budget},
 			{"Candidate", (*github_com_gpnb_gpnb_gplib.Candidate)(nil)},
 			{"Chains", (*github_com_gpnb_gpnb_gplib.Chains)(nil)},

@@ -101,12 +101,22 @@ func (e siteEngine) Equip(f *fit.Problem, sampling bool) {
 	// An engine starts from its earlier work, so one copy keeps the result the same on any threads.
 	f.Copies = 1
 	f.ScreenCopies = 1
-	const warmSweeps = 4 // from the sites of the last evaluation
-	f.Cost = warmSweeps * float64(len(e.Covs))
+	f.Cost = e.cost()
 	screen := e.screen()
 	if screen.Method != e.Method || len(screen.Y) < len(e.Y) {
 		f.Screen = func(w *linalg.Worker) fit.Engine { return latent.New(screen, w) }
 	}
+}
+
+// cost returns the time of an evaluation, in those of the exact engine. On few rows
+// it is the integrals of the sites that take it, so it falls no further.
+func (e siteEngine) cost() float64 {
+	const (
+		sweeps  = 4 // from the sites of the last evaluation
+		fewRows = 50
+	)
+	fewer := max(1, fewRows/float64(len(e.Y)))
+	return sweeps * float64(len(e.Covs)) * fewer * fewer
 }
 
 // screen returns the problem on which starts are ranked: a quarter of the rows,

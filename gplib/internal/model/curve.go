@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
@@ -30,7 +32,7 @@ func (f *Fit) curve(ctx context.Context, t cov.Target, at offset, level float64)
 // Components returns a curve for each summand but noise, and the prior mean that
 // is left. A polynomial mean is a curve too, and takes the prior mean in.
 func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (parts []Curve, prior []float64, err error) {
-	prior, err = f.PriorMean(x)
+	prior, err = f.averagePriorMean(x)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -63,6 +65,21 @@ func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (part
 		return nil, nil, fmt.Errorf("%s is noise alone, so it has no components", f.Cov.Root)
 	}
 	return parts, prior, nil
+}
+
+func (f *Fit) averagePriorMean(x cov.Points) ([]float64, error) {
+	if !f.meanHasParams() {
+		return f.PriorMean(x)
+	}
+	average := make([]float64, x.Len())
+	for _, d := range f.Draws(CurveDraws) {
+		values, err := f.priorMean(x, d.Theta)
+		if err != nil {
+			return nil, err
+		}
+		floats.AddScaled(average, d.Weight, values)
+	}
+	return average, nil
 }
 
 // Derivative returns the slope of the function along a column.

@@ -94,12 +94,14 @@ func (f *Fit) meanAt(t cov.Target, theta []float64) ([]float64, error) {
 	return f.priorMean(t.X, theta)
 }
 
+func (p *Problem) meanHasParams() bool { return len(p.Mean.Params) > 0 || p.shares != nil }
+
 // forDraws evaluates an offset once for a batch, unless the mean depends on theta.
 func (f *Fit) forDraws(at offset) func(t cov.Target, first int, theta []float64) ([]float64, error) {
 	var values []float64
 	batch := -1
 	return func(t cov.Target, first int, theta []float64) (_ []float64, err error) {
-		if first != batch || len(f.Mean.Params) > 0 || f.shares != nil {
+		if first != batch || f.meanHasParams() {
 			batch = first
 			values, err = at(t, theta)
 		}
