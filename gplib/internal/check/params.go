@@ -120,7 +120,7 @@ func idleSummands(f *model.Fit, found *model.Findings) {
 	for i, n := range summands {
 		fitted := f.Cov.Sizers(n, func(p cov.Param) bool { return !p.Fixed }) != nil
 		if fitted && !n.White() && sds[i] < idleShare*noise {
-			found.Note("%s (term %d) contributes nothing; the model is as good without it", n, n.Terms()[0].Index)
+			found.Note("%s (term %d) contributes nothing at the optimum; the model is as good without it", n, n.Terms()[0].Index)
 		}
 	}
 }

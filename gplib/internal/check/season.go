@@ -29,9 +29,20 @@ func roughSeasons(f *model.Fit, found *model.Findings) {
 		cycles := (slices.Max(x) - slices.Min(x)) * math.Pow(f.Theta[k], f.Params[k].Role.CycleSign())
 		summands := f.Cov.Summands()
 		owner := slices.IndexFunc(summands, func(n *cov.Node) bool { return slices.Contains(n.Terms(), p.Term) })
-		if cycles < fewCycles && f.PriorSD(summands[owner]) > visible*f.FunctionSpread() {
-			found.Warn("%s (term %d) is so rough (l=%.2g) that, with %.1f cycles in the data, it replays their accidents as a season; "+
-				"for a smooth one write l in [0.5,inf], and add a term such as matern12 for the rest", p.Term, p.Term.Index, f.Theta[i], cycles)
+		if cycles >= fewCycles || f.PriorSD(summands[owner]) <= visible*f.FunctionSpread() {
+			continue
 		}
+		roughShare := 0.0
+		for _, d := range f.Draws(0) {
+			if d.Theta[i] < rough {
+				roughShare += d.Weight
+			}
+		}
+		scope := ""
+		if roughShare < 0.5 {
+			scope = "that is so only of the string, as predictions average over smoother ones; "
+		}
+		found.Warn("%s (term %d) is so rough (l=%.2g) that, with %.1f cycles in the data, it replays their accidents as a season; %s"+
+			"for a smooth one write l in [0.5,inf], and add a term such as matern12 for the rest", p.Term, p.Term.Index, f.Theta[i], cycles, scope)
 	}
 }
