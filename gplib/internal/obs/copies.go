@@ -48,11 +48,23 @@ type Repeats struct {
 	Variance float64 // of y among the rows of one x, pooled
 }
 
-// Repeats finds them.
-func (r Rows) Repeats() (found Repeats) {
+// Repeats finds them. Among many rows it looks first at a sample of the values of x, and
+// reports none if that has no copies: so few could not matter there.
+func (r Rows) Repeats() Repeats {
+	const manyRows, oneIn = 20_000, 32
 	if rising(r.X[0]) {
-		return found
+		return Repeats{}
 	}
+	if r.Len() > manyRows {
+		sample := r.Pick(list.Where(r.Len(), func(i int) bool { return hash(r.X, i)%oneIn == 0 }))
+		if sample.repeats().Copies == nil {
+			return Repeats{}
+		}
+	}
+	return r.repeats()
+}
+
+func (r Rows) repeats() (found Repeats) {
 	sites := NewSites(r.X)
 	later := map[int][]int{} // by the first row at their x
 	var firsts []int
