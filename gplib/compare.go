@@ -22,7 +22,7 @@ type Comparison struct {
 	// It charges for them, which an evidence at their best values does not.
 	BIC []float64
 
-	warnings []string
+	warnings, notes []string
 }
 
 // Compare ranks models. It warns if their evidences do not measure the same thing.
@@ -30,19 +30,28 @@ func Compare(models ...*Model) (*Comparison, error) {
 	if len(models) == 0 || slices.Contains(models, nil) {
 		return nil, errors.New("gp.Compare needs fitted models, as in gp.Compare(a, b)")
 	}
-	ranked := slices.Clone(models)
-	slices.SortStableFunc(ranked, func(a, b *Model) int { return cmp.Compare(b.LogEvidence(), a.LogEvidence()) })
-	fits := list.Map(ranked, func(m *Model) *model.Fit { return m.fit })
+	fits := list.Map(models, func(m *Model) *model.Fit { return m.fit })
 	warnings, err := check.Comparable(fits)
 	if err != nil {
 		return nil, err
 	}
-	return &Comparison{
-		Models:      ranked,
-		LogEvidence: list.Map(fits, (*model.Fit).LogEvidence),
-		BIC:         list.Map(fits, (*model.Fit).BIC),
+	credit, err := check.LevelCredits(fits)
+	if err != nil {
+		return nil, err
+	}
+	evidence := func(i int) float64 { return fits[i].LogEvidence() + credit[i] }
+	order := list.Indices(len(models))
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(evidence(b), evidence(a)) })
+	c := &Comparison{
+		Models:      list.Map(order, func(i int) *Model { return models[i] }),
+		LogEvidence: list.Map(order, evidence),
+		BIC:         list.Map(order, func(i int) float64 { return fits[i].BIC() - 2*credit[i] }),
 		warnings:    warnings,
-	}, nil
+	}
+	if slices.Max(credit) > 0 {
+		c.notes = []string{"some models take the level of y as known, so a constant mean is scored at its best value too"}
+	}
+	return c, nil
 }
 
 // Warnings returns the reasons to doubt the ranking.
@@ -78,7 +87,7 @@ func (c *Comparison) Table() *table.Table {
 }
 
 func (c *Comparison) report() report.Report {
-	return report.Report{Table: c.Table(), Warnings: c.warnings}
+	return report.Report{Table: c.Table(), Warnings: c.warnings, Notes: c.notes}
 }
 
 // String returns the table as text.

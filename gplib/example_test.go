@@ -54,8 +54,9 @@ func ExampleCompare() {
 	fmt.Println(must(gp.Compare(must(gp.Fit(ctx, "noise", toyX, toyY)), must(gp.Fit(ctx, "se+noise", toyX, toyY)))))
 	// Output:
 	// model                 log evidence  behind  kind   fitted    BIC
-	// se+noise                     -2.51    0.00  exact       3  10.39
-	// noise, constant mean        -11.02    8.51  exact       1  23.82
+	// se+noise                     -2.51     0.0  exact       3  10.39
+	// noise, constant mean         -7.91     5.4  exact       1  17.61
+	// note: some models take the level of y as known, so a constant mean is scored at its best value too
 }
 
 func ExampleTerm() {

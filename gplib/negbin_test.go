@@ -52,3 +52,17 @@ func TestNegbinTendsToThePoisson(t *testing.T) {
 		near(t, "the evidence", b.LogEvidence(), a.LogEvidence(), 1e-3)
 	}
 }
+
+func TestNegbinIsNoWiderThanThePoissonItMeets(t *testing.T) {
+	x := steps(40, 0.2)
+	for _, level := range []float64{3, 1e4, 1e8} {
+		y := poissonCounts(x, func(float64) float64 { return level })
+		m := fit(t, "const", x, y, gp.Likelihood("negbin"), gp.Mean("centre"))
+		p := must(m.Predict(t.Context(), 2))
+		if width := (p.Upper[0] - p.Lower[0]) / math.Sqrt(level); width < 3.3 || width > 5.2 {
+			t.Errorf("at %g the interval spans %g of a Poisson's sds, under\n%v", level, width, m)
+		}
+	}
+	spike := append(make([]float64, 39), 5000)
+	wantMessage(t, fit(t, "se", x, spike, gp.Likelihood("negbin")).Notes(), "dwarf the rest")
+}

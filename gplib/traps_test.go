@@ -187,6 +187,44 @@ func TestAFewCopiesAreDroppedIfTheyMislead(t *testing.T) {
 	near(t, "the evidence", m.LogEvidence(), fit(t, "se+noise", x, y).LogEvidence(), 1e-9)
 }
 
+func TestReplicatesAtAFloorOrACeilingAreKept(t *testing.T) {
+	x := each(steps(100, 1), func(v float64) float64 { return math.Floor(v / 5) })
+	y := slices.Concat(make([]float64, 45), []float64{10, 45, 35, 50, 40}, slices.Repeat([]float64{100}, 50))
+	m := fit(t, "se+noise", x, y)
+	if p := must(m.Predict(t.Context(), []float64{9, 9.001})); m.Len() != 100 || math.Abs(p.Mean[0]-p.Mean[1]) > 0.2 {
+		t.Errorf("%d rows are left, and predict\n%v", m.Len(), p)
+	}
+}
+
+func TestRowsThatDifferShareNoNoise(t *testing.T) {
+	x := steps(20, 0.5)
+	y := noisy(x, 0.1, math.Sin)
+	m := must(fit(t, "se+noise", slices.Repeat(x, 2), slices.Repeat(y, 2)).Add(t.Context(), []float64{5, 5}, []float64{-0.5, -0.6}))
+	p := must(m.Predict(t.Context(), 5))
+	near(t, "the mean", p.Mean[0], p.LatentMean[0], 1e-9)
+}
+
+func TestASearchCountsCopiesOnce(t *testing.T) {
+	x := steps(20, 0.5)
+	y := noisy(x, 0.1, math.Sin)
+	once := must(gp.Search(t.Context(), x, y, gp.Budget(4)))
+	twice := must(gp.Search(t.Context(), slices.Repeat(x, 2), slices.Repeat(y, 2), gp.Budget(4)))
+	near(t, "the evidence", twice.Best().LogEvidence(), once.Best().LogEvidence(), 1e-6)
+	wantMessage(t, twice.Best().Warnings(), "20 repeated rows dropped")
+}
+
+func TestCompareChargesNoModelAloneForItsLevel(t *testing.T) {
+	x := steps(60, 1)
+	y := noisy(x, 1, func(float64) float64 { return 5 })
+	white, smooth := fit(t, "noise", x, y), fit(t, "se+noise", x, y)
+	c := must(gp.Compare(white, smooth))
+	k := slices.Index(c.Models, white)
+	near(t, "the evidence", c.LogEvidence[k], fit(t, white.Cov(), x, y, gp.Mean("centre")).LogEvidence(), 1e-5)
+	if c.BIC[k] > c.BIC[1-k]-3 {
+		t.Errorf("white noise gives\n%v", c)
+	}
+}
+
 func TestReadingsThatAgreeByChanceAreKept(t *testing.T) {
 	x := each(steps(60, 1), func(v float64) float64 { return math.Floor(v / 3) })
 	y := each(noisy(x, 0.6, func(v float64) float64 { return v / 5 }), math.Round)

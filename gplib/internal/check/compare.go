@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -34,4 +35,23 @@ func Comparable(fits []*model.Fit) (warnings []string, err error) {
 		warnings = append(warnings, "the evidences are approximated by different methods, so small differences mean little")
 	}
 	return warnings, nil
+}
+
+// LevelCredits returns what to add to each fit's evidence. A fit that integrates out its level
+// by default is charged for that, which is unfair beside one that takes the level from y for nothing.
+func LevelCredits(fits []*model.Fit) (credits []float64, err error) {
+	credits = make([]float64, len(fits))
+	if !slices.ContainsFunc(fits, func(f *model.Fit) bool { return f.Mean.Kind.Follows || f.Mean.Kind.Shares }) {
+		return credits, nil
+	}
+	for i, f := range fits {
+		if !f.IntegratesLevel() {
+			continue
+		}
+		credits[i], err = f.LevelCharge(context.Background()) // one row of a posterior that is at hand
+		if err != nil {
+			return nil, err
+		}
+	}
+	return credits, nil
 }

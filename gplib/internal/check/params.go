@@ -29,8 +29,8 @@ func atBounds(f *model.Fit, found *model.Findings) {
 	for _, i := range f.Free() {
 		if own := i - len(f.Cov.Params); own >= 0 && i < f.Mean.First {
 			spec := f.Likelihood.Kind.Params[own]
-			if spec.AtMost != "" && f.Theta[i] > spec.Hi/10 {
-				found.Note("%s", spec.AtMost)
+			if spec.Note != nil && spec.Note(f.Theta[i], f.Rows.Y) != "" {
+				found.Note("%s", spec.Note(f.Theta[i], f.Rows.Y))
 			}
 			continue
 		}

@@ -60,8 +60,8 @@ type Spec struct {
 	Start, Lo, Hi float64
 	// Least, if set, raises Lo for some observations, and may give a warning about it.
 	Least func(y []float64, output string) (least float64, warning string)
-	// AtMost, if set, is a note for a fit that ends near Hi.
-	AtMost string
+	// Note, if set, returns what a fitted value says of the observations, or "".
+	Note func(value float64, y []float64) string
 }
 
 // A Centre is the constant f that suits some observations.

@@ -4,17 +4,16 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 )
 
 var negbin = Kind{
-	Name:    "negbin",
-	Doc:     "a count whose mean μ is exp f, and whose variance is μ + μ²/size",
-	Support: Counts,
-	Link:    logLink,
-	Params: []Spec{{
-		Name: "size", Doc: "a size", Start: 5, Lo: 0.001, Hi: 1e6,
-		AtMost: `the counts vary no more than a Poisson's, so "poisson" would serve`,
-	}},
+	Name:       "negbin",
+	Doc:        "a count whose mean μ is exp f, and whose variance is μ + μ²/size",
+	Support:    Counts,
+	Link:       logLink,
+	Params:     []Spec{{Name: "size", Doc: "a size", Start: 5, Lo: 0.001, Hi: 1000 * maxCount, Note: noteOnSize}},
 	LogConcave: true,
 	Centre:     countCentre,
 	Method:     countMethod,
@@ -23,17 +22,33 @@ var negbin = Kind{
 	},
 }
 
+func noteOnSize(size float64, y []float64) string {
+	switch {
+	case size > 20*max(1, dist.Mean(y)):
+		return `the counts vary little more than a Poisson's, so "poisson" would serve`
+	case size < 0.02:
+		return "a few counts dwarf the rest, so the expected count may lie far above its interval; check those rows"
+	}
+	return ""
+}
+
 // negbinDensity is p(y|f) = Γ(y + size)/(Γ(size) y!) pʸ (1 − p)^size, with p = μ/(μ + size).
 type negbinDensity struct{ size, logSize, logGammaSize float64 }
 
 // logCoefficient returns the part of log p(y|f) that does not depend on f.
 func (n negbinDensity) logCoefficient(y float64) float64 {
-	if y < 1000 {
-		return logGamma(y+n.size) - logFactorial(y) - n.logGammaSize
+	if y+1 < n.size {
+		return logRise(n.size, y) - logFactorial(y)
 	}
-	// Stirling's series for the difference, which would lose its digits to two large terms.
-	a, d := y+1, n.size-1
-	return (a-0.5)*math.Log1p(d/a) + d*math.Log(a+d) - d - d/(12*a*(a+d)) - n.logGammaSize
+	return logRise(y+1, n.size-1) - n.logGammaSize
+}
+
+// logRise returns log Γ(a + d)/Γ(a). For a large a the two would cancel, so it takes Stirling's series.
+func logRise(a, d float64) float64 {
+	if a < 1000 {
+		return logGamma(a+d) - logGamma(a)
+	}
+	return (a-0.5)*math.Log1p(d/a) + d*math.Log(a+d) - d - d/(12*a*(a+d))
 }
 
 // inF returns the rest: y successes and size failures under the logit of f − log size.
@@ -80,6 +95,10 @@ func (n negbinDensity) Moments(mean, variance, _ float64) (float64, float64) {
 func (n negbinDensity) CDF(d Datum, f float64) float64 {
 	if d.Y < 0 {
 		return 0
+	}
+	if n.size > 1e6 { // where the beta function loses its digits, a multiple of a Poisson has the same shape
+		multiple := 1 + rate(f)/n.size
+		return poissonDensity{}.CDF(Datum{Y: max(0, (d.Y+0.5)/multiple-0.5)}, f-math.Log(multiple))
 	}
 	return mathext.RegIncBeta(n.size, d.Y+1, n.size/(n.size+rate(f)))
 }

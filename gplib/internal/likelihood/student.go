@@ -19,7 +19,7 @@ var student = Kind{
 	Name:           "student",
 	Doc:            "f plus Student's t, scaled by the covariance's noise, so that outliers are ignored",
 	Link:           identityLink,
-	Params:         []Spec{{Name: "df", Doc: "degrees of freedom", Start: 4, Lo: minDF, Hi: maxDF, Least: leastDF}},
+	Params:         []Spec{{Name: "df", Doc: "degrees of freedom", Start: 4, Lo: minDF, Hi: maxDF, Least: leastDF, Note: noteOnDF}},
 	Extras:         []string{obs.Errors},
 	ScaleFromNoise: true,
 	Centre:         additiveCentre("the median of y", dist.Median),
@@ -28,6 +28,13 @@ var student = Kind{
 	New: func(psi []float64) Density {
 		return studentDensity{df: psi[0], logConstant: distuv.StudentsT{Sigma: 1, Nu: psi[0]}.LogProb(0)}
 	},
+}
+
+func noteOnDF(df float64, _ []float64) string {
+	if df < maxDF/2 {
+		return ""
+	}
+	return `the noise has no outliers to speak of, so "gaussian" would serve`
 }
 
 // leastDF serves data in which a share of the rows have one value. As the scale falls

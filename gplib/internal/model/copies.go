@@ -19,18 +19,27 @@ import (
 // fewestSharing is the number of copies from which a new row is expected to be one too.
 const fewestSharing = 10
 
-// copies returns the repeated rows, if most of them are copies and so may mislead a fitted noise.
-// Rounded readings may agree by chance, but while most do not, they bias it little.
-func (p *Problem) copies() (found obs.Repeats) {
+// copies returns the repeated rows that may mislead the problem's noise, if that is fitted.
+func (p *Problem) copies() obs.Repeats {
 	fitted := func(n *cov.Node) bool {
 		return n.White() && p.Cov.Sizers(n, func(q cov.Param) bool { return !q.Fixed }) != nil
 	}
-	if !p.Likelihood.Conjugate || p.Rows.Errors() != nil || !slices.ContainsFunc(p.Cov.Summands(), fitted) || dist.Constant(p.Rows.Y) {
-		return found
+	if !p.Likelihood.Conjugate || !slices.ContainsFunc(p.Cov.Summands(), fitted) {
+		return obs.Repeats{}
 	}
-	repeats := p.Rows.Repeats()
-	if 2*len(repeats.Copies) <= repeats.Count {
-		return found
+	return copiesAmong(p.Rows)
+}
+
+// copiesAmong returns the repeated rows if nearly all of them are copies. Rounded
+// readings often agree by chance, and those that do not then hold the noise up.
+func copiesAmong(rows obs.Rows) (none obs.Repeats) {
+	const nearlyAll = 0.9
+	if rows.Errors() != nil || dist.Constant(rows.Y) {
+		return none
+	}
+	repeats := rows.Repeats()
+	if float64(len(repeats.Copies)) < nearlyAll*float64(repeats.Count) {
+		return none
 	}
 	return repeats
 }
@@ -54,23 +63,38 @@ func (e *Estimate) misledBy(r obs.Repeats) bool {
 	return noise < math.Sqrt(2*r.Variance)+collapsed*dist.SD(e.Rows.Y)
 }
 
+// WithoutManyCopies returns the request as a fit with noise would take it, for a caller that fits many.
+func (r Request) WithoutManyCopies() Request {
+	copies := copiesAmong(r.Rows)
+	if manyCopies(copies, r.Rows.Len()) {
+		return r.without(copies)
+	}
+	return r
+}
+
 // fitWithout fits the problem with each copied row counted once.
 func (p *Problem) fitWithout(ctx context.Context, r obs.Repeats, on task.Cluster) (*Fit, error) {
-	spec := p.Spec
-	advice := ""
-	if len(r.Copies) >= fewestSharing {
-		spec.SharedNoise = float64(len(r.Copies)) / float64(r.Count+1)
-		advice = "; at an x that is in the data, a new row is likewise predicted to repeat its y"
-	}
-	distinct, err := New(Request{Spec: spec, Rows: p.Rows.Without(r.Copies)})
+	request := Request{Spec: p.Spec, Rows: p.Rows, Warnings: p.warnings}.without(r)
+	distinct, err := New(request)
 	if err != nil {
 		return nil, err
 	}
-	found := Findings{Warnings: p.warnings}
-	found.Warn("%s dropped: a copy of another's x and y would drive the noise to nothing%s",
-		phrase.Count(len(r.Copies), "repeated row"), advice)
-	distinct.warnings = found.Warnings
+	distinct.warnings = request.Warnings // which has those of binding already
 	return distinct.Fit(ctx, on)
+}
+
+func (r Request) without(repeats obs.Repeats) Request {
+	advice := ""
+	if len(repeats.Copies) >= fewestSharing {
+		r.Spec.SharedNoise = float64(len(repeats.Copies)) / float64(repeats.Count+1)
+		advice = "; at an x that is in the data, a new row is likewise predicted to repeat its y"
+	}
+	found := Findings{Warnings: r.Warnings}
+	found.Warn("%s dropped: a copy of another's x and y would drive the noise to nothing%s",
+		phrase.Count(len(repeats.Copies), "repeated row"), advice)
+	r.Rows = r.Rows.Without(repeats.Copies)
+	r.Warnings = found.Warnings
+	return r
 }
 
 // sharingNoise returns what turns the marginals of the function at a batch of x into those
@@ -82,10 +106,17 @@ func (p *Problem) sharingNoise(x cov.Points) func(first int, parts []cov.Margina
 		return func(int, []cov.Marginals) {}
 	}
 	sites := obs.NewSites(p.Rows.X)
+	disputed := map[int]bool{} // by the first row at an x whose rows differ in y
+	for i, y := range p.Rows.Y {
+		first, _ := sites.Find(p.Rows.X, i)
+		if y != p.Rows.Y[first] {
+			disputed[first] = true
+		}
+	}
 	return func(first int, parts []cov.Marginals) {
 		for j := range parts[0].Mean {
 			row, seen := sites.Find(x, first+j)
-			if !seen {
+			if !seen || disputed[row] {
 				continue
 			}
 			for _, part := range parts {

@@ -137,18 +137,20 @@ func checkExtras(extras obs.Extras, l *likelihood.Kind) error {
 	return nil
 }
 
+func usualMean(s Spec, l *likelihood.Kind, c *cov.Covariance) *mean.Kind {
+	return mean.Default(mean.Setting{Function: s.Functions.Mean != nil, CarriesLevel: c.CarriesLevel(), Classes: l.Support == likelihood.Classes})
+}
+
 // newMean returns the spec's mean, whose parameters begin at theta[first].
 func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, err error) {
-	classes := l.Support == likelihood.Classes
-	usual := mean.Default(mean.Setting{Function: s.Functions.Mean != nil, CarriesLevel: c.CarriesLevel(), Classes: classes})
-	m = mean.Func{Kind: usual, First: first, User: s.Functions.Mean}
+	m = mean.Func{Kind: usualMean(s, l, c), First: first, User: s.Functions.Mean}
 	if s.Mean != "" {
 		m.Kind, err = mean.Find(s.Mean)
 		if err != nil {
 			return m, err
 		}
 	}
-	if m.Kind.Shares && !classes {
+	if m.Kind.Shares && l.Support != likelihood.Classes {
 		return m, fmt.Errorf("the mean %q is for classes, not for the %s likelihood; leave it out", m.Kind.Name, l.Name)
 	}
 	if m.Kind.Params != nil || m.Kind.Settle != nil && state == nil {

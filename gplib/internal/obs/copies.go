@@ -43,8 +43,10 @@ func hash(x cov.Points, row int) (h uint64) {
 
 // Repeats describes the rows whose x is that of an earlier row.
 type Repeats struct {
-	Count    int
-	Copies   []int   // those at an x where every row has the same y
+	Count int
+	// Copies are those at an x where every row has the same y. If the rows of any x
+	// differ, those at the least or the greatest y are readings at a floor or a ceiling instead.
+	Copies   []int
 	Variance float64 // of y among the rows of one x, pooled
 }
 
@@ -90,6 +92,10 @@ func (r Rows) repeats() (found Repeats) {
 		if squares == 0 {
 			found.Copies = append(found.Copies, later[first]...)
 		}
+	}
+	if found.Variance > 0 {
+		floor, ceiling := slices.Min(r.Y), slices.Max(r.Y)
+		found.Copies = slices.DeleteFunc(found.Copies, func(i int) bool { return r.Y[i] == floor || r.Y[i] == ceiling })
 	}
 	slices.Sort(found.Copies)
 	return found

@@ -77,6 +77,7 @@ type searcher struct {
 // Run searches the rows of a request, whose covariance is ignored. If ctx is
 // cancelled on the way, it returns the best so far.
 func Run(ctx context.Context, r model.Request, o Options) (*Ranking, error) {
+	r = r.WithoutManyCopies()
 	if err := checkSize(r); err != nil {
 		return nil, err
 	}
