@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
 	gp "github.com/gpnb/gpnb/gplib"
@@ -99,22 +100,21 @@ func eachMethod(t *testing.T, m *mean.Kind, n int, test func(t *testing.T, c com
 	}
 }
 
-// withAFittedMean adds a mean with parameters to the catalog for one test, as no listed one has any.
-func withAFittedMean(t *testing.T) *mean.Kind {
-	wave := &mean.Kind{
-		Name: "wave",
-		Doc:  "a sine",
-		Params: func(mean.Data) []param.Param {
+// withAFittedMean adds a mean with parameters to the catalog for one test.
+func withAFittedMean(t *testing.T) {
+	hill := &mean.Kind{
+		Name: "hill",
+		Doc:  "a hill at x = 0",
+		Params: func(d mean.Data) []param.Param {
 			height := param.New(mean.KeyPrefix+"height", param.Real)
-			height.Value = 0.1
+			height.Value = stat.StdDev(d.Sketch, nil) / 10
 			return []param.Param{height, param.NewShape(mean.KeyPrefix+"rate", 1, 0.5, 2)}
 		},
-		Curve: func(psi, x []float64) float64 { return psi[0] * math.Sin(psi[1]*x[0]) },
+		Curve: func(psi, x []float64) float64 { return psi[0] / math.Hypot(1, psi[1]*x[0]) },
 	}
 	listed := mean.Catalog
-	mean.Catalog = append(slices.Clip(listed), wave)
+	mean.Catalog = append(slices.Clip(listed), hill)
 	t.Cleanup(func() { mean.Catalog = listed })
-	return wave
 }
 
 func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
@@ -248,10 +248,15 @@ func TestTheMethodsAgreeUnderEveryMean(t *testing.T) {
 func TestAFittedMeanIsFound(t *testing.T) {
 	withAFittedMean(t)
 	x := steps(60, 0.2)
-	y := noisy(x, 0.1, func(v float64) float64 { return 3 * math.Sin(1.1*v) })
-	m := fit(t, "matern32(l=1,sf=0.01)+noise", x, y, gp.Mean("wave"))
+	y := noisy(x, 0.1, func(v float64) float64 { return 3 / math.Hypot(1, 1.5*v) })
+	m := fit(t, "matern32(l=1,sf=0.01)+noise", x, y, gp.Mean("hill"))
 	got := []float64{must(m.Param("mean.height")), must(m.Param("mean.rate")), must(m.Predict(t.Context(), 20)).Mean[0]}
-	allNear(t, "the height, the rate and a far prediction", got, []float64{3, 1.1, 3 * math.Sin(22)}, 0.05)
+	allNear(t, "the height, the rate and a far prediction", got, []float64{3, 1.5, 0.1}, 0.05)
+
+	wantMessage(t, fit(t, "noise", make([]float64, 60), y, gp.Mean("hill")).Warnings(), "mean.rate never left its start")
+	mean.Catalog[len(mean.Catalog)-1].Curve = func(_, x []float64) float64 { return 1 / x[0] }
+	_, err := gp.Fit(t.Context(), "se+noise", x, y, gp.Mean("hill"))
+	wantError(t, err, `the mean "hill" gives +Inf at x = [0]`)
 }
 
 // summaryOf returns the numbers of a prediction that every likelihood of its sort has.

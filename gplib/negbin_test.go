@@ -56,7 +56,7 @@ func TestNegbinTendsToThePoisson(t *testing.T) {
 func TestNegbinIsNoWiderThanThePoissonItMeets(t *testing.T) {
 	x := steps(40, 0.2)
 	for _, level := range []float64{3, 1e4, 1e8} {
-		y := poissonCounts(x, func(float64) float64 { return level })
+		y := negbinCounts(slices.Repeat([]float64{level}, len(x)), 1e14)
 		m := fit(t, "const", x, y, gp.Likelihood("negbin"), gp.Mean("centre"))
 		p := must(m.Predict(t.Context(), 2))
 		if width := (p.Upper[0] - p.Lower[0]) / math.Sqrt(level); width < 3.3 || width > 5.2 {

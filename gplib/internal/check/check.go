@@ -20,6 +20,7 @@ var checks = []check{
 	quick(optimum),
 	quick(unsuitedColumns),
 	quick(atBounds),
+	quick(unmovedMean),
 	quick(irrelevantColumns),
 	quick(idleSummands),
 	quick(roughSeasons),

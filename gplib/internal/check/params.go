@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -121,6 +122,16 @@ func idleSummands(f *model.Fit, found *model.Findings) {
 		fitted := f.Cov.Sizers(n, func(p cov.Param) bool { return !p.Fixed }) != nil
 		if fitted && !n.White() && sds[i] < idleShare*noise {
 			found.Note("%s (term %d) contributes nothing; the model is as good without it", n, n.Terms()[0].Index)
+		}
+	}
+}
+
+// unmovedMean warns of a parameter of the mean that felt no slope at its start.
+func unmovedMean(f *model.Fit, found *model.Findings) {
+	for _, i := range f.Free() {
+		start := f.Params[i].Value
+		if i >= f.Mean.First && math.Abs(f.Theta[i]-start) <= 1e-6*math.Abs(start) {
+			found.Warn("%s never left its start, so the data may say nothing of it there; rescale x or y", f.Params[i])
 		}
 	}
 }

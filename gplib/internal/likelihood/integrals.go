@@ -63,7 +63,7 @@ func (l Likelihood) Tilt(d Datum, mean, variance float64) Tilted {
 	}
 	r := newRule(l.Density, d, edge(-reach*width), edge(reach*width))
 	r.resolve(mean, sd, 4)
-	r.resolve(mode, width, 3)
+	r.resolve(mode, width, 5) // one side may be steeper than the peak shows
 	var mass, first, second float64
 	for f, weight := range r.nodes() {
 		w := weight * math.Exp(logProduct(f)-top)

@@ -29,12 +29,18 @@ var cases = func() (all []testCase) {
 		if k.PerClass || k.Conjugate {
 			continue
 		}
-		var psi []float64
-		for _, p := range k.Params {
-			psi = append(psi, p.Start)
+		multiples := []float64{1}
+		if k.Params != nil {
+			multiples = []float64{0.2, 1, 20}
 		}
-		for _, d := range data[k.Support] {
-			all = append(all, testCase{fmt.Sprint(k.Name, " at ", d.Y), k.At(psi), d})
+		for _, multiple := range multiples {
+			var psi []float64
+			for _, p := range k.Params {
+				psi = append(psi, max(p.Lo, min(p.Hi, multiple*p.Start)))
+			}
+			for _, d := range data[k.Support] {
+				all = append(all, testCase{fmt.Sprint(k.Name, psi, " at ", d.Y), k.At(psi), d})
+			}
 		}
 	}
 	return all
@@ -72,9 +78,11 @@ func bruteForce(g func(float64) float64, centres ...float64) (sum float64) {
 	return sum
 }
 
+// A small miss here points to the centre or the width that Knee gives.
 func TestIntegralsAtEveryWidth(t *testing.T) {
 	for _, c := range cases {
 		for _, q := range []distuv.Normal{{Mu: 0.3, Sigma: 0.05}, {Mu: -2, Sigma: 1}, {Mu: 4, Sigma: 6}, {Mu: -60, Sigma: 30}, {Mu: 700, Sigma: 1000}} {
+			name := fmt.Sprintf("%s under N(%g, %g²):", c.name, q.Mu, q.Sigma)
 			knee, _ := c.Knee(c.Datum)
 			got := c.Tilt(c.Datum, q.Mu, q.Sigma*q.Sigma)
 			mean, sd := q.Mu+got.Shift, math.Sqrt(got.Variance)
@@ -83,9 +91,9 @@ func TestIntegralsAtEveryWidth(t *testing.T) {
 					return math.Exp(c.Log(c.Datum, f).Value+q.LogProb(f)-got.LogMass) * math.Pow((f-mean)/sd, power)
 				}, knee, q.Mu, mean)
 			}
-			near(t, c.name+" mass", moment(0), 1, 1e-6)
-			near(t, c.name+" mean", moment(1), 0, 1e-6)
-			near(t, c.name+" variance", moment(2), 1, 1e-6)
+			near(t, name+" mass", moment(0), 1, 1e-6)
+			near(t, name+" mean", moment(1), 0, 1e-6)
+			near(t, name+" variance", moment(2), 1, 1e-6)
 
 			if c.Kind == &poisson && q.Sigma > 6 {
 				continue // the expected rate overflows
@@ -98,16 +106,16 @@ func TestIntegralsAtEveryWidth(t *testing.T) {
 				return c.Log(c.Datum, f).Value * q.Prob(f)
 			}, knee, q.Mu)
 			if c.Kind.LogConcave {
-				near(t, c.name+" expectation", e.Value, exact, 1e-7)
+				near(t, name+" expectation", e.Value, exact, 1e-7)
 			} else if e.Value > exact {
-				t.Errorf("%s: the bound %g is above the expectation %g", c.name, e.Value, exact)
+				t.Errorf("%s: the bound %g is above the expectation %g", name, e.Value, exact)
 			}
 			h := 1e-4 * min(q.Sigma, 10)
 			at := func(dMean, dVariance float64) float64 {
 				return c.Expect(c.Datum, q.Mu+dMean, q.Sigma*q.Sigma+dVariance).Value
 			}
-			near(t, c.name+" slope", e.Slope, (at(h, 0)-at(-h, 0))/(2*h), 1e-4)
-			near(t, c.name+" precision", e.Precision, (at(0, -h*q.Sigma)-at(0, h*q.Sigma))/(h*q.Sigma), 1e-4)
+			near(t, name+" slope", e.Slope, (at(h, 0)-at(-h, 0))/(2*h), 1e-4)
+			near(t, name+" precision", e.Precision, (at(0, -h*q.Sigma)-at(0, h*q.Sigma))/(h*q.Sigma), 1e-4)
 		}
 	}
 }

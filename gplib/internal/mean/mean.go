@@ -41,7 +41,8 @@ type Kind struct {
 	// Shares gives each function of a classifier the level at which the prior has the classes' shares.
 	Shares bool
 
-	// Params, if set, are the curve's. Each needs a start, and its key begins with [KeyPrefix].
+	// Params, if set, are the curve's. Each needs a start, taken from the data in the
+	// user's units, and its key begins with [KeyPrefix].
 	Params func(Data) []param.Param
 	// Curve returns the curve at one row of x, in the user's units, for psi, the values of Params.
 	Curve func(psi, x []float64) float64
@@ -119,6 +120,20 @@ func New(kind *Kind, user func([]float64) float64, d Data, first int) Func {
 		f.Params = kind.Params(d)
 	}
 	return f
+}
+
+// CheckStart refuses a curve that a fit could not start from.
+func (f Func) CheckStart(x cov.Points) error {
+	if f.Kind.Curve == nil {
+		return nil
+	}
+	psi := list.Map(f.Params, func(p param.Param) float64 { return p.Value })
+	for _, row := range obs.ByRow(x) {
+		if v := f.Kind.Curve(psi, row); !(math.Abs(v) <= obs.MaxMagnitude) {
+			return fmt.Errorf("the mean %q gives %g at x = %v from its start; shift or rescale x, or choose another mean", f.Kind.Name, v, row)
+		}
+	}
+	return nil
 }
 
 // Varies reports whether At depends on x.

@@ -159,6 +159,9 @@ func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first
 			return m, err
 		}
 		m = mean.New(m.Kind, m.User, data, first)
+		if err := m.CheckStart(rows.X); err != nil {
+			return m, err
+		}
 	}
 	if state != nil {
 		m.State = *state

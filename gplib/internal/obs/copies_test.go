@@ -10,7 +10,7 @@ import (
 )
 
 func TestCopiesAreRowsAtAnXWhereAllAgree(t *testing.T) {
-	r := Rows{X: cov.Points{{1, 0, 1, math.Copysign(0, -1), 1, 5}}, Y: []float64{3, 7, 3, 7, 6, 7}}
+	r := Rows{X: cov.Points{{1, 0, 1, math.Copysign(0, -1), 1, 5}}, Y: []float64{3, 5, 3, 5, 6, 7}}
 	if got := r.Repeats(); got.Count != 3 || !slices.Equal(got.Copies, []int{3}) || math.Abs(got.Variance-2) > 1e-12 {
 		t.Errorf("got %+v", got)
 	}
