@@ -157,7 +157,7 @@ func TestManyRowsNeedNoAverage(t *testing.T) {
 	if usual.Evaluations() > best.Evaluations()+2 {
 		t.Errorf("%d evaluations, where the best fit takes %d", usual.Evaluations(), best.Evaluations())
 	}
-	wantMessage(t, []string{usual.String()}, "averaging over them would change little", "97.5%")
+	wantMessage(t, []string{usual.String()}, "as the rows are many", "97.5%")
 }
 
 // wide has 15 columns, of which two matter.

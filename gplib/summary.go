@@ -96,7 +96,7 @@ func drawLine(e *model.Estimate) string {
 	case e.Spec.BestFit:
 		return "predictions are at the best parameters, and do not allow for their uncertainty"
 	case e.AtOptimum():
-		return "predictions are at the best parameters; with so many rows, averaging over them would change little"
+		return "predictions are at the best parameters alone, as the rows are many"
 	}
 	return fmt.Sprintf(`predictions average over %s of the parameters; the string and "value" show the optimum`,
 		phrase.Count(len(e.Average.Draws), "draw"))

@@ -43,16 +43,30 @@ func hash(x cov.Points, row int) (h uint64) {
 
 // Repeats describes the rows whose x is that of an earlier row.
 type Repeats struct {
-	Count    int
-	Copies   []int   // those at an x where every row has the same y
+	Count int
+	// Copies are those at an x where every row has the same y. If the rows of any x
+	// differ, those at the least or the greatest y are readings at a floor or a ceiling instead.
+	Copies   []int
 	Variance float64 // of y among the rows of one x, pooled
 }
 
-// Repeats finds them.
-func (r Rows) Repeats() (found Repeats) {
+// Repeats finds them. Among many rows it looks first at a sample of the values of x, and
+// reports none if that has no copies: so few could not matter there.
+func (r Rows) Repeats() Repeats {
+	const manyRows, oneIn = 20_000, 32
 	if rising(r.X[0]) {
-		return found
+		return Repeats{}
 	}
+	if r.Len() > manyRows {
+		sample := r.Pick(list.Where(r.Len(), func(i int) bool { return hash(r.X, i)%oneIn == 0 }))
+		if sample.repeats().Copies == nil {
+			return Repeats{}
+		}
+	}
+	return r.repeats()
+}
+
+func (r Rows) repeats() (found Repeats) {
 	sites := NewSites(r.X)
 	later := map[int][]int{} // by the first row at their x
 	var firsts []int
@@ -78,6 +92,10 @@ func (r Rows) Repeats() (found Repeats) {
 		if squares == 0 {
 			found.Copies = append(found.Copies, later[first]...)
 		}
+	}
+	if found.Variance > 0 {
+		floor, ceiling := slices.Min(r.Y), slices.Max(r.Y)
+		found.Copies = slices.DeleteFunc(found.Copies, func(i int) bool { return r.Y[i] == floor || r.Y[i] == ceiling })
 	}
 	slices.Sort(found.Copies)
 	return found
