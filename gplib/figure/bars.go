@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -89,4 +90,16 @@ func nameRuling(names []string, y scale, length, width float64) ruling {
 		}
 	}
 	return r
+}
+
+// Intervals draws a whisker from lower to upper on each of the [Bars].
+func (l Layer) Intervals(lower, upper []float64) Layer {
+	m, ok := l.mark.(bars)
+	if !ok {
+		return l.fail(errors.New("only Bars can take Intervals; use ErrorBars or Band"))
+	}
+	m.lower, m.upper = slices.Clone(lower), slices.Clone(upper)
+	l.mark = m
+	return l.fail(sameLength("names", len(m.names), "lower", len(lower))).
+		fail(sameLength("names", len(m.names), "upper", len(upper)))
 }

@@ -6,12 +6,6 @@ import (
 	"time"
 )
 
-const (
-	secondsPerDay = 86400
-	daysPerYear   = 365.2425
-	maxDays       = 1e6 * daysPerYear // beyond a million years, days are shown as numbers
-)
-
 // isCalendar reports whether the scale can be labelled with dates and times.
 func (s *scale) isCalendar() bool {
 	return s.lo > -maxDays && s.hi < maxDays && (s.hi-s.lo)*secondsPerDay >= 0.004

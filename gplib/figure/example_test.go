@@ -7,9 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gpnb/gpnb/gplib/figure"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+
+	"github.com/gpnb/gpnb/gplib/figure"
 )
 
 func ExampleNew() {

@@ -1,8 +1,8 @@
 package figure
 
 import (
+	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,22 +28,6 @@ type Figure struct {
 
 	err error
 }
-
-// An axis holds what the user asked of one coordinate.
-type axis struct {
-	label    string
-	kind     axisKind
-	ranged   bool
-	from, to float64 // if ranged; NaN leaves that end to the data
-}
-
-type axisKind int
-
-const (
-	linearAxis axisKind = iota
-	logAxis
-	dateAxis
-)
 
 // New returns a figure of one panel that shows the layers.
 func New(layers ...Layer) *Figure {
@@ -147,27 +131,6 @@ const (
 	defaultWidth, defaultHeight = 640, 400
 )
 
-// Size returns the size at which to show the figure, in CSS pixels.
-func (f *Figure) Size() (width, height int) {
-	switch {
-	case f == nil:
-		return defaultWidth, defaultHeight
-	case f.resized:
-		return f.width, f.height
-	case f.columns > 0:
-		widths, heights := f.tracks()
-		h := sum(heights)
-		if f.title != "" {
-			h += gridTitleHeight
-		}
-		return min(int(sum(widths)), maxSide), min(int(h), maxSide)
-	}
-	if rows := barRows(f.layers); rows > 0 {
-		return defaultWidth, min(max(90+26*rows, 180), 1200)
-	}
-	return defaultWidth, defaultHeight
-}
-
 // String describes the figure in one line.
 func (f *Figure) String() string {
 	if f == nil {
@@ -228,21 +191,25 @@ func (f *Figure) eachPanel(change func(*Figure)) *Figure {
 	return g
 }
 
-func (a *axis) setRange(from, to float64) {
-	a.ranged, a.from, a.to = true, from, to
-}
+var errNilFigure = errors.New("the figure is nil")
 
-// limits returns the ends that the user fixed, in rising order, with NaN for an open end.
-func (a axis) limits() (lo, hi float64, reversed bool) {
-	lo, hi = math.NaN(), math.NaN()
-	if a.ranged && finite(a.from) {
-		lo = a.from
+// Size returns the size at which to show the figure, in CSS pixels.
+func (f *Figure) Size() (width, height int) {
+	switch {
+	case f == nil:
+		return defaultWidth, defaultHeight
+	case f.resized:
+		return f.width, f.height
+	case f.columns > 0:
+		widths, heights := f.tracks()
+		h := sum(heights)
+		if f.title != "" {
+			h += gridTitleHeight
+		}
+		return min(int(sum(widths)), maxSide), min(int(h), maxSide)
 	}
-	if a.ranged && finite(a.to) {
-		hi = a.to
+	if rows := barRows(f.layers); rows > 0 {
+		return defaultWidth, min(max(90+26*rows, 180), 1200)
 	}
-	if lo > hi {
-		return hi, lo, true
-	}
-	return lo, hi, false
+	return defaultWidth, defaultHeight
 }

@@ -1,9 +1,7 @@
 package figure
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 )
 
 // A Layer is one set of marks in a figure, such as a line or a cloud of points.
@@ -78,30 +76,6 @@ func (l Layer) Thin() Layer {
 func (l Layer) Marker(i int) Layer {
 	l.marker = i
 	return l
-}
-
-// ColorBy colours each of the [Points] by its value, on the scale of the colour
-// bar, which it shares with any [Heat] layer of the same panel.
-func (l Layer) ColorBy(values []float64) Layer {
-	m, ok := l.mark.(points)
-	if !ok {
-		return l.fail(errors.New("only Points can take ColorBy"))
-	}
-	m.values, m.valued = slices.Clone(values), true
-	l.mark = m
-	return l.fail(sameLength("x", len(m.x), "ColorBy", len(values)))
-}
-
-// Intervals draws a whisker from lower to upper on each of the [Bars].
-func (l Layer) Intervals(lower, upper []float64) Layer {
-	m, ok := l.mark.(bars)
-	if !ok {
-		return l.fail(errors.New("only Bars can take Intervals; use ErrorBars or Band"))
-	}
-	m.lower, m.upper = slices.Clone(lower), slices.Clone(upper)
-	l.mark = m
-	return l.fail(sameLength("names", len(m.names), "lower", len(lower))).
-		fail(sameLength("names", len(m.names), "upper", len(upper)))
 }
 
 // String names the kind of layer and its label.

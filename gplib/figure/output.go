@@ -1,15 +1,12 @@
 package figure
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/atomicfile"
 )
-
-var errNilFigure = errors.New("the figure is nil")
 
 // PNG renders the figure with twice as many pixels each way as [Figure.Size]
 // says, to be sharp on a high-density screen.
@@ -36,12 +33,6 @@ func (f *Figure) Save(path string) error {
 		return fmt.Errorf("figure: %w", err)
 	}
 	return nil
-}
-
-// A sheet is a white page in some file format.
-type sheet struct {
-	pen    *pen
-	encode func() ([]byte, error)
 }
 
 func (f *Figure) render(format func(width, height float64) sheet) ([]byte, error) {

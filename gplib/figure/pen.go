@@ -100,3 +100,9 @@ func blend(pixel []uint8, c color.NRGBA, opacity uint32) {
 	pixel[1] = uint8((uint32(c.G)*opacity + uint32(pixel[1])*rest + 127) / 255)
 	pixel[2] = uint8((uint32(c.B)*opacity + uint32(pixel[2])*rest + 127) / 255)
 }
+
+// A sheet is a white page in some file format.
+type sheet struct {
+	pen    *pen
+	encode func() ([]byte, error)
+}

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"errors"
 	"image"
 	"image/color"
 	"math"
@@ -149,4 +150,16 @@ func (m points) swatch(p *pen, r rect, s style) {
 	for _, c := range m.coats(s, 0) {
 		p.marker(s.marker, r.centre(), c.radius, c.color)
 	}
+}
+
+// ColorBy colours each of the [Points] by its value, on the scale of the colour
+// bar, which it shares with any [Heat] layer of the same panel.
+func (l Layer) ColorBy(values []float64) Layer {
+	m, ok := l.mark.(points)
+	if !ok {
+		return l.fail(errors.New("only Points can take ColorBy"))
+	}
+	m.values, m.valued = slices.Clone(values), true
+	l.mark = m
+	return l.fail(sameLength("x", len(m.x), "ColorBy", len(values)))
 }

@@ -225,3 +225,9 @@ type view struct {
 }
 
 func (v *view) at(x, y float64) point { return point{v.x.at(x), v.y.at(y)} }
+
+const (
+	secondsPerDay = 86400
+	daysPerYear   = 365.2425
+	maxDays       = 1e6 * daysPerYear // beyond a million years, days are shown as numbers
+)

@@ -3,7 +3,6 @@ package figure
 import (
 	"image/color"
 	"math"
-	"slices"
 )
 
 var (
@@ -71,36 +70,6 @@ type style struct {
 	onHeat       bool // the layer needs a light rim to stand out from any colour
 	onCrowd      bool // likewise if it is a line, to stand out from a mass of points
 	rank, peers  int  // the layer is number rank of peers of its kind
-}
-
-// styles resolves the look of each layer of a panel.
-func styles(layers []Layer) []style {
-	out := make([]style, len(layers))
-	seen, turn := map[string]int{}, map[string]int{}
-	onHeat, onCrowd := false, slices.ContainsFunc(layers, isCrowd)
-	for i, l := range layers {
-		s := style{dashed: l.dashed, thin: l.thin, marker: l.marker, onHeat: onHeat, onCrowd: onCrowd, rank: seen[l.kind]}
-		seen[l.kind]++
-		_, isRule := l.mark.(rule)
-		_, isContour := l.mark.(contour)
-		switch {
-		case l.hasColor:
-			s.color = rgb(palette[wrap(l.color, len(palette))])
-		case l.dark || isContour:
-			s.color = ink
-		case isRule:
-			s.color = rgb(0x70767d)
-		default:
-			s.color = rgb(palette[wrap(turn[l.kind], len(palette))])
-			turn[l.kind]++
-		}
-		onHeat = onHeat || isHeat(l)
-		out[i] = s
-	}
-	for i, l := range layers {
-		out[i].peers = seen[l.kind]
-	}
-	return out
 }
 
 // A stroke is how a line looks.

@@ -195,3 +195,12 @@ func (p *pen) text(s string, size float64, c color.NRGBA, at point, a anchor) {
 		x += r.width(size)
 	}
 }
+
+// minus replaces a leading hyphen with a minus sign, or drops it from a zero.
+func minus(number string) string {
+	rest, negative := strings.CutPrefix(number, "-")
+	if negative && strings.Trim(rest, "0.") != "" {
+		return "−" + rest
+	}
+	return rest
+}

@@ -200,15 +200,6 @@ func scientific(v float64) string {
 	return minus(mantissa) + "×10" + superscript(power)
 }
 
-// minus replaces a leading hyphen with a minus sign, or drops it from a zero.
-func minus(number string) string {
-	rest, negative := strings.CutPrefix(number, "-")
-	if negative && strings.Trim(rest, "0.") != "" {
-		return "−" + rest
-	}
-	return rest
-}
-
 // logRuling labels powers of ten, with 2 and 5 or 3 between them if there is
 // room, and round numbers if the axis spans less than a factor of ten.
 func (r ruler) logRuling() ruling {

@@ -1,19 +1,12 @@
 package cov
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/param"
-)
-
-// Limits on a bound covariance.
-const (
-	MaxTerms  = 100
-	MaxParams = 2000
 )
 
 // Bind parses source and resolves it against the data x, whose columns are
@@ -39,36 +32,6 @@ func Check(source string, custom []*Kind) error {
 	return b.run(func(tree dsl.Expr) {
 		walk(tree, func(t *dsl.Term) { b.arguments(b.kind(t), t) })
 	})
-}
-
-// A binder panics with a *dsl.Error at the first mistake.
-type binder struct {
-	c       *Covariance
-	x       Points
-	custom  []*Kind
-	grouped []int // the columns that group terms read
-}
-
-func (b *binder) run(work func(dsl.Expr)) (err error) {
-	tree, err := dsl.Parse(b.c.Source)
-	if err != nil {
-		return err
-	}
-	defer func() {
-		switch e := recover().(type) {
-		case nil:
-		case *dsl.Error:
-			err = e
-		default:
-			panic(e)
-		}
-	}()
-	work(tree)
-	return nil
-}
-
-func (b *binder) fail(offset int, format string, args ...any) {
-	panic(&dsl.Error{Source: b.c.Source, Offset: offset, Message: fmt.Sprintf(format, args...)})
 }
 
 func operands(e dsl.Expr) []dsl.Expr {

@@ -12,9 +12,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/prior"
 )
 
-// arguments are a term's, by the name of the spec that each one fills.
-type arguments map[string]dsl.Arg
-
 // ard is the argument that asks for one length for each column.
 const ard = "ard"
 
@@ -260,4 +257,19 @@ func (b *binder) merge(leader, p *Param) {
 	leader.Hi = min(leader.Hi, p.Hi)
 	leader.Prior = cmp.Or(leader.Prior, p.Prior)
 	b.reconcile(leader)
+}
+
+// placeOrigin keeps the start of a walk at or before the data.
+func (b *binder) placeOrigin(p *Param, given bool) {
+	first := slices.Min(b.x[p.Term.Columns[0]])
+	switch {
+	case !given:
+		p.Fixed = true
+		p.Pinned = true
+		p.Value = first
+	case p.Value > first:
+		b.fail(p.offset, "the walk starts at c = %g, after the first x, %g; lower c or leave it out", p.Value, first)
+	}
+	p.Hi = min(p.Hi, first)
+	b.reconcile(p)
 }

@@ -1,8 +1,6 @@
 package cov
 
 import (
-	"slices"
-
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -22,21 +20,6 @@ var brownianKind = Kind{
 	build: func(l *layout, t *Term) formula {
 		return &brownian{t.Columns[0], t.params["c"].first, l.features(1), l.buffer()}
 	},
-}
-
-// placeOrigin keeps the start of a walk at or before the data.
-func (b *binder) placeOrigin(p *Param, given bool) {
-	first := slices.Min(b.x[p.Term.Columns[0]])
-	switch {
-	case !given:
-		p.Fixed = true
-		p.Pinned = true
-		p.Value = first
-	case p.Value > first:
-		b.fail(p.offset, "the walk starts at c = %g, after the first x, %g; lower c or leave it out", p.Value, first)
-	}
-	p.Hi = min(p.Hi, first)
-	b.reconcile(p)
 }
 
 // brownian is 0 before c.

@@ -21,51 +21,6 @@ type Covariance struct {
 	layout layout
 }
 
-// A Column describes one input.
-type Column struct {
-	Name   string
-	Time   bool     // its values are days since 1970
-	Levels []string // if set, its values index these texts
-	// Origin is subtracted before scaling, so that x near 1.7e9 keeps its digits.
-	Origin float64
-}
-
-// Points are inputs, held column by column.
-type Points [][]float64
-
-// Len returns the number of points.
-func (x Points) Len() int { return len(x[0]) }
-
-// Slice returns the points from lo up to hi, without copying.
-func (x Points) Slice(lo, hi int) Points {
-	part := make(Points, len(x))
-	for j, column := range x {
-		part[j] = column[lo:hi]
-	}
-	return part
-}
-
-// Pick returns a copy of the given rows.
-func (x Points) Pick(rows []int) Points {
-	part := make(Points, len(x))
-	for j, column := range x {
-		part[j] = Pick(column, rows)
-	}
-	return part
-}
-
-// Pick returns the given elements of v, or nil if v is nil.
-func Pick[T any](v []T, rows []int) []T {
-	if v == nil {
-		return nil
-	}
-	picked := make([]T, len(rows))
-	for i, row := range rows {
-		picked[i] = v[row]
-	}
-	return picked
-}
-
 // A Node is a term, a number, a sum or a product.
 type Node struct {
 	Term     *Term   // nil unless the node is a term

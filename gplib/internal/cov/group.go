@@ -3,7 +3,6 @@ package cov
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/param"
@@ -37,19 +36,6 @@ var groupKind = Kind{
 		}
 		return g
 	},
-}
-
-// A level is a value of a column, and its name.
-type level struct {
-	value float64
-	label string
-}
-
-func (c Column) level(value float64) level {
-	if c.Levels != nil {
-		return level{value, c.Levels[int(value)]}
-	}
-	return level{value, strconv.FormatFloat(value, 'f', -1, 64)}
 }
 
 func setUpGroup(b *binder, t *Term, args arguments) {

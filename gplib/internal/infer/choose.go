@@ -1,9 +1,8 @@
 package infer
 
 import (
-	"errors"
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -47,15 +46,6 @@ func Choose(p Problem) (*Kind, error) {
 	panic("the last rule always holds")
 }
 
-// Find returns the kind with that name.
-func Find(method string) (*Kind, error) {
-	k := slices.IndexFunc(Catalog, func(k *Kind) bool { return k.Name == method })
-	if k < 0 {
-		return nil, fmt.Errorf("there is no method %.40q; choose from %s", method, strings.Join(Methods(), ", "))
-	}
-	return Catalog[k], nil
-}
-
 // check says why the kind cannot serve a problem, or is nil.
 func (k *Kind) check(p Problem) error {
 	if err := k.Takes(p.Likelihood); err != nil {
@@ -80,27 +70,26 @@ func methodsFor(l *likelihood.Kind) string {
 
 // These are reasons for a [Kind.Takes].
 
-func needsGaussian(l *likelihood.Kind) error {
-	if !l.Conjugate {
-		return errors.New("needs Gaussian noise")
-	}
-	return nil
-}
-
-func needsOtherThanGaussian(l *likelihood.Kind) error {
+// usualLatentKind returns the method that a likelihood other than the Gaussian
+// prefers or, if that would be slow, the sparse one.
+func usualLatentKind(p Problem) *Kind {
+	l := p.Likelihood
 	if l.Conjugate {
-		return errors.New(`is for classes (gp.Classify), counts (gp.Likelihood("poisson")) and outliers`)
+		return nil
 	}
-	return nil
-}
-
-func needsLogConcave(l *likelihood.Kind) error {
-	switch {
-	case l.Conjugate || l.SuitsAnySites():
-	case !l.LogConcave:
-		return errors.New("cannot follow a likelihood that is not log-concave")
-	default:
-		return errors.New("cannot fit a likelihood's scale")
+	usual, err := Find(l.Method(p.Rows.Y))
+	if err != nil {
+		panic(fmt.Errorf("the %s likelihood: %w", l.Name, err))
 	}
-	return nil
+	limit := usual.autoRows
+	if l.Support == likelihood.Counts { // they take few sweeps, and the sparse method understates their noise
+		limit = max(limit, epRows)
+		if p.Cov.HasNoise() {
+			limit = laplaceRows
+		}
+	}
+	if sparseKind.Takes(l) == nil && float64(p.Rows.Len())*math.Cbrt(float64(len(p.Covs))) > float64(limit) {
+		return &sparseKind
+	}
+	return usual
 }

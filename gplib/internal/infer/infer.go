@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
@@ -18,16 +17,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
-
-// Catalog lists the engines.
-var Catalog = []*Kind{
-	&exactKind,
-	&stateSpaceKind,
-	&sparseKind,
-	&laplaceKind,
-	&epKind,
-	&variationalKind,
-}
 
 // A Kind is one way to infer a function from data.
 type Kind struct {
@@ -70,11 +59,6 @@ type Problem struct {
 
 // Auto is the method that leaves the choice to [Choose].
 const Auto = "auto"
-
-// Methods returns the words that name a method.
-func Methods() []string {
-	return slices.Insert(list.Map(Catalog, func(k *Kind) string { return k.Name }), 0, Auto)
-}
 
 // MaxInducing is the most inducing points that a model may have.
 const MaxInducing = 10_000

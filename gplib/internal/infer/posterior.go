@@ -2,13 +2,10 @@ package infer
 
 import (
 	"context"
-	"sync"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
 // A Posterior is an engine's answer at one theta, about the prior mean. It is immutable.
@@ -49,44 +46,6 @@ type (
 		Functional(ctx context.Context, of *cov.Functional) (mean, variance float64, err error)
 	}
 )
-
-// Whitened returns the standardised errors of predicting each row from those before it
-// in some order, under Gaussian noise. Unless the posterior has them already, it takes
-// the middle rows only.
-func (s *Solver) Whitened(ctx context.Context, p Posterior, theta []float64, order func() []int) ([]float64, error) {
-	const most = 500
-	order = sync.OnceValue(order)
-	if w, ok := p.(whitener); ok {
-		if z := w.whitened(order, 10*most); z != nil {
-			return z, nil
-		}
-	}
-	rows := order()
-	skip := max(0, len(rows)-most) / 2
-	part := s.problem
-	part.Rows = part.Rows.Pick(list.First(rows[skip:], most))
-	part, err := part.at(theta)
-	if err != nil {
-		return nil, err
-	}
-	dense, err := exact.Solve(ctx, linalg.NewWorker(0), part.gaussian(), theta)
-	if err != nil {
-		return nil, err
-	}
-	return dense.Whitened(), nil
-}
-
-// Functional returns the posterior of a number that is linear in the function, about the prior mean.
-func (s *Solver) Functional(ctx context.Context, w *linalg.Worker, p Posterior, f *cov.Functional) (mean, variance float64, err error) {
-	if own, ok := p.(integrator); ok {
-		return own.Functional(ctx, f)
-	}
-	out, err := p.Marginals(ctx, w, cov.Target{Cov: s.problem.Cov, X: s.problem.Rows.X.Slice(0, 1), Functional: f})
-	if err != nil {
-		return 0, 0, err
-	}
-	return out.Mean[0], out.Variance[0], nil
-}
 
 // noisyMarginals serves a LeftOut whose variances are those of the observations.
 func noisyMarginals(mean, variance []float64, err error) (cov.Marginals, error) {

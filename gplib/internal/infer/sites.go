@@ -3,7 +3,6 @@ package infer
 import (
 	"context"
 	"fmt"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -50,30 +49,6 @@ func (m siteMethod) kind() Kind {
 		},
 		autoRows: m.rows,
 	}
-}
-
-// usualLatentKind returns the method that a likelihood other than the Gaussian
-// prefers or, if that would be slow, the sparse one.
-func usualLatentKind(p Problem) *Kind {
-	l := p.Likelihood
-	if l.Conjugate {
-		return nil
-	}
-	usual, err := Find(l.Method(p.Rows.Y))
-	if err != nil {
-		panic(fmt.Errorf("the %s likelihood: %w", l.Name, err))
-	}
-	limit := usual.autoRows
-	if l.Support == likelihood.Counts { // they take few sweeps, and the sparse method understates their noise
-		limit = max(limit, epRows)
-		if p.Cov.HasNoise() {
-			limit = laplaceRows
-		}
-	}
-	if sparseKind.Takes(l) == nil && float64(p.Rows.Len())*math.Cbrt(float64(len(p.Covs))) > float64(limit) {
-		return &sparseKind
-	}
-	return usual
 }
 
 // latent returns the problem as package latent takes it.

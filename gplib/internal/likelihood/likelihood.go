@@ -6,18 +6,6 @@
 // unless the file has them in closed form.
 package likelihood
 
-// Catalog lists the likelihoods. The first is the default for numbers. For classes
-// it is the first that can tell them apart.
-var Catalog = []*Kind{
-	&gaussian,
-	&student,
-	&poisson,
-	&negbin,
-	&probit,
-	&logit,
-	&softmax,
-}
-
 // A Kind is all that the rest of the library knows of a likelihood.
 type Kind struct {
 	Name    string

@@ -11,9 +11,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
-// marks is the set of things seen among plain numbers.
-type marks uint8
-
 const (
 	sawPoint marks = 1 << iota
 	sawComma

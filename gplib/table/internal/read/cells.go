@@ -69,3 +69,13 @@ func (c *cells) roundLong() {
 	}
 	c.fields = nil
 }
+
+// marks is the set of things seen among plain numbers.
+type marks uint8
+
+func (c *cells) setField(i, n int, text string) {
+	if c.fields == nil {
+		c.fields = make([]string, n)
+	}
+	c.fields[i] = text
+}

@@ -4,84 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
-	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
-
-// A source is rows among which a table stands, perhaps with titles above it and notes below.
-type source interface {
-	// sample returns the first rows that are not blank, and any error that ended them.
-	sample() ([]record, error)
-	// below returns the source from the row after this one.
-	below(row int) source
-	// cutLast takes off the last row, if there are others.
-	cutLast() (last record, rest source, ok bool)
-	// mentions reports whether some row has a label in it.
-	mentions(label string) bool
-	// uncomment returns the fields of a comment.
-	uncomment(row record) []string
-	separator() byte
-	// columns returns the cells of the rows of data, whose numbers it puts in r.Rows.
-	columns(r *reader, l layout, told []sort) ([]cells, error)
-}
-
-const (
-	sampleRows   = 2000
-	commentMarks = "#%/ "
-)
-
-// A record is a row that is kept for a closer look.
-type record struct {
-	row        int
-	line       string
-	fields     []string
-	afterBlank bool // an empty row is above it
-}
-
-// A layout says where the table is in a source.
-type layout struct {
-	width  int
-	sorts  []sort   // what each column mostly holds, by the sample
-	header []string // nil if there is none
-	repeat []string // the header as it would stand among the data, if it can be told from data
-	body   source   // the rows of data
-}
-
-// A sort is what a field looks like, seen alone.
-type sort int
-
-const (
-	blank sort = iota // empty or missing
-	word
-	number
-	date
-)
-
-func sortOf(field string) sort {
-	if spelling.IsPlaceholder(field) {
-		return blank
-	}
-	if _, ok := spelling.ParseNumber(field); ok {
-		return number
-	}
-	if _, ok := spelling.ParseDate(field); ok {
-		return date
-	}
-	return word
-}
-
-const headerHint = "gp.Header(N) or --header N gives the row of names, or 0 for none"
-
-// rowsAbove returns how many rows to skip before looking at any. Those that
-// [Options.Skip] covers below a named header are skipped once that is read.
-func (o Options) rowsAbove() int {
-	if o.Header != nil && *o.Header > 0 {
-		return min(o.Skip, *o.Header-1)
-	}
-	return o.Skip
-}
 
 // findLayout finds the header, and cuts off what is above and below the data.
 // Whatever it cannot place stays in the body, where it is an error, not a loss.
@@ -235,12 +160,6 @@ func (r *reader) moreHeader(l layout, below []record) []record {
 	return below[:n]
 }
 
-// namesIndex reports whether a row holds only the name of the first column, as
-// pandas writes it under a header of several levels.
-func (l layout) namesIndex(fields []string) bool {
-	return l.width > 1 && filled(fields) == 1 && l.sorts[0] >= number && sortOf(fields[0]) == word
-}
-
 // takeMoreHeader notes that rows are skipped. Where they are pandas' levels, they
 // name the first column, and tell apart those that would have one name.
 func (r *reader) takeMoreHeader(l *layout, more []record) {
@@ -324,13 +243,6 @@ func (r *reader) noteTitle(rows []record, tableRow int) {
 		r.notef("the table starts at row %d; skipped %s above it (%s)", tableRow, phrase.Count(n, "row"), quoteRow(rows[0]))
 	}
 }
-
-func quoteRow(row record) string {
-	words := slices.DeleteFunc(slices.Clone(row.fields), func(f string) bool { return f == "" })
-	return phrase.Quote(strings.Join(words, " "))
-}
-
-func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
 
 // isFiller reports whether a row of the body is empty, a rule or a comment.
 func (l *layout) isFiller(line string, fields []string) bool {

@@ -227,10 +227,3 @@ func (c *cells) set(i, n int, v cell) {
 		c.micros[i] = v.micros
 	}
 }
-
-func (c *cells) setField(i, n int, text string) {
-	if c.fields == nil {
-		c.fields = make([]string, n)
-	}
-	c.fields[i] = text
-}
