@@ -102,7 +102,13 @@ func TestColumnsThatTheRowsCannotJudgeAreNamed(t *testing.T) {
 		x = append(x, []float64{a, b, c, 7})
 		y = append(y, a*a+b*b+c*c)
 	}
-	notes := fit(t, "se(ard)+noise", x, y).Notes()
+	m := fit(t, "se(ard)+noise", x, y)
+	at := [][]float64{{0, 0, 0, 7}, {0, 0, 0.1, 7}, {0, 0, 1, 7}}
+	p := must(m.Predict(t.Context(), at, gp.Joint()))
+	if p.Lower[0] > 0 || p.LatentCov[0][1] < 0.9*p.LatentSD[0]*p.LatentSD[1] || p.SD[2] > 0.01 {
+		t.Errorf("between the two values of a column, and at one of them, it predicts\n%v", p)
+	}
+	notes := m.Notes()
 	wantMessage(t, notes, "x2 has only two values", "x3 is constant")
 	if says(notes, "no effect") {
 		t.Errorf("got %q", notes)

@@ -54,7 +54,7 @@ func irrelevantColumns(f *model.Fit, found *model.Findings) {
 		case read && dist.Constant(x):
 			constant = append(constant, name)
 		case !ownLength || !irrelevant(f.Estimate, j):
-		case hasTwoValues(x):
+		case dist.TwoValued(x):
 			twoValued = append(twoValued, name)
 		default:
 			idle = append(idle, name)
@@ -71,11 +71,6 @@ func irrelevantColumns(f *model.Fit, found *model.Findings) {
 	if constant != nil && len(constant) < len(f.Rows.X) { // or there is a warning already
 		found.Note("%s constant in the data, so the rows cannot tell whether that matters to %s", subject(constant, "is", "are"), y)
 	}
-}
-
-func hasTwoValues(x []float64) bool {
-	lo, hi := slices.Min(x), slices.Max(x)
-	return !slices.ContainsFunc(x, func(v float64) bool { return v != lo && v != hi })
 }
 
 // subject lists some names before the verb that suits their number.

@@ -17,6 +17,12 @@ func Constant(v []float64) bool {
 	return !slices.ContainsFunc(v, func(x float64) bool { return x != v[0] })
 }
 
+// TwoValued reports whether v has exactly two distinct values.
+func TwoValued(v []float64) bool {
+	k := slices.IndexFunc(v, func(u float64) bool { return u != v[0] })
+	return k > 0 && !slices.ContainsFunc(v[k:], func(u float64) bool { return u != v[0] && u != v[k] })
+}
+
 // Mean is exact for constant values, which must leave exactly nothing to fit.
 func Mean(v []float64) float64 {
 	if Constant(v) {

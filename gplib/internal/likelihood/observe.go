@@ -2,8 +2,10 @@ package likelihood
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
@@ -36,6 +38,9 @@ func Observe(draws []Likelihood, f dist.Mixture, noise []float64, z, y float64) 
 		moments.Means[k] = mean
 		moments.SDs[k] = math.Sqrt(variance)
 	}
+	if !draws[0].Kind.Link.Identity() {
+		capRareDraws(moments)
+	}
 	var o Observation
 	o.Mean, o.SD = moments.Moments()
 	if !math.IsNaN(y) {
@@ -48,6 +53,23 @@ func Observe(draws []Likelihood, f dist.Mixture, noise []float64, z, y float64) 
 		o.Upper = quantile(parts, z, o.SD)
 	}
 	return o
+}
+
+// capRareDraws keeps each draw's moments within a few times the median draw's. An expected count is
+// exponential in the variance, so that over a long-tailed amplitude it has no finite average.
+func capRareDraws(moments dist.Mixture) {
+	const most = 3
+	if len(moments.Weights) == 1 {
+		return
+	}
+	for _, values := range [][]float64{moments.Means, moments.SDs} {
+		sorted, weights := slices.Clone(values), slices.Clone(moments.Weights)
+		stat.SortWeighted(sorted, weights)
+		limit := most * max(1, stat.Quantile(0.5, stat.Empirical, sorted, weights))
+		for k, v := range values {
+			values[k] = min(v, limit)
+		}
+	}
 }
 
 // A part is y under one draw of the parameters.

@@ -11,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -89,7 +90,7 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 		return &e, nil
 	}
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: "averaging over the parameters"})
-	target, err := e.sampling(s)
+	target, err := e.withUnknownLevel(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -104,6 +105,26 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 	}
 	e.Evaluations += e.Average.Evaluations
 	return &e, nil
+}
+
+// withUnknownLevel returns the posterior of the parameters. Centring a few rows on their own
+// average hides some of their spread, so there the level is integrated out of it.
+func (e *Estimate) withUnknownLevel(ctx context.Context, s *infer.Solver) (fit.Problem, error) {
+	const fewRows = 35
+	if !e.Mean.Kind.Follows || !e.Likelihood.Conjugate || e.Len() > fewRows {
+		return e.sampling(s)
+	}
+	r := e.Request()
+	r.Spec.Mean = mean.Default(mean.Setting{}).Name
+	p, err := New(r)
+	if err != nil {
+		return fit.Problem{}, err
+	}
+	s, err = infer.Resume(p.inference(), s.State, e.Theta)
+	if err != nil {
+		return fit.Problem{}, err
+	}
+	return p.sampling(s)
 }
 
 // keptPosteriors are those of the heaviest draws of an average, each made when it is first needed.

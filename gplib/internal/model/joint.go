@@ -22,6 +22,7 @@ import (
 // eachJoint visits the mean and covariance of the function at x under each draw.
 func (f *Fit) eachJoint(ctx context.Context, x cov.Points, draws []Draw, visit func(k int, mean []float64, joint linalg.Matrix) error) error {
 	prior := f.forDraws(f.meanAt)
+	unseen := f.unseen(x)
 	return f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) error {
 		mean, joint, err := p.Joint(ctx, w, x)
 		if err != nil {
@@ -32,6 +33,11 @@ func (f *Fit) eachJoint(ctx context.Context, x cov.Points, draws []Draw, visit f
 			return err
 		}
 		floats.Add(mean, values)
+		for _, phi := range unseen {
+			for i, v := range phi {
+				floats.AddScaled(joint.Row(i), v, phi)
+			}
+		}
 		return visit(k, mean, joint)
 	})
 }

@@ -27,7 +27,9 @@ func (f *Fit) Predict(ctx context.Context, q Query) (*Predictive, error) {
 	s := f.newNumberSummary(q, draws)
 	known := q.Extras.Variances()
 	share := f.sharingNoise(q.X)
+	unseen := f.unseen(q.X)
 	err := f.eachMarginals(ctx, cov.Target{Cov: f.Cov, X: q.X}, f.meanAt, draws, func(first int, parts []cov.Marginals) {
+		addUnseen(unseen, first, parts)
 		s.addLatent(first, parts)
 		share(first, parts)
 		for _, part := range parts {
