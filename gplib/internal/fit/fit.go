@@ -80,8 +80,8 @@ type Optimum struct {
 type Result struct {
 	Optimum
 	Converged   bool
-	Rival       *Optimum // another optimum within CloseRival, if one was found
-	Evaluations int      // of the engine, not of its stand-in
+	Rivals      []Optimum // other optima within CloseRival, the best first
+	Evaluations int       // of the engine, not of its stand-in
 
 	curvature linalg.Matrix // minus the Hessian as the search saw it; may be empty
 }
@@ -150,25 +150,20 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 		}
 		finalists = s.shortlist(finalists, margin, most)
 	}
-	starts := make([][]float64, len(finalists))
-	for i, e := range finalists {
-		starts[i] = e.X
-	}
-	ends, err := full.race(ctx, starts, rules{tolerance: tolerance, keep: most}, nil)
+	ends, err := full.race(ctx, places(finalists), rules{tolerance: tolerance, keep: most}, nil)
 	if err != nil {
 		return nil, err
 	}
 	if len(ends) == 0 {
 		return nil, ErrNoStart
 	}
-	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
-	r.curvature = ends[0].Curvature
-	for _, e := range slices.Backward(ends) {
-		if e.Done && r.Value-e.Value < CloseRival && s.distinct(ends[0], e) {
-			rival := s.optimum(e)
-			r.Rival = &rival
-		}
+	ends, err = anneal(ctx, p, full, ends, tolerance)
+	if err != nil {
+		return nil, err
 	}
+	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
+	r.Rivals = s.rivals(ends)
+	r.curvature = ends[0].Curvature
 	return r, nil
 }
 
@@ -239,7 +234,12 @@ func escape(ctx context.Context, t *pool, g *guesser, effort effort, r rules, fo
 		if err != nil {
 			return nil, err
 		}
-		starts, err := t.screen(ctx, g.moves(t.space.Theta(best.X), residuals), effort.moves)
+		theta := t.space.Theta(best.X)
+		hidden, err := g.hiddenCycles(ctx, t, theta)
+		if err != nil {
+			return nil, err
+		}
+		starts, err := t.screen(ctx, append(g.moves(theta, residuals), hidden...), effort.moves)
 		if err != nil {
 			return nil, err
 		}

@@ -75,7 +75,10 @@ func (f *Fit) Averaged(ctx context.Context) (*Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	return withPosterior(averaged, f.Solver, f.Posterior)
+	with := *f
+	with.Estimate = averaged
+	with.kept = newKeptPosteriors(averaged)
+	return &with, nil
 }
 
 // averaged returns the estimate with weighted draws of its parameters.
