@@ -19,9 +19,10 @@ const (
 	// Under a log-normal, a cycle seen twice would rather learn its noise by heart.
 	smoothnessShape, smoothnessScale = 2, 1.5
 
-	lengthSD = 1   // of its logarithm
-	logSD    = 1.5 // for any other positive parameter
-	unitsSD  = 2   // for one that is not positive
+	lengthSD  = 1   // of its logarithm
+	logSD     = 1.5 // for any other positive parameter
+	unitsSD   = 2   // for one that is not positive
+	boundsSDs = 8   // between the bounds of a likelihood's parameter, if they are far apart
 )
 
 // usePriors gives each coordinate a prior, and keeps only the bounds that priors have.
@@ -60,6 +61,9 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	}
 	typical := s.data.typicalNear(c.Param, c.Typical, optimum)
 	switch {
+	case p.Role == param.Shape && c.Param >= len(s.cov.Params) && !math.IsInf(p.Hi/p.Lo, 0):
+		// Its start knows nothing of the data, and its bounds say how many decades it may need.
+		return logNormal(typical, max(logSD, math.Log(p.Hi/p.Lo)/boundsSDs))
 	case p.HasValue():
 	case p.Role == param.Amplitude && s.isNoise(c.Param):
 		return prior.HalfT(noiseDF, inside(noiseScale*typical)).Within(p.Lo, p.Hi)
