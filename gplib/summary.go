@@ -93,7 +93,7 @@ func drawLine(e *model.Estimate) string {
 	switch {
 	case e.Chains != nil:
 		return chainLine(e)
-	case e.Spec.BestFit:
+	case e.Average == nil:
 		return "predictions are at the best parameters, and do not allow for their uncertainty"
 	case e.AtOptimum():
 		return "predictions are at the best parameters alone, as the rows are many"
