@@ -62,6 +62,9 @@ func (r *reader) openParquet(data []byte) (f *parquet.File, values int64, err er
 	data = append(binary.LittleEndian.AppendUint32(append(body, footer...), uint32(len(footer))), parquetMagic...)
 	f, err = parquet.OpenFile(bytes.NewReader(data), int64(len(data)),
 		parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+	if err == nil {
+		err = r.checkRuns(f, data)
+	}
 	if err != nil {
 		return nil, 0, r.damaged("Parquet file", err)
 	}
