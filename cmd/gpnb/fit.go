@@ -177,7 +177,8 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 		return err
 	}
 	if points != nil {
-		if out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.besideData(), on...); err != nil {
+		out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.besideData(), on...)
+		if err != nil {
 			return err
 		}
 	}

@@ -101,13 +101,15 @@ func namedLikelihood(flag string, classes bool) gp.LikelihoodInfo {
 // columns returns those that the flags name or leave to the defaults.
 func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Column, y, errors *table.Column, err error) {
 	if f.errors != "" {
-		if errors, err = data.Col(f.errors); err != nil {
+		errors, err = data.Col(f.errors)
+		if err != nil {
 			return nil, nil, nil, err
 		}
 	}
 	var named []*table.Column
 	if len(f.x) > 0 {
-		if named, err = pick(data, f.x); err != nil {
+		named, err = pick(data, f.x)
+		if err != nil {
 			return nil, nil, nil, err
 		}
 	}

@@ -8,22 +8,14 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
-
-// Len returns the number of rows.
-func (p *Problem) Len() int { return p.Rows.Len() }
 
 // Inputs returns the names of the columns of x.
 func (p *Problem) Inputs() []string { return obs.Names(p.Cov.Columns) }
 
 // NumericColumns returns the inputs that are not levels of a group.
 func (p *Problem) NumericColumns() []int { return numericColumns(p.Cov) }
-
-func numericColumns(c *cov.Covariance) []int {
-	return list.Where(len(c.Columns), func(j int) bool { return !c.Grouped(j) && c.Columns[j].Levels == nil })
-}
 
 // Numeric reports whether x is so many numeric inputs and nothing else.
 func (p *Problem) Numeric(inputs int) bool {
@@ -107,14 +99,3 @@ func (p *Problem) FunctionName() string { return cmp.Or(p.Likelihood.Link.Functi
 
 // FunctionSpread is roughly the sd of the function over the data.
 func (p *Problem) FunctionSpread() float64 { return dist.SD(p.Likelihood.Sketch(p.Rows.Y)) }
-
-// BySize chooses an effort that falls as the rows grow in number.
-func (p *Problem) BySize(few, some, many int) int {
-	switch {
-	case p.Len() <= 30:
-		return few
-	case p.Len() <= 300:
-		return some
-	}
-	return many
-}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
-	"github.com/gpnb/gpnb/gplib/internal/task"
 )
 
 // Taken as an independent reading, a copy of a row says that there is no noise. Each adds
@@ -70,17 +68,6 @@ func (r Request) WithoutManyCopies() Request {
 		return r.without(copies)
 	}
 	return r
-}
-
-// fitWithout fits the problem with each copied row counted once.
-func (p *Problem) fitWithout(ctx context.Context, r obs.Repeats, on task.Cluster) (*Fit, error) {
-	request := Request{Spec: p.Spec, Rows: p.Rows, Warnings: p.warnings}.without(r)
-	distinct, err := New(request)
-	if err != nil {
-		return nil, err
-	}
-	distinct.warnings = request.Warnings // which has those of binding already
-	return distinct.Fit(ctx, on)
 }
 
 func (r Request) without(repeats obs.Repeats) Request {

@@ -204,3 +204,14 @@ func (f *Fit) Whitened(ctx context.Context) ([]float64, error) {
 		return obs.Order(f.Rows.X, slices.Concat(grouped, f.NumericColumns())...)
 	})
 }
+
+// fitWithout fits the problem with each copied row counted once.
+func (p *Problem) fitWithout(ctx context.Context, r obs.Repeats, on task.Cluster) (*Fit, error) {
+	request := Request{Spec: p.Spec, Rows: p.Rows, Warnings: p.warnings}.without(r)
+	distinct, err := New(request)
+	if err != nil {
+		return nil, err
+	}
+	distinct.warnings = request.Warnings // which has those of binding already
+	return distinct.Fit(ctx, on)
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/param"
@@ -250,3 +252,43 @@ func (p *Problem) Cost() infer.Cost {
 	cost.Seconds *= evaluations
 	return cost
 }
+
+// checkClasses reports classes that the likelihood cannot serve.
+func checkClasses(l *likelihood.Kind, spec Spec) error {
+	classes := spec.Classes
+	switch n := len(classes); {
+	case l.Support != likelihood.Classes:
+	case n < 2:
+		return fmt.Errorf("the only class is %.40q; a classifier needs two or more", strings.Join(classes, ""))
+	case n > maxClasses:
+		return fmt.Errorf("y has %d different values, such as %.40q, and the limit is %d classes; if they are quantities, fit a regression",
+			n, classes[n/2], maxClasses)
+	case n > 2 && !l.PerClass:
+		return fmt.Errorf("the %s likelihood tells two classes apart, and there are %d (%.100s); use %q",
+			l.Name, n, strings.Join(classes, ", "), likelihood.ForClasses(n, true).Name)
+	case l.PerClass && spec.Functions.Mean != nil:
+		return fmt.Errorf("gp.MeanFunc would shift every class alike, which the %s ignores; leave it out", l.Name)
+	}
+	return nil
+}
+
+// Len returns the number of rows.
+func (p *Problem) Len() int { return p.Rows.Len() }
+
+func numericColumns(c *cov.Covariance) []int {
+	return list.Where(len(c.Columns), func(j int) bool { return !c.Grouped(j) && c.Columns[j].Levels == nil })
+}
+
+// BySize chooses an effort that falls as the rows grow in number.
+func (p *Problem) BySize(few, some, many int) int {
+	switch {
+	case p.Len() <= 30:
+		return few
+	case p.Len() <= 300:
+		return some
+	}
+	return many
+}
+
+// maxClasses is the most classes that a classifier may have.
+const maxClasses = 50

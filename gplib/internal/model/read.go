@@ -106,28 +106,6 @@ func (r Reader) withClasses(spec Spec, classes []string) Spec {
 	return spec
 }
 
-// maxClasses is the most classes that a classifier may have.
-const maxClasses = 50
-
-// checkClasses reports classes that the likelihood cannot serve.
-func checkClasses(l *likelihood.Kind, spec Spec) error {
-	classes := spec.Classes
-	switch n := len(classes); {
-	case l.Support != likelihood.Classes:
-	case n < 2:
-		return fmt.Errorf("the only class is %.40q; a classifier needs two or more", strings.Join(classes, ""))
-	case n > maxClasses:
-		return fmt.Errorf("y has %d different values, such as %.40q, and the limit is %d classes; if they are quantities, fit a regression",
-			n, classes[n/2], maxClasses)
-	case n > 2 && !l.PerClass:
-		return fmt.Errorf("the %s likelihood tells two classes apart, and there are %d (%.100s); use %q",
-			l.Name, n, strings.Join(classes, ", "), likelihood.ForClasses(n, true).Name)
-	case l.PerClass && spec.Functions.Mean != nil:
-		return fmt.Errorf("gp.MeanFunc would shift every class alike, which the %s ignores; leave it out", l.Name)
-	}
-	return nil
-}
-
 // encodeOutput checks a complete y, and turns labels into their places among the classes.
 func encodeOutput(l *likelihood.Kind, classes []string, y input.Column) ([]float64, error) {
 	for i, v := range y.Values {
