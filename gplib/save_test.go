@@ -88,10 +88,11 @@ func TestDamagedDrawsAreRefused(t *testing.T) {
 		damage func(*store.Model)
 		want   string
 	}{
-		{func(m *store.Model) { m.Average.Draws = nil }, "no draws"},
-		{func(m *store.Model) { m.Average.Draws[0].Weight *= 2 }, "do not add up to 1"},
-		{func(m *store.Model) { m.Average.Draws[1].Parameters["0.l"][0] = -1 }, "parameters do not suit"},
-		{func(m *store.Model) { delete(m.Average.Draws[1].Parameters, "1.sn") }, "parameters do not suit"},
+		{func(m *store.Model) { m.Average.Weights = nil }, "no draws"},
+		{func(m *store.Model) { m.Average.Weights[0] *= 2 }, "do not add up to 1"},
+		{func(m *store.Model) { m.Average.Draws["0.l"][0][1] = -1 }, "parameters do not suit"},
+		{func(m *store.Model) { delete(m.Average.Draws, "1.sn") }, "lacks the parameter 1.sn"},
+		{func(m *store.Model) { m.Average.Draws["0.l"][0] = []float64{1} }, "differ in number"},
 		{func(m *store.Model) { m.Average.Upper = nil }, "parameters do not suit"},
 		{func(m *store.Model) { m.Fit.BestFit = true }, "draws do not suit its method"},
 	} {
