@@ -7,11 +7,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -110,8 +113,7 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 // withUnknownLevel returns the posterior of the parameters. Centring a few rows on their own
 // average hides some of their spread, so there the level is integrated out of it.
 func (e *Estimate) withUnknownLevel(ctx context.Context, s *infer.Solver) (fit.Problem, error) {
-	const fewRows = 35
-	if !e.Mean.Kind.Follows || !e.Likelihood.Conjugate || e.Len() > fewRows {
+	if !e.centringHidesSpread() {
 		return e.sampling(s)
 	}
 	r := e.Request()
@@ -125,6 +127,15 @@ func (e *Estimate) withUnknownLevel(ctx context.Context, s *infer.Solver) (fit.P
 		return fit.Problem{}, err
 	}
 	return p.sampling(s)
+}
+
+// centringHidesSpread holds only where the parameters mean the same whatever the level: under
+// stationary terms, and the default priors. A user's own prior is for the model as it is written.
+func (p *Problem) centringHidesSpread() bool {
+	const fewRows = 35
+	return p.Mean.Kind.Follows && p.Likelihood.Conjugate && p.Len() <= fewRows && !dist.Constant(p.Rows.Y) &&
+		!slices.ContainsFunc(p.Cov.Terms, func(t *cov.Term) bool { return !t.Kind.Stationary && !t.Kind.White }) &&
+		!slices.ContainsFunc(p.Params, func(q param.Param) bool { return q.Prior != nil })
 }
 
 // keptPosteriors are those of the heaviest draws of an average, each made when it is first needed.
