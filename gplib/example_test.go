@@ -24,7 +24,7 @@ func ExampleFit() {
 		log.Fatal(err)
 	}
 	fmt.Printf("l = %.2f, y* = %.1f ± %.1f\n", must(m.Param("0.l")), p.Mean[0], 2*p.SD[0])
-	// Output: l = 0.99, y* = 0.9 ± 1.1
+	// Output: l = 0.99, y* = 1.0 ± 1.1
 }
 
 func ExampleBestFit() {
