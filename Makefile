@@ -61,7 +61,9 @@ difftest:
 FUZZ := go test -run '^$$' -fuzztime 10m -fuzzminimizetime 20x -fuzz
 fuzz:
 	$(FUZZ) FuzzParse ./dsl
+	$(FUZZ) FuzzFormula ./dsl
 	$(FUZZ) FuzzBind ./gplib/internal/cov
+	$(FUZZ) FuzzBind ./gplib/internal/expr
 	$(FUZZ) FuzzText ./gplib/table
 	$(FUZZ) FuzzJSON ./gplib/table
 	$(FUZZ) FuzzWorkbook ./gplib/table

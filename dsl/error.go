@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// An Error is a mistake at a place in a covariance string.
+// An Error is a mistake at a place in a covariance string or a formula.
 type Error struct {
 	Source  string
 	Offset  int // in bytes

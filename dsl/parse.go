@@ -6,38 +6,50 @@ import (
 )
 
 // Parse reads a covariance string. A mistake is an [*Error].
-func Parse(source string) (expr Expr, err error) {
+func Parse(source string) (Expr, error) {
+	return parse(source, "covariance", func(p *parser) Expr {
+		if p.peek() == endOfText {
+			p.fail(0, `the covariance is empty; try "se+noise"`)
+		}
+		e := p.sum()
+		p.end(`"+" or "*"`)
+		return e
+	})
+}
+
+// parse runs read over source, and returns its first mistake as an error.
+func parse[T any](source, subject string, read func(*parser) T) (tree T, err error) {
 	if len(source) > MaxLength {
-		return nil, &Error{Message: fmt.Sprintf("the covariance is %d bytes long; the limit is %d", len(source), MaxLength)}
+		return tree, &Error{Message: fmt.Sprintf("the %s is %d bytes long; the limit is %d", subject, len(source), MaxLength)}
 	}
-	p := &parser{source: source}
 	defer func() {
 		switch e := recover().(type) {
 		case nil:
 		case *Error:
-			expr, err = nil, e
+			err = e
 		default:
 			panic(e)
 		}
 	}()
-	if p.peek() == endOfText {
-		p.fail(0, `the covariance is empty; try "se+noise"`)
-	}
-	expr = p.sum()
-	if p.peek() == ')' {
-		p.fail(p.at, `this ")" closes nothing`)
-	}
-	if p.peek() != endOfText {
-		p.expected(`"+" or "*"`)
-	}
-	return expr, nil
+	return read(&parser{source: source, subject: subject}), nil
 }
 
 // A parser descends through source, and panics with an *Error at the first mistake.
 type parser struct {
-	source string
-	at     int
-	depth  int
+	source  string
+	subject string // what messages call the source
+	at      int
+	depth   int
+}
+
+// end fails unless all the source has been read.
+func (p *parser) end(wanted string) {
+	if p.peek() == ')' {
+		p.fail(p.at, `this ")" closes nothing`)
+	}
+	if p.peek() != endOfText {
+		p.expected(wanted)
+	}
 }
 
 func (p *parser) sum() Expr {
@@ -165,12 +177,17 @@ func (p *parser) arg() Arg {
 		return a
 	}
 	a.Name = strings.ToLower(p.name("a parameter or a value"))
-	for p.clause(&a) {
+	p.clauses(&a)
+	return a
+}
+
+// clauses reads all that is said of the parameter a.
+func (p *parser) clauses(a *Arg) {
+	for p.clause(a) {
 	}
 	if a.Fixed != nil && (a.Start != nil || a.Bounds != nil || a.Prior != nil || a.Tie != "") {
 		p.fail(a.Offset, `"=" fixes %s, so it takes no start, bounds, prior or tie; write %s~%s to fit it`, a.Name, a.Name, a.Fixed)
 	}
-	return a
 }
 
 // clause reads one clause into a, and reports whether there was one.
@@ -254,7 +271,7 @@ func (p *parser) close(bracket rune, wanted string) {
 
 func (p *parser) expected(what string) {
 	if p.peek() == endOfText {
-		p.fail(p.at, "the covariance ends where it needs %s", what)
+		p.fail(p.at, "the %s ends where it needs %s", p.subject, what)
 	}
 	found := string(p.peek())
 	if n := nameLength(p.rest()); n > 0 {

@@ -9,12 +9,16 @@
 //
 // The first two arguments of changepoint are sums. The package does not know
 // which other terms exist, nor what they mean.
+//
+// Arithmetic on columns and parameters is a [Formula], which shares the clauses,
+// the limits and the errors.
 package dsl
 
-// Limits on what [Parse] accepts.
+// Limits on what [Parse] and [ParseFormula] accept.
 const (
-	MaxLength = 100_000 // bytes
-	MaxDepth  = 50      // nested brackets
+	MaxLength     = 100_000 // bytes
+	MaxDepth      = 50      // nested brackets
+	MaxParameters = 100     // after "where"
 )
 
 // An Expr is a [*Sum], [*Product], [*Scale] or [*Term].
@@ -59,7 +63,7 @@ type Column struct {
 
 // An Arg says what is known of one parameter. With only a name, it is fitted.
 type Arg struct {
-	Name   string    // in lower case; empty for a positional value
+	Name   string    // a term's is in lower case, or empty for a positional value
 	Fixed  *Value    // l=1
 	Tie    string    // l=@a, in lower case
 	Start  *Value    // l~2

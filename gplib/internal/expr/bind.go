@@ -1,0 +1,183 @@
+// Package expr gives an expression of package dsl its meaning: it binds the names
+// to variables and parameters, and evaluates over whole columns with exact derivatives.
+package expr
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+)
+
+// MaxSteps bounds the numbers, names and operations of an expression, and so the memory of an evaluation.
+const MaxSteps = 2000
+
+// A Scope says what the names in an expression may mean.
+type Scope struct {
+	Source     string   // the text that was parsed, for errors
+	Variables  []string // those with a value for each row
+	Parameters []string // those with one value for all rows
+	Noun       string   // what messages call a variable, such as "column"
+}
+
+// A Symbol is what a name means: a place among the scope's variables or its parameters, or pi.
+type Symbol struct {
+	Class Class
+	Index int
+}
+
+// A Class is a kind of [Symbol].
+type Class int
+
+// The classes of symbol.
+const (
+	Variable Class = iota + 1
+	Parameter
+	Pi
+)
+
+// Resolve returns what a name means. An exact match wins over one that differs in
+// letter case, and a parameter over a variable. A name in quotes is a variable's.
+func (s Scope) Resolve(n *dsl.Name) (Symbol, error) {
+	if k := slices.Index(s.Parameters, n.Text); k >= 0 && !n.Quoted {
+		return Symbol{Parameter, k}, nil
+	}
+	if n.Text == "pi" && !n.Quoted {
+		return Symbol{Class: Pi}, nil
+	}
+	j, err := lookup.Find(s.Noun, n.Text, s.Variables)
+	if err == nil {
+		return Symbol{Variable, j}, nil
+	}
+	if n.Quoted {
+		return Symbol{}, s.Errorf(n, "%v", err)
+	}
+	if k, err := lookup.Find("parameter", n.Text, s.Parameters); err == nil {
+		return Symbol{Parameter, k}, nil
+	}
+	if lookup.Fold(n.Text) == "pi" {
+		return Symbol{Class: Pi}, nil
+	}
+	if near, ok := lookup.Nearest(n.Text, s.Parameters); ok {
+		return Symbol{}, s.Errorf(n, "no %s or parameter %s (did you mean %s?)", s.Noun, phrase.Quote(n.Text), phrase.Quote(near))
+	}
+	return Symbol{}, s.Errorf(n, `%v. A parameter is declared at the end, as in "where %s"`, err, phrase.Short(n.Text))
+}
+
+// Errorf returns an error that points at n.
+func (s Scope) Errorf(n dsl.Node, format string, args ...any) error {
+	return &dsl.Error{Source: s.Source, Offset: n.Pos(), Message: fmt.Sprintf(format, args...)}
+}
+
+// An Expr is a bound expression. It never changes, and several goroutines may evaluate it at once.
+type Expr struct {
+	scope Scope
+	steps []step // each after those that it reads; the last is the whole
+	pool  scratchPool
+}
+
+// A step is a constant, a name, or a function of earlier steps.
+type step struct {
+	syntax   dsl.Node
+	symbol   Symbol
+	constant float64
+	function *Function
+	args     []int
+	varies   bool // from row to row
+}
+
+// Bind gives n its meaning in a scope. A mistake is a [*dsl.Error].
+func Bind(n dsl.Node, s Scope) (*Expr, error) {
+	e := &Expr{scope: s}
+	if _, err := e.bind(n); err != nil {
+		return nil, err
+	}
+	return e, nil
+}
+
+// bind adds the steps for n, and returns the place of its value.
+func (e *Expr) bind(n dsl.Node) (int, error) {
+	if len(e.steps) >= MaxSteps {
+		return 0, e.scope.Errorf(n, "the expression has more than %s numbers, names and operations", phrase.Int(MaxSteps))
+	}
+	switch n := n.(type) {
+	case *dsl.Constant:
+		if unit := n.Value.Unit; slices.Contains(e.scope.Parameters, unit) {
+			return 0, e.scope.Errorf(n, "%s is a span of time; for a product write %g*%s, or else rename the parameter", n, n.Value.Number, unit)
+		}
+		return e.add(step{syntax: n, constant: n.Value.Float()}), nil
+	case *dsl.Name:
+		symbol, err := e.scope.Resolve(n)
+		s := step{syntax: n, symbol: symbol, varies: symbol.Class == Variable}
+		if symbol.Class == Pi {
+			s.constant = math.Pi
+		}
+		return e.add(s), err
+	case *dsl.Brackets:
+		return e.bind(n.X)
+	case *dsl.Negation:
+		return e.apply(n, &negation, n.X)
+	case *dsl.Binary:
+		return e.apply(n, operators[n.Op], n.X, n.Y)
+	}
+	call := n.(*dsl.Call)
+	f, err := e.function(call)
+	if err != nil {
+		return 0, err
+	}
+	return e.apply(n, f, call.Args...)
+}
+
+func (e *Expr) function(call *dsl.Call) (*Function, error) {
+	k, err := lookup.Find("function", call.Func, list.Map(Functions, func(f *Function) string { return f.Name }))
+	if err != nil {
+		return nil, e.scope.Errorf(call, "%s", unknownFunction(call.Func))
+	}
+	f := Functions[k]
+	if n := len(call.Args); n < len(f.Args) || n > len(f.Args) && !f.variadic {
+		return nil, e.scope.Errorf(call, "%s takes %s, as in %s, but has %d", f.Name, phrase.Count(len(f.Args), "argument"), f.Signature(), n)
+	}
+	return f, nil
+}
+
+func (e *Expr) apply(n dsl.Node, f *Function, args ...dsl.Node) (int, error) {
+	s := step{syntax: n, function: f}
+	for _, arg := range args {
+		k, err := e.bind(arg)
+		if err != nil {
+			return 0, err
+		}
+		s.args = append(s.args, k)
+		s.varies = s.varies || e.steps[k].varies
+	}
+	return e.add(s), nil
+}
+
+func (e *Expr) add(s step) int {
+	e.steps = append(e.steps, s)
+	return len(e.steps) - 1
+}
+
+// Syntax returns the tree that was bound, less any outer brackets.
+func (e *Expr) Syntax() dsl.Node { return e.steps[len(e.steps)-1].syntax }
+
+// Variables returns the places in the scope of the variables that e reads, in order.
+func (e *Expr) Variables() []int { return e.reads(Variable) }
+
+// Parameters returns the places in the scope of the parameters that e reads, in order.
+func (e *Expr) Parameters() []int { return e.reads(Parameter) }
+
+func (e *Expr) reads(class Class) []int {
+	var places []int
+	for _, s := range e.steps {
+		if s.symbol.Class == class {
+			places = append(places, s.symbol.Index)
+		}
+	}
+	slices.Sort(places)
+	return slices.Compact(places)
+}
