@@ -30,7 +30,7 @@ func (t *scaled) contract(s *strip, c float64, w []float64) {
 // amplitude returns the place of the term's sf or sn in theta.
 func (t *Term) amplitude() (index int, ok bool) {
 	for _, spec := range t.Kind.Params {
-		if spec.Role == param.Amplitude {
+		if spec.Role == param.Amplitude && !spec.PerLevel {
 			return t.params[spec.Name].first, true
 		}
 	}
@@ -64,7 +64,9 @@ func (c *Covariance) Sizers(n *Node, accept func(Param) bool) []int {
 
 // switchedOff reports whether the parameter is a part of a group that is fixed at 0,
 // as in group(w=0). The other part then scales the term alone.
-func (p Param) switchedOff() bool { return p.Fixed && p.Value == 0 && p.Role != param.Amplitude }
+func (p Param) switchedOff() bool {
+	return p.Fixed && p.Value == 0 && (p.Role != param.Amplitude || p.Element >= 0)
+}
 
 // Open reports whether the parameter is fitted with nothing said about it.
 func (p Param) Open() bool { return p.Unconstrained() && !p.HasValue() }
@@ -74,9 +76,12 @@ func (p Param) Unconstrained() bool {
 	return !p.Fixed && !p.Bounded() && p.Prior == nil && p.tie == ""
 }
 
+// pinnable reports whether the parameter is a term's one amplitude, and open.
+func (p Param) pinnable() bool { return p.Open() && p.Role == param.Amplitude && p.Element < 0 }
+
 // pin leaves each product one free overall amplitude. It goes to a number if
 // there is one; else to a factor whose amplitude cannot be pinned, because it
-// is a group's or the user said how to fit it; else to the first open factor.
+// differs by level or the user said how to fit it; else to the first open factor.
 func (b *binder) pin(n *Node) {
 	for _, child := range n.Children {
 		b.pin(child)
@@ -91,7 +96,7 @@ func (b *binder) pin(n *Node) {
 	taken := false
 	for _, factor := range n.Children {
 		sizers := b.c.Sizers(factor, func(p Param) bool { return !p.Fixed })
-		i := slices.IndexFunc(sizers, func(i int) bool { return b.c.Params[i].Open() && b.c.Params[i].Role == param.Amplitude })
+		i := slices.IndexFunc(sizers, func(i int) bool { return b.c.Params[i].pinnable() })
 		if _, isNumber := factor.syntax.(*dsl.Scale); isNumber || sizers != nil && i < 0 {
 			taken = true
 		} else if i >= 0 {

@@ -19,6 +19,8 @@ func Bind(source string, columns []Column, x Points, custom []*Kind) (*Covarianc
 		b.c.Root = b.node(tree)
 		b.tie()
 		b.pin(b.c.Root)
+		b.openColumns()
+		b.warnOfLargeGroups()
 	})
 	if err != nil {
 		return nil, err
@@ -105,7 +107,7 @@ func (b *binder) kind(t *dsl.Term) *Kind {
 	var names []string
 	for _, k := range slices.Concat(b.custom, Catalog) {
 		if k.isCalled(t.Name) {
-			return k
+			return k.as(t)
 		}
 		names = append(names, k.Name)
 	}

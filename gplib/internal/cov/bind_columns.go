@@ -11,8 +11,12 @@ import (
 // findGroups notes the columns that hold levels, which other terms leave alone by default.
 func (b *binder) findGroups(tree dsl.Expr) {
 	walk(tree, func(t *dsl.Term) {
-		if k := Find(t.Name); k != nil && k.ReadsLevels() && len(t.Columns) == 1 {
-			b.grouped = append(b.grouped, b.column(t.Columns[0]))
+		k := Find(t.Name)
+		if k == nil || !k.as(t).ReadsLevels() {
+			return
+		}
+		for _, c := range t.Columns {
+			b.grouped = append(b.grouped, b.column(c))
 		}
 	})
 }
@@ -39,17 +43,19 @@ func (b *binder) columns(t *Term) []int {
 		}
 	}
 	if len(columns) == 0 {
-		b.fail(syntax.Offset, "%s has no column to read: group takes them all", syntax.Name)
+		b.fail(syntax.Offset, "%s has no column to read: they all hold levels", syntax.Name)
 	}
-	if (t.Kind.reads == oneColumn || isGroup) && len(columns) > 1 {
+	nested := t.Kind.IsRandomEffect() && len(syntax.Columns) > 0
+	if (t.Kind.reads == oneColumn || isGroup) && len(columns) > 1 && !nested {
 		example := dsl.Column{Name: b.c.Columns[columns[0]].Name}
 		b.fail(syntax.Offset, "%s reads one column, not %d; choose it, as in %s[%s]",
 			syntax.Name, len(columns), syntax.Name, example)
 	}
 	for _, j := range columns {
 		if c := b.c.Columns[j]; c.Levels != nil && !isGroup {
-			b.fail(syntax.Offset, "%s needs numbers, but column %q holds text; leave it out of x, or write %s*group[%s]",
-				syntax.Name, c.Name, syntax.Name, dsl.Column{Name: c.Name})
+			b.fail(syntax.Offset, "%s needs numbers, but column %q holds text; leave it out of x, "+
+				"or write %[1]s*group[%[3]s] for a few related levels, or %[1]s+iid[%[3]s] for a random effect",
+				syntax.Name, c.Name, dsl.Column{Name: c.Name})
 		}
 	}
 	return columns

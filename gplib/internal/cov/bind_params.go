@@ -100,7 +100,7 @@ func (b *binder) labels(t *Term, spec Spec, wantsList bool) []string {
 		for _, j := range t.Columns {
 			labels = append(labels, b.c.Columns[j].Name)
 		}
-	case spec.Role == param.Variance, spec.Role == param.Weight && t.whole == 1:
+	case spec.PerLevel, spec.Role == param.Weight && t.whole == 1:
 		for _, l := range t.levels {
 			labels = append(labels, l.label)
 		}

@@ -23,6 +23,7 @@ var Catalog = []*Kind{
 	&brownianKind,
 	&changepointKind,
 	&groupKind,
+	&iidKind,
 	&noiseKind,
 }
 

@@ -2,14 +2,10 @@ package cov
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
-
-// MaxLevels is the most levels that a group may have.
-const MaxLevels = 500
 
 var groupKind = Kind{
 	Name:    "group",
@@ -18,7 +14,7 @@ var groupKind = Kind{
 	Params: []Spec{
 		{Name: "rank", Role: param.Setting, Doc: "columns of W, 1 unless given"},
 		{Name: "w", Role: param.Weight, Doc: "W, row by row: how each level follows the shared functions"},
-		{Name: "kappa", Role: param.Variance, Doc: "the variance that each level has alone"},
+		{Name: "kappa", Role: param.Variance, Doc: "the variance that each level has alone", PerLevel: true},
 		{Name: "levels", Role: param.Setting, Doc: "the order of the levels in w and kappa; sorted unless given"},
 	},
 	Opaque: true,
@@ -27,83 +23,35 @@ var groupKind = Kind{
 	latex:  `\left(W_{#}W_{#}^{T}+\mathrm{diag}\,\kappa_{#}\right)_{@,\,@'}`,
 	setUp:  setUpGroup,
 	build: func(l *layout, t *Term) formula {
-		g := &group{
+		return &group{
 			column: t.Columns[0], rank: t.whole, w: t.params["w"].first, kappa: t.params["kappa"].first,
-			index: map[float64]int{}, level: l.features(1), weights: l.features(t.whole), k: l.buffer(),
+			index: t.levelIndex(), level: l.features(1), weights: l.features(t.whole), k: l.buffer(),
 		}
-		for i, level := range t.levels {
-			g.index[level.value] = i
-		}
-		return g
 	},
 }
 
 func setUpGroup(b *binder, t *Term, args arguments) {
-	column := &b.c.Columns[t.Columns[0]]
-	present := slices.Compact(slices.Sorted(slices.Values(b.x[t.Columns[0]])))
-	if len(present) > MaxLevels {
-		b.fail(t.syntax.Offset, "column %q has %d different values; a group may have %d levels",
-			column.Name, len(present), MaxLevels)
-	}
-	values := present
-	if a, given := args["levels"]; given {
-		values = b.listedLevels(column, a)
-		for _, v := range present {
-			if !slices.Contains(values, v) {
-				b.fail(a.Offset, "column %q holds %q, which levels does not list", column.Name, column.level(v).label)
-			}
-		}
-	}
-	for _, v := range values {
-		t.levels = append(t.levels, column.level(v))
-	}
-	t.whole = b.setting(args, "rank", 1, len(values))
+	b.findLevels(t, args)
+	t.whole = b.setting(args, "rank", 1, len(t.levels))
 }
 
-// listedLevels reads levels=[...], and adds to a text column those that its data lacks.
-func (b *binder) listedLevels(column *Column, a dsl.Arg) []float64 {
-	if a.Fixed == nil || !a.Fixed.List || len(a.Fixed.Items) > MaxLevels {
-		b.fail(a.Offset, `levels is a list of up to %d of the column's values, as in levels=["north","south"]`, MaxLevels)
-	}
-	var values []float64
-	for _, l := range a.Fixed.Items {
-		v := l.Float()
-		if (l.Kind == dsl.Text) != (column.Levels != nil) {
-			b.fail(l.Offset, "write the levels as column %q holds them: texts in quotes, numbers without", column.Name)
-		}
-		if l.Kind == dsl.Text {
-			if !slices.Contains(column.Levels, l.Text) {
-				column.Levels = append(slices.Clip(column.Levels), l.Text)
-			}
-			v = float64(slices.Index(column.Levels, l.Text))
-		}
-		if slices.Contains(values, v) {
-			b.fail(l.Offset, "this level is listed twice")
-		}
-		values = append(values, v)
-	}
-	return values
-}
-
-// CheckLevels reports a point whose level a group term does not know.
-func (c *Covariance) CheckLevels(x Points) error {
-	for _, t := range c.Terms {
-		if !t.Kind.ReadsLevels() {
-			continue
-		}
-		for i, v := range x[t.Columns[0]] {
-			if !slices.ContainsFunc(t.levels, func(l level) bool { return l.value == v }) {
-				column := c.Columns[t.Columns[0]]
-				return fmt.Errorf("x, row %d, column %q: the model has no level %s", i+1, column.Name, column.level(v).label)
+// warnOfLargeGroups points to iid where a term fits several numbers for each of many levels.
+func (b *binder) warnOfLargeGroups() {
+	const manyLevels = 10
+	for _, t := range b.c.Terms {
+		fitted := 0
+		for _, p := range b.c.Params {
+			if p.Term == t && !p.Fixed {
+				fitted++
 			}
 		}
+		if len(t.levels) >= manyLevels && fitted > len(t.levels) {
+			b.c.Warnings = append(b.c.Warnings, fmt.Sprintf(
+				"%s fits %d parameters to its %d levels, which can stand in for the mean and flatter the evidence; "+
+					"if the levels are a sample, such as subjects or sites, write iid[%s], which has one",
+				t, fitted, len(t.levels), dsl.Column{Name: b.c.Columns[t.Columns[0]].Name}))
+		}
 	}
-	return nil
-}
-
-// Grouped reports whether a group term reads column j.
-func (c *Covariance) Grouped(j int) bool {
-	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.ReadsLevels() && t.Columns[0] == j })
 }
 
 type group struct {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -30,6 +31,8 @@ type Kind struct {
 	Search SearchTraits
 
 	reads reading
+	// withColumn, if set, is what the name means when a column follows it in brackets.
+	withColumn *Kind
 	// levelless says that none of its functions is a constant.
 	levelless bool
 	// nearModes says that its state-space form holds only to ModeTolerance.
@@ -61,12 +64,21 @@ const (
 	oneColumn
 	noColumns
 	levelColumn // one column, whose values are only names; it may hold text
+	anyLevels   // columns of names, which need not all be known at the fit
 )
 
 func (k *Kind) isCalled(name string) bool { return k.Name == name || slices.Contains(k.Aliases, name) }
 
+// as returns the kind that a use of k's name means.
+func (k *Kind) as(t *dsl.Term) *Kind {
+	if k.withColumn != nil && len(t.Columns) > 0 {
+		return k.withColumn
+	}
+	return k
+}
+
 // ReadsLevels reports whether the term treats the values of its column as names.
-func (k *Kind) ReadsLevels() bool { return k.reads == levelColumn }
+func (k *Kind) ReadsLevels() bool { return k.reads == levelColumn || k.reads == anyLevels }
 
 // Param returns the name of the term's first parameter in a role, or "".
 func (k *Kind) Param(role param.Role) string {
@@ -128,6 +140,7 @@ type Spec struct {
 	Role      param.Role
 	Doc       string
 	PerColumn bool
+	PerLevel  bool
 }
 
 var (

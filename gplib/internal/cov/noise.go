@@ -4,15 +4,16 @@ import "github.com/gpnb/gpnb/gplib/internal/param"
 
 var noiseKind = Kind{
 	Name: "noise", Aliases: []string{"white"},
-	Doc:        "Independent noise on each observation, also where x values repeat.",
+	Doc:        "Independent noise on each observation, also where x values repeat; noise[site] has an sn for each level.",
 	Formula:    "sn² between an observation and itself, else 0",
 	Params:     []Spec{{Name: "sn", Role: param.Amplitude, Doc: "standard deviation of the noise"}},
 	Stationary: true, White: true,
-	Search:    SearchTraits{Family: NoiseFamily},
-	reads:     noColumns,
-	levelless: true,
-	latex:     `\delta`,
-	build:     func(l *layout, _ *Term) formula { return &noise{l.buffer()} },
+	Search:     SearchTraits{Family: NoiseFamily},
+	reads:      noColumns,
+	withColumn: &noiseByLevelKind,
+	levelless:  true,
+	latex:      `\delta`,
+	build:      func(l *layout, _ *Term) formula { return &noise{l.buffer()} },
 }
 
 type noise struct{ k buffer }

@@ -9,6 +9,8 @@ type Column struct {
 	Levels []string // if set, its values index these texts
 	// Origin is subtracted before scaling, so that x near 1.7e9 keeps its digits.
 	Origin float64
+
+	unseen *unseenLevels // nil unless it is open
 }
 
 // Points are inputs, held column by column.
@@ -53,9 +55,13 @@ type level struct {
 	label string
 }
 
-func (c Column) level(value float64) level {
-	if c.Levels != nil {
-		return level{value, c.Levels[int(value)]}
+// Label names the level that a value stands for.
+func (c Column) Label(value float64) string {
+	switch {
+	case c.IsNewLevel(value):
+		return c.unseen.text(value)
+	case c.Levels != nil:
+		return c.Levels[int(value)]
 	}
-	return level{value, strconv.FormatFloat(value, 'f', -1, 64)}
+	return strconv.FormatFloat(value, 'f', -1, 64)
 }

@@ -44,6 +44,7 @@ var sources = []string{
 	"linear[0,1]", "poly[0,1]", "poly[0](degree=1)", "poly[1](3)", "const+noise", "brownian[0](c~-1)",
 	"changepoint[0](se[1]+noise, 2*linear[0]*noise)", "group[site]", "se[0]*group[site](rank=2)+group[site]*noise",
 	"(const+linear[0])*(se[0]+rq[1])*periodic[1]*0.5+noise", "mine[0]+derived[1]",
+	"iid[site]+linear[0]*iid[site,day]+se[1]*iid[day]", "se[0]+noise[site]+linear[1]*noise[day]",
 }
 
 func randomTheta(c *Covariance, random *rand.Rand) []float64 {

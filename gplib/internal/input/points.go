@@ -5,15 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/obs"
-	"github.com/gpnb/gpnb/gplib/internal/phrase"
-	"github.com/gpnb/gpnb/gplib/table"
-	"github.com/gpnb/gpnb/internal/days"
 )
 
 // MaxColumns is the most inputs that a model may have.
@@ -53,16 +47,17 @@ func Encode(columns []cov.Column, aligned []Column) (cov.Points, error) {
 			return nil, fmt.Errorf("%s: a date, but the model's column %q holds none", c.Place(0), column.Name)
 		}
 		x[j] = c.Values
+		e := newEncoder(column)
 		for i, v := range c.Values {
 			var err error
 			switch {
 			case math.IsNaN(v):
 			case c.Texts != nil:
-				x[j][i], err = readValue(column, c.Texts[i])
+				x[j][i], err = e.text(c.Texts[i])
 			case column.Levels != nil && c.digits[i] != "":
-				x[j][i], err = readValue(column, c.digits[i])
+				x[j][i], err = e.text(c.digits[i])
 			case column.Levels != nil:
-				x[j][i], err = levelOfNumber(column, v)
+				x[j][i], err = e.number(v)
 			}
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", c.Place(i), err)
@@ -70,37 +65,6 @@ func Encode(columns []cov.Column, aligned []Column) (cov.Points, error) {
 		}
 	}
 	return x, nil
-}
-
-// readValue reads a text as the column's kind of value.
-func readValue(column cov.Column, text string) (float64, error) {
-	if k := slices.Index(column.Levels, text); k >= 0 {
-		return float64(k), nil
-	}
-	if column.Levels != nil {
-		return 0, fmt.Errorf("the model has no level %.40q; it has %s", text, phrase.List(column.Levels))
-	}
-	v, err := strconv.ParseFloat(strings.Replace(text, "−", "-", 1), 64)
-	if err == nil && math.Abs(v) <= obs.MaxMagnitude {
-		return v, nil
-	}
-	if !column.Time {
-		return 0, fmt.Errorf("%.40q is not a finite number, as the model's column %q needs", text, column.Name)
-	}
-	t, err := table.ParseTime(text)
-	return days.Of(t), err
-}
-
-// levelOfNumber finds the one level that reads as v, such as "007" for 7.
-func levelOfNumber(column cov.Column, v float64) (float64, error) {
-	matches := list.Where(len(column.Levels), func(k int) bool {
-		level, err := strconv.ParseFloat(column.Levels[k], 64)
-		return err == nil && level == v
-	})
-	if len(matches) != 1 || math.Abs(v) >= ExactIntegers {
-		return 0, fmt.Errorf("%g is not one of the model's levels, %s; give it as text", v, phrase.List(column.Levels))
-	}
-	return float64(matches[0]), nil
 }
 
 // Points converts the places at which a covariance or a model is asked about.

@@ -21,6 +21,10 @@ const staleDraws = "the draws of the parameters have not seen the added rows; fi
 // Add returns the fit with more rows, and the same optimum and draws.
 func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 	p := *f.Problem
+	more, err := p.adopt(more)
+	if err != nil {
+		return nil, err
+	}
 	rows, repeats, err := usableRows(f.Rows.Append(more), p.Likelihood.Kind, p.Cov)
 	if err != nil {
 		return nil, err
@@ -63,6 +67,21 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 		return withPosterior(e, solver, posterior)
 	}
 	return f.reweighted(ctx, e, solver, posterior)
+}
+
+// adopt gives the columns any new levels of some rows, and returns the rows in their terms.
+func (p *Problem) adopt(more obs.Rows) (_ obs.Rows, err error) {
+	p.Cov, more.X, err = p.Cov.Adopt(more.X)
+	if err != nil {
+		return more, err
+	}
+	p.Spec.Columns = slices.Clone(p.Spec.Columns)
+	for j := range p.Spec.Columns {
+		if c := p.Cov.Columns[j]; c.Open() {
+			p.Spec.Columns[j].Levels = c.Levels
+		}
+	}
+	return more, nil
 }
 
 // reweighted returns the fit of an estimate that has more rows than f. Each draw's

@@ -18,8 +18,8 @@ func Names(columns []cov.Column) []string {
 // ValueText writes a value of a column for a message.
 func ValueText(c cov.Column, v float64) string {
 	switch {
-	case c.Levels != nil:
-		return c.Levels[int(v)]
+	case c.Levels != nil || c.IsNewLevel(v):
+		return c.Label(v)
 	case c.Time:
 		return days.Text(v, time.Second)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/days"
 )
@@ -51,8 +52,8 @@ func Inputs(columns []cov.Column, x cov.Points) []*table.Column {
 	shown := make([]*table.Column, len(columns))
 	for j, c := range columns {
 		switch {
-		case c.Levels != nil:
-			shown[j] = table.Texts(c.Name, list.Map(x[j], func(v float64) string { return c.Levels[int(v)] }))
+		case c.Levels != nil || slices.ContainsFunc(x[j], c.IsNewLevel):
+			shown[j] = table.Texts(c.Name, list.Map(x[j], func(v float64) string { return obs.ValueText(c, v) }))
 		case c.Time:
 			shown[j] = table.Times(c.Name, list.Map(x[j], days.Time))
 		default:

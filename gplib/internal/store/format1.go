@@ -5,8 +5,11 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
@@ -14,10 +17,11 @@ import (
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// Format 1 differs from format 2 in four ways. A model without chains was a best fit.
+// Format 1 differs from format 2 in five ways. A model without chains was a best fit.
 // Error bars had a field of their own.
 // A Go function was a mean by itself, called "function". And a likelihood's
 // parameter was not saved: at any theta, it took the value that suited the data best.
+// Last, noise ignored any columns in its brackets.
 
 // upgrade brings a record of some version up to the latest.
 func (m *Model) upgrade(ctx context.Context, version int, given model.Functions) error {
@@ -27,6 +31,7 @@ func (m *Model) upgrade(ctx context.Context, version int, given model.Functions)
 		}
 		return nil
 	}
+	m.Cov = strings.Join(list.Map(model.SplitCovs(m.Cov), cov.WithPlainNoise), ";")
 	m.Average = nil
 	m.Fit.BestFit = !m.Fit.Bayes
 	m.Extras = nil

@@ -64,7 +64,8 @@ func DefineFolds(name string, build Builder) FoldKind {
 			return r, err
 		}
 		if f.Cov.CheckLevels(test.X) != nil {
-			return r, errors.New("it holds every row of some level of a group term, which then cannot be predicted; leave out the rare levels")
+			return r, errors.New("it holds every row of some level of a group or of noise[column], which then cannot be predicted; " +
+				"leave out the rare levels, or write iid for group")
 		}
 		predictor, warnings, err := build(ctx, f, s.Variant)
 		if err != nil {
