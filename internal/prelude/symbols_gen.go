@@ -471,18 +471,28 @@ func symbolsOf(importPath string) []symbol {
 	case "github.com/gpnb/gpnb/dsl":
 		return []symbol{
 			{"Arg", (*github_com_gpnb_gpnb_dsl.Arg)(nil)},
+			{"Binary", (*github_com_gpnb_gpnb_dsl.Binary)(nil)},
+			{"Brackets", (*github_com_gpnb_gpnb_dsl.Brackets)(nil)},
+			{"Call", (*github_com_gpnb_gpnb_dsl.Call)(nil)},
 			{"Column", (*github_com_gpnb_gpnb_dsl.Column)(nil)},
+			{"Constant", (*github_com_gpnb_gpnb_dsl.Constant)(nil)},
 			{"Error", (*github_com_gpnb_gpnb_dsl.Error)(nil)},
 			{"Expr", (*github_com_gpnb_gpnb_dsl.Expr)(nil)},
+			{"Formula", (*github_com_gpnb_gpnb_dsl.Formula)(nil)},
 			{"Kind", (*github_com_gpnb_gpnb_dsl.Kind)(nil)},
 			{"Literal", (*github_com_gpnb_gpnb_dsl.Literal)(nil)},
+			{"Name", (*github_com_gpnb_gpnb_dsl.Name)(nil)},
+			{"Negation", (*github_com_gpnb_gpnb_dsl.Negation)(nil)},
+			{"Node", (*github_com_gpnb_gpnb_dsl.Node)(nil)},
 			{"Parse", github_com_gpnb_gpnb_dsl.Parse},
+			{"ParseFormula", github_com_gpnb_gpnb_dsl.ParseFormula},
 			{"Prior", (*github_com_gpnb_gpnb_dsl.Prior)(nil)},
 			{"Product", (*github_com_gpnb_gpnb_dsl.Product)(nil)},
 			{"Scale", (*github_com_gpnb_gpnb_dsl.Scale)(nil)},
 			{"Sum", (*github_com_gpnb_gpnb_dsl.Sum)(nil)},
 			{"Term", (*github_com_gpnb_gpnb_dsl.Term)(nil)},
 			{"Value", (*github_com_gpnb_gpnb_dsl.Value)(nil)},
+			{"Walk", github_com_gpnb_gpnb_dsl.Walk},
 		}
 	case "github.com/gpnb/gpnb/gplib":
 		return []symbol{
