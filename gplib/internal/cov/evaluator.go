@@ -47,7 +47,7 @@ const (
 func (c *Covariance) Evaluator(w *linalg.Worker, x Points) *Evaluator {
 	e := &Evaluator{formula: c.Root.formula, columns: c.Columns, layout: c.layout, worker: w, x: x}
 	if c.trend != nil {
-		e.formula = c.trend.formula.(*trend).plus(e.formula)
+		e.formula = c.trend.formula.(trendFormula).plus(e.formula)
 	}
 	e.theta = make([]float64, len(c.Params))
 	e.f = e.newFeatures(x.Len())

@@ -57,6 +57,20 @@ type Trend struct {
 	Scales  []float64 `json:"scales"`
 }
 
+func newTrend(t *cov.Trend) *Trend {
+	if t == nil {
+		return nil
+	}
+	return &Trend{Degree: t.Degree, SD: t.SD, Columns: t.Columns, Centres: t.Centres, Scales: t.Scales}
+}
+
+func (t *Trend) restore() *cov.Trend {
+	if t == nil {
+		return nil
+	}
+	return &cov.Trend{Degree: t.Degree, SD: t.SD, Columns: t.Columns, Centres: t.Centres, Scales: t.Scales}
+}
+
 // Settings are what fitting the model again needs, as a backtest does.
 type Settings struct {
 	Method      string `json:"method"`
@@ -100,7 +114,7 @@ func NewModel(f *model.Fit) Model {
 		Cov:         spec.Cov,
 		Parameters:  ByKey(f.Params, f.Theta),
 		Classes:     spec.Classes,
-		Mean:        Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: (*Trend)(f.Mean.Trend), Function: f.Mean.User != nil},
+		Mean:        Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: newTrend(f.Mean.Trend), Function: f.Mean.User != nil},
 		SharedNoise: spec.SharedNoise,
 		Method:      f.Solver.Method,
 		Evidence:    f.Posterior.LogEvidence(),

@@ -120,7 +120,7 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 		spec.Inducing.Count = z.Count
 	}
 	rows := obs.Rows{X: x, Y: m.Y, Extras: m.Extras, Index: list.Indices(len(m.Y))}
-	state := &mean.State{Constant: m.Mean.Constant, Trend: (*cov.Trend)(m.Mean.Trend)}
+	state := &mean.State{Constant: m.Mean.Constant, Trend: m.Mean.Trend.restore()}
 	p, err := model.Restore(model.Request{Spec: spec, Rows: rows}, state)
 	if err != nil {
 		return nil, err
