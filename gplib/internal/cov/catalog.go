@@ -17,6 +17,7 @@ var Catalog = []*Kind{
 	&rqKind,
 	&periodicKind,
 	&cosineKind,
+	&shoKind,
 	&linearKind,
 	&polyKind,
 	&constKind,

@@ -40,7 +40,7 @@ func userTerms() []*Kind {
 // sources use every term, and every way to combine them.
 var sources = []string{
 	"se[0,1]", "se[0,1,2](ard)", "matern12[0,1](ard)", "matern32[0,1](ard)", "matern52[0,1]", "rq[0,1](ard)",
-	"periodic[0,1]", "periodic[0,1](p, ard)", "cosine[0,1]", "cosine[0](p)",
+	"periodic[0,1]", "periodic[0,1](p, ard)", "cosine[0,1]", "cosine[0](p)", "sho[0]", "sho[1]*sho[0]",
 	"linear[0,1]", "poly[0,1]", "poly[0](degree=1)", "poly[1](3)", "const+noise", "brownian[0](c~-1)",
 	"changepoint[0](se[1]+noise, 2*linear[0]*noise)", "group[site]", "se[0]*group[site](rank=2)+group[site]*noise",
 	"(const+linear[0])*(se[0]+rq[1])*periodic[1]*0.5+noise", "mine[0]+derived[1]",

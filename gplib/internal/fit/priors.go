@@ -19,6 +19,9 @@ const (
 	// Under a log-normal, a cycle seen twice would rather learn its noise by heart.
 	smoothnessShape, smoothnessScale = 2, 1.5
 
+	// An oscillator may be overdamped, or ring for a thousand cycles.
+	qualityMedian, qualitySD = 3, 2.5
+
 	lengthSD  = 1   // of its logarithm
 	logSD     = 1.5 // for any other positive parameter
 	unitsSD   = 2   // for one that is not positive
@@ -71,6 +74,8 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 		return prior.HalfT(amplitudeDF, inside(amplitudeScale*typical)).Within(p.Lo, p.Hi)
 	case p.Role == param.Length:
 		return logNormal(typical, lengthSD)
+	case p.Role == param.Quality:
+		return logNormal(qualityMedian, qualitySD)
 	case p.Role == param.Smoothness:
 		return prior.InverseGamma(smoothnessShape, inside(smoothnessScale)).Within(p.Lo, p.Hi)
 	}

@@ -17,6 +17,7 @@ const (
 	Period                 // 1/Frequency
 	Smoothness             // a length as a share of one cycle
 	Shape                  // a positive number without units
+	Quality                // of an oscillator: the radians over which its energy falls by e
 	Offset                 // added to x·x′
 	Width                  // of a transition in x
 	Variance               // of one level
@@ -98,6 +99,12 @@ var roles = [...]traits{
 		limits:   multiples(1e-7, 1e7),
 		starts:   func(Scales) []float64 { return []float64{1, 0.1, 10} },
 		slider:   ratioSlider(30, 30),
+	},
+	Quality: {
+		positive: true,
+		limits:   func(Scales, float64) Limits { return Limits{Lo: 1e-3, Hi: 1e7} },
+		starts:   func(Scales) []float64 { return []float64{0.7, 10} },
+		slider:   ratioSlider(30, 100),
 	},
 	Offset: {
 		positive: true, mayBeZero: true,

@@ -9,6 +9,12 @@ func expAVX(dst []float64, x []float64, avx512 bool)
 func log1pAVX(dst []float64, x []float64, avx512 bool)
 
 //go:noescape
+func sinCyclesAVX(dst []float64, x []float64, avx512 bool)
+
+//go:noescape
+func cosCyclesAVX(dst []float64, x []float64, avx512 bool)
+
+//go:noescape
 func sqrtAVX(dst []float64, x []float64, avx512 bool)
 
 //go:noescape

@@ -6,6 +6,8 @@ package simd
 
 func expAVX([]float64, []float64, bool)                                { panic(noAVX) }
 func log1pAVX([]float64, []float64, bool)                              { panic(noAVX) }
+func sinCyclesAVX([]float64, []float64, bool)                          { panic(noAVX) }
+func cosCyclesAVX([]float64, []float64, bool)                          { panic(noAVX) }
 func sqrtAVX([]float64, []float64, bool)                               { panic(noAVX) }
 func mulAVX([]float64, []float64, []float64, bool)                     { panic(noAVX) }
 func divAVX([]float64, []float64, []float64, bool)                     { panic(noAVX) }

@@ -31,6 +31,30 @@ func Log1p(dst, x []float64) {
 	}
 }
 
+// SinCycles sets dst = sin 2πx, to within 10⁻¹⁵.
+func SinCycles(dst, x []float64) {
+	x = prefix(x, len(dst))
+	if active >= AVX2 {
+		sinCyclesAVX(dst, x, active == AVX512)
+		return
+	}
+	for i, v := range x {
+		dst[i] = math.Sin(2 * math.Pi * (v - math.Round(v)))
+	}
+}
+
+// CosCycles sets dst = cos 2πx, to within 10⁻¹⁵.
+func CosCycles(dst, x []float64) {
+	x = prefix(x, len(dst))
+	if active >= AVX2 {
+		cosCyclesAVX(dst, x, active == AVX512)
+		return
+	}
+	for i, v := range x {
+		dst[i] = math.Cos(2 * math.Pi * (v - math.Round(v)))
+	}
+}
+
 // Sqrt sets dst = √x.
 func Sqrt(dst, x []float64) {
 	x = prefix(x, len(dst))

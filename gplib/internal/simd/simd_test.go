@@ -146,6 +146,24 @@ func TestExpAndLog1pAreAccurate(t *testing.T) {
 	})
 }
 
+func TestSinesAreAccurate(t *testing.T) {
+	x := []float64{0, 0.25, -0.25, 0.5, 0.75, 1e9 + 0.125, -1e-300}
+	for i := range 2000 {
+		x = append(x, float64(i-1000)*0.0137)
+	}
+	forEachLevel(t, func(t *testing.T) {
+		sin, cos := make([]float64, len(x)), make([]float64, len(x))
+		SinCycles(sin, x)
+		CosCycles(cos, x)
+		for i, v := range x {
+			wantSin, wantCos := math.Sincos(2 * math.Pi * (v - math.Round(v)))
+			if !(math.Abs(sin[i]-wantSin) < 1e-15 && math.Abs(cos[i]-wantCos) < 1e-15) {
+				t.Fatalf("%v cycles give %v and %v, want %v and %v", v, sin[i], cos[i], wantSin, wantCos)
+			}
+		}
+	})
+}
+
 func TestSpecialValues(t *testing.T) {
 	inf, nan := math.Inf(1), math.NaN()
 	forEachLevel(t, func(t *testing.T) {

@@ -23,6 +23,7 @@ type filter struct {
 	ps, qs   []float64 // by row, if they vary
 	y, prior []float64 // the second is Kᵢᵢ
 	scratch  []float64
+	waves    []float64 // scratch for fillTurns
 
 	// What the forward pass finds for each row: the error of predicting it from
 	// those before, that error's variance, and the vector g that updates the state.
@@ -49,6 +50,7 @@ func (f *filter) use(sys *system, jitter float64) {
 	f.gauge = 1
 	rows, d := min(chunkRows, len(f.Y)), sys.size
 	f.turns = resized(f.turns, rows*d/2)
+	f.waves = resized(f.waves, rows*waveRows)
 	f.gains = resized(f.gains, rows*d)
 	f.c = resized(f.c, d)
 	f.work = resized(f.work, d)
@@ -124,9 +126,12 @@ func (f *filter) before(k int) state {
 // advance takes the state s past a chunk.
 func (f *filter) advance(chunk int, s state) {
 	f.load(chunk)
-	if f.isSolo() {
+	switch {
+	case f.isSolo():
 		f.soloForward(s, false)
-	} else {
+	case f.isPair():
+		f.pairForward(s, false)
+	default:
 		f.forward(s, false)
 	}
 }
@@ -153,7 +158,7 @@ func (f *filter) replay(chunk int, start state) {
 //
 //	e = y − pᵀf,  D = Kᵢᵢ − pᵀS p,  f ← A (f + g e/D),  S ← A (S + g gᵀ/D) Aᵀ.
 func (f *filter) forward(s state, record bool) {
-	f.fillTurns(f.lags, f.turns, f.scratch)
+	f.fillTurns(f.lags, f.turns, f.waves)
 	for k, y := range f.y {
 		if record {
 			copy(f.before(k), s)

@@ -34,9 +34,12 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if f.isSolo() {
+		switch {
+		case f.isSolo():
 			f.soloGradient(chunk, e.starts.at(chunk), b, a)
-		} else {
+		case f.isPair():
+			f.pairGradient(chunk, e.starts.at(chunk), b, a)
+		default:
 			f.gradientOfChunk(chunk, e.starts.at(chunk), b, a)
 		}
 		f.contractNoise(a)

@@ -64,7 +64,11 @@ func (f *filter) lossAt(k int) loss {
 	p, q := f.rowVectors(k)
 	var moving, still float64 // shares of the prior variance
 	gross := 0.0              // moving, before the modes of a term cancel each other
+	opposed := 0.0            // what real modes take away, as the fast one of an overdamped oscillator does
 	for _, t := range f.tracks {
+		if !t.Turns {
+			opposed += max(0, -p[t.first]*q[t.first])
+		}
 		if t.Rate != 0 {
 			moving += p[t.first] * q[t.first]
 			gross += math.Sqrt(linalg.Dot(p[t.first:][:t.width], p[t.first:])) * math.Abs(q[t.first])
@@ -75,8 +79,9 @@ func (f *filter) lossAt(k int) loss {
 	noise := max(0, f.prior[k]-moving-still)
 	left := max(f.variances[k]-noise, f.variances[k]/float64(len(f.Y)))
 	memory := max(1, noise/left)
+	cancelled := 1 + 2*opposed/f.prior[k]
 	return loss{
-		ratio: f.prior[k] / f.variances[k],
+		ratio: cancelled * cancelled * f.prior[k] / f.variances[k],
 		drift: (gross*memory + still*math.Sqrt(memory)) / left,
 	}
 }

@@ -150,6 +150,7 @@ func comparePosteriors(t tester, got, want posterior, c *cov.Covariance, toleran
 func expression(t *rapid.T, depth int) string {
 	forms := []string{
 		"matern12[t](l=#,sf=#)", "matern32[t](l=#,sf=#)", "matern52[t](l=#,sf=#)", "cosine[t](nu=#,sf=#)", "cosine[t](p=#,sf=#)",
+		"sho[t](p=#,q=#,sf=#)",
 		"const(sf=#)", "linear[t](c=#,sf=0.1)", "linear[t,u](c=#,sf=0.1)", "brownian[t](c=-#,sf=0.3)", "poly[u](degree=2,c=#,sf=0.2)",
 		"group[g](w=[#,-#],kappa=[#,#],levels=[0,1])",
 	}
@@ -196,6 +197,18 @@ func TestLoneMaternsOverSeveralChunks(t *testing.T) {
 	for _, name := range []string{"matern12", "matern32", "matern52"} {
 		p, theta := problem(name+"[t](l=0.7,sf=1.3)+noise(sn=0.3)", 2*chunkRows+1, 1)
 		compare(t, p, theta, 1e-8)
+	}
+}
+
+func TestOscillatorsAtEveryQuality(t *testing.T) {
+	for _, q := range []float64{0.01, 0.3, 0.499, 0.49901, 0.5, 0.5 + 1e-9, 0.501, 0.50101, 2, 1e4} {
+		term := fmt.Sprintf("sho[t](p=1.7,q=%v,sf=1.3)", q)
+		for source, n := range map[string]int{term: chunkRows + 30, term + "+sho[t](p=4,q=3,sf=1)": chunkRows + 30, term + "*cosine[t](p=3,sf=1)": 40} {
+			t.Run(source, func(t *testing.T) {
+				p, theta := problem(source+"+noise(sn=0.3)", n, 1)
+				compare(t, p, theta, 1e-8)
+			})
+		}
 	}
 }
 
@@ -307,7 +320,7 @@ func TestRefusals(t *testing.T) {
 
 func BenchmarkEngine(b *testing.B) {
 	const n = 20_000
-	for _, source := range []string{"matern32[t](l=1,sf=1)", "matern32[t](l=1,sf=1)+matern32[t](l=9,sf=1)", "se[t](l=1,sf=1)", "matern32[t](l=9,sf=1)*periodic[t](p=1,l=1,sf=1)"} {
+	for _, source := range []string{"sho[t](p=1,q=2,sf=1)", "sho[t](p=1,q=2,sf=1)+sho[t](p=9,q=0.3,sf=1)", "matern32[t](l=1,sf=1)", "matern32[t](l=1,sf=1)+matern32[t](l=9,sf=1)", "se[t](l=1,sf=1)", "matern32[t](l=9,sf=1)*periodic[t](p=1,l=1,sf=1)"} {
 		p, theta := problem(source+"+noise(sn=0.3)", n, 1)
 		e, grad := New(series(p), linalg.NewWorker(1)), slices.Clone(theta)
 		for name, work := range map[string]func(){

@@ -16,23 +16,26 @@ type step struct {
 	turns  []turn
 }
 
-// fillTurns writes the turns for each lag in a row. The scratch is as long as lags.
+// waveRows is how many numbers of scratch fillTurns needs for each lag.
+const waveRows = 3
+
+// fillTurns writes the turns for each lag in a row.
 func (s *system) fillTurns(lags []float64, turns []turn, scratch []float64) {
-	pairs := s.size / 2
+	n, pairs := len(lags), s.size/2
+	decays, sin, cos := scratch[:n], scratch[n:][:n], scratch[2*n:][:n]
 	for _, t := range s.tracks {
-		simd.Affine(scratch, -real(t.Rate), lags, 0)
-		simd.Exp(scratch, scratch)
-		last := 0.0 // the lag that sin and cos are for
-		sin, cos := 0.0, 1.0
-		for k, decay := range scratch {
-			if t.Turns && lags[k] != last {
-				last = lags[k]
-				sin, cos = math.Sincos(-imag(t.Rate) * last)
-			}
-			for j := t.first; j < t.end; j += t.width {
+		simd.Affine(decays, -real(t.Rate), lags, 0)
+		simd.Exp(decays, decays)
+		if t.Turns {
+			simd.Affine(cos, -imag(t.Rate)/(2*math.Pi), lags, 0)
+			simd.SinCycles(sin, cos)
+			simd.CosCycles(cos, cos)
+		}
+		for j := t.first; j < t.end; j += t.width {
+			for k, decay := range decays {
 				switch u := &turns[k*pairs+j/2]; {
 				case t.Turns:
-					*u = turn{decay * cos, decay * cos, decay * sin}
+					u.a, u.b, u.s = decay*cos[k], decay*cos[k], decay*sin[k]
 				case j%2 == 0:
 					u.a, u.s = decay, 0
 				default:
@@ -46,7 +49,7 @@ func (s *system) fillTurns(lags []float64, turns []turn, scratch []float64) {
 // step returns the transition over any lag.
 func (s *system) step(lag float64) step {
 	st := step{lag: lag, shears: s.shears, turns: make([]turn, s.size/2)}
-	numbers := []float64{lag, 0}
+	numbers := [1 + waveRows]float64{lag}
 	s.fillTurns(numbers[:1], st.turns, numbers[1:])
 	return st
 }

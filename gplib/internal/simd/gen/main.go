@@ -12,6 +12,8 @@ func main() {
 	)
 	elementwise("exp", unary, 3, exp)
 	elementwise("log1p", unary, 2, log1p)
+	elementwise("sinCycles", unary, 3, turn(1))
+	elementwise("cosCycles", unary, 3, turn(0))
 	elementwise("sqrt", unary, 2, func(g group) vectors {
 		x := g.load("x")
 		g.do(asm.VSQRTPD, x, x)

@@ -90,3 +90,32 @@ func polynomial(g group, x vectors, c []float64) vectors {
 	}
 	return p
 }
+
+// turn returns the body of sin 2πx, whose series begins at the power 1, or of cos 2πx,
+// at 0. With n = round(2x) and r = x - n/2, both are (-1)ⁿ times their value at r.
+func turn(first int) func(group) vectors {
+	const (
+		largest = 1 << 48
+		degree  = 22 // (π/2)²³ / 23! < 2⁻⁵⁹
+		// Adding this rounds to a half and leaves n in the low bits.
+		shifter = 3 << (mantissaBits - 2)
+	)
+	return func(g group) vectors {
+		r := g.result(asm.VMAXPD, g.load("x"), g.float(-largest)) // NaN in the first operand passes through
+		g.do(asm.VMINPD, r, g.float(largest), r)
+		sign := g.result(asm.VADDPD, g.float(shifter), r)
+		g.do(asm.VSUBPD, g.result(asm.VSUBPD, g.float(shifter), sign), r, r)
+		g.do(asm.VPSLLQ, g.same(operand.U8(63)), sign, sign)
+		var coefficients []float64
+		c := math.Pow(2*math.Pi, float64(first))
+		for k := first; k <= degree; k += 2 {
+			coefficients = append(coefficients, c)
+			c *= -4 * math.Pi * math.Pi / float64((k+1)*(k+2))
+		}
+		v := polynomial(g, g.result(asm.VMULPD, r, r), coefficients)
+		if first == 1 {
+			g.do(asm.VMULPD, r, v, v)
+		}
+		return g.result(asm.VXORPD, sign, v)
+	}
+}
