@@ -155,11 +155,34 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
 		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
 	}
+	if g.quality(c.params[0]) >= 0 {
+		frequencies = interleave(frequencies, g.broadPeaks(c))
+	}
 	frequencies = append(frequencies, slowest/g.axis(c.params[0]).Span)
 	if !p.Unconstrained() {
 		frequencies = slices.Concat(frequencies, g.cyclesWithin(c))
 	}
 	return g.allowed(c, frequencies)
+}
+
+// broadPeaks returns a ladder of frequencies, for an oscillator that shows no line in a periodogram.
+func (g *guesser) broadPeaks(c *choice) []float64 {
+	const lengths, rungs = 4, 6 // in a period; of the ladder
+	short, long := g.reach(c.params[0])
+	var frequencies []float64
+	for _, period := range slices.Backward(ladder([]float64{long / 2}, []float64{min(long/4, lengths*short)}, rungs)) {
+		frequencies = append(frequencies, 1/period[0])
+	}
+	return frequencies
+}
+
+// interleave takes from a and b in turn.
+func interleave(a, b []float64) (both []float64) {
+	for k := range max(len(a), len(b)) {
+		both = append(both, a[min(k, len(a)):min(k+1, len(a))]...)
+		both = append(both, b[min(k, len(b)):min(k+1, len(b))]...)
+	}
+	return both
 }
 
 // cyclesWithin returns the best frequencies inside the user's bounds or near

@@ -152,7 +152,7 @@ func (g *guesser) restart(c *choice, theta []float64) {
 	n := g.cov.Summands()[c.summand]
 	terms := n.Terms()
 	for i, p := range g.cov.Params {
-		shape := p.Role == param.Smoothness || p.Role == param.Shape || p.Role == param.Width
+		shape := p.Role == param.Smoothness || p.Role == param.Shape || p.Role == param.Quality || p.Role == param.Width
 		if shape && unset(p) && slices.Contains(terms, p.Term) && !slices.Contains(c.params, i) {
 			theta[i] = g.base[i]
 		}

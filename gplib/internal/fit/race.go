@@ -117,18 +117,30 @@ func projected(st *optim.State, steps float64) float64 { return st.Value + steps
 func distance(a, b []float64) float64 { return floats.Distance(a, b, math.Inf(1)) }
 
 // sameCycles reports whether two points have their frequencies on the same peaks,
-// which are narrow where the data span many cycles.
+// which are narrow where the data span many cycles, and these are not damped.
 func (s *Space) sameCycles(a, b []float64) bool {
-	const samePeak = 0.1 // cycles over the span
+	const samePeak = 0.1 // of its width
 	for k, c := range s.Coordinates {
 		sign := s.params[c.Param].Role.CycleSign()
 		if sign == 0 {
 			continue
 		}
 		apart := math.Abs(math.Exp(sign*a[k]) - math.Exp(sign*b[k]))
-		if apart*s.data.axis(c.Param).Span > samePeak {
+		width := 1 / s.data.axis(c.Param).Span
+		if q := s.data.quality(c.Param); q >= 0 {
+			width = max(width, math.Exp(sign*a[k])/max(s.value(q, a), s.value(q, b)))
+		}
+		if apart > samePeak*width {
 			return false
 		}
 	}
 	return true
+}
+
+// value returns parameter i at a point.
+func (s *Space) value(i int, x []float64) float64 {
+	if k := s.of[i]; k >= 0 {
+		return s.Coordinates[k].Value(x[k])
+	}
+	return s.fixed[i]
 }

@@ -148,6 +148,9 @@ func (s *dataScales) measure(axes []axis.Axis, i int) param.Scales {
 		m.TopFrequency = max(m.TopFrequency, topFrequency(a))
 		leastSD, mostSD = min(leastSD, a.SD), max(mostSD, a.SD)
 	}
+	if s.params[i].Role.Cyclic() && s.quality(i) >= 0 {
+		m.TopFrequency = dampedReach * m.Nyquist
+	}
 	if read == 1 {
 		m.Short, m.Long = min(wide.Span, 1.5*wide.Gap), wide.Span
 		return m
@@ -157,6 +160,19 @@ func (s *dataScales) measure(axes []axis.Axis, i int) param.Scales {
 	m.Short = leastSD * min(1, 3*math.Pow(float64(len(s.y)), -1/d))
 	m.Long = 3 * math.Sqrt(d) * mostSD
 	return m
+}
+
+// An overdamped oscillator is told by its slow decay, though its period be so many times too short to see.
+const dampedReach = 10
+
+// quality returns the place in theta of the quality of parameter i's term, or −1. Such
+// a term's peak may be broad, so that a climb reaches it from afar, as it does a length.
+func (s *dataScales) quality(i int) int {
+	if i >= len(s.cov.Params) {
+		return -1
+	}
+	term := s.cov.Params[i].Term
+	return slices.IndexFunc(s.cov.Params, func(p cov.Param) bool { return p.Term == term && p.Role == param.Quality })
 }
 
 // reach returns the shortest and the longest length that the data can tell apart, for parameter i.
