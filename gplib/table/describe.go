@@ -52,8 +52,15 @@ func moments(values []float64) []float64 {
 		return slices.Repeat([]float64{math.NaN()}, 5)
 	}
 	mean, sd := stat.MeanStdDev(values, nil)
+	middle := median(values)
+	return []float64{mean, sd, values[0], middle, values[n-1]}
+}
+
+// median sorts values.
+func median(values []float64) float64 {
 	slices.Sort(values)
-	return []float64{mean, sd, values[0], values[(n-1)/2]/2 + values[n/2]/2, values[n-1]}
+	n := len(values)
+	return values[(n-1)/2]/2 + values[n/2]/2
 }
 
 // summary describes the times or texts at the rows.

@@ -49,21 +49,21 @@ func (t *Table) sort(names []string, direction int) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range keys {
-		if err := c.unread(); err != nil {
-			return nil, err
-		}
+	if err := readable(keys); err != nil {
+		return nil, err
 	}
 	rows := span(0, t.Len())
-	slices.SortFunc(rows, func(a, b int) int {
-		for _, c := range keys {
-			if order := c.compare(a, b, direction); order != 0 {
-				return order
-			}
-		}
-		return a - b
-	})
+	slices.SortFunc(rows, func(a, b int) int { return compareRows(keys, a, b, direction) })
 	return t.take(rows), nil
+}
+
+func compareRows(keys []*Column, a, b, direction int) int {
+	for _, c := range keys {
+		if order := c.compare(a, b, direction); order != 0 {
+			return order
+		}
+	}
+	return a - b
 }
 
 func (c *Column) compare(a, b, direction int) int {

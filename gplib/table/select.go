@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
@@ -58,6 +59,33 @@ func (t *Table) Derive(name string, value func(Row) float64) (*Table, error) {
 		return nil, err
 	}
 	return t.With(c)
+}
+
+// DeriveTime is [Table.Derive] for times, as from columns of year, month and day.
+func (t *Table) DeriveTime(name string, value func(Row) time.Time) (*Table, error) {
+	times := make([]time.Time, t.Len())
+	if err := t.eachRow(func(r Row) { times[r.index] = value(r) }); err != nil {
+		return nil, err
+	}
+	c := Times(name, times)
+	if len(t.cols) > 0 {
+		c.origin = t.cols[0].origin
+	}
+	return t.With(c)
+}
+
+// Rename returns the table with one column under a new name.
+func (t *Table) Rename(from, to string) (*Table, error) {
+	j, err := lookup.Find("column", from, t.Names())
+	if err != nil {
+		return nil, err
+	}
+	renamed := *t.cols[j]
+	renamed.name = to
+	renamed.role = read.Data
+	cols := t.Columns()
+	cols[j] = &renamed
+	return t.withColumns(cols)
 }
 
 func (t *Table) named(names []string) ([]*Column, error) {

@@ -6,7 +6,7 @@ import "github.com/gpnb/gpnb/gplib/internal/phrase"
 const (
 	maxBytes   = min(4<<30, int64(^uint(0)>>2))
 	maxColumns = 100_000
-	maxCells   = 250_000_000
+	MaxCells   = 250_000_000
 
 	// A packed file may always unpack to freeUnpacked bytes, and beyond that
 	// to maxRatio times its size. Real data packs by a factor of 3 to 30.
@@ -32,9 +32,9 @@ func (r *reader) checkShape(rows, columns int) error {
 	if columns > maxColumns {
 		return r.errorf("it has more than the limit of %s columns; save fewer, with one observation in each row", phrase.Int(maxColumns))
 	}
-	if columns > 0 && rows > maxCells/columns {
+	if columns > 0 && rows > MaxCells/columns {
 		return r.errorf("%s of %s exceed the limit of %s cells; save fewer rows or columns",
-			phrase.Count(rows, "row"), phrase.Count(columns, "column"), phrase.Int(maxCells))
+			phrase.Count(rows, "row"), phrase.Count(columns, "column"), phrase.Int(MaxCells))
 	}
 	return nil
 }
