@@ -31,6 +31,13 @@ func format(n Node) string {
 	return out.String()
 }
 
+// compact writes an expression that stands inside a term.
+func compact(n Node) string {
+	var out strings.Builder
+	write(&out, n, false)
+	return out.String()
+}
+
 // write puts spaces around + and - outside all brackets, where they set the summands apart.
 func write(out *strings.Builder, n Node, outermost bool) {
 	switch n := n.(type) {

@@ -121,6 +121,10 @@ func (p *parser) term() *Term {
 			p.fail(p.at-1, "name a column between the brackets, or leave them out")
 		}
 	}
+	if t.Name == "custom" {
+		p.body(t)
+		return t
+	}
 	parts := 0
 	if t.Name == "changepoint" {
 		parts = 2
@@ -145,29 +149,6 @@ func (p *parser) atClause() bool {
 	ahead := *p
 	ahead.at += nameLength(ahead.rest())
 	return ahead.peek() == '=' || ahead.peek() == '~'
-}
-
-func (p *parser) column() Column {
-	c := Column{Offset: p.pos()}
-	switch r := p.peek(); {
-	case isQuote(r):
-		c.Name = p.text()
-		if c.Name == "" {
-			p.fail(c.Offset, "the column name is empty")
-		}
-	case startsNumber(r):
-		v := p.number()
-		c.Index = int(v)
-		if v < 0 || v > 1e9 || float64(c.Index) != v {
-			p.fail(c.Offset, "columns are numbered 0, 1, 2, …")
-		}
-	default:
-		c.Name = p.name("a column's name or number")
-		if nameLength(p.rest()) > 0 {
-			p.fail(c.Offset, `put a column name with spaces in quotes, as in se["blood pressure"]`)
-		}
-	}
-	return c
 }
 
 func (p *parser) arg() Arg {

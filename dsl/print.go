@@ -28,8 +28,13 @@ func (t *Term) String() string {
 		s += "[" + join(t.Columns, ",") + "]"
 	}
 	inside := join(t.Parts, ",")
-	if len(t.Parts) > 0 && len(t.Args) > 0 {
-		inside += ","
+	separator := ","
+	if t.Body != nil {
+		inside = compact(t.Body)
+		separator = " where "
+	}
+	if inside != "" && len(t.Args) > 0 {
+		inside += separator
 	}
 	inside += join(t.Args, ",")
 	if inside != "" {
@@ -40,6 +45,8 @@ func (t *Term) String() string {
 
 func (c Column) String() string {
 	switch {
+	case c.Expression != nil:
+		return compact(c.Expression)
 	case c.Name == "":
 		return strconv.Itoa(c.Index)
 	case nameLength(c.Name) == len(c.Name):

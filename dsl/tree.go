@@ -5,10 +5,12 @@
 //	product = factor { "*" factor }
 //	factor  = number | term | "(" sum ")"
 //	term    = name [ "[" column { "," column } "]" ] [ "(" [ arg { "," arg } ] ")" ]
+//	column  = name | quoted | number | expression
 //	arg     = value | name { "=" value | "=" "@" name | "~" value | "in" bounds | "prior" prior }
 //
-// The first two arguments of changepoint are sums. The package does not know
-// which other terms exist, nor what they mean.
+// The first two arguments of changepoint are sums, and the arguments of custom follow
+// an expression and "where". The package does not know which other terms exist,
+// nor what they mean.
 //
 // Arithmetic on columns and parameters is a [Formula], which shares the clauses,
 // the limits and the errors.
@@ -45,6 +47,7 @@ type Term struct {
 	Name    string // in lower case
 	Columns []Column
 	Parts   []Expr // the two sides of a changepoint
+	Body    Node   // the formula of a custom term
 	Args    []Arg
 	Offset  int
 }
@@ -54,11 +57,13 @@ func (p *Product) Pos() int { return p.Factors[0].Pos() }
 func (s *Scale) Pos() int   { return s.Offset }
 func (t *Term) Pos() int    { return t.Offset }
 
-// A Column selects an input by name or, if the name is empty, by index.
+// A Column is an input of a term: an expression if it has one, or else a column
+// by name or, if the name is empty, by index.
 type Column struct {
-	Name   string
-	Index  int
-	Offset int
+	Name       string
+	Index      int
+	Expression Node
+	Offset     int
 }
 
 // An Arg says what is known of one parameter. With only a name, it is fitted.

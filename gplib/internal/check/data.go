@@ -62,7 +62,7 @@ func unsuitedColumns(f *model.Fit, found *model.Findings) {
 // Columns warns of terms that cannot suit the columns that they read, whatever is fitted.
 func Columns(p *model.Problem, found *model.Findings) {
 	const unevenSpread = 20 // between the sds of the columns of one term
-	x := p.Rows.X
+	x := p.Cov.Derive(p.Rows.X)
 	spreads := list.Map(x, dist.SD)
 	if p.Len() > 1 && slices.Max(spreads) == 0 {
 		found.Warn("x is the same in every row, to 16 digits, so the data say nothing of how %s changes with it", p.Spec.Output)
@@ -99,6 +99,6 @@ func startsAwayFromTheMean(p *model.Problem, column int) bool {
 	if !p.Likelihood.Conjugate || p.Mean.Trend != nil || p.Mean.Varies() || slices.ContainsFunc(p.Cov.Terms, shifts) {
 		return false
 	}
-	first := floats.MinIdx(p.Rows.X[column])
+	first := floats.MinIdx(p.Cov.Derive(p.Rows.X)[column])
 	return math.Abs(p.Rows.Y[first]-p.Mean.Constant) > 0.2*dist.SD(p.Rows.Y)
 }

@@ -14,6 +14,8 @@ import (
 // squaredLengths returns, under each term that has a length, the squared distance from a point to each row.
 func squaredLengths(e *model.Estimate, x cov.Points, point int) map[*cov.Term][]float64 {
 	squares := map[*cov.Term][]float64{}
+	rows := e.Cov.Derive(e.Rows.X)
+	at := e.Cov.Derive(x.Slice(point, point+1))
 	for i, p := range e.Cov.Params {
 		if p.Role != param.Length {
 			continue
@@ -22,8 +24,8 @@ func squaredLengths(e *model.Estimate, x cov.Points, point int) map[*cov.Term][]
 			squares[p.Term] = make([]float64, e.Len())
 		}
 		for _, j := range p.Columns() {
-			for row, v := range e.Rows.X[j] {
-				d := (v - x[j][point]) / e.Theta[i]
+			for row, v := range rows[j] {
+				d := (v - at[j][0]) / e.Theta[i]
 				squares[p.Term][row] += d * d
 			}
 		}

@@ -45,7 +45,7 @@ func atBounds(f *model.Fit, found *model.Findings) {
 func irrelevantColumns(f *model.Fit, found *model.Findings) {
 	var constant, twoValued, idle []string
 	for _, j := range f.NumericColumns() {
-		read := slices.ContainsFunc(f.Cov.Terms, func(t *cov.Term) bool { return slices.Contains(t.Columns, j) })
+		read := slices.Contains(f.Cov.Reads(f.Cov.Terms...), j)
 		ownLength := slices.ContainsFunc(f.Cov.Params, func(p cov.Param) bool {
 			return p.Role == param.Length && p.Element >= 0 && !p.Fixed && p.Columns()[0] == j
 		})
@@ -89,13 +89,13 @@ func irrelevant(e *model.Estimate, column int) bool {
 	}
 	for _, n := range e.Cov.Summands() {
 		for _, t := range n.Terms() {
-			if !slices.Contains(t.Columns, column) {
+			if !slices.Contains(e.Cov.Reads(t), column) {
 				continue
 			}
 			i := slices.IndexFunc(e.Cov.Params, func(p cov.Param) bool {
 				return p.Term == t && p.Role == param.Length && slices.Contains(p.Columns(), column)
 			})
-			if i < 0 || e.PriorSD(n)*dist.SD(e.Rows.X[column])/e.Theta[i] > 0.01*e.FunctionSpread() {
+			if i < 0 || e.Cov.Derives(t) || e.PriorSD(n)*dist.SD(e.Rows.X[column])/e.Theta[i] > 0.01*e.FunctionSpread() {
 				return false
 			}
 		}

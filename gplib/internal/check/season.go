@@ -25,7 +25,7 @@ func roughSeasons(f *model.Fit, found *model.Findings) {
 		if k < 0 {
 			continue
 		}
-		x := f.Rows.X[p.Columns()[0]]
+		x := f.Cov.Derive(f.Rows.X)[p.Columns()[0]]
 		cycles := (slices.Max(x) - slices.Min(x)) * math.Pow(f.Theta[k], f.Params[k].Role.CycleSign())
 		summands := f.Cov.Summands()
 		owner := slices.IndexFunc(summands, func(n *cov.Node) bool { return slices.Contains(n.Terms(), p.Term) })

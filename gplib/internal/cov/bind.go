@@ -106,6 +106,9 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 func (b *binder) kind(t *dsl.Term) *Kind {
 	var names []string
 	for _, k := range slices.Concat(b.custom, Catalog) {
+		if k.isCalled(t.Name) && k.perUse != nil {
+			return k.perUse(b, *k, t)
+		}
 		if k.isCalled(t.Name) {
 			return k.as(t)
 		}

@@ -16,6 +16,9 @@ func (b *binder) findGroups(tree dsl.Expr) {
 			return
 		}
 		for _, c := range t.Columns {
+			if c.Expression != nil {
+				b.fail(c.Offset, "%s reads levels, so it needs a column and not an expression", t.Name)
+			}
 			b.grouped = append(b.grouped, b.column(c))
 		}
 	})
@@ -28,7 +31,7 @@ func (b *binder) columns(t *Term) []int {
 	for _, c := range syntax.Columns {
 		j := b.column(c)
 		if slices.Contains(columns, j) {
-			b.fail(c.Offset, "column %q is named twice", b.c.Columns[j].Name)
+			b.fail(c.Offset, "column %q is named twice", b.c.Input(j).Name)
 		}
 		columns = append(columns, j)
 	}
@@ -47,12 +50,15 @@ func (b *binder) columns(t *Term) []int {
 	}
 	nested := t.Kind.IsRandomEffect() && len(syntax.Columns) > 0
 	if (t.Kind.reads == oneColumn || isGroup) && len(columns) > 1 && !nested {
-		example := dsl.Column{Name: b.c.Columns[columns[0]].Name}
+		example := dsl.Column{Name: b.c.Input(columns[0]).Name}
+		if len(syntax.Columns) > 0 {
+			example = syntax.Columns[0]
+		}
 		b.fail(syntax.Offset, "%s reads one column, not %d; choose it, as in %s[%s]",
 			syntax.Name, len(columns), syntax.Name, example)
 	}
 	for _, j := range columns {
-		if c := b.c.Columns[j]; c.Levels != nil && !isGroup {
+		if c := b.c.Input(j); c.Levels != nil && !isGroup {
 			b.fail(syntax.Offset, "%s needs numbers, but column %q holds text; leave it out of x, "+
 				"or write %[1]s*group[%[3]s] for a few related levels, or %[1]s+iid[%[3]s] for a random effect",
 				syntax.Name, c.Name, dsl.Column{Name: c.Name})
@@ -62,6 +68,9 @@ func (b *binder) columns(t *Term) []int {
 }
 
 func (b *binder) column(c dsl.Column) int {
+	if c.Expression != nil {
+		return b.derive(c.Expression)
+	}
 	if c.Name == "" {
 		if c.Index >= len(b.c.Columns) {
 			b.fail(c.Offset, "there is no column %d; x has %d, numbered from 0", c.Index, len(b.c.Columns))

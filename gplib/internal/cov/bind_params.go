@@ -98,7 +98,7 @@ func (b *binder) labels(t *Term, spec Spec, wantsList bool) []string {
 	switch {
 	case spec.PerColumn && wantsList && len(t.Columns) > 1:
 		for _, j := range t.Columns {
-			labels = append(labels, b.c.Columns[j].Name)
+			labels = append(labels, b.c.Input(j).Name)
 		}
 	case spec.PerLevel, spec.Role == param.Weight && t.whole == 1:
 		for _, l := range t.levels {
@@ -144,9 +144,9 @@ func (b *binder) number(p Param, l dsl.Literal) float64 {
 	case !suits[l.Kind]:
 		b.fail(l.Offset, "%s cannot be %.40s; write a plain number", p.Name, l)
 	case !b.c.Dated(p):
-		j := slices.IndexFunc(p.Columns(), func(j int) bool { return !b.c.Columns[j].Time })
+		j := slices.IndexFunc(p.Columns(), func(j int) bool { return !b.c.Input(j).Time })
 		b.fail(l.Offset, "%s needs a date column, but %q holds numbers; write a plain number in its units",
-			l, b.c.Columns[p.Columns()[j]].Name)
+			l, b.c.Input(p.Columns()[j]).Name)
 	}
 	return l.Float()
 }

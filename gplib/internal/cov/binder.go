@@ -9,7 +9,7 @@ import (
 // A binder panics with a *dsl.Error at the first mistake.
 type binder struct {
 	c       *Covariance
-	x       Points
+	x       Points // with the inputs derived so far
 	custom  []*Kind
 	grouped []int // the columns that group terms read
 }
@@ -39,6 +39,13 @@ func (b *binder) run(work func(dsl.Expr)) (err error) {
 	}()
 	work(tree)
 	return nil
+}
+
+// must fails with an error that already has its place.
+func (b *binder) must(err error) {
+	if err != nil {
+		panic(err)
+	}
 }
 
 func (b *binder) fail(offset int, format string, args ...any) {

@@ -23,6 +23,7 @@ var Catalog = []*Kind{
 	&constKind,
 	&brownianKind,
 	&changepointKind,
+	&customKind,
 	&groupKind,
 	&iidKind,
 	&noiseKind,

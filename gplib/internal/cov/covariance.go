@@ -17,8 +17,9 @@ type Covariance struct {
 	Root     *Node
 	Warnings []string
 
-	trend  *Node // the mean function's basis, if it has one
-	layout layout
+	derived []derivedInput
+	trend   *Node // the mean function's basis, if it has one
+	layout  layout
 }
 
 // A Node is a term, a number, a sum or a product.
@@ -63,7 +64,7 @@ func (n *Node) White() bool {
 type Term struct {
 	Index   int
 	Kind    *Kind
-	Columns []int
+	Columns []int // its inputs, which may be derived; see [Covariance.Derive]
 
 	syntax *dsl.Term
 	parts  []*Node
@@ -117,6 +118,11 @@ func (c *Covariance) HasCustom() bool {
 	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.Signature != "" })
 }
 
+// HasOwnTerm reports whether the user wrote any term, in Go or as a formula.
+func (c *Covariance) HasOwnTerm() bool {
+	return c.HasCustom() || slices.ContainsFunc(c.Terms, (*Term).isWritten)
+}
+
 // HasNoise reports whether any term is noise.
 func (c *Covariance) HasNoise() bool {
 	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.White })
@@ -125,7 +131,7 @@ func (c *Covariance) HasNoise() bool {
 // Dated reports whether the parameter is measured on date columns only.
 func (c *Covariance) Dated(p Param) bool {
 	columns := p.Columns()
-	return len(columns) > 0 && !slices.ContainsFunc(columns, func(j int) bool { return !c.Columns[j].Time })
+	return len(columns) > 0 && !slices.ContainsFunc(columns, func(j int) bool { return !c.Input(j).Time })
 }
 
 // Released returns the covariance with the values that the user fixed turned into starts.
@@ -150,7 +156,7 @@ func (c *Covariance) Nudged(theta []float64, i int, x Points) (moved []float64, 
 	case p.Role.CycleSign() != 0:
 		nudge = 1e-8 // the data may span many cycles
 	case p.Role.Place():
-		column := x[p.Term.Columns[0]]
+		column := c.Derive(x)[p.Term.Columns[0]]
 		nudge = -1e-7 * max(slices.Max(column)-slices.Min(column), 1e-6*math.Abs(theta[i]), 1e-100)
 	case !p.Role.Positive():
 		nudge *= max(math.Abs(theta[i]), 1e-100)

@@ -1,151 +1,143 @@
 package cov
 
 import (
-	"fmt"
 	"math"
-	"sync"
+	"slices"
+	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
-	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/expr"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
-// Custom makes a kind from a user's function k(x, z, p). The signature is a
-// term such as "wave(l, a~2 in [0,5])": its name, and its parameters in the
-// order of p, each with the clauses that hold when a string leaves it out. A
-// parameter is positive unless those clauses say otherwise. Unless one is
-// called sf, the term gets an amplitude sf of its own.
-//
-// gradient, which may be nil, writes ∂k/∂p.
-func Custom(signature string, k func(x, z, p []float64) float64, gradient func(x, z, p, grad []float64)) (*Kind, error) {
-	tree, err := dsl.Parse(signature)
-	if err != nil {
-		return nil, err
-	}
-	mistake := func(offset int, format string, args ...any) (*Kind, error) {
-		return nil, &dsl.Error{Source: signature, Offset: offset, Message: fmt.Sprintf(format, args...)}
-	}
-	t, ok := tree.(*dsl.Term)
-	if !ok || t.Columns != nil {
-		return mistake(0, `write the new term as a name and its parameters, as in "wave(l, a~2)"`)
-	}
-	if Find(t.Name) != nil {
-		return mistake(t.Offset, "%s is a built-in term; choose another name", t.Name)
-	}
-	kind := &Kind{Name: t.Name, Signature: t.String(), Opaque: true, latex: `k_{#}(@,\,@')`, defaults: arguments{}}
-	for _, a := range t.Args {
-		if _, seen := kind.defaults[a.Name]; seen || a.Name == "" {
-			return mistake(a.Offset, "each parameter needs a name of its own")
-		}
-		kind.defaults[a.Name] = a
-		kind.Params = append(kind.Params, Spec{Name: a.Name, Role: customRole(a)})
-	}
-	if _, own := kind.defaults[amplitudeSpec.Name]; !own {
-		kind.Params = append(kind.Params, amplitudeSpec)
-	}
-	oneAtATime := new(sync.Mutex) // so that k may keep a cache
-	kind.build = func(l *layout, term *Term) formula {
-		c := &custom{
-			columns: term.Columns, x: l.features(len(term.Columns)), k: l.buffer(),
-			function: k, gradient: gradient, calls: oneAtATime,
-		}
-		for _, spec := range kind.Params[:len(t.Args)] {
-			c.params = append(c.params, term.params[spec.Name].first)
-			c.positive = append(c.positive, spec.Role.Positive())
-		}
-		return c
-	}
-	return kind, nil
+var customKind = Kind{
+	Name:    "custom",
+	Doc:     "A formula of your own in the inputs x and z, or their distance r, as in custom(exp(-r/l) where l).",
+	Formula: "sf² times the formula",
+	Params:  []Spec{amplitudeSpec},
+	Opaque:  true,
+	perUse:  writtenKind,
 }
 
-func customRole(a dsl.Arg) param.Role {
-	for _, v := range []*dsl.Value{a.Fixed, a.Start} {
-		if v != nil && v.Items[0].Float() <= 0 {
-			return param.Real
+// The variables of a custom term's formula, by their places.
+const (
+	distanceVariable = iota
+	firstVariable
+	secondVariable
+)
+
+var customVariables = []string{"r", "x", "z"}
+
+// writtenKind makes the kind of one custom term, whose parameters are those that it declares.
+func writtenKind(b *binder, base Kind, t *dsl.Term) *Kind {
+	declared := list.Filter(t.Args, func(a dsl.Arg) bool { return a.Name != amplitudeSpec.Name })
+	if len(declared) > dsl.MaxParameters {
+		b.fail(t.Offset, "a formula may declare at most %d parameters", dsl.MaxParameters)
+	}
+	names := list.Map(declared, func(a dsl.Arg) string { return a.Name })
+	e, err := expr.Bind(t.Body, expr.Scope{Source: b.c.Source, Variables: customVariables, Parameters: names, Noun: "variable"})
+	b.must(err)
+	for k, a := range declared {
+		switch {
+		case slices.Contains(customVariables, a.Name):
+			b.fail(a.Offset, "%s is a variable of the formula; give the parameter another name", a.Name)
+		case slices.Index(names, a.Name) == k && !slices.Contains(e.Parameters(), k):
+			b.fail(a.Offset, "the formula does not use %.40s", a.Name)
 		}
 	}
-	switch {
-	case a.Bounds != nil && a.Bounds[0].Float() < 0:
-		return param.Real
-	case a.Name == lengthSpec.Name:
-		return param.Length
+	kind := base
+	kind.body = e
+	kind.Stationary = !slices.ContainsFunc(e.Variables(), func(v int) bool { return v != distanceVariable })
+	if !kind.Stationary {
+		kind.reads = oneColumn
 	}
-	return param.Shape
+	powers := unitPowers(e, len(declared))
+	kind.Params = append(list.Make(len(declared), func(k int) Spec {
+		return Spec{Name: names[k], Role: writtenRole(t.Body, declared[k], powers[k])}
+	}), amplitudeSpec)
+	kind.setUp = func(b *binder, t *Term, args arguments) { b.startInUnits(t, args, powers) }
+	kind.latex = `\left(` + e.LaTeX(func(s expr.Symbol) string {
+		if s.Class == expr.Parameter {
+			return `{` + expr.LaTeXName(names[s.Index]) + `}_{#}`
+		}
+		return []string{`\left\|@-@'\right\|`, `@`, `@'`}[s.Index]
+	}) + `\right)`
+	kind.build = func(l *layout, term *Term) formula { return newWritten(l, term, len(declared)) }
+	return &kind
 }
 
-type custom struct {
-	columns, params []int
-	positive        []bool
-	x               feature
-	k               buffer
-	function        func(x, z, p []float64) float64
-	gradient        func(x, z, p, grad []float64)
-	calls           *sync.Mutex
+// written is the formula of a custom term.
+type written struct {
+	*expr.Expr
+	columns  []int
+	first    int    // the place in theta of its parameters, which lie together
+	positive []bool // of each
+	x        feature
+	k, r, xi buffer
+	slopes   []buffer
 }
 
-func (t *custom) prepare(_ []float64, x inputs, f features) {
+func newWritten(l *layout, t *Term, count int) *written {
+	specs := t.Kind.Params[:count]
+	return &written{
+		Expr: t.Kind.body, columns: t.Columns, first: t.params[t.Kind.Params[0].Name].first,
+		positive: list.Map(specs, func(s Spec) bool { return s.Role.Positive() }),
+		x:        l.features(len(t.Columns)), k: l.buffer(), r: l.buffer(), xi: l.buffer(),
+		slopes: list.Map(specs, func(Spec) buffer { return l.buffer() }),
+	}
+}
+
+func (t *written) prepare(_ []float64, x inputs, f features) {
 	for j, column := range t.columns {
 		copy(f[t.x+feature(j)], x.Points[column])
 	}
 }
 
-// each visits the pairs of a strip. It lays the arguments out afresh for every
-// pair, in case the user's function changes them.
-func (t *custom) each(s *strip, visit func(j int, x, z, p []float64)) {
-	t.calls.Lock()
-	defer t.calls.Unlock()
-	d := len(t.columns)
-	x := make([]float64, d)
-	z := make([]float64, d)
-	p := make([]float64, len(t.params))
-	for j := range s.hi - s.lo {
-		for c := range d {
-			x[c], z[c] = s.row(t.x+feature(c)), s.col(t.x + feature(c))[j]
-		}
-		for i, index := range t.params {
-			p[i] = s.theta[index]
-		}
-		visit(j, x, z, p)
-	}
+func (t *written) variables(s *strip) [3][]float64 {
+	return [...][]float64{distanceVariable: s.buffer(t.r), firstVariable: s.buffer(t.xi), secondVariable: s.col(t.x)}
 }
 
-func (t *custom) value(s *strip) []float64 {
+func (t *written) params(s *strip) []float64 { return s.theta[t.first:][:len(t.positive)] }
+
+func (t *written) value(s *strip) []float64 {
+	v := t.variables(s)
+	r := v[distanceVariable]
+	clear(r)
+	for x := t.x; x < t.x+feature(len(t.columns)); x++ {
+		simd.AddSqDiff(r, s.row(x), s.col(x))
+	}
+	for j, square := range r {
+		r[j] = math.Sqrt(square)
+	}
+	fill(v[firstVariable], s.row(t.x))
 	k := s.buffer(t.k)
-	t.each(s, func(j int, x, z, p []float64) { k[j] = t.function(x, z, p) })
+	t.Value(k, v[:], t.params(s))
 	return k
 }
 
-func (t *custom) contract(s *strip, c float64, w []float64) {
-	grad := make([]float64, len(t.params))
-	gradient := t.gradient
-	if gradient == nil {
-		gradient = t.differences
-	}
-	t.each(s, func(j int, x, z, p []float64) {
-		clear(grad)
-		gradient(x, z, p, grad)
-		for i, index := range t.params {
-			if t.positive[i] {
-				grad[i] *= s.theta[index]
-			}
-			s.grad[index] += c * w[j] * grad[i]
+func (t *written) contract(s *strip, c float64, w []float64) {
+	v, psi := t.variables(s), t.params(s)
+	slopes := list.Map(t.slopes, s.buffer)
+	t.Differentiate(s.buffer(t.k), v[:], psi, expr.Partials{Parameters: slopes})
+	for i, slope := range slopes {
+		scale := c
+		if t.positive[i] {
+			scale *= psi[i]
 		}
-	})
+		s.grad[t.first+i] += scale * simd.Dot(w, slope)
+	}
 }
 
-// differences estimates ∂k/∂p by central differences.
-func (t *custom) differences(x, z, p, grad []float64) {
-	args := make([]float64, 0, len(x)+len(z)+len(p))
-	at := func(i int, v float64) float64 {
-		args = append(append(append(args[:0], x...), z...), p...)
-		d := len(x)
-		args[2*d+i] = v
-		return t.function(args[:d:d], args[d:2*d:2*d], args[2*d:])
+// isWritten reports whether the term has a formula of the user's.
+func (t *Term) isWritten() bool { return t.Kind.body != nil }
+
+// valuesText writes the formula's parameters for a message, as in " at l=2, a=3".
+func (c *Covariance) valuesText(t *Term, theta []float64) string {
+	args := c.args(t, theta, c.Digits(4, 4))
+	args = args[:len(args)-1] // the amplitude
+	if len(args) == 0 {
+		return ""
 	}
-	for i, v := range p {
-		h := 1e-6 * v
-		if !t.positive[i] {
-			h = 1e-6 * max(1, math.Abs(v))
-		}
-		grad[i] = (at(i, v+h) - at(i, v-h)) / (2 * h)
-	}
+	return " at " + strings.Join(list.Map(args, dsl.Arg.String), ", ")
 }

@@ -11,7 +11,8 @@ import (
 // may use it at a time. Fill, Contract and Apply do not allocate.
 type Evaluator struct {
 	formula formula
-	columns []Column
+	cov     *Covariance
+	columns []Column // of all the inputs
 	layout  layout
 	worker  *linalg.Worker
 	x       Points
@@ -45,7 +46,7 @@ const (
 
 // Evaluator returns an evaluator at the points x that works on w's threads.
 func (c *Covariance) Evaluator(w *linalg.Worker, x Points) *Evaluator {
-	e := &Evaluator{formula: c.Root.formula, columns: c.Columns, layout: c.layout, worker: w, x: x}
+	e := &Evaluator{formula: c.Root.formula, cov: c, columns: c.inputs(), layout: c.layout, worker: w, x: c.Derive(x)}
 	if c.trend != nil {
 		e.formula = c.trend.formula.(trendFormula).plus(e.formula)
 	}
@@ -87,7 +88,7 @@ func (e *Evaluator) Cross(ctx context.Context, z Points, k linalg.Matrix) error 
 
 func (e *Evaluator) featuresAt(z Points) features {
 	f := e.newFeatures(z.Len())
-	e.formula.prepare(e.theta, inputs{z, e.columns}, f)
+	e.formula.prepare(e.theta, inputs{e.cov.Derive(z), e.columns}, f)
 	return f
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/expr"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -33,6 +34,10 @@ type Kind struct {
 	reads reading
 	// withColumn, if set, is what the name means when a column follows it in brackets.
 	withColumn *Kind
+	// perUse, if set, makes a kind for each use of the name, from what that use declares.
+	perUse func(*binder, Kind, *dsl.Term) *Kind
+	// body is the formula of such a kind.
+	body *expr.Expr
 	// levelless says that none of its functions is a constant.
 	levelless bool
 	// nearModes says that its state-space form holds only to ModeTolerance.
@@ -92,6 +97,9 @@ func (k *Kind) Param(role param.Role) string {
 
 // HasStateSpace reports whether the term has a state-space form, on one column at least.
 func (k *Kind) HasStateSpace() bool {
+	if k.perUse != nil {
+		return false
+	}
 	_, ok := k.build(new(layout), &Term{Kind: k, Columns: []int{0}}).(modal)
 	return ok
 }

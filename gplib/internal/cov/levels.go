@@ -67,8 +67,8 @@ func (t *Term) levelIndex() map[float64]int {
 	return index
 }
 
-// CheckLevels reports a point at a level for which some term has no parameters.
-func (c *Covariance) CheckLevels(x Points) error {
+// checkLevels reports a point at a level for which some term has no parameters.
+func (c *Covariance) checkLevels(x Points) error {
 	for _, t := range c.Terms {
 		if t.Kind.reads != levelColumn {
 			continue

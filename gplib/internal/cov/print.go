@@ -25,7 +25,7 @@ func (n *Node) String() string { return new(Covariance).syntax(n, nil, nil).Stri
 
 // String writes the term's name and columns.
 func (t *Term) String() string {
-	return (&dsl.Term{Name: t.Kind.Name, Columns: t.syntax.Columns}).String()
+	return (&dsl.Term{Name: t.Kind.Name, Columns: t.syntax.Columns, Body: t.syntax.Body}).String()
 }
 
 func (c *Covariance) syntax(n *Node, theta []float64, digits Digits) dsl.Expr {
@@ -39,7 +39,7 @@ func (c *Covariance) syntax(n *Node, theta []float64, digits Digits) dsl.Expr {
 	case *dsl.Product:
 		return &dsl.Product{Factors: children}
 	case *dsl.Term:
-		t := &dsl.Term{Name: n.Term.Kind.Name, Columns: e.Columns, Parts: children}
+		t := &dsl.Term{Name: n.Term.Kind.Name, Columns: e.Columns, Parts: children, Body: e.Body}
 		if theta != nil {
 			t.Args = c.args(n.Term, theta, digits)
 		}
@@ -89,7 +89,7 @@ func (c *Covariance) Literal(p Param, v float64, digits int) dsl.Literal {
 	l, ticksPerDay := dsl.Literal{Number: v}, 86400.0
 	if p.Role.Place() {
 		// A place needs its digits after those that all the data share.
-		if origin := c.Columns[p.Term.Columns[0]].Origin; digits > 0 && v != origin && v != 0 {
+		if origin := c.Input(p.Term.Columns[0]).Origin; digits > 0 && v != origin && v != 0 {
 			if math.Abs(v-origin) < 1 { // the data may be finer than seconds
 				ticksPerDay *= 1000
 			}

@@ -46,6 +46,12 @@ func (t Target) Slice(lo, hi int) Target {
 	return t
 }
 
+// Derived returns the target with the derived inputs among its points, and so among its sides.
+func (t Target) Derived() Target {
+	t.X = t.Cov.Derive(t.X)
+	return t
+}
+
 // Sides returns the points a step above and below X, and the distances between
 // them as rounded.
 func (t Target) Sides() (above, below Points, gap []float64) {
@@ -59,13 +65,16 @@ func (t Target) Sides() (above, below Points, gap []float64) {
 		above[t.Column][i], below[t.Column][i] = v+step, v-step
 		gap[i] = above[t.Column][i] - below[t.Column][i]
 	}
+	if len(t.X) > len(t.Cov.Columns) {
+		return t.Cov.Derive(above), t.Cov.Derive(below), gap
+	}
 	return above, below, gap
 }
 
 // Cross writes the covariance of the target with the function at e's points.
 func (t Target) Cross(ctx context.Context, e *Evaluator, k linalg.Matrix) error {
 	if t.Functional != nil {
-		row, err := t.Functional.Cross(ctx, e.x)
+		row, err := t.Functional.Cross(ctx, e.x[:len(e.cov.Columns)])
 		copy(k.Row(0), row)
 		return err
 	}
@@ -127,4 +136,13 @@ func (t Target) Slope(theta []float64, column int, span float64) Target {
 	}
 	t.Column, t.Step = column, probe.Step
 	return t
+}
+
+// Diverges reports whether a slope's variance grows as its step shrinks, so that there is no derivative.
+func (t Target) Diverges(theta []float64) bool {
+	w, probe := linalg.NewWorker(1), t.Slice(0, min(t.Len(), 64))
+	fine, _ := probe.Variances(w, theta)
+	probe.Step *= 4
+	coarse, _ := probe.Variances(w, theta)
+	return simd.Sum(fine) > 1.1*simd.Sum(coarse)
 }

@@ -45,6 +45,8 @@ var sources = []string{
 	"changepoint[0](se[1]+noise, 2*linear[0]*noise)", "group[site]", "se[0]*group[site](rank=2)+group[site]*noise",
 	"(const+linear[0])*(se[0]+rq[1])*periodic[1]*0.5+noise", "mine[0]+derived[1]",
 	"iid[site]+linear[0]*iid[site,day]+se[1]*iid[day]", "se[0]+noise[site]+linear[1]*noise[day]",
+	"se[log(1+a^2), a](ard)+linear[a*day/1e4]", "periodic[exp(a/3)]*matern32[exp(a/3)]",
+	"custom[0,1](exp(-(r/l)^p) where l, p)", "custom[0](exp(-g*(x-z)^2)*cos(w*(x-z)) where g, w)", "custom[a^2](min(x,z))",
 }
 
 func randomTheta(c *Covariance, random *rand.Rand) []float64 {
@@ -165,6 +167,10 @@ func TestCrossGradientsMatchDifferences(t *testing.T) {
 				}
 				return inner(w, k)
 			}
+			opaque := slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.Opaque || c.Derives(t) })
+			if opaque {
+				dz = linalg.Matrix{}
+			}
 			value()
 			if err := e.ContractCross(t.Context(), z, w, grad, dz); err != nil {
 				t.Fatal(err)
@@ -172,7 +178,7 @@ func TestCrossGradientsMatchDifferences(t *testing.T) {
 			for i, p := range c.Params {
 				checkClose(t, "the gradient in "+p.String(), grad[i], difference(&theta[i], p.Role.Positive(), value))
 			}
-			if slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.Opaque }) {
+			if opaque {
 				return
 			}
 			for i := range m {

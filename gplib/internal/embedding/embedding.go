@@ -226,7 +226,7 @@ func bind(source string, x cov.Points, variational bool) (*cov.Covariance, error
 		return nil, err
 	}
 	for _, t := range c.Terms {
-		if t.Kind.Opaque {
+		if t.Kind.Opaque || c.Derives(t) {
 			return nil, fmt.Errorf("%s has no gradient in x, so it cannot move the latent points; use terms such as se, matern32, rq or linear",
 				t.Kind.Name)
 		}

@@ -37,8 +37,10 @@ func (p Problem) needsNoJitter() bool {
 	return ok && !p.Noiseless()
 }
 
-// Along returns the problem in order along a column, and where each row was, or nil if none has moved.
+// Along returns the problem, with any derived inputs, in order along one input,
+// and where each row was, or nil if none has moved.
 func (p Problem) Along(column int) (sorted Problem, rows []int) {
+	p.X = p.Cov.Derive(p.X)
 	if slices.IsSorted(p.X[column]) {
 		return p, nil
 	}

@@ -46,7 +46,7 @@ func Prior(ctx context.Context, spec model.Spec, x any, o chart.Options) (*Explo
 	random := dist.Random(spec.Seed)
 	normals := list.Make(priorPoints*priorSamples, func(int) float64 { return random.NormFloat64() })
 	s := priorScenes{cov: c, grid: grid, normals: mat.NewDense(priorPoints, priorSamples, normals), level: o.Level}
-	search := fit.Problem{Cov: c, X: cov.Points{grid}, Y: make([]float64, priorPoints)}
+	search := fit.Problem{Cov: c, X: c.Derive(cov.Points{grid}), Y: make([]float64, priorPoints)}
 	theta := priorStart(search)
 	s.reach = cmp.Or(4*math.Sqrt(slices.Max(s.at(theta).Variances())), 1)
 	return newExplorer(ctx, search, nil, theta, s.draw)

@@ -22,6 +22,8 @@ type Scope struct {
 	Variables  []string // those with a value for each row
 	Parameters []string // those with one value for all rows
 	Noun       string   // what messages call a variable, such as "column"
+	// NoParameters says that none can be declared here, so that no message advises it.
+	NoParameters bool
 }
 
 // A Symbol is what a name means: a place among the scope's variables or its parameters, or pi.
@@ -53,7 +55,7 @@ func (s Scope) Resolve(n *dsl.Name) (Symbol, error) {
 	if err == nil {
 		return Symbol{Variable, j}, nil
 	}
-	if n.Quoted {
+	if n.Quoted || s.NoParameters {
 		return Symbol{}, s.Errorf(n, "%v", err)
 	}
 	if k, err := lookup.Find("parameter", n.Text, s.Parameters); err == nil {

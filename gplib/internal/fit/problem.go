@@ -36,7 +36,7 @@ type Problem struct {
 	// Extra are the parameters that follow the covariance's in theta, such as a
 	// likelihood's. One that is measured in x is measured on all the columns.
 	Extra []param.Param
-	X     cov.Points
+	X     cov.Points // with any derived inputs
 	Y     []float64 // a rough view of the function about its prior mean, for starts only
 
 	Engine func(*linalg.Worker) Engine

@@ -205,6 +205,9 @@ func (s *dataScales) typicalNear(i int, inBulk, value float64) float64 {
 	return inBulk
 }
 
+// Typical returns a theta of the right order of size.
+func Typical(p Problem) []float64 { return newDataScales(p).typical() }
+
 // typical returns a theta of the right order of size: the user's values where
 // there are any, and each summand as large as y.
 func (s *dataScales) typical() []float64 {

@@ -44,7 +44,7 @@ var predictTasks = task.Define("prediction", func(ctx context.Context, s predict
 	if err != nil {
 		return nil, err
 	}
-	if err := f.Cov.CheckLevels(t.X); err != nil {
+	if err := f.Cov.CheckPoints(t.X); err != nil {
 		return nil, err
 	}
 	return check.Predict(ctx, f, model.Query{X: t.X, Level: s.Level})

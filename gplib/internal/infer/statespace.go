@@ -147,7 +147,7 @@ func (p stateSpacePosterior) whitened(_ func() []int, most int) []float64 {
 
 func (p stateSpacePosterior) Describe() (d Description) {
 	e, size := p.engine, p.StateSize()
-	d.Method = fmt.Sprintf("a filter along %s with a state of %s", e.Cov.Columns[e.Column].Name, phrase.Count(size, "number"))
+	d.Method = fmt.Sprintf("a filter along %s with a state of %s", e.Cov.Input(e.Column).Name, phrase.Count(size, "number"))
 	if e.Near == nil {
 		return d
 	}

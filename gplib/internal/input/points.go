@@ -80,5 +80,5 @@ func Points(c *cov.Covariance, data any) (cov.Points, error) {
 	if err != nil {
 		return nil, err
 	}
-	return x, c.CheckLevels(x)
+	return x, c.CheckPoints(x)
 }

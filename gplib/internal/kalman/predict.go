@@ -66,6 +66,7 @@ func (s *smoother) loadSlope(t cov.Target, i int) {
 
 // Marginals returns the mean and the variance at each point of the target.
 func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Target) (cov.Marginals, error) {
+	t = t.Derived()
 	out := cov.Marginals{Mean: make([]float64, t.Len()), Variance: make([]float64, t.Len())}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
 	if t.Functional != nil {
@@ -110,6 +111,7 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 // has become of z since. If the later rows leave z with the covariance B Bᵀ, two
 // points with the loadings c and φ have the covariance cᵀB Bᵀφ.
 func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, x cov.Points) ([]float64, linalg.Matrix, error) {
+	x = p.series.Cov.Derive(x)
 	mean, joint := make([]float64, x.Len()), linalg.New(x.Len(), x.Len())
 	ends, err := p.chunkEnds(ctx)
 	if err != nil || x.Len() == 0 {

@@ -163,7 +163,7 @@ func gateProblem(f *model.Fit, asked int) (experts.Problem, error) {
 		Seed:    f.Spec.Seed,
 		Centred: f.Mean.Kind.Settle != nil,
 		Fit: func(part exact.Problem) fit.Problem {
-			search := fit.Problem{Cov: part.Cov, X: part.X, Y: f.Mean.Detrended(part.X, part.Y), Seed: f.Spec.Seed}
+			search := fit.Problem{Cov: part.Cov, X: part.Cov.Derive(part.X), Y: f.Mean.Detrended(part.X, part.Y), Seed: f.Spec.Seed}
 			infer.EquipDense(part, &search)
 			return search
 		},

@@ -50,7 +50,7 @@ func (p *Problem) ReadBox(bounds, levels any) (box design.Box, err error) {
 			return box, err
 		}
 	}
-	return box, p.Cov.CheckLevels(list.Map(box.Lo, func(v float64) []float64 { return []float64{v} }))
+	return box, p.Cov.CheckPoints(list.Make(len(box.Lo), func(j int) []float64 { return []float64{box.Lo[j], box.Hi[j]} }))
 }
 
 // heldLevels returns a point with the given level in each input that is not numeric.

@@ -54,7 +54,7 @@ func CouldBeYear(v float64) bool { return v >= 1500 && v <= 2500 }
 // from the data and was more likely meant as a year. For any other it is "".
 func (p *Problem) YearAdvice(column int, v float64) string {
 	const tenYears = 3650
-	c := p.Cov.Columns[column]
+	c := p.Cov.Input(column)
 	if !c.Time || !CouldBeYear(v) || slices.Min(p.Rows.X[column]) <= tenYears {
 		return ""
 	}

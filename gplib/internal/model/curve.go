@@ -53,8 +53,7 @@ func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (part
 			continue
 		}
 		terms := n.Terms()
-		columns := slices.Concat(list.Map(terms, func(t *cov.Term) []int { return t.Columns })...)
-		part := Curve{Name: fmt.Sprintf("%d: %s", terms[0].Index, n), Columns: slices.Compact(slices.Sorted(slices.Values(columns)))}
+		part := Curve{Name: fmt.Sprintf("%d: %s", terms[0].Index, n), Columns: f.Cov.Reads(terms...)}
 		part.Band, err = f.curve(ctx, cov.Target{Cov: f.Cov.Part(n), X: x}, nil, level)
 		if err != nil {
 			return nil, nil, err
@@ -85,12 +84,16 @@ func (f *Fit) averagePriorMean(x cov.Points) ([]float64, error) {
 // Derivative returns the slope of the function along a column.
 func (f *Fit) Derivative(ctx context.Context, x cov.Points, column int, level float64) (c Curve, err error) {
 	for _, t := range f.Cov.Terms {
-		if t.Kind.Rough && slices.Contains(t.Columns, column) {
+		if t.Kind.Rough && slices.Contains(f.Cov.Reads(t), column) {
 			return c, fmt.Errorf("functions under %s (term %d) have no derivative; fit with matern32 or a smoother term", t, t.Index)
 		}
 	}
 	span := cmp.Or(slices.Max(f.Rows.X[column])-slices.Min(f.Rows.X[column]), 1)
 	c = Curve{Name: fmt.Sprintf("d %s / d %s", f.FunctionName(), f.Cov.Columns[column].Name), Columns: list.Indices(len(x))}
-	c.Band, err = f.curve(ctx, cov.Target{Cov: f.Cov, X: x}.Slope(f.Theta, column, span), f.Mean.Slope, level)
+	slope := cov.Target{Cov: f.Cov, X: x}.Slope(f.Theta, column, span)
+	if f.Cov.HasOwnTerm() && slope.Diverges(f.Theta) {
+		return c, fmt.Errorf("functions under %s have no derivative; fit with matern32 or a smoother term", f.Cov.Root)
+	}
+	c.Band, err = f.curve(ctx, slope, f.Mean.Slope, level)
 	return c, err
 }

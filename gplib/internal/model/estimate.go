@@ -80,6 +80,7 @@ func (e *Estimate) FinestStep() float64 {
 	step := math.Inf(1)
 	for i, p := range e.Cov.Params {
 		switch {
+		case e.Cov.Derives(p.Term): // not in a column's units
 		case p.Role.Cyclic():
 			step = min(step, math.Pow(e.Theta[i], -p.Role.CycleSign())/perCycle)
 		case p.Role == param.Length:

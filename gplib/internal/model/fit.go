@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"runtime"
@@ -59,6 +60,9 @@ func (r Request) Fit(ctx context.Context) (*Fit, error) {
 // the posterior takes their memory and not more.
 const collectRows = 1500
 
+// checkedDraws is the most at which a custom term is tested.
+const checkedDraws = 40
+
 // Fit finds the parameters, and conditions on the data. Any chains run on the cluster.
 func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
@@ -71,7 +75,13 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 		return nil, err
 	}
 	solver, result, err := infer.Maximise(ctx, p.inference(), search)
+	if err != nil && ctx.Err() == nil {
+		return nil, cmp.Or(p.Cov.CheckFormulas(fit.Typical(search), p.Rows.X), err)
+	}
 	if err != nil {
+		return nil, err
+	}
+	if err := p.Cov.CheckFormulas(result.Theta, p.Rows.X); err != nil {
 		return nil, err
 	}
 	e := &Estimate{Problem: p, Result: *result, Findings: Findings{Warnings: p.warnings}}
@@ -91,6 +101,11 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	for _, d := range e.Draws(checkedDraws) {
+		if err := p.Cov.CheckFormulas(d.Theta, p.Rows.X); err != nil {
+			return nil, err
+		}
 	}
 	if p.Len() >= collectRows {
 		reportSolving(ctx, p.Len(), e.Evaluations)

@@ -62,7 +62,7 @@ func NewPrior(source string, terms []*cov.Kind, data any) (*Prior, error) {
 	if assumed != nil {
 		p.Warnings = []string{"the string leaves parameters open, so this uses " + strings.Join(assumed, ", ")}
 	}
-	return p, nil
+	return p, c.CheckFormulas(p.Theta, x)
 }
 
 // NewPriorOnGrid binds a string to a grid on the first kind of axis that it accepts:

@@ -97,7 +97,7 @@ func checkPoints(c *cov.Covariance, r Request) error {
 		}
 	}
 	if points := r.Spec.Inducing.Points; points != nil {
-		if err := c.CheckLevels(points); err != nil {
+		if err := c.CheckPoints(points); err != nil {
 			return fmt.Errorf("gp.Inducing: %w", err)
 		}
 	}
@@ -212,7 +212,7 @@ func (p *Problem) search() (fit.Problem, error) {
 	}
 	return fit.Problem{
 		Cov: p.Cov, Extra: p.Params[len(p.Cov.Params):],
-		X: p.Rows.X, Y: p.Mean.Detrended(p.Rows.X, residuals),
+		X: p.Cov.Derive(p.Rows.X), Y: p.Mean.Detrended(p.Rows.X, residuals),
 		Method: Optimizers[p.Spec.Optimizer], Thorough: p.Spec.Thorough, Seed: p.Spec.Seed,
 	}, nil
 }

@@ -160,7 +160,7 @@ func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnin
 	if err != nil {
 		return rows, nil, err
 	}
-	return rows, warnings, p.Cov.CheckLevels(rows.X)
+	return rows, warnings, p.Cov.CheckPoints(rows.X)
 }
 
 // ReadQuery converts the points at which a user asks for a prediction, and their extras.

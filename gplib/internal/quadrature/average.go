@@ -90,25 +90,30 @@ func (a *averager) entangled(factors []*cov.Node) (groups [][]*cov.Node) {
 	return groups
 }
 
-// columns returns the inputs that the nodes read, in order.
-func columns(nodes ...*cov.Node) (read []int) {
+// columns returns those that the nodes read, in order.
+func (a *averager) columns(nodes ...*cov.Node) []int {
+	var terms []*cov.Term
 	for _, n := range nodes {
-		for _, t := range n.Terms() {
-			read = append(read, t.Columns...)
-		}
+		terms = append(terms, n.Terms()...)
 	}
-	slices.Sort(read)
-	return slices.Compact(read)
+	return a.cov.Reads(terms...)
 }
 
 // sides returns the inputs that the nodes read and that the box does not hold still.
 func (a *averager) sides(nodes ...*cov.Node) []int {
-	return slices.DeleteFunc(columns(nodes...), func(j int) bool { return a.box.Width(j) == 0 })
+	return slices.DeleteFunc(a.columns(nodes...), func(j int) bool { return a.box.Width(j) == 0 })
 }
 
 // whole averages a part that does not come apart, by the best method that serves it.
 func (a *averager) whole(ctx context.Context, part *cov.Covariance) (*cov.Functional, error) {
 	root, sides := part.Root, a.sides(part.Root)
+	if len(sides) > 0 && slices.ContainsFunc(root.Terms(), a.cov.Derives) {
+		a.exact = false // its lengths and corners are not along the sides of the box
+		return a.byRule(ctx, part, newRule(a.box, sides, a.nodes, a.steps(nil), a.corners(nil)))
+	}
+	if len(sides) == 0 && slices.ContainsFunc(root.Terms(), a.cov.Derives) {
+		return a.byRule(ctx, part, cubicRule(a.box))
+	}
 	if scales := a.scaleMixture(root.Term); scales != nil {
 		return a.byMixture(root.Term, scales), nil
 	}
@@ -117,7 +122,7 @@ func (a *averager) whole(ctx context.Context, part *cov.Covariance) (*cov.Functi
 	}
 	steps := a.steps(root.Terms())
 	moving := func(t *cov.Term) bool { return !t.Kind.Stationary }
-	if j := sides[0]; len(columns(root)) == 1 && !slices.ContainsFunc(root.Terms(), moving) && suitsLags(a.box.Width(j), steps[j]) {
+	if j := sides[0]; len(a.columns(root)) == 1 && !slices.ContainsFunc(root.Terms(), moving) && suitsLags(a.box.Width(j), steps[j]) {
 		return a.byLags(ctx, part, j, steps[j])
 	}
 	a.exact = false

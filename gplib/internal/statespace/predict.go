@@ -134,6 +134,7 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 	if root != nil {
 		return root.Marginals(ctx, w, t)
 	}
+	t = t.Derived()
 	out := cov.Marginals{Mean: make([]float64, t.Len()), Variance: make([]float64, t.Len())}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
 	if t.Step == 0 {
@@ -153,6 +154,7 @@ func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, x cov.Points) (
 	if root != nil {
 		return root.Joint(ctx, w, x)
 	}
+	x = p.series.Cov.Derive(x)
 	m := x.Len()
 	queries, times := p.queries(x), p.series.times()
 	mean, joint := make([]float64, m), linalg.New(m, m)

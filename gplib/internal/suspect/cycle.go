@@ -16,6 +16,7 @@ import (
 // cannot show. A fit that is left to itself keeps clear of them.
 func UnseenCycles(c *cov.Covariance, theta []float64, x cov.Points) []string {
 	var warnings []string
+	x = c.Derive(x)
 	for i, p := range c.Params {
 		if !p.Role.Cyclic() || p.Open() || p.Leader != i {
 			continue
@@ -34,7 +35,7 @@ func UnseenCycles(c *cov.Covariance, theta []float64, x cov.Points) []string {
 		}
 		span := p
 		span.Role = param.Period
-		why := fmt.Sprintf("%s steps by %s", c.Columns[p.Columns()[0]].Name, c.Literal(span, axes[0].Gap, 3))
+		why := fmt.Sprintf("%s steps by %s", c.Input(p.Columns()[0]).Name, c.Literal(span, axes[0].Gap, 3))
 		if axes[0].InStep(period) {
 			why += ", and every row falls at the same point of it"
 		} else {

@@ -63,7 +63,7 @@ func DefineFolds(name string, build Builder) FoldKind {
 		if err != nil {
 			return r, err
 		}
-		if f.Cov.CheckLevels(test.X) != nil {
+		if f.Cov.CheckPoints(test.X) != nil {
 			return r, errors.New("it holds every row of some level of a group or of noise[column], which then cannot be predicted; " +
 				"leave out the rare levels, or write iid for group")
 		}

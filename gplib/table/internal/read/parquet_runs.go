@@ -45,7 +45,7 @@ func (p page) checkRuns(codec format.CompressionCodec, maxLevel int) error {
 	most := 2*uint64(p.values()) + 4096 // writers pad their last run
 	width := 0
 	switch {
-	case len(values) > 0 && (encoding == format.RLEDictionary || encoding == format.PlainDictionary):
+	case len(values) > 0 && (encoding == format.RLEDictionary || encoding == format.PlainDictionary): //nolint:staticcheck // older files have it
 		width, values = int(values[0]), values[1:]
 	case encoding == format.RLE:
 		width = 1
