@@ -26,7 +26,7 @@ func under(name string, roots ...string) bool {
 // A package imports from its own layer and from those below.
 var layers = [][]string{
 	numerics:  {"axis", "budget", "dist", "expr", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "root", "simd", "slurm", "task"},
-	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect"},
+	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect", "warp"},
 	engines:   {"acquire", "exact", "experts", "fit", "infer", "kalman", "latent", "lvm", "quadrature", "sparse", "statespace"},
 	tables:    {"input", "report"},
 	models:    {"model"},

@@ -8,6 +8,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // TermInfo describes a built-in term of the covariance language.
@@ -44,6 +45,9 @@ func Likelihoods() []LikelihoodInfo {
 		return LikelihoodInfo{Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Cov: k.DefaultCov()}
 	})
 }
+
+// Transforms returns the choices of [Transform].
+func Transforms() []string { return warp.Names() }
 
 // Means returns the choices of [Mean].
 func Means() []string { return list.Map(mean.Catalog, func(k *mean.Kind) string { return k.Name }) }

@@ -64,6 +64,9 @@ func (c *Comparison) names() []string {
 		if mean := f.Mean.Label(); mean != "" {
 			name += ", " + mean + " mean"
 		}
+		if f.Transform != nil {
+			name += ", " + m.Transform() + " transform"
+		}
 		if !f.Likelihood.Conjugate {
 			name += ", " + m.Likelihood() + " by " + m.Method()
 		}

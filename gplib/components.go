@@ -43,7 +43,7 @@ type Components struct {
 }
 
 // Components returns the posterior of each summand: along the input if there is
-// one, and else at the rows of the data.
+// one, and else at the rows of the data. Under a [Transform] they add up to the transformed y.
 //
 // Options: [Range], [At], [Level].
 func (m *Model) Components(ctx context.Context, opts ...Option) (*Components, error) {

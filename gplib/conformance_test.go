@@ -28,6 +28,7 @@ type combination struct {
 	likelihood *likelihood.Kind
 	method     *infer.Kind
 	mean       *mean.Kind
+	transform  gp.Option
 	x, y       []float64
 }
 
@@ -66,7 +67,7 @@ func (c combination) options(fixed bool) []gp.Option {
 		}
 		name += "(" + strings.Join(values, ",") + ")"
 	}
-	opts := []gp.Option{gp.Likelihood(name), gp.Method(c.method.Name), gp.Mean(c.mean.Name)}
+	opts := []gp.Option{gp.Likelihood(name), gp.Method(c.method.Name), gp.Mean(c.mean.Name), c.transform}
 	if c.method.Place != nil { // with a point at every row, the bound loses nothing
 		opts = append(opts, gp.Inducing(c.x))
 	}

@@ -22,7 +22,8 @@ type Derivative struct {
 }
 
 // Derivative returns the posterior of ∂f/∂x along the first numeric input.
-// On a date column it is the change in a day.
+// On a date column it is the change in a day. Under a [Transform] it is that of
+// the transformed y: under "log", the relative rate of change.
 //
 // Options: [Along], [Range], [At], [Level].
 func (m *Model) Derivative(ctx context.Context, opts ...Option) (*Derivative, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // Likelihood says how y depends on the function f. [Likelihoods] lists them.
@@ -34,6 +35,25 @@ func Likelihood(name string) Option {
 		return newOption("Likelihood", name, func(*settings) error { return err })
 	}
 	return set("Likelihood", choice.String(), func(s *settings) { s.Spec.Likelihood = choice.String() })
+}
+
+// Transform makes a fit model a function of y, for a y that is positive, skewed or
+// a share. [Transforms] lists them.
+//
+//   - "log", for a y above 0 whose noise and effects are in proportion to it.
+//   - "sqrt", for a y from 0 up.
+//   - "logit", for a y between 0 and 1.
+//   - "boxcox", for a y above 0: a power, whose "warp.lambda" is fitted.
+//     "boxcox(lambda=0.5)" fixes it.
+//
+// Predictions, plots, samples, scores and the evidence are in the units of y. The
+// covariance, the mean, components and derivatives are those of the transformed y.
+func Transform(name string) Option {
+	choice, err := warp.Parse(name)
+	if err != nil {
+		return newOption("Transform", name, func(*settings) error { return err })
+	}
+	return set("Transform", choice.String(), func(s *settings) { s.Spec.Transform = choice.String() })
 }
 
 // Mean chooses the mean function of a fit. "centre" is the sample mean of y (its

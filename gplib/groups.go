@@ -60,6 +60,7 @@ type Group struct {
 	Len  int
 
 	Cov, Method, Likelihood string
+	Transform               string
 	Classes                 []string
 	LogEvidence             float64
 	EvidenceKind            EvidenceKind
@@ -91,7 +92,7 @@ func (g *Groups) group(k int) Group {
 	}
 	f := saved.Fitted
 	group := Group{
-		Name: saved.Name, Len: e.Len(),
+		Name: saved.Name, Len: e.Len(), Transform: e.TransformName(),
 		Cov: e.Format(e.Theta, 0), Method: f.Model.Method, Likelihood: e.Likelihood.String(), Classes: slices.Clone(e.Spec.Classes),
 		LogEvidence: g.set.LogEvidence(k), EvidenceKind: EvidenceKind(f.Evidence),
 		Params: listParams(e.Params, e.Theta), DF: degreesOfFreedom(e), Evaluations: e.Evaluations,

@@ -49,14 +49,16 @@ func (g *Groups) Predict(ctx context.Context, x any, opts ...Option) (*GroupPred
 func (p *GroupPredictions) Warnings() []string { return p.all.Warnings() }
 
 // Table returns the groups' tables one above another.
-func (p *GroupPredictions) Table() *table.Table {
+func (p *GroupPredictions) Table() *table.Table { return p.stack((*Prediction).Table) }
+
+func (p *GroupPredictions) stack(of func(*Prediction) *table.Table) *table.Table {
 	places := list.Where(len(p.Names), func(k int) bool { return p.Predictions[k] != nil })
-	tables := list.Map(cov.Pick(p.Predictions, places), (*Prediction).Table)
+	tables := list.Map(cov.Pick(p.Predictions, places), of)
 	return report.Stack(p.all.Set.Saved.By, cov.Pick(p.Names, places), tables)
 }
 
 func (p *GroupPredictions) report() report.Report {
-	return report.Report{Table: p.Table(), Warnings: p.Warnings()}
+	return report.Report{Table: p.stack((*Prediction).plainTable), Warnings: p.Warnings()}
 }
 
 // String returns the table as text, with any warnings.

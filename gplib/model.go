@@ -43,6 +43,9 @@ func (m *Model) Method() string { return m.fit.Solver.Method }
 // Likelihood returns the name of the model's likelihood.
 func (m *Model) Likelihood() string { return m.fit.Likelihood.String() }
 
+// Transform returns the name of the transform of y, or "".
+func (m *Model) Transform() string { return m.fit.TransformName() }
+
 // Classes returns a classifier's labels, in the order of its probabilities; nil for any other model.
 func (m *Model) Classes() []string { return slices.Clone(m.fit.Spec.Classes) }
 
@@ -78,8 +81,8 @@ type Param struct {
 	Fixed  bool
 }
 
-// Params returns the parameters: the covariance's left to right, and then the
-// likelihood's. Times count in days.
+// Params returns the parameters: the covariance's left to right, and then those of
+// the likelihood, the mean and the transform. Times count in days.
 func (m *Model) Params() []Param { return listParams(m.fit.Params, m.fit.Theta) }
 
 func listParams(all []param.Param, theta []float64) []Param {

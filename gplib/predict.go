@@ -20,13 +20,15 @@ import (
 
 // A Prediction describes, at each point, a new observation y* and the function f* beneath it.
 type Prediction struct {
-	Mean, SD, Lower, Upper []float64 // of y*, noise included; nil for classes
+	// Of y*, noise included; nil for classes. Mean is the expectation, and the interval is of quantiles.
+	Mean, Median, SD, Lower, Upper []float64
 
-	// Of f*, which for counts is the log of the rate. They are nil under the softmax.
+	// Of f*, which for counts is the log of the rate, and under a [Transform] is the
+	// transformed y. They are nil under the softmax.
 	LatentMean, LatentSD, LatentLower, LatentUpper []float64
 
 	// Cov and LatentCov are the covariances between the points, of y* and of f*.
-	// They are nil unless [Joint] asks for them, and Cov is nil for counts and classes.
+	// They are nil unless [Joint] asks for them, and Cov is nil unless y* is f* plus noise.
 	Cov, LatentCov [][]float64
 
 	// The rest are for classes only.
@@ -46,7 +48,7 @@ type Prediction struct {
 func newPrediction(e *model.Estimate, p *model.Predictive) *Prediction {
 	y, f, c := p.Observed, p.Latent, p.Classes
 	return &Prediction{
-		Mean: y.Mean, SD: y.SD, Lower: y.Lower, Upper: y.Upper,
+		Mean: y.Mean, Median: p.Median, SD: y.SD, Lower: y.Lower, Upper: y.Upper,
 		LatentMean: f.Mean, LatentSD: f.SD, LatentLower: f.Lower, LatentUpper: f.Upper,
 		Classes: slices.Clone(e.Spec.Classes), Class: c.Likeliest,
 		Probability: c.Probability, ProbabilityLower: c.Lower, ProbabilityUpper: c.Upper,
@@ -91,12 +93,12 @@ func (s settings) predict(ctx context.Context, from model.Predictor, x any) (*Pr
 // Warnings returns the reasons to doubt the prediction, apart from the model's own.
 func (p *Prediction) Warnings() []string { return slices.Clone(p.predicted.Warnings()) }
 
-// Table returns the points with their mean, sd, latent sd, lower and upper. For
+// Table returns the points with their mean, sd, latent sd, lower, upper and median. For
 // classes it has the likeliest class, a probability under each label, and the
 // interval of the likeliest class's probability.
 func (p *Prediction) Table() *table.Table {
 	if !p.of.Classifies() {
-		return p.numberTable(table.Numbers, table.Numbers, table.Numbers)
+		return p.tableOf(append(p.numberColumns(table.Numbers, table.Numbers, table.Numbers), table.Numbers("median", p.Median))...)
 	}
 	ofLikeliest := func(ends [][]float64) []float64 {
 		return list.Make(len(ends), func(i int) float64 { return ends[i][slices.Index(p.Classes, p.Class[i])] })
@@ -116,21 +118,41 @@ func (p *Prediction) tableOf(results ...*table.Column) *table.Table {
 
 type columnMaker func(name string, values []float64) *table.Column
 
-func (p *Prediction) numberTable(mean, sd, ends columnMaker) *table.Table {
-	return p.tableOf(mean("mean", p.Mean), sd("sd", p.SD), table.Numbers("latent sd", p.LatentSD), ends("lower", p.Lower), ends("upper", p.Upper))
+func (p *Prediction) numberColumns(mean, sd, ends columnMaker) []*table.Column {
+	return []*table.Column{
+		mean("mean", p.Mean), sd("sd", p.SD), table.Numbers("latent sd", p.LatentSD), ends("lower", p.Lower), ends("upper", p.Upper),
+	}
+}
+
+// briefTable has the median only under a transform, where it stands in for the latent sd.
+func (p *Prediction) briefTable(mean, sd, ends columnMaker) *table.Table {
+	if p.of.Classifies() {
+		return p.Table()
+	}
+	if p.of.Transform == nil {
+		return p.tableOf(p.numberColumns(mean, sd, ends)...)
+	}
+	return p.tableOf(mean("mean", p.Mean), mean("median", p.Median), sd("sd", p.SD), ends("lower", p.Lower), ends("upper", p.Upper))
+}
+
+func (p *Prediction) plainTable() *table.Table {
+	return p.briefTable(table.Numbers, table.Numbers, table.Numbers)
 }
 
 // shownTable gives more digits where a table's five would hide the interval of a
 // value that is known to six, or the smaller of counts that span much.
 func (p *Prediction) shownTable() *table.Table {
 	if p.of.Classifies() || !(floats.Norm(p.Mean, math.Inf(1)) > 1e3*slices.Min(p.SD) && slices.Min(p.SD) > 0) {
-		return p.Table()
+		return p.plainTable()
 	}
 	if p.of.Likelihood.Support == likelihood.Counts {
-		return p.numberTable(report.EachToFiveDigits, report.EachToFiveDigits, table.Numbers)
+		return p.briefTable(report.EachToFiveDigits, report.EachToFiveDigits, table.Numbers)
 	}
 	toErrors := func(name string, values []float64) *table.Column { return report.ToErrors(name, values, p.SD) }
-	return p.numberTable(toErrors, table.Numbers, toErrors)
+	if p.of.Transform != nil && slices.Max(p.Mean) > 10*slices.Min(p.Mean) {
+		return p.briefTable(report.EachToFiveDigits, report.EachToFiveDigits, report.EachToFiveDigits)
+	}
+	return p.briefTable(toErrors, table.Numbers, toErrors)
 }
 
 func (p *Prediction) report() report.Report {

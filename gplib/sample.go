@@ -25,7 +25,8 @@ type Samples struct {
 }
 
 // Sample draws n functions from the posterior at the points x, without noise.
-// For counts and classes they are the latent function.
+// For counts and classes they are the latent function. Under a [Transform]
+// they are in the units of y.
 //
 // Options: [Seed].
 func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samples, error) {

@@ -72,7 +72,13 @@ func (m *Model) report() report.Report {
 	if about.Method != "" {
 		lines = append(lines, "method: "+about.Method)
 	}
-	lines = append(lines, "mean: "+f.Mean.Describe(f.Likelihood.Centre.Name))
+	centre := f.Likelihood.Centre.Name
+	if f.Transform != nil {
+		lines = append(lines, fmt.Sprintf("transform: %s; the covariance and the mean are of %s, and the evidence and predictions of %s",
+			f.Transform, f.FunctionName(), f.Spec.Output))
+		centre += " after the transform"
+	}
+	lines = append(lines, "mean: "+f.Mean.Describe(centre))
 	if about.Convergence != "" {
 		lines = append(lines, fmt.Sprintf("likelihood: %s; the posterior %s", f.Likelihood, about.Convergence))
 	}

@@ -21,7 +21,7 @@ type fitFlags struct {
 	x                       []string
 	y, errors, cov          string
 	mean, method, optimizer string
-	likelihood              string
+	likelihood, transform   string
 	thorough, bayes, json   bool
 	perClass, bestFit       bool
 	seed                    int
@@ -39,6 +39,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
 	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts)")
 	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
+	flags.StringVar(&f.transform, "transform", "", "model a `TRANSFORM` of y, and predict in the units of y: "+oneOf(gp.Transforms()))
 	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
 	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means())+
 		" (default: centre, or shares for classes; constant if the covariance can carry no level)")
@@ -72,6 +73,9 @@ func (f *fitFlags) options() []gp.Option {
 	}
 	if f.likelihood != "" {
 		opts = append(opts, gp.Likelihood(f.likelihood))
+	}
+	if f.transform != "" {
+		opts = append(opts, gp.Transform(f.transform))
 	}
 	if f.perClass {
 		opts = append(opts, gp.PerClass())

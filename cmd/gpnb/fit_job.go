@@ -74,6 +74,8 @@ func (f *fitFlags) chooseCall(j *fitJob) error {
 		return fmt.Errorf("the %s likelihood needs numbers, but column %q holds text", l.Name, j.y.Name())
 	case l.Classes && f.errors != "":
 		return usagef("--errors means nothing for classes")
+	case l.Classes && f.transform != "":
+		return usagef("--transform means nothing for classes")
 	case f.perClass && !l.Classes:
 		return usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", j.y.Name())
 	}

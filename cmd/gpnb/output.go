@@ -31,6 +31,7 @@ type (
 		Cov          string          `json:"cov"`
 		Method       string          `json:"method"`
 		Likelihood   string          `json:"likelihood"`
+		Transform    string          `json:"transform,omitempty"`
 		DF           float64         `json:"df,omitempty"` // of Student's t
 		Classes      []string        `json:"classes,omitempty"`
 		N            int             `json:"n"`
@@ -67,6 +68,7 @@ type (
 		Lower      float64 `json:"lower"`
 		Upper      float64 `json:"upper"`
 		LatentMean float64 `json:"latent_mean"`
+		Median     float64 `json:"median"`
 	}
 	classJSON struct {
 		Class       string             `json:"class"`
@@ -146,13 +148,13 @@ func (o *output) modelJSON() *modelJSON {
 	return newModelJSON(gp.Group{
 		Len: m.Len(), Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), DF: m.DF(), Classes: m.Classes(),
 		LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(), Params: m.Params(), Chains: chains,
-		Evaluations: m.Evaluations(), Notes: m.Notes(), Seconds: o.seconds,
+		Evaluations: m.Evaluations(), Notes: m.Notes(), Transform: m.Transform(), Seconds: o.seconds,
 	})
 }
 
 func newModelJSON(g gp.Group) *modelJSON {
 	j := &modelJSON{
-		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, DF: g.DF, Classes: g.Classes,
+		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, Transform: g.Transform, DF: g.DF, Classes: g.Classes,
 		N: g.Len, LogEvidence: g.LogEvidence, EvidenceKind: g.EvidenceKind,
 		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: append([]string{}, g.Notes...),
 	}
@@ -203,7 +205,7 @@ func newPredictionsJSON(p *gp.Prediction) []any {
 	rows := []any{}
 	if p != nil {
 		for i := range p.Mean {
-			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i], p.LatentMean[i]})
+			rows = append(rows, predictionJSON{p.Mean[i], p.SD[i], p.LatentSD[i], p.Lower[i], p.Upper[i], p.LatentMean[i], p.Median[i]})
 		}
 		for i := range p.Class {
 			rows = append(rows, newClassJSON(p, i))

@@ -197,6 +197,8 @@ func guide(l figure.Layer) figure.Layer { return l.Dark().Dashed().Thin() }
 // Interval returns that of a new observation, or of its expected value, in the units of y.
 func Interval(of *model.Problem, p *model.Predictive, latent bool) (lower, upper []float64, about string) {
 	switch link := of.Likelihood.Link; {
+	case latent && of.Transform != nil:
+		return p.Unwarped.Lower, p.Unwarped.Upper, "the median"
 	case latent:
 		return list.Map(p.Latent.Lower, link.Inverse), list.Map(p.Latent.Upper, link.Inverse), link.Mean
 	case of.Rows.Errors() != nil:
@@ -219,13 +221,16 @@ func labelledBand(of *model.Problem, p *model.Predictive, x []float64, latent bo
 	return layer.Label(label)
 }
 
-// ceiling returns the most that a plot of counts shows, and +Inf for any other y.
-// Where the log rate is unsure, the band would flatten the data against the axis.
+// ceiling returns the most that a plot shows of a y that is exponential in the function, and +Inf for any other.
+// Where the function is unsure, the band would flatten the data against the axis.
 func ceiling(p *model.Problem) float64 {
-	if p.Likelihood.Support != likelihood.Counts {
-		return math.Inf(1)
+	switch {
+	case p.Likelihood.Support == likelihood.Counts:
+		return 3*slices.Max(p.Rows.Y) + 5
+	case p.Transform != nil && p.Transform.Exponential:
+		return 3 * slices.Max(p.Rows.Y)
 	}
-	return 3*slices.Max(p.Rows.Y) + 5
+	return math.Inf(1)
 }
 
 // capped cuts the y axis at the ceiling, if a prediction reaches above it.

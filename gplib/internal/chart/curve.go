@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func Samples(columns []cov.Column, x cov.Points, samples [][]float64, of *model.
 	if len(x) == 1 && of.Likelihood.Link.Identity() {
 		f = f.Add(dataLayers(of.Rows, 0, figure.Layer.Dark)...)
 	}
-	return f.YLabel(of.FunctionName())
+	return f.YLabel(cmp.Or(of.Likelihood.Link.Function, of.Spec.Output))
 }
 
 // Prior draws, along one input, the covariance with a middle point and a few samples.

@@ -66,8 +66,9 @@ func smallCurve(ctx context.Context, f *model.Fit, o Options) (_ *figure.Figure,
 	}
 	shade, label := band(f.Problem, p, grid, o.Latent)
 	data := dataLayers(f.Rows, 0, func(l figure.Layer) figure.Layer { return l.Dark().Thin() })
-	picture := figure.New(shade.Color(0)).Add(data...).Add(figure.Line(grid, p.Observed.Mean).Color(0))
-	return o.withHeights(spanning(picture, grid)), "data, mean and " + label, nil
+	middle, name := f.Middle(p)
+	picture := figure.New(shade.Color(0)).Add(data...).Add(figure.Line(grid, middle).Color(0))
+	return o.withHeights(spanning(picture, grid)), "data, " + name + " and " + label, nil
 }
 
 func arrangeCurves(panels []*figure.Figure) *figure.Figure {

@@ -55,16 +55,17 @@ func curves(ctx context.Context, m model.Predictor, o Options, levels []Level) (
 		if err != nil {
 			return nil, err
 		}
-		highest = max(highest, slices.Max(p.Observed.Upper), slices.Max(p.Observed.Mean))
+		middle, name := e.Middle(p)
+		highest = max(highest, slices.Max(p.Observed.Upper), slices.Max(middle))
 		shade, label := band(e.Problem, p, grid, o.Latent)
 		if k == 0 {
 			shade = shade.Label(label)
 		}
 		bands = append(bands, shade.Color(k))
-		mean := figure.Line(grid, p.Observed.Mean).Color(k)
+		mean := figure.Line(grid, middle).Color(k)
 		rows := e.Rows.Pick(level.rows)
 		if len(levels) == 1 {
-			lines = append(lines, mean.Label("mean"))
+			lines = append(lines, mean.Label(name))
 			points = labelledData(rows, column)
 		} else {
 			lines = append(lines, mean.Label(level.label))
@@ -105,8 +106,12 @@ func heatMaps(ctx context.Context, m model.Predictor, o Options) (*figure.Figure
 	if o.Latent {
 		sd, sdLabel = p.Latent.SD, "sd of the "+cmp.Or(e.Likelihood.Link.Function, "function")
 	}
+	if o.Latent && e.Transform != nil {
+		sdLabel = "sd of " + e.FunctionName()
+	}
+	middle, name := e.Middle(p)
 	data := figure.Points(e.Rows.X[0], e.Rows.X[1])
-	return figure.Grid(2, panel("mean of "+e.Spec.Output, p.Observed.Mean, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
+	return figure.Grid(2, panel(name+" of "+e.Spec.Output, middle, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
 }
 
 // Prediction draws each point with its interval: with one input, against it and
@@ -116,12 +121,12 @@ func Prediction(e *model.Estimate, p *model.Predictive, latent bool) *figure.Fig
 		return classPrediction(e.Problem, p, latent)
 	}
 	f, x := againstInput(e.Problem, p)
-	mean := p.Observed.Mean
+	mean, name := e.Middle(p)
 	lower, upper, about := Interval(e.Problem, p, latent)
 	if e.Numeric(1) && joinable(x) {
-		f = f.Add(labelledBand(e.Problem, p, x, latent), figure.Line(x, mean).Label("mean"))
+		f = f.Add(labelledBand(e.Problem, p, x, latent), figure.Line(x, mean).Label(name))
 	} else {
-		label := fmt.Sprintf("mean and %s interval of %s", phrase.Percent(p.Level), about)
+		label := fmt.Sprintf("%s and %s interval of %s", name, phrase.Percent(p.Level), about)
 		f = f.Add(intervalBars(x, lower, upper).Color(1), figure.Points(x, mean).Color(1).Label(label))
 	}
 	if e.Numeric(1) {

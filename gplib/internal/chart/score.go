@@ -28,10 +28,11 @@ func Score(s *validate.Score) *figure.Figure {
 	}
 	y, predicted := s.Rows.Y, s.Predicted.Observed
 	f := figure.New(figure.Diagonal().Dark().Dashed())
-	points := figure.Points(y, predicted.Mean)
+	middle, name := s.Of.Middle(s.Predicted)
+	points := figure.Points(y, middle)
 	if len(y) <= mostBars {
 		f = f.Add(intervalBars(y, predicted.Lower, predicted.Upper).Thin())
-		points = points.Label("mean and " + phrase.Percent(s.Predicted.Level) + " interval")
+		points = points.Label(name + " and " + phrase.Percent(s.Predicted.Level) + " interval")
 	}
 	return f.Add(points).XLabel("observed " + output).YLabel(s.Title + " " + output)
 }
@@ -83,7 +84,7 @@ func Diagnose(ctx context.Context, f *model.Fit, along string) (*figure.Figure, 
 		return Score(left), nil
 	}
 	n, predicted := f.Len(), left.Predicted.Observed
-	z := list.Make(n, func(i int) float64 { return (f.Rows.Y[i] - predicted.Mean[i]) / predicted.SD[i] })
+	z := f.Standardised(left.Predicted, f.Rows.Y)
 
 	scatter := figure.New(guide(figure.HLine(-2)), guide(figure.HLine(2))).YLabel("standardised error")
 	isSeries := len(f.NumericColumns()) == 1
@@ -129,9 +130,10 @@ func Backtest(b *validate.Backtest) *figure.Figure {
 	f := figure.New(figure.Points(recent.X[b.Column], recent.Y).Dark().Label("data"))
 	for k, s := range b.Forecasts {
 		at, predicted := s.Rows.X[b.Column], s.Predicted.Observed
-		spread, mean := figure.Band(at, predicted.Lower, predicted.Upper), figure.Line(at, predicted.Mean)
+		middle, _ := e.Middle(s.Predicted)
+		spread, mean := figure.Band(at, predicted.Lower, predicted.Upper), figure.Line(at, middle)
 		if len(e.Rows.X) > 1 || len(at) < 2 {
-			spread, mean = intervalBars(at, predicted.Lower, predicted.Upper), figure.Points(at, predicted.Mean)
+			spread, mean = intervalBars(at, predicted.Lower, predicted.Upper), figure.Points(at, middle)
 		}
 		cut := guide(figure.VLine(b.Cuts[k]))
 		if k == 0 {

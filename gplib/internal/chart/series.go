@@ -56,24 +56,40 @@ func binned(ctx context.Context, m model.Predictor, o Options, lo, hi float64) (
 	if err != nil {
 		return nil, err
 	}
-	sd, about := p.Observed.SD, "new data"
+	about := "new data"
 	if o.Latent {
-		sd, about = p.Latent.SD, "the function"
+		about = "the function"
 	}
+	means, sd, back := normalView(e, p, o.Latent)
+	_, name := e.Middle(p)
 	b := model.NewBand(bins)
 	for k := range bins {
 		sds := sd[k*perBin:][:perBin]
-		mean, between := stat.PopMeanVariance(p.Observed.Mean[k*perBin:][:perBin], nil)
+		mean, between := stat.PopMeanVariance(means[k*perBin:][:perBin], nil)
 		reach := dist.Z(o.Level) * math.Sqrt(between+floats.Dot(sds, sds)/perBin)
-		b.Set(k, dist.Summary{Mean: mean, Lower: mean - reach, Upper: mean + reach})
+		b.Set(k, dist.Summary{Mean: back(mean), Lower: back(mean - reach), Upper: back(mean + reach)})
 	}
 	centres := floats.Span(make([]float64, bins), lo+width/2, hi-width/2)
 	span := e.Cov.Literal(cov.Param{Term: &cov.Term{Columns: []int{0}}, Param: param.New("", param.Width)}, width, 2)
 	f := figure.New(
 		figure.Points(e.Rows.X[0], e.Rows.Y).Dark().Label("data"),
-		figure.Line(centres, b.Mean).Color(0).Label(fmt.Sprint("mean, in bins of ", span)),
+		figure.Line(centres, b.Mean).Color(0).Label(fmt.Sprint(name, ", in bins of ", span)),
 		figure.Line(centres, b.Lower).Color(0).Thin().Label(phrase.Percent(o.Level)+" of "+about),
 		figure.Line(centres, b.Upper).Color(0).Thin(),
 	)
 	return Along(f, e.Cov.Columns[0]).YLabel(e.Spec.Output).XRange(lo, hi), nil
+}
+
+// normalView returns the means and sds of a predictive on the scale where it is about normal, and the way back to y.
+func normalView(e *model.Estimate, p *model.Predictive, latent bool) (means, sds []float64, back func(float64) float64) {
+	means, sds, back = p.Observed.Mean, p.Observed.SD, e.Likelihood.Link.Inverse
+	if e.Transform != nil {
+		g, z := e.Transform.At(e.Theta), dist.Z(p.Level)
+		means, back = p.Latent.Mean, g.Back
+		sds = list.Make(len(means), func(i int) float64 { return (g.Forward(p.Observed.Upper[i]) - means[i]) / z })
+	}
+	if latent {
+		sds = p.Latent.SD
+	}
+	return means, sds, back
 }

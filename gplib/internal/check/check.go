@@ -25,6 +25,8 @@ var checks = []check{
 	quick(idleSummands),
 	quick(roughSeasons),
 	quick(classesAsNumbers),
+	quick(transformLimits),
+	bandBelowZero,
 	collapse,
 	overdispersion,
 	correlatedResiduals,

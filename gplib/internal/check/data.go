@@ -29,7 +29,7 @@ func loneClasses(f *model.Fit, found *model.Findings) {
 func wildValues(f *model.Fit, found *model.Findings) {
 	found.Warnings = slices.Concat(found.Warnings, wildInputs(f), suspect.UnseenCycles(f.Cov, f.Theta, f.Rows.X))
 	if f.Likelihood.Conjugate {
-		found.Warnings = append(found.Warnings, suspect.WildOutput(f.Spec.Output, f.Rows.Y)...)
+		found.Warnings = append(found.Warnings, suspect.WildOutput(f.FunctionName(), f.Modelled.Y)...)
 	}
 }
 
@@ -100,5 +100,5 @@ func startsAwayFromTheMean(p *model.Problem, column int) bool {
 		return false
 	}
 	first := floats.MinIdx(p.Cov.Derive(p.Rows.X)[column])
-	return math.Abs(p.Rows.Y[first]-p.Mean.Constant) > 0.2*dist.SD(p.Rows.Y)
+	return math.Abs(p.Modelled.Y[first]-p.Mean.Constant) > 0.2*dist.SD(p.Modelled.Y)
 }

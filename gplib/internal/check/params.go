@@ -125,7 +125,7 @@ func idleSummands(f *model.Fit, found *model.Findings) {
 func unmovedMean(f *model.Fit, found *model.Findings) {
 	for _, i := range f.Free() {
 		start := f.Params[i].Value
-		if i >= f.Mean.First && math.Abs(f.Theta[i]-start) <= 1e-6*math.Abs(start) {
+		if i >= f.Mean.First && !f.OfTransform(i) && math.Abs(f.Theta[i]-start) <= 1e-6*math.Abs(start) {
 			found.Warn("%s never left its start, so the data may say nothing of it there; rescale x or y", f.Params[i])
 		}
 	}

@@ -26,7 +26,7 @@ func Predict(ctx context.Context, from model.Predictor, q model.Query) (*model.P
 	if overflow >= 0 && !e.Classifies() {
 		return nil, fmt.Errorf("the prediction at %s overflows; ask nearer to the data", obs.PointText(e.Cov.Columns, p.X, overflow))
 	}
-	p.Doubts = slices.Concat(p.Doubts, yearsAsDays(e, p.X), FarFromData(e, p.X, p.Unexplained), WildMeans(e, p))
+	p.Doubts = slices.Concat(p.Doubts, yearsAsDays(e, p.X), FarFromData(e, p.X, p.Unexplained), WildMeans(e, p), belowZero(e, p))
 	return p, nil
 }
 
@@ -69,8 +69,11 @@ func FarFromData(e *model.Estimate, x cov.Points, unexplained []float64) []strin
 }
 
 // WildMeans warns of the first expected count that lies far beyond its own interval.
-// It is exp(mean + variance/2) of the log rate, which a wide posterior makes absurd.
+// It is exp(mean + variance/2) of the log rate, which a wide posterior makes absurd. So may a transform.
 func WildMeans(e *model.Estimate, p *model.Predictive) []string {
+	if e.Transform != nil {
+		return skewedMeans(e, p)
+	}
 	if e.Likelihood.Support != likelihood.Counts {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
@@ -86,7 +87,7 @@ func overdispersion(ctx context.Context, f *model.Fit, found *model.Findings) er
 	n := float64(f.Len())
 	meanSquare := 0.0
 	for i, y := range f.Rows.Y {
-		mean, variance := l.Moments(prior[i]+left.Mean[i], left.Variance[i], 0)
+		mean, variance := l.Moments(likelihood.Datum{}, prior[i]+left.Mean[i], left.Variance[i])
 		meanSquare += min(mostSquare, (y-mean)*(y-mean)/max(variance, 1e-9)) / n
 	}
 	if meanSquare > max(wideErrors, 1+clearSigmas*math.Sqrt(2/n)) {
@@ -106,9 +107,10 @@ func Added(ctx context.Context, f *model.Fit, more obs.Rows) (found model.Findin
 	if err != nil {
 		return found, err
 	}
+	sds := f.Standardised(p, more.Y)
 	for i, y := range more.Y {
 		mean, sd := p.Observed.Mean[i], p.Observed.SD[i]
-		if miss := math.Abs(y - mean); miss > impossibleSDs*sd && miss > 1e-6*dist.SD(f.Rows.Y) {
+		if math.Abs(sds[i]) > impossibleSDs && math.Abs(y-mean) > 1e-6*dist.SD(f.Rows.Y) {
 			found.Warn("the added row at %s has %s = %g, where the model expected %.4g ± %.2g; its parameters no longer suit the data, so fit again",
 				obs.PointText(f.Cov.Columns, more.X, i), f.Spec.Output, y, mean, sd)
 			break

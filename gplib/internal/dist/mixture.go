@@ -49,6 +49,35 @@ func (m Mixture) Moments() (mean, sd float64) {
 	return mean, math.Sqrt(variance)
 }
 
+// Slice returns the mixture of some of the normals.
+func (m Mixture) Slice(lo, hi int) Mixture {
+	if hi-lo == len(m.Weights) {
+		return m
+	}
+	weights := floats.ScaleTo(make([]float64, hi-lo), 1/floats.Sum(m.Weights[lo:hi]), m.Weights[lo:hi])
+	if len(weights) == 1 { // even if its weight was 0
+		weights[0] = 1
+	}
+	return Mixture{Weights: weights, Means: m.Means[lo:hi], SDs: m.SDs[lo:hi]}
+}
+
+// Quantile implements [Distribution].
+func (m Mixture) Quantile(z float64) float64 {
+	mean, sd := m.Moments()
+	if len(m.Means) == 1 {
+		return mean + z*sd
+	}
+	return m.quantile(z, mean+z*sd)
+}
+
+// Above implements [Distribution].
+func (m Mixture) Above(v float64) (chance float64) {
+	for k, mu := range m.Means {
+		chance += m.Weights[k] * math.Erfc((v-mu)/max(m.SDs[k], leastSD)/math.Sqrt2) / 2
+	}
+	return min(1, chance)
+}
+
 // LogDensity returns the log density at v.
 func (m Mixture) LogDensity(v float64) float64 {
 	logs := make([]float64, len(m.Means))

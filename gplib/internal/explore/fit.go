@@ -71,7 +71,7 @@ func withFixedAxes(ctx context.Context, f *model.Fit, o chart.Options) (chart.Op
 		lo = min(lo, slices.Min(lower))
 		hi = max(hi, slices.Max(upper))
 	}
-	if most > least && !f.Likelihood.Conjugate { // a rate's band can be vast
+	if most > least && (!f.Likelihood.Conjugate || f.Transform != nil) { // a rate's band can be vast
 		hi = min(hi, most+2*(most-least))
 	}
 	if room := 0.1 * (hi - lo); room > 1e-9*math.Abs(hi) {
@@ -109,6 +109,9 @@ func (s fitScenes) draw(ctx context.Context, theta []float64) (_ *Scene, err err
 	}
 	if len(f.Likelihood.Kind.Params) > 0 { // the string alone would fit them again
 		lines = append(lines, "likelihood: "+f.Likelihood.Format(theta[len(f.Cov.Params):], model.ShownDigits))
+	}
+	if f.Transform != nil {
+		lines = append(lines, "transform: "+f.Transform.Format(f.Transform.Psi(theta), model.ShownDigits))
 	}
 	return &Scene{
 		Cov:    f.Format(theta, 0),

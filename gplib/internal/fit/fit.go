@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/optim"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
@@ -50,10 +51,7 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	tolerance := max(fineTolerance, rowTolerance*float64(len(p.Y)))
-	if len(p.Y) <= smallRows {
-		tolerance = smallTolerance
-	}
+	tolerance := p.tolerance()
 	// The stand-in may rank optima wrongly; the engine itself has only left some unfinished.
 	margin, most := 2*CloseRival, mostFinalists
 	meter.stage = stage{0.9, 1}
@@ -83,10 +81,41 @@ func Maximise(ctx context.Context, p Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Evaluations: full.evaluations()}
-	r.Rivals = s.rivals(ends)
-	r.curvature = ends[0].Curvature
-	return r, nil
+	return s.result(ends, full), nil
+}
+
+// Climb returns the best of the optima to which some thetas lead.
+func Climb(ctx context.Context, p Problem, starts [][]float64) (*Result, error) {
+	s := NewSpace(p)
+	if s.Len() == 0 {
+		return Maximise(ctx, p)
+	}
+	full := newPool(p, s, p.Engine, p.Copies)
+	full.meter = &meter{ctx: ctx, stage: stage{0.9, 1}}
+	defer full.meter.finish()
+	ends, err := full.race(ctx, list.Map(starts, s.Point), rules{tolerance: p.tolerance(), keep: len(starts)}, nil)
+	if err != nil {
+		return nil, err
+	}
+	if len(ends) == 0 {
+		return nil, ErrNoStart
+	}
+	return s.result(ends, full), nil
+}
+
+// tolerance is that of the last climb.
+func (p Problem) tolerance() float64 {
+	if len(p.Y) <= smallRows {
+		return smallTolerance
+	}
+	return max(fineTolerance, rowTolerance*float64(len(p.Y)))
+}
+
+func (s *Space) result(ends []*optim.State, full *pool) *Result {
+	return &Result{
+		Optimum: s.optimum(ends[0]), Converged: !ends[0].Stuck, Rivals: s.rivals(ends),
+		Evaluations: full.evaluations(), curvature: ends[0].Curvature,
+	}
 }
 
 // distinct reports whether two ends are different optima. Two of one height are

@@ -16,6 +16,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // A Kind is one way to infer a function from data.
@@ -47,8 +48,9 @@ type Problem struct {
 	Covs       []*cov.Covariance // of each latent function; parts of Cov
 	Likelihood *likelihood.Kind
 	Mean       mean.Func
-	Shares     *latent.Shares // added to the mean of a classifier; may be nil
-	Rows       obs.Rows
+	Shares     *latent.Shares  // added to the mean of a classifier; may be nil
+	Rows       obs.Rows        // after any transform
+	Transform  *warp.Transform // if it has parameters, which then change Rows
 
 	Method   string // the name of a kind, or [Auto]
 	Inducing Inducing

@@ -33,6 +33,9 @@ func newSolver(k *Kind, p Problem, inducing cov.Points) *Solver {
 	if len(p.Mean.Params) > 0 {
 		s.Engine = fittedMean{Engine: s.Engine, kind: k, problem: p, inducing: inducing}
 	}
+	if p.Transform != nil {
+		s.Engine = fittedTransform{Engine: s.Engine, kind: k, problem: p, inducing: inducing}
+	}
 	return s
 }
 
@@ -75,7 +78,8 @@ func (k *Kind) At(ctx context.Context, p Problem, theta []float64) (*Solver, err
 	if k.Place == nil {
 		return newSolver(k, p, nil), nil
 	}
-	inducing, err := k.Place(ctx, p, theta)
+	placed, rest := p.transformedAt(theta)
+	inducing, err := k.Place(ctx, placed, rest)
 	if err != nil {
 		return nil, ExplainSingular(err)
 	}
@@ -103,6 +107,9 @@ func Maximise(ctx context.Context, p Problem, f fit.Problem) (*Solver, *fit.Resu
 }
 
 func (k *Kind) maximise(ctx context.Context, p Problem, f fit.Problem) (*Solver, *fit.Result, error) {
+	if p.Transform != nil {
+		return k.maximiseTransformed(ctx, p, f)
+	}
 	p, err := k.prepare(p, Starts(f.Params()))
 	if err != nil {
 		return nil, nil, err
@@ -200,7 +207,7 @@ func (s *Solver) Whitened(ctx context.Context, p Posterior, theta []float64, ord
 	}
 	rows := order()
 	skip := max(0, len(rows)-most) / 2
-	part := s.problem
+	part, theta := s.problem.transformedAt(theta)
 	part.Rows = part.Rows.Pick(list.First(rows[skip:], most))
 	part, err := part.at(theta)
 	if err != nil {

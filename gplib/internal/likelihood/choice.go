@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
@@ -31,45 +29,27 @@ func Parse(text string) (Choice, error) {
 	if text == "" {
 		text = Catalog[0].Name
 	}
-	name, _, hasValues := strings.Cut(text, "(")
+	name, _, _ := strings.Cut(text, "(")
 	k, err := lookup.Choose("likelihood", name, list.Map(Catalog, func(k *Kind) string { return k.Name }))
 	if err != nil {
 		return Choice{}, err
 	}
-	c := Choice{Kind: Catalog[k], fixed: slices.Repeat([]float64{math.NaN()}, len(Catalog[k].Params))}
-	if !hasValues {
-		return c, nil
-	}
-	if len(c.Kind.Params) == 0 {
+	c := Choice{Kind: Catalog[k]}
+	var ok bool
+	c.fixed, ok = param.ParseFixed(text, c.paramNames())
+	if len(c.Kind.Params) == 0 && !ok {
 		return c, fmt.Errorf("the likelihood %.40q has no parameters; write %s", text, c.Name)
 	}
-	tree, _ := dsl.Parse(strings.ToLower(text))
-	term, ok := tree.(*dsl.Term)
-	if !ok || len(term.Args) == 0 {
-		return c, c.errValue(text, 0)
-	}
-	for i, arg := range term.Args {
-		if arg.Name != "" {
-			i = slices.IndexFunc(c.Kind.Params, func(s Spec) bool { return s.Name == arg.Name })
-		}
-		if i < 0 || i >= len(c.fixed) {
-			return c, c.errValue(text, 0)
-		}
-		value, spec := plainNumber(arg), c.Kind.Params[i]
-		if !(value >= spec.Lo && value <= spec.Hi) || !math.IsNaN(c.fixed[i]) {
+	for i, s := range c.Kind.Params {
+		if !ok || c.fixed[i] < s.Lo || c.fixed[i] > s.Hi {
 			return c, c.errValue(text, i)
 		}
-		c.fixed[i] = value
 	}
 	return c, nil
 }
 
-// plainNumber returns the one number that an argument fixes, or NaN.
-func plainNumber(arg dsl.Arg) float64 {
-	if arg.Fixed == nil || arg.Fixed.List || arg.Fixed.Items[0].Kind != dsl.Number || arg.Bounds != nil || arg.Prior != nil {
-		return math.NaN()
-	}
-	return arg.Fixed.Items[0].Number
+func (k *Kind) paramNames() []string {
+	return list.Map(k.Params, func(s Spec) string { return s.Name })
 }
 
 func (c Choice) errValue(text string, i int) error {
@@ -90,16 +70,7 @@ func (c Choice) String() string { return c.Format(c.fixed, -1) }
 // Format writes the likelihood with its parameters fixed at the first of psi, to so
 // many digits; −1 for all. It leaves out any that is NaN.
 func (k *Kind) Format(psi []float64, digits int) string {
-	var values []string
-	for i, s := range k.Params {
-		if !math.IsNaN(psi[i]) {
-			values = append(values, s.Name+"="+strconv.FormatFloat(psi[i], 'g', digits, 64))
-		}
-	}
-	if values == nil {
-		return k.Name
-	}
-	return k.Name + "(" + strings.Join(values, ",") + ")"
+	return param.FormatFixed(k.Name, k.paramNames(), psi, digits)
 }
 
 // KeyPrefix begins the key of a likelihood's parameter, as in "lik.df".

@@ -31,23 +31,18 @@ func (gaussianDensity) Knee(d Datum) (centre, width float64) { return d.Y, d.Sca
 
 func (gaussianDensity) Guess(d Datum) (f, precision float64) { return d.Y, 1 / (d.Scale * d.Scale) }
 
-func (gaussianDensity) Moments(mean, variance, scale float64) (float64, float64) {
-	return mean, variance + scale*scale
+func (gaussianDensity) Moments(d Datum, mean, variance float64) (float64, float64) {
+	return mean, variance + d.Scale*d.Scale
 }
 
 func (gaussianDensity) CDF(d Datum, f float64) float64 {
 	return math.Erfc((f-d.Y)/d.Scale/math.Sqrt2) / 2
 }
 
-// observe has a closed form: a mixture of normals plus normal noise is another.
-func (gaussianDensity) observe(f dist.Mixture, noise []float64, z, y float64) Observation {
+// reading has a closed form: a mixture of normals plus normal noise is another.
+func (gaussianDensity) reading(f dist.Mixture, noise []float64) dist.Distribution {
 	for k, sd := range f.SDs {
 		noise[k] = math.Sqrt(sd*sd + noise[k])
 	}
-	observed := dist.Mixture{Weights: f.Weights, Means: f.Means, SDs: noise}
-	o := Observation{Summary: observed.Summary(z)}
-	if !math.IsNaN(y) {
-		o.LogDensity = observed.LogDensity(y)
-	}
-	return o
+	return dist.Mixture{Weights: f.Weights, Means: f.Means, SDs: noise}
 }

@@ -72,8 +72,8 @@ type Density interface {
 
 // Numeric is what the density of any support but [Classes] must have besides.
 type Numeric interface {
-	// Moments returns the mean and variance of y for a Gaussian f.
-	Moments(mean, variance, scale float64) (float64, float64)
+	// Moments returns the mean and variance of y for a Gaussian f. It does not read d.Y.
+	Moments(d Datum, mean, variance float64) (float64, float64)
 	// CDF returns P(y ≤ d.Y | f).
 	CDF(d Datum, f float64) float64
 }
@@ -110,8 +110,8 @@ func (k *Kind) At(psi []float64) Likelihood {
 }
 
 // Moments returns the mean and variance of a numeric y for a Gaussian f.
-func (l Likelihood) Moments(mean, variance, scale float64) (float64, float64) {
-	return l.Density.(Numeric).Moments(mean, variance, scale)
+func (l Likelihood) Moments(d Datum, mean, variance float64) (float64, float64) {
+	return l.Density.(Numeric).Moments(d, mean, variance)
 }
 
 // SuitsAnySites reports whether Laplace's method, EP and inducing points can follow the density.

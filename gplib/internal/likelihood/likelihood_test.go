@@ -151,7 +151,7 @@ func TestMomentsOfCountsSumTheDensity(t *testing.T) {
 			first += p * float64(y)
 			second += p * float64(y*y)
 		}
-		mean, variance := c.Moments(1, 0.09, 0)
+		mean, variance := c.Moments(c.Datum, 1, 0.09)
 		near(t, c.Kind.Name+" mean", mean, first, 1e-6)
 		near(t, c.Kind.Name+" variance", variance, second-first*first, 1e-6)
 	}

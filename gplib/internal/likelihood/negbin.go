@@ -87,7 +87,7 @@ func (n negbinDensity) expect(d Datum, mean, variance float64) (e Expected) {
 	return e
 }
 
-func (n negbinDensity) Moments(mean, variance, _ float64) (float64, float64) {
+func (n negbinDensity) Moments(_ Datum, mean, variance float64) (float64, float64) {
 	expected, ofRate := rateMoments(mean, variance)
 	return expected, expected + ofRate + (expected*expected+ofRate)/n.size
 }

@@ -60,7 +60,7 @@ func (poissonDensity) Settle(d Datum, mean, variance, guess float64) (f float64,
 	return u - variance/(1+rate*variance)/2, Expected{Slope: d.Y - rate, Precision: rate}
 }
 
-func (poissonDensity) Moments(mean, variance, _ float64) (float64, float64) {
+func (poissonDensity) Moments(_ Datum, mean, variance float64) (float64, float64) {
 	expected, ofRate := rateMoments(mean, variance)
 	return expected, expected + ofRate
 }

@@ -83,8 +83,8 @@ func (s studentDensity) expect(d Datum, mean, variance float64) Expected {
 
 // Moments takes the variance of t as for 3 degrees of freedom where there are
 // fewer: it soars below 3, and is infinite from 2 down.
-func (s studentDensity) Moments(mean, variance, scale float64) (float64, float64) {
-	return mean, variance + scale*scale/(1-2/max(3, s.df))
+func (s studentDensity) Moments(d Datum, mean, variance float64) (float64, float64) {
+	return mean, variance + d.Scale*d.Scale/(1-2/max(3, s.df))
 }
 
 func (s studentDensity) CDF(d Datum, f float64) float64 {

@@ -93,6 +93,7 @@ func (m *Mixture) blend(q model.Query, parts []*model.Predictive) *model.Predict
 		p.Latent.Set(i, d.Summary(z))
 		d.SDs = list.Map(parts, func(p part) float64 { return p.Observed.SD[i] })
 		p.Observed.Set(i, d.Summary(z))
+		p.Median[i] = d.Quantile(0)
 		if q.Y != nil {
 			p.LogDensity[i] = d.LogDensity(q.Y[i])
 		}

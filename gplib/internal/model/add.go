@@ -38,9 +38,13 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 		return f.With(findings), nil
 	}
 	p.Rows = rows
+	p.Transform, p.Modelled, err = p.Spec.bindTransform(p.Likelihood.Kind, rows)
+	if err != nil {
+		return nil, err
+	}
 	p.shares = p.newShares()
 	if p.Mean.Kind.Follows {
-		data, err := meanData(p.Likelihood.Kind, p.Cov, rows, p.Mean.User)
+		data, err := meanData(p.Likelihood.Kind, p.Cov, p.Modelled, p.Mean.User)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +57,7 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 	e := &Estimate{Problem: &p, Result: f.Result, Findings: f.Found().Join(findings)}
 	if f.Chains != nil {
 		chains := *f.Chains
-		chains.LogEvidence += posterior.LogEvidence() - f.Posterior.LogEvidence()
+		chains.LogEvidence += posterior.LogEvidence() + p.LogJacobian() - f.BestLogEvidence()
 		e.Chains = &chains
 		if !slices.Contains(e.Findings.Warnings, staleDraws) {
 			e.Findings.Warn(staleDraws)

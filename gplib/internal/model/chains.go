@@ -61,6 +61,7 @@ func (e Estimate) sampled(ctx context.Context, s *infer.Solver, on task.Cluster)
 	if err != nil {
 		return nil, infer.ExplainSingular(err)
 	}
+	e.Chains.LogEvidence += e.LogJacobian()
 	all := slices.Concat(e.Chains.Draws...)
 	for _, theta := range all {
 		s.Absorb(theta)

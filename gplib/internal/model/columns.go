@@ -95,7 +95,12 @@ func (p *Problem) RequireOneFunction(call string) error {
 }
 
 // FunctionName labels the latent function.
-func (p *Problem) FunctionName() string { return cmp.Or(p.Likelihood.Link.Function, p.Spec.Output) }
+func (p *Problem) FunctionName() string {
+	if p.Transform != nil {
+		return p.Transform.Name + "(" + p.Spec.Output + ")"
+	}
+	return cmp.Or(p.Likelihood.Link.Function, p.Spec.Output)
+}
 
 // FunctionSpread is roughly the sd of the function over the data.
-func (p *Problem) FunctionSpread() float64 { return dist.SD(p.Likelihood.Sketch(p.Rows.Y)) }
+func (p *Problem) FunctionSpread() float64 { return dist.SD(p.Likelihood.Sketch(p.Modelled.Y)) }

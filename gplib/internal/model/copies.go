@@ -9,6 +9,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // Taken as an independent reading, a copy of a row says that there is no noise. Each adds
@@ -25,7 +26,7 @@ func (p *Problem) copies() obs.Repeats {
 	if !p.Likelihood.Conjugate || !slices.ContainsFunc(p.Cov.Summands(), fitted) {
 		return obs.Repeats{}
 	}
-	return copiesAmong(p.Rows)
+	return copiesAmong(p.Modelled)
 }
 
 // copiesAmong returns the repeated rows if nearly all of them are copies. Rounded
@@ -58,7 +59,7 @@ func (e *Estimate) misledBy(r obs.Repeats) bool {
 	for _, n := range list.Filter(e.Cov.Summands(), (*cov.Node).White) {
 		noise = math.Hypot(noise, e.PriorSD(n))
 	}
-	return noise < math.Sqrt(2*r.Variance)+collapsed*dist.SD(e.Rows.Y)
+	return noise < math.Sqrt(2*r.Variance)+collapsed*dist.SD(e.Modelled.Y)
 }
 
 // WithoutManyCopies returns the request as a fit with noise would take it, for a caller that fits many.
@@ -87,7 +88,7 @@ func (r Request) without(repeats obs.Repeats) Request {
 // sharingNoise returns what turns the marginals of the function at a batch of x into those
 // behind new observations. If a new row's noise has correlation ρ with that of the row
 // whose x it shares, it is ρ y + (1 − ρ) f, with a fresh noise of variance (1 − ρ²) sn².
-func (p *Problem) sharingNoise(x cov.Points) func(first int, parts []cov.Marginals) {
+func (p *Problem) sharingNoise(x cov.Points, warps []warp.Func) func(first int, parts []cov.Marginals) {
 	rho := p.Spec.SharedNoise
 	if rho == 0 {
 		return func(int, []cov.Marginals) {}
@@ -106,8 +107,12 @@ func (p *Problem) sharingNoise(x cov.Points) func(first int, parts []cov.Margina
 			if !seen || disputed[row] {
 				continue
 			}
-			for _, part := range parts {
-				part.Mean[j] += rho * (p.Rows.Y[row] - part.Mean[j])
+			for k, part := range parts {
+				y := p.Rows.Y[row]
+				if warps != nil {
+					y = warps[k].Forward(y)
+				}
+				part.Mean[j] += rho * (y - part.Mean[j])
 				part.Variance[j] *= (1 - rho) * (1 - rho)
 				part.Noise[j] *= 1 - rho*rho
 			}

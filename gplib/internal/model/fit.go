@@ -175,8 +175,11 @@ func (f *Fit) LogEvidence() float64 {
 	if f.Chains != nil {
 		return f.Chains.LogEvidence
 	}
-	return f.Posterior.LogEvidence()
+	return f.BestLogEvidence()
 }
+
+// BestLogEvidence returns log p(y | x) at the best parameters.
+func (f *Fit) BestLogEvidence() float64 { return f.Posterior.LogEvidence() + f.LogJacobian() }
 
 // Evidence says whether LogEvidence is exact.
 func (f *Fit) Evidence() infer.Evidence {

@@ -30,11 +30,15 @@ type Integral struct {
 
 // RequireLinear refuses an integral of a function that is not in the units of y.
 func (p *Problem) RequireLinear() error {
-	if p.Likelihood.Link.Identity() {
+	if p.Linear() {
 		return nil
 	}
-	return fmt.Errorf("under the %s likelihood y is not linear in the model's function, so its integral has no closed posterior; "+
-		"draw functions with Sample, and sum those", p.Likelihood.Name)
+	cause := p.Likelihood.Name + " likelihood"
+	if p.Transform != nil {
+		cause = p.Transform.Name + " transform"
+	}
+	return fmt.Errorf("under the %s y is not linear in the model's function, so its integral has no closed posterior; "+
+		"draw functions with Sample, and sum those", cause)
 }
 
 // Integral mixes the integrals under the draws of the parameters, for a model of y/unit.

@@ -74,7 +74,7 @@ func (f *Fit) Joint(ctx context.Context, p *Predictive) (latent, observed [][]fl
 		row := slices.Clip(total.Row(i))
 		row[i] = p.Latent.SD[i] * p.Latent.SD[i]
 		latent = append(latent, row)
-		if f.Likelihood.Link.Identity() {
+		if f.Linear() {
 			observed = append(observed, slices.Clone(row))
 			observed[i][i] = p.Observed.SD[i] * p.Observed.SD[i]
 		}
@@ -82,7 +82,7 @@ func (f *Fit) Joint(ctx context.Context, p *Predictive) (latent, observed [][]fl
 	return latent, observed, nil
 }
 
-// Sample draws n functions from the posterior at the points x, without noise.
+// Sample draws n functions from the posterior at the points x, without noise. It undoes any transform.
 func (f *Fit) Sample(ctx context.Context, x cov.Points, n int, seed uint64) (samples [][]float64, err error) {
 	if err := cmp.Or(f.RequireOneFunction("Sample"), checkSampleSize(n, x.Len()), f.reserveJoint(x.Len())); err != nil {
 		return nil, err
@@ -92,6 +92,10 @@ func (f *Fit) Sample(ctx context.Context, x cov.Points, n int, seed uint64) (sam
 	err = f.eachJoint(ctx, x, draws, func(k int, mean []float64, joint linalg.Matrix) error {
 		prior, _ := cov.Target{Cov: f.Cov, X: x}.Variances(linalg.NewWorker(0), draws[k].Theta)
 		more, err := sampleNormal(ctx, random, counts[k], mean, joint, floats.Max(prior))
+		if f.Transform != nil {
+			g := f.Transform.At(draws[k].Theta)
+			more = list.Map(more, func(z []float64) []float64 { return list.Map(z, g.Back) })
+		}
 		samples = append(samples, more...)
 		return err
 	})

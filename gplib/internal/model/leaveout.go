@@ -41,7 +41,7 @@ func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
 	s := f.newNumberSummary(q, draws)
 	if len(draws) > 1 {
 		s.weights = list.Make(len(q.Y), func(i int) []float64 {
-			return weightsWithout(draws, func(k int) float64 { return logDensity(s.likelihoods[k], parts[k], i, q.Y[i]) })
+			return weightsWithout(draws, func(k int) float64 { return logDensity(s.response.Draw(k), parts[k], i, q.Y[i]) })
 		})
 	}
 	s.addLatent(0, parts)
@@ -50,9 +50,9 @@ func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
 }
 
 // logDensity returns that of y at point i, under one draw.
-func logDensity(l likelihood.Likelihood, m cov.Marginals, i int, y float64) float64 {
+func logDensity(r likelihood.Response, m cov.Marginals, i int, y float64) float64 {
 	f := dist.Mixture{Weights: []float64{1}, Means: []float64{m.Mean[i]}, SDs: []float64{math.Sqrt(max(0, m.Variance[i]))}}
-	return likelihood.Observe([]likelihood.Likelihood{l}, f, []float64{m.Noise[i]}, 0, y).LogDensity
+	return r.Reading(f, []float64{m.Noise[i]}).LogDensity(y)
 }
 
 func (f *Fit) leftOutClasses(ctx context.Context, q Query, draws []Draw) (*Predictive, error) {

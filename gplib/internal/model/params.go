@@ -33,11 +33,13 @@ func (p *Problem) Free() []int {
 	return list.Where(len(p.Params), func(i int) bool { return !p.Params[i].Fixed && p.Params[i].Leader == i })
 }
 
-// Owner names the term, the likelihood or the mean that parameter i belongs to.
+// Owner names the term, the likelihood, the mean or the transform that parameter i belongs to.
 func (p *Problem) Owner(i int) string {
 	switch {
 	case i < len(p.Cov.Params):
 		return p.Cov.Params[i].Term.String()
+	case p.OfTransform(i):
+		return p.Transform.Name
 	case i < p.Mean.First:
 		return p.Likelihood.Name
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
-	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -25,18 +26,14 @@ func (f *Fit) Predict(ctx context.Context, q Query) (*Predictive, error) {
 	}
 	draws := f.Draws(q.Draws)
 	s := f.newNumberSummary(q, draws)
-	known := q.Extras.Variances()
-	share := f.sharingNoise(q.X)
+	share := f.sharingNoise(q.X, s.response.Warps)
 	unseen := f.unseen(q.X)
 	err := f.eachMarginals(ctx, cov.Target{Cov: f.Cov, X: q.X}, f.meanAt, draws, func(first int, parts []cov.Marginals) {
 		addUnseen(unseen, first, parts)
 		s.addLatent(first, parts)
+		s.addUnwarped(first, parts)
 		share(first, parts)
-		for _, part := range parts {
-			if known != nil {
-				floats.Add(part.Noise, known[first:][:len(part.Noise)])
-			}
-		}
+		s.addErrorBars(first, parts)
 		s.addObserved(first, parts)
 	})
 	return s.Predictive, err
@@ -138,21 +135,23 @@ func (f *Fit) eachMarginals(ctx context.Context, t cov.Target, at offset, draws 
 // A numberSummary mixes the marginals under the draws into a predictive.
 type numberSummary struct {
 	*Predictive
-	query       Query
-	likelihoods []likelihood.Likelihood
-	function    dist.Mixture // at one point
-	noise       []float64
-	weights     [][]float64 // of the draws at each point; nil if they are the same at all
+	query     Query
+	response  likelihood.Response
+	transform *warp.Transform // may be nil
+	function  dist.Mixture    // at one point
+	noise     []float64
+	weights   [][]float64 // of the draws at each point; nil if they are the same at all
 }
 
 func (f *Fit) newNumberSummary(q Query, draws []Draw) *numberSummary {
 	n := len(draws)
 	return &numberSummary{
-		Predictive:  NewNumeric(q.X, q.Level),
-		query:       q,
-		likelihoods: list.Map(draws, func(d Draw) likelihood.Likelihood { return f.LikelihoodAt(d.Theta) }),
-		function:    dist.Mixture{Weights: weights(draws), Means: make([]float64, n), SDs: make([]float64, n)},
-		noise:       make([]float64, n),
+		Predictive: NewNumeric(q.X, q.Level),
+		query:      q,
+		response:   f.response(draws),
+		transform:  f.Transform,
+		function:   dist.Mixture{Weights: weights(draws), Means: make([]float64, n), SDs: make([]float64, n)},
+		noise:      make([]float64, n),
 	}
 }
 
@@ -184,20 +183,63 @@ func (s *numberSummary) addLatent(first int, parts []cov.Marginals) {
 	}
 }
 
+// addUnwarped takes the function's interval back through the transform, which may differ between the draws.
+func (s *numberSummary) addUnwarped(first int, parts []cov.Marginals) {
+	if s.transform == nil || s.query.Brief {
+		return
+	}
+	if first == 0 {
+		s.Unwarped = Band{Lower: make([]float64, s.X.Len()), Upper: make([]float64, s.X.Len())}
+	}
+	z := dist.Z(s.Level)
+	for j := range parts[0].Mean {
+		s.load(parts, first, j)
+		function := s.response.Unwarped(s.function)
+		s.Unwarped.Lower[first+j] = function.Quantile(-z)
+		s.Unwarped.Upper[first+j] = function.Quantile(z)
+	}
+}
+
+// addErrorBars adds those of the query to the noise. They go through a transform
+// by its slope: at the observation if there is one, and else at the median.
+func (s *numberSummary) addErrorBars(first int, parts []cov.Marginals) {
+	sds := s.query.Extras[obs.Errors]
+	if sds == nil {
+		return
+	}
+	for k, part := range parts {
+		for j := range part.Noise {
+			sd := sds[first+j]
+			if s.transform != nil {
+				g := s.response.Warps[k]
+				y := g.Back(part.Mean[j])
+				if s.query.Y != nil {
+					y = s.query.Y[first+j]
+				}
+				sd *= s.transform.Slope(g, y)
+			}
+			part.Noise[j] += sd * sd
+		}
+	}
+}
+
 // addObserved summarises a new observation at a batch of points.
 func (s *numberSummary) addObserved(first int, parts []cov.Marginals) {
 	z := dist.Z(s.Level)
-	if s.query.Brief {
-		z = 0
-	}
 	for j := range parts[0].Mean {
-		y := math.NaN()
-		if s.query.Y != nil {
-			y = s.query.Y[first+j]
-		}
+		i := first + j
 		s.load(parts, first, j)
-		o := likelihood.Observe(s.likelihoods, s.function, s.noise, z, y)
-		s.Observed.Set(first+j, o.Summary)
-		s.LogDensity[first+j] = o.LogDensity
+		y := s.response.Reading(s.function, s.noise)
+		s.Observed.Mean[i], s.Observed.SD[i] = y.Moments()
+		if !s.query.Brief {
+			s.Observed.Lower[i] = y.Quantile(-z)
+			s.Observed.Upper[i] = y.Quantile(z)
+		}
+		if !s.query.Brief || s.transform != nil {
+			s.Median[i] = y.Quantile(0)
+		}
+		if s.query.Y != nil {
+			s.LogDensity[i] = y.LogDensity(s.query.Y[i])
+		}
 	}
 }

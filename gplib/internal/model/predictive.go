@@ -44,8 +44,10 @@ type Predictive struct {
 	X     cov.Points
 	Level float64
 
-	Latent   Band // of the function; empty if there is one for each class
-	Observed Band // of a new observation; empty for classes
+	Latent   Band      // of the function; empty if there is one for each class
+	Observed Band      // of a new observation; empty for classes
+	Median   []float64 // of a new observation; 0 in a brief answer, unless y is transformed
+	Unwarped Band      // the interval of the function in the units of y; empty unless y is transformed
 	Classes  ClassPredictive
 
 	LogDensity  []float64 // of the query's Y
@@ -83,7 +85,7 @@ type ClassPredictive struct {
 func NewNumeric(x cov.Points, level float64) *Predictive {
 	n := x.Len()
 	return &Predictive{
-		X: x, Level: level, Latent: NewBand(n), Observed: NewBand(n),
+		X: x, Level: level, Latent: NewBand(n), Observed: NewBand(n), Median: make([]float64, n),
 		LogDensity: make([]float64, n), Unexplained: make([]float64, n),
 	}
 }

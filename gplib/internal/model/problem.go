@@ -20,16 +20,19 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // A Problem is a request that is bound to its data.
 type Problem struct {
 	Spec       Spec
 	Rows       obs.Rows
+	Transform  *warp.Transform // of y; may be nil
+	Modelled   obs.Rows        // Rows after the transform, at the starts of its parameters
 	Cov        *cov.Covariance // with the mean's polynomial
 	Likelihood likelihood.Choice
 	Mean       mean.Func
-	// Params describes theta: the covariance's numbers, then the likelihood's, then the mean's.
+	// Params describes theta: the covariance's numbers, then the likelihood's, the mean's and the transform's.
 	Params []param.Param
 
 	covs     []*cov.Covariance // of each latent function
@@ -60,8 +63,12 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
+	transform, modelled, err := r.Spec.bindTransform(l.Kind, rows)
+	if err != nil {
+		return nil, err
+	}
 	own, limits := l.Params(rows.Y, r.Spec.Output)
-	m, err := newMean(r.Spec, l.Kind, c, rows, len(c.Params)+len(own), state)
+	m, err := newMean(r.Spec, l.Kind, c, modelled, len(c.Params)+len(own), state)
 	if err != nil {
 		return nil, err
 	}
@@ -73,8 +80,8 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 		functions = len(r.Spec.Classes)
 	}
 	p := &Problem{
-		Spec: r.Spec, Rows: rows, Cov: c, Likelihood: l, Mean: m,
-		Params:   fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params)}.Params(),
+		Spec: r.Spec, Rows: rows, Transform: transform, Modelled: modelled, Cov: c, Likelihood: l, Mean: m,
+		Params:   fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params, transformParams(transform))}.Params(),
 		covs:     functionCovs(c, m.Trend, functions),
 		warnings: slices.Concat(r.Warnings, c.Warnings, repeats, limits),
 	}
@@ -196,7 +203,8 @@ func (p *Problem) Request() Request {
 // inference returns the problem as an engine sees it.
 func (p *Problem) inference() infer.Problem {
 	return infer.Problem{
-		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Shares: p.shares, Rows: p.Rows,
+		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Shares: p.shares,
+		Rows: p.Modelled, Transform: p.fittedTransform(),
 		Method: p.Spec.Method, Inducing: p.Spec.Inducing, Thorough: p.Spec.Thorough,
 	}
 }
@@ -206,7 +214,7 @@ func (p *Problem) Method() (*infer.Kind, error) { return infer.Choose(p.inferenc
 
 // search returns the problem as the optimiser and the sampler see it, but for its engine.
 func (p *Problem) search() (fit.Problem, error) {
-	residuals, err := p.Mean.Residuals(p.Rows.X, p.Likelihood.Sketch(p.Rows.Y), infer.Starts(p.Params))
+	residuals, err := p.Mean.Residuals(p.Rows.X, p.Likelihood.Sketch(p.Modelled.Y), infer.Starts(p.Params))
 	if err != nil {
 		return fit.Problem{}, err
 	}

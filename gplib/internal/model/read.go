@@ -79,7 +79,7 @@ func (r Reader) Request(inputs []input.Column, output input.Column) (Request, er
 	if err := checkClasses(choice.Kind, spec); err != nil {
 		return Request{}, err
 	}
-	rows.Y, err = encodeOutput(choice.Kind, spec.Classes, output.Pick(rows.Index))
+	rows.Y, err = encodeOutput(choice.Kind, spec, output.Pick(rows.Index))
 	if err != nil {
 		return Request{}, err
 	}
@@ -107,7 +107,11 @@ func (r Reader) withClasses(spec Spec, classes []string) Spec {
 }
 
 // encodeOutput checks a complete y, and turns labels into their places among the classes.
-func encodeOutput(l *likelihood.Kind, classes []string, y input.Column) ([]float64, error) {
+func encodeOutput(l *likelihood.Kind, spec Spec, y input.Column) ([]float64, error) {
+	if err := spec.checkTransformable(l, y); err != nil {
+		return nil, err
+	}
+	classes := spec.Classes
 	for i, v := range y.Values {
 		if classes == nil {
 			if err := l.Check(v); err != nil {
@@ -152,7 +156,7 @@ func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnin
 	if output.Name != p.Spec.Output && slices.Contains(p.Inputs(), output.Name) {
 		return rows, nil, fmt.Errorf("y is the column %q, which is an input of the model; it predicts %q", output.Name, p.Spec.Output)
 	}
-	rows.Y, err = encodeOutput(p.Likelihood.Kind, p.Spec.Classes, output.Pick(rows.Index))
+	rows.Y, err = encodeOutput(p.Likelihood.Kind, p.Spec, output.Pick(rows.Index))
 	if err != nil {
 		return rows, nil, err
 	}

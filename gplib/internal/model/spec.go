@@ -24,6 +24,7 @@ type Spec struct {
 	Cov        string
 	Likelihood string // "" for the default
 	Mean       string // "" for the default
+	Transform  string `json:",omitempty"` // of y; "" for none
 
 	Columns []cov.Column
 	Output  string   // the name of y

@@ -50,7 +50,7 @@ func (e *Estimate) unseen(x cov.Points) [][]float64 {
 	if gaps == nil {
 		return nil
 	}
-	sd := dist.SD(e.Rows.Y) / math.Sqrt(float64(len(gaps)))
+	sd := dist.SD(e.Modelled.Y) / math.Sqrt(float64(len(gaps)))
 	return list.Map(gaps, func(g gap) []float64 {
 		return list.Map(x[g.column], func(v float64) float64 {
 			u := (v - g.low) / (g.high - g.low)

@@ -50,6 +50,14 @@ func (e Extras) Pick(rows []int) Extras {
 	return picked
 }
 
+// With returns the extras with one more, or with other values for one.
+func (e Extras) With(name string, values []float64) Extras {
+	with := Extras{}
+	maps.Copy(with, e)
+	with[name] = values
+	return with
+}
+
 // Variances returns the squares of the known errors, or nil.
 func (e Extras) Variances() []float64 {
 	if e[Errors] == nil {

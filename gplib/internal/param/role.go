@@ -26,6 +26,7 @@ const (
 	Change                 // a place in x inside the data
 	Weight                 // of one level
 	Real                   // any number without units
+	Exponent               // a power, of about 1 in size
 	Setting                // never fitted, and absent from theta
 )
 
@@ -153,7 +154,11 @@ var roles = [...]traits{
 		limits:  realLimits,
 		slider:  realSlider,
 	},
-	Real:    {limits: realLimits, slider: realSlider},
+	Real: {limits: realLimits, slider: realSlider},
+	Exponent: {
+		limits: func(_ Scales, typical float64) Limits { return limitsAbout(typical, 0.5) },
+		slider: realSlider,
+	},
 	Setting: {},
 }
 

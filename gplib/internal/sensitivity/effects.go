@@ -50,13 +50,14 @@ func expected(ctx context.Context, f *model.Fit, x cov.Points) ([]float64, error
 	if f.Classifies() {
 		return slices.Concat(p.Classes.Probability...), nil
 	}
-	return p.Observed.Mean, nil
+	middle, _ := f.Middle(p)
+	return middle, nil
 }
 
 // outputSpread is how much y varies, on the scale of [expected].
 func outputSpread(p *model.Problem) float64 {
 	switch {
-	case p.Likelihood.Link.Identity():
+	case p.Linear():
 		return p.FunctionSpread()
 	case !p.Classifies():
 		return dist.SD(p.Rows.Y)

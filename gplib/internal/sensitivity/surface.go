@@ -98,6 +98,7 @@ func (s *Surface) fill(ctx context.Context, engine fit.Engine) (err error) {
 				return err
 			}
 		}
+		floats.AddConst(s.Of.LogJacobian(), values)
 		s.LogEvidence = append(s.LogEvidence, values)
 	}
 	return nil

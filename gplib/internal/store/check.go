@@ -12,6 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // check refuses a record that no fit gives, before anything indexes by it.
@@ -49,7 +50,21 @@ func (m *Model) check() error {
 	if err := cmp.Or(errMean, errLikelihood); err != nil {
 		return fmt.Errorf("%w; the file may need a newer gpnb", err)
 	}
-	return m.checkOutput(l.Kind)
+	return cmp.Or(m.checkOutput(l.Kind), m.checkTransform())
+}
+
+func (m *Model) checkTransform() error {
+	if m.Transform == "" {
+		return nil
+	}
+	t, err := warp.Parse(m.Transform)
+	if err != nil {
+		return fmt.Errorf("%w; the file may need a newer gpnb", err)
+	}
+	if slices.ContainsFunc(m.Y, func(y float64) bool { return !t.Takes(y) }) {
+		return Damaged("its y does not suit its transform")
+	}
+	return nil
 }
 
 func (m *Model) checkOutput(l *likelihood.Kind) error {

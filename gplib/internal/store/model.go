@@ -20,6 +20,7 @@ type Model struct {
 	UserTerms   []string             `json:"user_terms,omitempty"`
 	Likelihood  string               `json:"likelihood,omitempty"` // unless it is the default
 	Classes     []string             `json:"classes,omitempty"`    // which y indexes
+	Transform   string               `json:"transform,omitempty"`
 	Mean        Mean                 `json:"mean"`
 	SharedNoise float64              `json:"shared_noise,omitempty"`
 	Method      string               `json:"method"`
@@ -115,9 +116,10 @@ func NewModel(f *model.Fit) Model {
 		Parameters:  ByKey(f.Params, f.Theta),
 		Classes:     spec.Classes,
 		Mean:        Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: newTrend(f.Mean.Trend), Function: f.Mean.User != nil},
+		Transform:   spec.Transform,
 		SharedNoise: spec.SharedNoise,
 		Method:      f.Solver.Method,
-		Evidence:    f.Posterior.LogEvidence(),
+		Evidence:    f.BestLogEvidence(),
 		Fit: Settings{
 			Method: spec.Method, Optimizer: spec.Optimizer, Thorough: spec.Thorough, BestFit: spec.BestFit,
 			Bayes: spec.Bayes, Draws: spec.Draws, Seed: spec.Seed, Evaluations: f.Evaluations,

@@ -42,7 +42,7 @@ func (m *Model) Restore(ctx context.Context, given model.Functions) (*model.Fit,
 		return nil, err
 	}
 	// The checksum vouches for all but the Go functions. Rounding may differ between machines.
-	now := f.Posterior.LogEvidence()
+	now := f.BestLogEvidence()
 	changed := f.Posterior.Warnings() == nil && math.Abs(now-m.Evidence) > 1e-4*max(1, math.Abs(now))
 	if changed && (m.UserTerms != nil || m.Mean.Function) {
 		return nil, fmt.Errorf("the model's Go functions are not those that it was saved with: they give a log evidence of %.6g, not %.6g",
@@ -93,7 +93,10 @@ func (m *Model) Estimate(given model.Functions) (*model.Estimate, error) {
 		}
 		all = append(all, slices.Concat(e.Chains.Draws...)...)
 	}
-	if slices.ContainsFunc(all, func(theta []float64) bool { return !p.Likelihood.Allows(theta[len(p.Cov.Params):]) }) {
+	impossible := func(theta []float64) bool {
+		return !p.Likelihood.Allows(theta[len(p.Cov.Params):]) || p.Transform != nil && !p.Transform.Allows(p.Transform.Psi(theta))
+	}
+	if slices.ContainsFunc(all, impossible) {
 		return nil, errParameters
 	}
 	return e, nil
@@ -108,7 +111,7 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 	}
 	columns, x := SplitInputs(m.Inputs)
 	spec := model.Spec{
-		Cov: m.Cov, Likelihood: m.Likelihood, Mean: m.Mean.Name,
+		Cov: m.Cov, Likelihood: m.Likelihood, Transform: m.Transform, Mean: m.Mean.Name,
 		Columns: columns, Output: m.Output, Classes: m.Classes,
 		Method: m.Fit.Method, Optimizer: m.Fit.Optimizer, Thorough: m.Fit.Thorough, BestFit: m.Fit.BestFit,
 		Bayes: m.Fit.Bayes, Draws: m.Fit.Draws, Seed: m.Fit.Seed, SharedNoise: m.SharedNoise, Functions: given,

@@ -153,6 +153,7 @@ func pool(e *model.Estimate, folds [][]int, scores []*Score) *CrossValidation {
 		X:          e.Rows.X,
 		Level:      scores[0].Predicted.Level,
 		LogDensity: unfold(c, func(p part) []float64 { return p.LogDensity }),
+		Median:     unfold(c, func(p part) []float64 { return p.Median }),
 		Observed: model.Band{
 			Mean:  unfold(c, func(p part) []float64 { return p.Observed.Mean }),
 			SD:    unfold(c, func(p part) []float64 { return p.Observed.SD }),

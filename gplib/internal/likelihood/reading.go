@@ -1,0 +1,176 @@
+package likelihood
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/root"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
+)
+
+// A Response ties a numeric y to the function, under each of some draws of the parameters.
+type Response struct {
+	Likelihoods []Likelihood
+	Transform   *warp.Kind  // nil if the likelihoods are of y itself
+	Warps       []warp.Func // of the transform
+}
+
+// Draw returns the response under draw k alone.
+func (r Response) Draw(k int) Response {
+	r.Likelihoods = r.Likelihoods[k : k+1]
+	if r.Transform != nil {
+		r.Warps = r.Warps[k : k+1]
+	}
+	return r
+}
+
+// Reading returns the distribution of a new y. Each draw has a normal in f, and a
+// variance in noise, which is used up. The result is good until f or noise is changed.
+func (r Response) Reading(f dist.Mixture, noise []float64) dist.Distribution {
+	if r.Transform == nil {
+		return newReading(r.Likelihoods, f, noise)
+	}
+	moments := dist.Mixture{Weights: f.Weights, Means: make([]float64, len(noise)), SDs: make([]float64, len(noise))}
+	for k, l := range r.Likelihoods {
+		mean, variance := l.Moments(Datum{Scale: math.Sqrt(noise[k])}, f.Means[k], f.SDs[k]*f.SDs[k])
+		moments.Means[k], moments.SDs[k] = r.Warps[k].Moments(mean, math.Sqrt(variance))
+	}
+	if r.Transform.Exponential {
+		capRareDraws(moments, 0)
+	}
+	d := r.unwarp(f.Weights, func(lo, hi int) dist.Distribution {
+		return newReading(r.Likelihoods[lo:hi], f.Slice(lo, hi), noise[lo:hi])
+	})
+	d.Mean, d.SD = moments.Moments()
+	return d
+}
+
+// Unwarped returns the distribution of the function, taken back through the transform. It has no moments.
+func (r Response) Unwarped(f dist.Mixture) warp.Distribution {
+	return r.unwarp(f.Weights, func(lo, hi int) dist.Distribution { return f.Slice(lo, hi) })
+}
+
+// unwarp takes the distribution of z under the draws from lo up to hi: all at once, unless each has its own transform.
+func (r Response) unwarp(weights []float64, z func(lo, hi int) dist.Distribution) warp.Distribution {
+	if len(r.Transform.Params) == 0 {
+		return warp.Distribution{Parts: []warp.Part{{Func: r.Warps[0], Z: z(0, len(weights)), Weight: 1}}}
+	}
+	return warp.Distribution{Parts: list.Make(len(weights), func(k int) warp.Part {
+		return warp.Part{Func: r.Warps[k], Z: z(k, k+1), Weight: weights[k]}
+	})}
+}
+
+// A reader has [Response.Reading] in closed form.
+type reader interface {
+	reading(f dist.Mixture, noise []float64) dist.Distribution
+}
+
+func newReading(draws []Likelihood, f dist.Mixture, noise []float64) dist.Distribution {
+	if closed, ok := draws[0].Density.(reader); ok {
+		return closed.reading(f, noise)
+	}
+	r := reading{parts: list.Make(len(draws), func(k int) part { return newPart(draws[k], f.Weights[k], f.Means[k], f.SDs[k], noise[k]) })}
+	moments := dist.Mixture{Weights: f.Weights, Means: make([]float64, len(draws)), SDs: noise}
+	for k, p := range r.parts {
+		mean, variance := p.Moments(p.datum(0), p.mean, p.sd*p.sd)
+		moments.Means[k] = mean
+		moments.SDs[k] = math.Sqrt(variance)
+	}
+	if draws[0].Kind.Support == Counts {
+		capRareDraws(moments, 1)
+	}
+	r.mean, r.sd = moments.Moments()
+	return r
+}
+
+// capRareDraws keeps each draw's moments within a few times the median draw's, or the floor. The expectation
+// of an exponential is exponential in the variance, so that over a long-tailed amplitude it has no finite average.
+func capRareDraws(moments dist.Mixture, floor float64) {
+	const most = 3
+	if len(moments.Weights) == 1 {
+		return
+	}
+	for _, values := range [][]float64{moments.Means, moments.SDs} {
+		sorted, weights := slices.Clone(values), slices.Clone(moments.Weights)
+		stat.SortWeighted(sorted, weights)
+		limit := most * max(floor, stat.Quantile(0.5, stat.Empirical, sorted, weights))
+		for k, v := range values {
+			values[k] = min(v, limit)
+		}
+	}
+}
+
+// A part is y under one draw of the parameters.
+type part struct {
+	Likelihood
+	weight   float64
+	mean, sd float64 // of f, with any noise that is added to it
+	scale    float64
+}
+
+func newPart(l Likelihood, weight, mean, sd, noise float64) part {
+	p := part{Likelihood: l, weight: weight, mean: mean, sd: sd, scale: max(math.Sqrt(noise), 1e-9*sd, 1e-100)}
+	if !l.Kind.ScaleFromNoise {
+		p.sd = math.Hypot(sd, math.Sqrt(noise))
+	}
+	return p
+}
+
+func (p part) datum(y float64) Datum { return Datum{Y: y, Scale: p.scale} }
+
+// A reading is a [dist.Distribution] by quadrature.
+type reading struct {
+	parts    []part
+	mean, sd float64
+}
+
+func (r reading) Moments() (mean, sd float64) { return r.mean, r.sd }
+
+func (r reading) LogDensity(y float64) float64 {
+	return floats.LogSumExp(list.Map(r.parts, func(p part) float64 {
+		return math.Log(p.weight) + p.Tilt(p.datum(y), p.mean, p.sd*p.sd).LogMass
+	}))
+}
+
+// cdf returns P(y ≤ v). It averages over only a few draws if they have equal weights, as those of chains do.
+func (r reading) cdf() func(v float64) float64 {
+	const mostDraws = 24
+	draws := list.Indices(len(r.parts))
+	if dist.Constant(list.Map(r.parts, func(p part) float64 { return p.weight })) {
+		draws = list.Even(len(r.parts), mostDraws)
+	}
+	return func(v float64) float64 {
+		var below, total float64
+		for _, k := range draws {
+			p := r.parts[k]
+			below += p.weight * p.CDF(p.datum(v), p.mean, p.sd)
+			total += p.weight
+		}
+		return below / total
+	}
+}
+
+func (r reading) Above(v float64) float64 {
+	if r.parts[0].Kind.Support == Counts {
+		v = math.Floor(v)
+	}
+	return max(0, 1-r.cdf()(v))
+}
+
+func (r reading) Quantile(z float64) float64 {
+	first := r.parts[0]
+	search := root.Search{Guess: first.Kind.Link.Inverse(first.mean + z*first.sd), Step: r.sd, Resolution: 1e-6 * r.sd}
+	if first.Kind.Support == Counts {
+		search.Whole = true
+		search.Step = math.Ceil(math.Sqrt(1+search.Guess) + 1e-6*search.Guess)
+		search.Resolution = max(1, 1e-9*search.Guess)
+	}
+	cdf, p := r.cdf(), distuv.UnitNormal.CDF(z)
+	return search.Least(func(y float64) float64 { return cdf(y) - p })
+}
