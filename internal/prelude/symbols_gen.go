@@ -615,6 +615,8 @@ func symbolsOf(importPath string) []symbol {
 			{"Terms", github_com_gpnb_gpnb_gplib.Terms},
 			{"Thorough", github_com_gpnb_gpnb_gplib.Thorough},
 			{"TimeLimit", github_com_gpnb_gpnb_gplib.TimeLimit},
+			{"Transform", github_com_gpnb_gpnb_gplib.Transform},
+			{"Transforms", github_com_gpnb_gpnb_gplib.Transforms},
 			{"Work", github_com_gpnb_gpnb_gplib.Work},
 		}
 	case "github.com/gpnb/gpnb/gplib/datasets":
