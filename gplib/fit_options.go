@@ -83,9 +83,10 @@ func MeanFunc(f func(x []float64) float64) Option {
 }
 
 // Method chooses how the posterior is computed: "exact", with a dense matrix;
-// "statespace", in O(n) for a series; or "sparse", through inducing points.
+// "statespace", in O(n) for a series; "grouped", in O(n) for random effects;
+// or "sparse", through inducing points.
 // For classes and counts it is "laplace", "ep" (expectation propagation),
-// "variational" or "sparse"; Student's t has only "variational".
+// "variational", "grouped" (by Laplace's method) or "sparse"; Student's t has only "variational".
 // The default, "auto", picks one from the size of the data and the covariance.
 func Method(name string) Option {
 	return oneOf("Method", name, infer.Methods(), func(s *settings) *string { return &s.Spec.Method })

@@ -122,8 +122,8 @@ func degreesOfFreedom(e *model.Estimate) float64 {
 // Add returns the model with more rows and the same parameters. The draws that it
 // averages over are weighted afresh by the new rows, so fit again once those outnumber
 // the old. For each draw it costs O(n²) a row, where a new fit costs O(n³) many times
-// over; under a likelihood other than the Gaussian, one posterior. The statespace and
-// sparse methods go over all the rows again.
+// over; under a likelihood other than the Gaussian, one posterior. The statespace,
+// grouped and sparse methods go over all the rows again.
 //
 // Options: [Errors] (those of the new rows).
 func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {

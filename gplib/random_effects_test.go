@@ -117,3 +117,37 @@ func TestEachLevelHasItsNoiseOnEveryEngine(t *testing.T) {
 		wantError(t, err, `no level "other"`)
 	}
 }
+
+func TestManySubjectsAreFittedInBlocks(t *testing.T) {
+	const cov = "iid[id]+linear[day](c=0)*iid[id]+noise"
+	x, y := subjects(2000, 6)
+	m := fit(t, cov, x, y, gp.Mean("linear"))
+	wantMethod(t, m, "grouped", gp.Exact)
+	allNear(t, "the sds", []float64{must(m.Param("0.sf")), must(m.Param("1.sf")), must(m.Param("3.sn"))}, []float64{2, 0.5, 1}, 0.04)
+	near(t, "the coverage", must(m.LeaveOneOut(t.Context())).Coverage, 0.95, 0.01)
+
+	x, y = subjects(30, 6)
+	blocks, dense := fit(t, cov, x, y, gp.BestFit()), fit(t, cov, x, y, gp.BestFit(), gp.Method("exact"))
+	wantMethod(t, blocks, "grouped", gp.Exact)
+	near(t, "the evidence", blocks.LogEvidence(), dense.LogEvidence(), 1e-7)
+}
+
+func TestInducingPointsAreNotGivenManyLevels(t *testing.T) {
+	x, y := subjects(2001, 5)
+	_, err := gp.Fit(t.Context(), "se+iid[id]+noise", x, y)
+	wantError(t, err, "10,005 rows", "cannot hold the levels of iid[id]")
+	_, err = gp.Fit(t.Context(), "iid[id]+noise", x, y, gp.Inducing(100))
+	wantError(t, err, "iid[id] has more levels than 100 inducing points")
+}
+
+// Five levels say little of their sd, however many rows each has.
+func TestFewLevelsWidenANewOne(t *testing.T) {
+	x, y := subjects(5, 60)
+	at := must(table.New(table.Numbers("day", []float64{0}), table.Texts("id", []string{"new"})))
+	sd := func(opts ...gp.Option) float64 {
+		return must(fit(t, "iid[id]+linear[day](c=0)*iid[id]+noise", x, y, append(opts, gp.Mean("linear"))...).Predict(t.Context(), at)).LatentSD[0]
+	}
+	if averaged, best := sd(), sd(gp.BestFit()); averaged < 1.2*best || averaged > 3*best {
+		t.Errorf("a new level's sd is %g, and %g at the best fit", averaged, best)
+	}
+}

@@ -71,3 +71,10 @@ func (t *iid) value(s *strip) []float64 {
 }
 
 func (*iid) contract(*strip, float64, []float64) {}
+
+// modes serves a [Split]. No filter can follow it.
+func (t *iid) modes([]float64) []Mode {
+	m := flat(1)
+	m.Within = t.columns
+	return []Mode{m}
+}

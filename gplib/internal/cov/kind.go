@@ -101,7 +101,7 @@ func (k *Kind) HasStateSpace() bool {
 		return false
 	}
 	_, ok := k.build(new(layout), &Term{Kind: k, Columns: []int{0}}).(modal)
-	return ok
+	return ok && !k.IsRandomEffect()
 }
 
 // A ScaleMixture writes a term as E exp(−(g^Power r)²/2), where g has a gamma

@@ -117,3 +117,17 @@ func (x Points) Levels(columns []int) [][]int {
 	}
 	return levels
 }
+
+// CountLevels returns the number of those combinations, or most if there are more. That should be small.
+func (x Points) CountLevels(columns []int, most int) int {
+	var firsts []int
+	for i := 0; i < x.Len() && len(firsts) < most; i++ {
+		same := func(first int) bool {
+			return !slices.ContainsFunc(columns, func(j int) bool { return x[j][i] != x[j][first] })
+		}
+		if !slices.ContainsFunc(firsts, same) {
+			firsts = append(firsts, i)
+		}
+	}
+	return len(firsts)
+}

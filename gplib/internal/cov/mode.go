@@ -25,8 +25,9 @@ type Wave struct {
 type Mode struct {
 	Wave
 	Slopes []Slope
-	Turns  bool // its numbers may be complex
-	White  bool // it joins an observation only to itself
+	Turns  bool  // its numbers may be complex
+	White  bool  // it joins an observation only to itself
+	Within []int // it joins only points that agree in these columns
 
 	factors []factor
 	markovs []markov  // terms whose waves are yet to be multiplied in
@@ -67,7 +68,7 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 		_, isModal := t.Kind.build(new(layout), t).(modal)
 		lagged := t.Kind.Stationary && len(t.Columns) > 0 || t.Kind.ordered
 		switch {
-		case !isModal:
+		case !isModal || t.Kind.IsRandomEffect():
 			return form, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
 		case len(t.Columns) > 1 && !t.Kind.additive:
 			return form, fmt.Errorf("%s (term %d) has a state-space form for one column, but reads %d",
@@ -241,6 +242,7 @@ func (m *Mode) times(o Mode) Mode {
 		Wave:    Wave{convolve(m.Coef, o.Coef), m.Rate + o.Rate},
 		Turns:   m.Turns || o.Turns,
 		White:   m.White || o.White,
+		Within:  slices.Concat(m.Within, o.Within),
 		factors: slices.Concat(m.factors, o.factors),
 		markovs: slices.Concat(m.markovs, o.markovs),
 		origins: slices.Concat(m.origins, o.origins),

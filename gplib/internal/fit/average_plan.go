@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -30,7 +31,7 @@ const (
 func newPlan(p Problem, parameters int, collapsed bool) plan {
 	n := float64(len(p.Y)) / 50
 	work := cmp.Or(p.Cost, 1) * n * n * (0.8 + 0.2*n + float64(parameters)/20)
-	rowsEach := float64(len(p.Y)) / float64(parameters)
+	rowsEach := min(float64(len(p.Y))/float64(parameters), float64(fewestInformants(p)))
 	if rowsEach >= ampleRows && !collapsed || work > dearestEvaluation {
 		return plan{draws: 1}
 	}
@@ -42,6 +43,24 @@ func newPlan(p Problem, parameters int, collapsed bool) plan {
 		return plan{draws: fewestDraws}
 	}
 	return plan{draws: max(2*fewestDraws, min(mostDraws, evaluations/12)), evaluations: evaluations}
+}
+
+// fewestInformants counts what tells of the least known parameter of levels, up to ampleRows. The sd of
+// a random effect is learnt from its levels, however many rows each has, and a level's noise from its own rows.
+func fewestInformants(p Problem) int {
+	fewest := ampleRows
+	for _, n := range p.Cov.Summands() {
+		fitted := p.Cov.Sizers(n, func(q cov.Param) bool { return !q.Fixed }) != nil
+		if columns := n.LevelColumns(); fitted && len(columns) > 0 {
+			fewest = p.X.CountLevels(columns, fewest)
+		}
+		if t := n.Term; fitted && t != nil && t.Kind.White && t.Kind.ReadsLevels() {
+			for _, rows := range p.X.Levels(t.Columns) {
+				fewest = min(fewest, len(rows))
+			}
+		}
+	}
+	return fewest
 }
 
 // collapsed reports whether theta has an amplitude of nearly nothing, or a length shorter

@@ -12,6 +12,7 @@ import (
 var Catalog = []*Kind{
 	&exactKind,
 	&stateSpaceKind,
+	&groupedKind,
 	&sparseKind,
 	&laplaceKind,
 	&epKind,

@@ -12,6 +12,8 @@ import (
 // autoOrder is tried from the top. The first rule that holds chooses the method.
 var autoOrder = []func(Problem) *Kind{
 	when(func(p Problem) bool { return p.Inducing.Given() }, &sparseKind),
+	when(quickInBlocks, &groupedKind),
+	when(needsDenseLaplace, &laplaceKind),
 	usualLatentKind,
 	when(quickInStateSpace, &stateSpaceKind),
 	when(comfortableAsDense, &exactKind),

@@ -40,6 +40,9 @@ func reserveDense(p Problem) error {
 	if _, err := p.Cov.StateSpace(); err == nil {
 		alternative = `use gp.Method("statespace"), which takes O(n), or gp.Method("sparse")`
 	}
+	if p.Cov.HasRandomEffect() {
+		alternative = `leave out the method, or use gp.Method("grouped")`
+	}
 	n := p.Rows.Len()
 	return budget.Reserve(exact.Bytes(n), "exact inference on "+phrase.Count(n, "row"), alternative)
 }

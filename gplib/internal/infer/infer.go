@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/grouped"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -39,6 +40,8 @@ type Kind struct {
 	// Maximise finds theta and the points together.
 	Maximise func(ctx context.Context, p Problem, f fit.Problem) (*fit.Result, cov.Points, error)
 
+	// arrange, if set, adds to a problem what New would work out again for each value of the mean.
+	arrange  func(Problem) Problem
 	autoRows int // if a likelihood prefers it: the most rows that it then gets, with one latent function
 }
 
@@ -56,7 +59,8 @@ type Problem struct {
 	Inducing Inducing
 	Thorough bool
 
-	offset []float64 // the mean at each row
+	offset []float64       // the mean at each row
+	layout *grouped.Layout // of the grouped method
 }
 
 // Auto is the method that leaves the choice to [Choose].

@@ -44,6 +44,9 @@ func (k *Kind) prepare(p Problem, theta []float64) (Problem, error) {
 	if err := k.check(p); err != nil {
 		return p, err
 	}
+	if k.arrange != nil {
+		p = k.arrange(p)
+	}
 	return p.at(theta)
 }
 

@@ -16,6 +16,9 @@ var sparseKind = Kind{
 	Takes: needsLogConcave,
 	Serves: func(p Problem) error {
 		b := p.bound()
+		if err := checkLevels(p, b.limit()); err != nil {
+			return err
+		}
 		work := "the sparse method with " + phrase.Count(b.limit(), "inducing point")
 		return budget.Reserve(b.bytes(), work, "give gp.Inducing a smaller number")
 	},

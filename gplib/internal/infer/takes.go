@@ -30,3 +30,10 @@ func needsLogConcave(l *likelihood.Kind) error {
 	}
 	return nil
 }
+
+func needsOneLogConcave(l *likelihood.Kind) error {
+	if l.PerClass {
+		return errors.New("has only one latent function")
+	}
+	return needsLogConcave(l)
+}

@@ -66,7 +66,7 @@ const cacheSize = 24
 
 // New returns an engine that works on w's threads.
 func New(p Problem, w *linalg.Worker) *Engine {
-	e := &Engine{Problem: p, system: newSystem(p, w), data: p.data()}
+	e := &Engine{Problem: p, system: newSystem(p, w), data: p.Data()}
 	n := len(e.data)
 	e.iteration, e.alpha = newIteration(n), make([]float64, n)
 	e.newton = newton{make([]float64, n), make([]float64, n), make([]float64, n)}
@@ -83,7 +83,7 @@ func (e *Engine) Evidence(ctx context.Context, theta []float64) (float64, error)
 		return 0, err
 	}
 	e.theta = append(e.theta[:0], theta...)
-	e.lik = e.likelihoodAt(theta)
+	e.lik = e.LikelihoodAt(theta)
 	e.levels = e.Shares.At(theta)
 	if e.Likelihood.ScaleFromNoise {
 		e.moveNoiseToScale()
@@ -254,13 +254,8 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		}
 		simd.Axpy(grad, 1, part)
 	}
-	for _, n := range e.neighbours(e.theta, likelihood.LogStep) {
-		grad[n.place] = 0
-		for i := range e.data {
-			grad[n.place] += n.slope(func(l likelihood.Likelihood) float64 { return e.siteTerm(l, i) })
-		}
-	}
-	return e.Shares.addGradient(ctx, e.theta, pulls, grad)
+	e.LikelihoodSlopes(e.theta, e.siteTerm, grad)
+	return e.Shares.AddGradient(ctx, e.theta, pulls, grad)
 }
 
 // contractScaled gives the weights w to the function, and the slopes in the
@@ -288,15 +283,8 @@ func (e *Engine) contractScaled(ctx context.Context, w linalg.Matrix, grad []flo
 // Curvature adds weight times a stand-in for minus the Hessian to the lower
 // triangle of h: the average information of the sites, taken as Gaussian data.
 func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix) error {
-	const step = 0.01 // a second difference needs a longer one
-	for _, n := range e.neighbours(e.theta, step) {
-		bend := 0.0
-		for i, d := range e.data {
-			f := e.prior(i) + e.mean[i]
-			bend += 2*e.lik.Log(d, f).Value - n.above.Log(d, f).Value - n.below.Log(d, f).Value
-		}
-		h.Row(n.place)[n.place] += weight * max(0, bend) / (step * step)
-	}
+	logDensity := func(l likelihood.Likelihood, i int) float64 { return l.Log(e.data[i], e.prior(i)+e.mean[i]).Value }
+	e.AddLikelihoodCurvature(e.theta, logDensity, weight, h)
 	return e.information(ctx, e.alpha, weight, h)
 }
 

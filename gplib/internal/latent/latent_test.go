@@ -176,7 +176,7 @@ func TestAnyAmplitudeConverges(t *testing.T) {
 		eachProblem(t, 40, fmt.Sprintf("se(l=1.5,sf=%g)+noise(sn=0.01)", sf), func(t *testing.T, p Problem, theta []float64) {
 			post := must(Solve(t.Context(), linalg.NewWorker(1), p, theta))
 			// There the bound on an exponential is a wall that the mean must creep along, and finite is enough.
-			if _, steep := p.likelihoodAt(theta).Density.(likelihood.Settler); steep && p.Method == Variational && sf > 1000 {
+			if _, steep := p.LikelihoodAt(theta).Density.(likelihood.Settler); steep && p.Method == Variational && sf > 1000 {
 				return
 			}
 			if !post.converged {
@@ -229,7 +229,7 @@ func TestLeftOutIsNearARefit(t *testing.T) {
 }
 
 func TestFailureToConvergeIsAWarning(t *testing.T) {
-	p := outcome{steps: maxSweeps, unit: "sweep"}
+	p := Outcome{steps: maxSweeps, unit: "sweep"}
 	if w := p.Warnings(); len(w) != 1 || !strings.Contains(w[0], "did not converge in 400 sweeps") {
 		t.Errorf("got the warnings %q", w)
 	}

@@ -18,7 +18,7 @@ var ErrUnstable = errors.New("the covariance is too large, or not positive defin
 // A Posterior is a problem solved at one theta. It is immutable.
 type Posterior struct {
 	Problem
-	outcome
+	Outcome
 	theta []float64
 
 	blocks []block // with l and s only
@@ -42,24 +42,31 @@ func Solve(ctx context.Context, w *linalg.Worker, p Problem, theta []float64) (*
 	}
 	unit := "sweep"
 	if p.Method == Laplace {
-		unit = "Newton step"
+		unit = newtonStep
 	}
-	return &Posterior{e.Problem, outcome{evidence, e.steps, unit, e.converged}, slices.Clone(theta), e.blocks, e.m, e.alpha}, nil
+	return &Posterior{e.Problem, Outcome{evidence, e.steps, unit, e.converged}, slices.Clone(theta), e.blocks, e.m, e.alpha}, nil
 }
 
-// An outcome is how a search for a posterior ended.
-type outcome struct {
+// An Outcome is how a search for a posterior ended.
+type Outcome struct {
 	evidence  float64
 	steps     int
 	unit      string
 	converged bool
 }
 
+// NewtonOutcome is that of a search for the mode.
+func NewtonOutcome(evidence float64, steps int, converged bool) Outcome {
+	return Outcome{evidence, steps, newtonStep, converged}
+}
+
+const newtonStep = "Newton step"
+
 // LogEvidence returns the method's approximation to log p(y).
-func (p outcome) LogEvidence() float64 { return p.evidence }
+func (p Outcome) LogEvidence() float64 { return p.evidence }
 
 // Progress says how the search for the sites ended, as in "converged in 12 sweeps".
-func (p outcome) Progress() string {
+func (p Outcome) Progress() string {
 	verb, unit := "converged", p.unit
 	if !p.converged {
 		verb = "did not converge"
@@ -71,7 +78,7 @@ func (p outcome) Progress() string {
 }
 
 // Warnings tells of a search that did not converge.
-func (p outcome) Warnings() []string {
+func (p Outcome) Warnings() []string {
 	if p.converged {
 		return nil
 	}

@@ -67,8 +67,8 @@ func (p Problem) coupled() bool { return len(p.Covs) > 1 }
 
 func (p Problem) shared() bool { return p.Covs[0] == p.Covs[len(p.Covs)-1] }
 
-// data returns the observation behind each site.
-func (p Problem) data() []likelihood.Datum {
+// Data returns the observation behind each site.
+func (p Problem) Data() []likelihood.Datum {
 	n := len(p.Y)
 	data := make([]likelihood.Datum, n*len(p.Covs))
 	for k := range data {
@@ -90,7 +90,8 @@ func (p Problem) datum(i, c int) (d likelihood.Datum) {
 // psi returns the place in theta of the likelihood's first parameter.
 func (p Problem) psi() int { return len(p.Covs[0].Params) }
 
-func (p Problem) likelihoodAt(theta []float64) likelihood.Likelihood {
+// LikelihoodAt returns the likelihood with its parameters as theta has them.
+func (p Problem) LikelihoodAt(theta []float64) likelihood.Likelihood {
 	return p.Likelihood.At(theta[p.psi():])
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 )
 
 // Each method's evidence is stationary in its sites. So its slope in ψ, a parameter
@@ -25,7 +26,7 @@ func (p Problem) neighbours(theta []float64, step float64) []neighbour {
 		moved := func(step float64) likelihood.Likelihood {
 			at := slices.Clone(theta)
 			at[place] *= math.Exp(step)
-			return p.likelihoodAt(at)
+			return p.LikelihoodAt(at)
 		}
 		all[k] = neighbour{place: place, step: step, above: moved(step), below: moved(-step)}
 	}
@@ -34,6 +35,32 @@ func (p Problem) neighbours(theta []float64, step float64) []neighbour {
 
 func (n neighbour) slope(term func(likelihood.Likelihood) float64) float64 {
 	return (term(n.above) - term(n.below)) / (2 * n.step)
+}
+
+// A SiteTerm is what site i adds to some sum under a likelihood.
+type SiteTerm func(l likelihood.Likelihood, i int) float64
+
+// LikelihoodSlopes writes to grad the slopes of a sum over the sites, in the likelihood's parameters.
+func (p Problem) LikelihoodSlopes(theta []float64, term SiteTerm, grad []float64) {
+	for _, n := range p.neighbours(theta, likelihood.LogStep) {
+		grad[n.place] = 0
+		for i := range len(p.Y) * len(p.Covs) {
+			grad[n.place] += n.slope(func(l likelihood.Likelihood) float64 { return term(l, i) })
+		}
+	}
+}
+
+// AddLikelihoodCurvature adds to h weight times minus such a sum's second derivative in each, where that is positive.
+func (p Problem) AddLikelihoodCurvature(theta []float64, term SiteTerm, weight float64, h linalg.Matrix) {
+	const step = 0.01 // a second difference needs a longer one
+	here := p.LikelihoodAt(theta)
+	for _, n := range p.neighbours(theta, step) {
+		bend := 0.0
+		for i := range len(p.Y) * len(p.Covs) {
+			bend += 2*term(here, i) - term(n.above, i) - term(n.below, i)
+		}
+		h.Row(n.place)[n.place] += weight * max(0, bend) / (step * step)
+	}
 }
 
 // siteTerm returns what site i adds to the evidence under another likelihood, to first order.

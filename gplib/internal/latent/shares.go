@@ -74,8 +74,8 @@ func (s *Shares) at(evaluators []*cov.Evaluator) (means, slopes []float64) {
 	return means, slopes
 }
 
-// addGradient adds to grad what follows from pulls, the slopes of the evidence in each mean.
-func (s *Shares) addGradient(ctx context.Context, theta, pulls, grad []float64) error {
+// AddGradient adds to grad what follows from pulls, the slopes of the evidence in each mean.
+func (s *Shares) AddGradient(ctx context.Context, theta, pulls, grad []float64) error {
 	if s == nil {
 		return nil
 	}

@@ -64,7 +64,7 @@ func (s *Sparse) Evidence(ctx context.Context, theta []float64) (float64, error)
 	warm := s.converged
 	s.converged = false
 	s.kept = s.kept[:0]
-	s.lik = s.likelihoodAt(theta)
+	s.lik = s.LikelihoodAt(theta)
 	s.moveLevels(s.Shares.At(theta), warm)
 	err := s.set(ctx, s.worker, theta)
 	bound := math.Inf(-1)

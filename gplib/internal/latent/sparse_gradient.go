@@ -72,7 +72,7 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		}
 		simd.Axpy(grad, -0.5, part)
 	}
-	return s.Shares.addGradient(ctx, s.theta, pulls, grad)
+	return s.Shares.AddGradient(ctx, s.theta, pulls, grad)
 }
 
 // addSlopes adds function c's share of V̄ to bar, and of ∂F/∂Kᵢᵢ to diagonal.

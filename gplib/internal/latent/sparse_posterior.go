@@ -14,7 +14,7 @@ import (
 // A SparsePosterior is a problem solved through inducing points at one theta. It is immutable.
 type SparsePosterior struct {
 	Problem
-	outcome
+	Outcome
 	inducing
 	loss float64
 }
@@ -30,7 +30,7 @@ func SolveSparse(ctx context.Context, w *linalg.Worker, p Problem, z cov.Points,
 		return nil, ErrUnstable
 	}
 	loss, err := s.Loss(ctx)
-	return &SparsePosterior{s.Problem, outcome{bound, s.steps, "sweep", s.converged}, s.inducing, loss}, err
+	return &SparsePosterior{s.Problem, Outcome{bound, s.steps, "sweep", s.converged}, s.inducing, loss}, err
 }
 
 // Loss estimates the nats that the last Evidence lost to the variance that the inducing points miss.
@@ -79,7 +79,7 @@ func (p *SparsePosterior) vectors(ctx context.Context, w *linalg.Worker, x cov.P
 // LeftOutVectors is as for [Posterior]. The sites act on u alone, not on what it misses.
 func (p *SparsePosterior) LeftOutVectors(ctx context.Context, w *linalg.Worker) ([]Vector, error) {
 	slope, tau, none := make([]float64, p.size), make([]float64, p.size), make([]float64, p.size)
-	lik := p.likelihoodAt(p.theta)
+	lik := p.LikelihoodAt(p.theta)
 	return p.vectors(ctx, w, p.X, func(s *stream, lo int) {
 		for i, v := range s.vectors[:s.rows] {
 			addMissed := func(sign float64) {

@@ -1,0 +1,140 @@
+// Package grouped infers a function whose rows fall into blocks that only a few weights join:
+//
+//	K = R + F Fᵀ.
+//
+// R is block diagonal: noise, and any curve that each level has to itself. Each column of F is a basis
+// function with a standard normal weight w: a coefficient of the mean, or one level's random effect.
+// By Woodbury's identity all that is needed of K follows from the weights' precision A = I + FᵀR⁻¹F.
+// A weight that one block owns is eliminated there, which leaves a dense matrix for the shared ones alone.
+// These are Henderson's mixed-model equations; see Bates, Mächler, Bolker and Walker (2015).
+package grouped
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+)
+
+// A Plan is a choice of blocks for some rows under a covariance. It is immutable.
+type Plan struct {
+	Columns []int   // in which the rows of a block agree; with none, there is one block
+	Blocks  int     // their number
+	Shared  int     // the number of weights that no block owns
+	Flops   float64 // roughly, for an evidence and its gradient
+	Bytes   float64 // that an engine holds
+
+	cov     *cov.Covariance
+	x       cov.Points
+	split   cov.Split
+	block   *factor
+	factors []*factor // of each basis function
+	owned   []bool    // whether each of its weights belongs to one block
+}
+
+// NewPlan returns the cheapest. There is always one, though it may be one dense block.
+func NewPlan(c *cov.Covariance, x cov.Points) *Plan {
+	made := map[string]*factor{}
+	factorOf := func(columns []int) *factor {
+		columns = slices.Compact(slices.Sorted(slices.Values(columns)))
+		key := fmt.Sprint(columns)
+		if made[key] == nil {
+			made[key] = newFactor(x, columns)
+		}
+		return made[key]
+	}
+	split := c.Split()
+	basis, _ := split.Flat(nil)
+	factors := list.Map(basis, func(m cov.Mode) *factor { return factorOf(m.Within) })
+	curves := list.Map(split.Rest, func(n *cov.Node) *factor { return factorOf(n.LevelColumns()) })
+
+	var best *Plan
+	candidates := slices.Concat([]*factor{factorOf(nil)}, curves, factors)
+	for k, block := range candidates {
+		straddles := func(f *factor) bool { return !contains(f.columns, block.columns) }
+		if slices.Index(candidates, block) < k || slices.ContainsFunc(curves, straddles) {
+			continue
+		}
+		p := &Plan{Columns: block.columns, Blocks: block.count, cov: c, x: x, split: split, block: block, factors: factors}
+		p.weigh()
+		if best == nil || p.Flops < best.Flops {
+			best = p
+		}
+	}
+	return best
+}
+
+func contains(columns, some []int) bool {
+	return !slices.ContainsFunc(some, func(j int) bool { return !slices.Contains(columns, j) })
+}
+
+// Len returns the number of rows.
+func (p *Plan) Len() int { return p.x.Len() }
+
+// Params returns the number of the covariance's parameters.
+func (p *Plan) Params() int { return len(p.cov.Params) }
+
+// dense reports whether R needs a matrix for each block.
+func (p *Plan) dense() bool { return len(p.split.Rest) > 0 }
+
+// weigh finds which weights the blocks own, and what the plan costs.
+func (p *Plan) weigh() {
+	const (
+		loopFlops  = 20  // that a plain loop could do in the time of one of its steps
+		entryFlops = 200 // for an entry of R and its derivatives
+	)
+	rows := make([]float64, p.Blocks)
+	for _, b := range p.block.of {
+		rows[b]++
+	}
+	own := make([]float64, p.Blocks)
+	shared := make([]float64, p.Blocks) // at most
+	nesting := map[*factor][]int32{}
+	for _, f := range p.factors {
+		within, known := nesting[f]
+		if !known && len(f.columns) > 0 && len(p.Columns) > 0 {
+			within = f.nestedIn(p.block)
+			nesting[f] = within
+		}
+		p.owned = append(p.owned, within != nil)
+		for _, b := range within {
+			own[b]++
+		}
+		if within != nil {
+			continue
+		}
+		p.Shared += f.count
+		for b, n := range rows {
+			shared[b] += min(n, float64(f.count))
+		}
+	}
+	n, m, s := float64(p.x.Len()), float64(len(p.factors)), float64(p.Shared)
+	p.Flops = s*s*s + loopFlops*n*(1+m*m)
+	numbers := 2*s*s + n*(10+4*m)
+	scratch := 0.0
+	for b, n := range rows {
+		c := own[b] + shared[b]
+		p.Flops += loopFlops * (1 + own[b]) * c * c
+		numbers += own[b] * c
+		scratch = max(scratch, c*c)
+		if p.dense() {
+			p.Flops += n*n*(n+entryFlops+4*c) + n*c*c
+			numbers += n * n
+			scratch = max(scratch, n*n+2*n*c+c*c)
+		}
+	}
+	p.Bytes = 8 * (numbers + scratch)
+}
+
+// Sample returns the rows of whole blocks, evenly spread, that number about so many. It
+// returns nil if that would leave too few blocks, or too few rows for the shared weights, to stand for all.
+func (p *Plan) Sample(rows int) []int {
+	const fewestBlocks, rowsPerWeight = 40, 10
+	n := p.x.Len()
+	blocks := max(fewestBlocks, p.Blocks*max(rows, rowsPerWeight*p.Shared)/n)
+	if 2*blocks > p.Blocks {
+		return nil
+	}
+	return slices.Concat(cov.Pick(p.block.rows(), list.Even(p.Blocks, blocks))...)
+}
