@@ -3,6 +3,7 @@ package gplib_test
 import (
 	"context"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -79,6 +80,15 @@ var verbs = map[string]verb{
 	"Add": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
 		return m.Add(t.Context(), []float64{7}, c.y[:1])
 	}},
+	"RandomEffects": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
+		x := []any{c.x, each(steps(len(c.x), 1), func(i float64) float64 { return math.Mod(i, 3) })}
+		opts := []gp.Option{gp.Likelihood(c.likelihood.Name), gp.Method(c.method.Name), gp.BestFit()}
+		m, err := gp.Fit(t.Context(), "iid[1](sf=1)+"+c.cov("l=1.5,sf=1"), x, c.y, opts...)
+		if err != nil && strings.Contains(err.Error(), "iid[1] (term 0) has no state-space form") {
+			return nil, nil
+		}
+		return must(m, err).RandomEffects(t.Context())
+	}, refusal: manyFunctions},
 	"Integral": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
 		return m.Integral(t.Context(), []float64{0, 2})
 	}, refusal: anyLink},

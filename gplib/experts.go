@@ -122,7 +122,7 @@ func (mix *Mixture) LeaveOneOut(ctx context.Context, opts ...Option) (*Score, er
 // CrossValidate is [Model.CrossValidate], with the gate and the experts chosen
 // afresh in each fold. [Mixture.Single] gets the same folds, so the scores compare.
 //
-// Options: [Folds], [Seed] (of the dealing), [Level], [On], [Jobs], [JobFolder].
+// Options: [Folds], [By], [Blocks], [Seed] (of the dealing), [Level], [On], [Jobs], [JobFolder].
 func (mix *Mixture) CrossValidate(ctx context.Context, opts ...Option) (*CrossValidation, error) {
 	return crossValidate(ctx, mix.mixture.Single, validate.Folding{Kind: mixture.Folds, Variant: mix.mixture.Asked}, opts)
 }

@@ -46,7 +46,7 @@ type settings struct {
 	at      any
 	along   string
 	cuts    []float64
-	folds   int
+	folds   foldSettings
 	experts int
 	pca     bool
 	read    []table.Option
@@ -91,7 +91,8 @@ var accepted = map[string][]string{
 	"Model.Predict":        {"Level", "Joint", "Errors"},
 	"Model.Score":          {"Level", "Errors"},
 	"Model.LeaveOneOut":    {"Level"},
-	"Model.CrossValidate":  append([]string{"Folds", "Seed", "Level"}, taskOptions...),
+	"Model.CrossValidate":  append([]string{"Folds", "By", "Blocks", "Seed", "Level"}, taskOptions...),
+	"Model.RandomEffects":  {"Level"},
 	"Model.Backtest":       {"Cuts", "Along", "Level"},
 	"Model.Add":            {"Errors"},
 	"Model.Sample":         {"Seed"},

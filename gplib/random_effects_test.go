@@ -151,3 +151,44 @@ func TestFewLevelsWidenANewOne(t *testing.T) {
 		t.Errorf("a new level's sd is %g, and %g at the best fit", averaged, best)
 	}
 }
+
+func TestEachLevelsEffectIsListed(t *testing.T) {
+	x, y := subjects(6, 5)
+	for _, method := range []string{"exact", "grouped"} {
+		m := fit(t, "iid[id](sf=2)+iid[id]*linear[-2*day](c=1,sf=0.25)+se[day](l=1,sf=0.1)*iid[id]+noise", x, y,
+			gp.Mean("linear"), gp.Method(method), gp.BestFit())
+		effects := must(m.RandomEffects(t.Context(), gp.Level(0.6827)))
+		column := func(name string) []float64 { return must(must(effects.Col(name)).Floats()) }
+		if effects.Len() != 12 || must(effects.Col("level")).Strings()[7] != "s1" || column("rows")[7] != 5 {
+			t.Fatalf("the effects are\n%v", effects)
+		}
+		// Where the line's input is c + 1, it is as high as its slope.
+		at := must(table.New(table.Numbers("day", []float64{-1}), table.Texts("id", []string{"s1"})))
+		parts := must(m.Components(t.Context(), gp.At(at), gp.Level(0.6827))).Parts
+		for k, row := range []int{1, 7} {
+			p := parts[1+k]
+			got := []float64{column("estimate")[row], column("sd")[row], column("lower")[row], column("upper")[row]}
+			allNear(t, p.Name, got, slices.Concat(p.Mean, p.SD, p.Lower, p.Upper), 1e-8)
+		}
+	}
+	_, err := fit(t, "se+noise", toyX, toyY, gp.BestFit()).RandomEffects(t.Context())
+	wantError(t, err, "iid[col]")
+}
+
+func TestTheSummaryHasOneSDForARandomEffect(t *testing.T) {
+	x, y := subjects(8, 5)
+	m := fit(t, "iid[id]+linear[day](c=0)*iid[id]+noise", x, y, gp.Mean("linear"), gp.BestFit())
+	wantMessage(t, []string{m.String()},
+		fmt.Sprintf("random intercept by id (8 levels): sd %.5g\n", must(m.Param("0.sf"))),
+		fmt.Sprintf("random slope by id (8 levels): sd %.5g for each unit of day", must(m.Param("1.sf"))))
+	if strings.Contains(m.String(), "pinned") {
+		t.Errorf("the summary is\n%v", m)
+	}
+}
+
+func TestAnEffectThatTheLevelsCannotShowIsNamed(t *testing.T) {
+	x, y := subjects(30, 1)
+	wantMessage(t, fit(t, "iid[id]+noise", x, y, gp.BestFit()).Warnings(), "cannot be told from the noise")
+	x, y = subjects(3, 4)
+	wantMessage(t, fit(t, "iid[id]+noise", x, y, gp.BestFit()).Notes(), "only 3 levels")
+}

@@ -79,6 +79,7 @@ func (m *Model) report() report.Report {
 		centre += " after the transform"
 	}
 	lines = append(lines, "mean: "+f.Mean.Describe(centre))
+	lines = append(lines, randomEffectLines(f.Estimate)...)
 	if about.Convergence != "" {
 		lines = append(lines, fmt.Sprintf("likelihood: %s; the posterior %s", f.Likelihood, about.Convergence))
 	}
@@ -90,7 +91,7 @@ func (m *Model) report() report.Report {
 	}
 	return report.Report{
 		Code: f.Pasteable(f.Theta, model.ShownDigits), LaTeX: f.LaTeX(), Lines: lines,
-		Table: m.Table(), Warnings: m.Warnings(), Notes: m.Notes(),
+		Table: withoutPinnedEffects(f.Problem, m.Table()), Warnings: m.Warnings(), Notes: m.Notes(),
 	}
 }
 

@@ -28,7 +28,8 @@ type fitFlags struct {
 	inducing                string
 	at, plot, save          string
 	by, table               string
-	folds                   int
+	effects                 string
+	folds                   *foldFlags
 	cluster                 *clusterFlags
 	read                    *reader
 }
@@ -57,7 +58,8 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.BoolVar(&f.json, "json", false, "print one JSON object; with --by, one for each group")
 	flags.StringVar(&f.by, "by", "", "fit one model for each value of `COL`")
 	flags.StringVar(&f.table, "table", "", "with --by, write the row of every group to a CSV `FILE`")
-	flags.IntVar(&f.folds, "folds", 0, "cross-validate the model in `K` folds")
+	flags.StringVar(&f.effects, "random-effects", "", "write each level's random intercept and slope to a CSV `FILE`")
+	f.folds = newFoldFlags(flags)
 	f.cluster = newClusterFlags(flags)
 	f.read = newReader(flags)
 	return f.run
@@ -98,11 +100,11 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	err = cmp.Or(checkOptions(opts), err, f.check(on != nil))
+	err = cmp.Or(checkOptions(opts), err, f.folds.check(), f.check(on != nil))
 	if err != nil {
 		return err
 	}
-	outputs := outputFiles{plot: f.plot, model: f.save, table: f.table}
+	outputs := outputFiles{plot: f.plot, model: f.save, table: cmp.Or(f.table, f.effects)}
 	if err := outputs.check(args[0], f.at, f.inducing); err != nil {
 		return err
 	}
@@ -137,14 +139,17 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 	if err := f.write(ctx, out.model); err != nil {
 		return err
 	}
+	if err := f.writeEffects(ctx, out.model); err != nil {
+		return err
+	}
 	if j.points != nil {
 		out.prediction, err = out.model.Predict(ctx, j.points)
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
 	}
-	if f.folds != 0 {
-		out.validation, err = out.model.CrossValidate(ctx, append(on, gp.Folds(f.folds), gp.Seed(f.seed))...)
+	if f.folds.given() {
+		out.validation, err = out.model.CrossValidate(ctx, slices.Concat(on, j.folds, []gp.Option{gp.Seed(f.seed)})...)
 		if err != nil {
 			return fmt.Errorf("--folds: %w", err)
 		}
@@ -152,20 +157,31 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 	return out.print(stdout, stderr, f.json)
 }
 
+func (f *fitFlags) writeEffects(ctx context.Context, m *gp.Model) error {
+	if f.effects == "" {
+		return nil
+	}
+	effects, err := m.RandomEffects(ctx)
+	if err != nil {
+		return fmt.Errorf("--random-effects: %w", err)
+	}
+	return effects.Save(f.effects)
+}
+
 // check refuses flags that do not go together.
 func (f *fitFlags) check(onCluster bool) error {
 	switch {
-	case f.cluster.flags.Changed("folds") && f.folds < 2:
-		return usagef("--folds %d: give at least 2", f.folds)
 	case f.bestFit && f.bayes:
 		return usagef("--best-fit predicts at one value of each parameter, and --bayes integrates over them; leave one out")
-	case f.by != "" && f.folds != 0:
+	case f.by != "" && f.folds.given():
 		return usagef("--folds judges one model, and --by makes many; leave one out")
+	case f.by != "" && f.effects != "":
+		return usagef("--random-effects lists those of one model, and --by makes many; leave one out")
 	case f.by == "" && f.table != "":
 		return usagef("--table needs --by")
 	case f.table != "" && !strings.EqualFold(filepath.Ext(f.table), ".csv"):
 		return usagef("--table %s must end in .csv", f.table)
-	case onCluster && f.by == "" && f.folds == 0 && !f.bayes:
+	case onCluster && f.by == "" && !f.folds.given() && !f.bayes:
 		return usagef("one fit is one task, so a cluster cannot speed it up; --on serves --by, --folds and --bayes")
 	}
 	return nil

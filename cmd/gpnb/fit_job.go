@@ -19,6 +19,7 @@ type fitJob struct {
 	x        []*table.Column
 	y, by    *table.Column
 	opts     []gp.Option
+	folds    []gp.Option
 	points   any // where to predict, or nil
 	warnings []string
 }
@@ -37,6 +38,10 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 		}
 	}
 	j.warnings = data.Warnings()
+	j.folds, err = f.folds.options(data)
+	if err != nil {
+		return nil, fmt.Errorf("--fold-by: %w", err)
+	}
 	var errors *table.Column
 	j.x, j.y, errors, err = f.columns(data, j.by)
 	if err != nil {

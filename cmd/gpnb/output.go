@@ -145,10 +145,14 @@ func (o *output) modelJSON() *modelJSON {
 		return nil
 	}
 	chains, _ := m.Chains()
+	notes := m.Notes()
+	if o.validation != nil {
+		notes = append(notes, o.validation.Notes()...)
+	}
 	return newModelJSON(gp.Group{
 		Len: m.Len(), Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), DF: m.DF(), Classes: m.Classes(),
 		LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(), Params: m.Params(), Chains: chains,
-		Evaluations: m.Evaluations(), Notes: m.Notes(), Transform: m.Transform(), Seconds: o.seconds,
+		Evaluations: m.Evaluations(), Notes: notes, Transform: m.Transform(), Seconds: o.seconds,
 	})
 }
 

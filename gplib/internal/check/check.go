@@ -23,6 +23,7 @@ var checks = []check{
 	quick(unmovedMean),
 	quick(irrelevantColumns),
 	quick(idleSummands),
+	quick(weakRandomEffects),
 	quick(roughSeasons),
 	quick(classesAsNumbers),
 	quick(transformLimits),

@@ -49,7 +49,7 @@ func (c Column) IsNewLevel(value float64) bool { return c.Open() && value >= uns
 // openColumns lets those that only random effects read take new levels.
 func (b *binder) openColumns() {
 	for j := range b.c.Columns {
-		closes := func(t *Term) bool { return !t.Kind.IsRandomEffect() && slices.Contains(t.Columns, j) }
+		closes := func(t *Term) bool { return !t.Kind.IsRandomEffect() && slices.Contains(b.c.Reads(t), j) }
 		b.c.Columns[j].unseen = nil
 		if b.c.Grouped(j) && !slices.ContainsFunc(b.c.Terms, closes) {
 			b.c.Columns[j].unseen = &unseenLevels{values: map[string]float64{}}

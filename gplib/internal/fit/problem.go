@@ -37,7 +37,7 @@ type Problem struct {
 	// likelihood's. One that is measured in x is measured on all the columns.
 	Extra []param.Param
 	X     cov.Points // with any derived inputs
-	Y     []float64 // a rough view of the function about its prior mean, for starts only
+	Y     []float64  // a rough view of the function about its prior mean, for starts only
 
 	Engine func(*linalg.Worker) Engine
 	Copies int // how many engines there is memory for

@@ -26,6 +26,7 @@ var sources = []string{
 	"(matern32[t]+noise)*iid[id]+rq[t]*iid[id]*iid[item]+group[item]",
 	"changepoint[t](iid[id], iid[item])+noise",
 	"se[t]+iid[id]+noise",
+	"linear[exp(t)]*iid[id]+se[t^2]*iid[id]+linear[t^2]*noise",
 }
 
 // points come in no order. Each class lies within one id, and the items cross them.

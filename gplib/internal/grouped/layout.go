@@ -10,8 +10,8 @@ import (
 // shared ones first. Vectors are in that order inside the package only. It is immutable.
 type Layout struct {
 	*Plan
-	order  []int // the user's row at each place
-	sorted cov.Points
+	order  []int      // the user's row at each place
+	sorted cov.Points // with any derived inputs
 	blocks []block
 
 	functions int     // of the basis
@@ -43,7 +43,7 @@ func (b *block) shared() []int32 { return b.weights[b.own:] }
 func NewLayout(p *Plan) *Layout {
 	rows := p.block.rows()
 	l := &Layout{Plan: p, order: slices.Concat(rows...), functions: len(p.factors)}
-	l.sorted = p.x.Pick(l.order)
+	l.sorted = p.cov.Derive(p.x.Pick(l.order))
 	l.numberWeights()
 	l.slot = make([]int32, len(l.weight))
 	l.owner = make([]int32, l.weights)

@@ -41,7 +41,8 @@ type ownPart struct {
 type projector struct {
 	*Posterior
 	target       cov.Target
-	above, below cov.Points // of a slope
+	inputs       cov.Points // the target's points, with any derived inputs
+	above, below cov.Points // those of a slope
 	gap          []float64
 	included     []int           // the functions of the basis that the target has
 	curves       *cov.Covariance // the rest of it; may be nil
@@ -52,8 +53,9 @@ type projector struct {
 func (p *Posterior) newProjector(w *linalg.Worker, t cov.Target) *projector {
 	j := &projector{Posterior: p, target: t, curves: p.split.RestOf(t.Cov), worker: w, evaluators: map[int]*cov.Evaluator{}}
 	j.included = list.Where(len(p.basis), func(m int) bool { return t.Cov.Includes(&p.basis[m]) })
+	j.inputs = t.Derived().X
 	if t.Step != 0 {
-		j.above, j.below, j.gap = t.Sides()
+		j.above, j.below, j.gap = t.Derived().Sides()
 	}
 	return j
 }
@@ -66,7 +68,7 @@ func (j *projector) phi(m, i int) float64 {
 		return math.Sqrt(mode.Level()) * envelope
 	}
 	if j.gap == nil {
-		return at(j.target.X)
+		return at(j.inputs)
 	}
 	return (at(j.above) - at(j.below)) / j.gap[i]
 }

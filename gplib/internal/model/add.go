@@ -38,6 +38,7 @@ func (f *Fit) Add(ctx context.Context, more obs.Rows) (*Fit, error) {
 		return f.With(findings), nil
 	}
 	p.Rows = rows
+	p.Spec.GivenRows = 0
 	p.Transform, p.Modelled, err = p.Spec.bindTransform(p.Likelihood.Kind, rows)
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func (f *Fit) Averaged(ctx context.Context) (*Fit, error) {
 func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, error) {
 	// Above so many rows the average of an iterative method is its optimum, and even the intervals are dear.
 	const mostIteratedRows = 1500
-	if len(e.Free()) == 0 || !e.Likelihood.Conjugate && e.Len() > mostIteratedRows {
+	if len(e.Free()) == 0 || !e.Likelihood.Conjugate && e.Len() > mostIteratedRows && !s.Quick() {
 		return &e, nil
 	}
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: "averaging over the parameters"})

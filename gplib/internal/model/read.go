@@ -68,6 +68,7 @@ func (r Reader) Request(inputs []input.Column, output input.Column) (Request, er
 		return Request{}, err
 	}
 	spec := r.Spec
+	spec.GivenRows = output.Len()
 	spec.Output = cmp.Or(output.Name, "y")
 	if r.Classes() {
 		spec = r.withClasses(spec, output.Distinct(rows.Index))

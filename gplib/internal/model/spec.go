@@ -41,6 +41,8 @@ type Spec struct {
 
 	// SharedNoise is the correlation between the noise of a new row and that of a row with the same x.
 	SharedNoise float64 `json:",omitempty"`
+	// GivenRows is the length of the user's data, before any rows were dropped; 0 if that is not known.
+	GivenRows int `json:"-"`
 	// Unpinned names parameters that are fitted although a rule would pin them, as they were in a saved model.
 	Unpinned []string `json:",omitempty"`
 

@@ -34,3 +34,13 @@ func PointText(columns []cov.Column, x cov.Points, row int) string {
 	}
 	return fmt.Sprintf("%.200s", strings.Join(parts, ", "))
 }
+
+// LevelsText names the level of a row in some columns, as in "north:7". Numbers keep all their digits.
+func LevelsText(columns []cov.Column, x cov.Points, row int) string {
+	return strings.Join(list.Make(len(columns), func(j int) string {
+		if columns[j].Time {
+			return ValueText(columns[j], x[j][row])
+		}
+		return columns[j].Label(x[j][row])
+	}), ":")
+}

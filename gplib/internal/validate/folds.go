@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
@@ -20,8 +18,10 @@ import (
 // A Folding says how to cross-validate.
 type Folding struct {
 	Kind    FoldKind
-	Variant int // handed to the kind's builder
-	Folds   int // 0 for the default
+	Variant int          // handed to the kind's builder
+	Folds   int          // 0 for the default
+	By      model.Labels // whose groups stay whole, or along which blocks are cut; may be empty
+	Blocks  bool
 	Seed    uint64
 	Level   float64
 	On      task.Cluster
@@ -85,22 +85,22 @@ type CrossValidation struct {
 	Folds      []*Score
 	Fold       []int // of each row
 	LogScoreSE float64
+	Deal       Deal
+	Notes      []string
 }
 
 const heldOutTitle = "held-out prediction of"
 
 // Run deals a fit's rows into folds, and fits afresh without each.
 func (o Folding) Run(ctx context.Context, f *model.Fit) (*CrossValidation, error) {
-	const defaultFolds = 5
 	if err := f.CheckFunctions(); err != nil {
 		return nil, err
 	}
-	n := f.Len()
-	k := cmp.Or(o.Folds, min(defaultFolds, n))
-	if n < 2 || k > n {
-		return nil, fmt.Errorf("%s cannot fill %d folds; each needs a row", phrase.Count(n, "row"), max(2, k))
+	deal, err := o.deal(f.Problem)
+	if err != nil {
+		return nil, err
 	}
-	folds := deal(f.Problem, k, o.Seed)
+	folds, k := deal.Rows, len(deal.Rows)
 	cost := f.Cost()
 	job := task.Job[foldShared, []int]{
 		Title:   "cross-validating",
@@ -110,7 +110,7 @@ func (o Folding) Run(ctx context.Context, f *model.Fit) (*CrossValidation, error
 		Bytes:   cost.Bytes,
 	}
 	scores := make([]*Score, k)
-	err := o.Kind.Run(ctx, o.On, job, func(i int, r foldResult, err error) error {
+	err = o.Kind.Run(ctx, o.On, job, func(i int, r foldResult, err error) error {
 		if err != nil {
 			return fmt.Errorf("fold %d of %d (counting from 0): %w", i, k, err)
 		}
@@ -121,23 +121,10 @@ func (o Folding) Run(ctx context.Context, f *model.Fit) (*CrossValidation, error
 	if err != nil {
 		return nil, err
 	}
-	return pool(f.Estimate, folds, scores), nil
-}
-
-// deal returns the sorted rows of each fold. Their numbers differ by one at most, as do those of each class.
-func deal(p *model.Problem, k int, seed uint64) [][]int {
-	rows := dist.Random(seed).Perm(p.Len())
-	if p.Classifies() {
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(p.Rows.Y[a], p.Rows.Y[b]) })
-	}
-	folds := make([][]int, k)
-	for place, row := range rows {
-		folds[place%k] = append(folds[place%k], row)
-	}
-	for _, fold := range folds {
-		slices.Sort(fold)
-	}
-	return folds
+	c := pool(f.Estimate, folds, scores)
+	c.Deal = deal
+	c.Notes = seenLevels(f.Problem, c.Fold)
+	return c, nil
 }
 
 // pool puts the folds' predictions back in the order of the rows, and judges them together.
