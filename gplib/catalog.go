@@ -36,13 +36,16 @@ type LikelihoodInfo struct {
 	Name    string
 	Doc     string // what y is, given the function f
 	Classes bool   // y is a label
+	Trials  bool   // y counts the successes among [Trials]
 	Cov     string // a covariance to begin with
 }
 
 // Likelihoods returns the choices of [Likelihood]. The first is the default of [Fit].
 func Likelihoods() []LikelihoodInfo {
 	return list.Map(likelihood.Catalog, func(k *likelihood.Kind) LikelihoodInfo {
-		return LikelihoodInfo{Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Cov: k.DefaultCov()}
+		return LikelihoodInfo{
+			Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Trials: k.Support == likelihood.Successes, Cov: k.DefaultCov(),
+		}
 	})
 }
 

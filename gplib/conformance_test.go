@@ -25,12 +25,14 @@ import (
 
 // A combination is one likelihood, method and mean, with data that suit them.
 type combination struct {
-	likelihood *likelihood.Kind
-	method     *infer.Kind
-	mean       *mean.Kind
-	transform  gp.Option
-	x, y       []float64
+	likelihood        *likelihood.Kind
+	method            *infer.Kind
+	mean              *mean.Kind
+	transform, trials gp.Option
+	x, y              []float64
 }
+
+const testTrials = 5
 
 func combine(t *testing.T, l *likelihood.Kind, method *infer.Kind, m *mean.Kind, n int) combination {
 	c := combination{likelihood: l, method: method, mean: m, x: steps(n, 6/float64(n))}
@@ -41,6 +43,9 @@ func combine(t *testing.T, l *likelihood.Kind, method *infer.Kind, m *mean.Kind,
 		c.y = each(steps(n, 1), func(i float64) float64 { return math.Mod(math.Floor(i/3), 2) })
 	case l.Support == likelihood.Counts:
 		c.y = poissonCounts(c.x, func(v float64) float64 { return 2 * math.Exp(math.Sin(v)) })
+	case l.Support == likelihood.Successes:
+		c.y = each(noisy(c.x, 0.3, math.Sin), func(f float64) float64 { return math.Round(testTrials / (1 + math.Exp(-2*f))) })
+		c.trials = gp.Trials(testTrials)
 	case l.Support == likelihood.Reals:
 		c.y = noisy(c.x, 0.5, math.Sin)
 	default:
@@ -67,7 +72,7 @@ func (c combination) options(fixed bool) []gp.Option {
 		}
 		name += "(" + strings.Join(values, ",") + ")"
 	}
-	opts := []gp.Option{gp.Likelihood(name), gp.Method(c.method.Name), gp.Mean(c.mean.Name), c.transform}
+	opts := []gp.Option{gp.Likelihood(name), gp.Method(c.method.Name), gp.Mean(c.mean.Name), c.transform, c.trials}
 	if c.method.Place != nil { // with a point at every row, the bound loses nothing
 		opts = append(opts, gp.Inducing(c.x))
 	}
@@ -149,7 +154,7 @@ func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
 			methods = append(methods, "`"+method.Name+"`")
 		}
 		c := combine(t, l, infer.Catalog[0], mean.Catalog[0], 6)
-		if _, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, gp.Likelihood(l.Name)); err != nil {
+		if _, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, gp.Likelihood(l.Name), c.trials); err != nil {
 			t.Errorf("the method that %s prefers does not take it: %v", l.Name, err)
 		}
 		for _, p := range l.Params {
@@ -182,7 +187,11 @@ func sampledEvidence(c combination) (logEvidence, first float64) {
 	logDensity := func(f []float64) (sum float64) {
 		l := c.likelihood.At(psi)
 		for i, y := range c.y {
-			sum += l.Log(likelihood.Datum{Y: y, Scale: 0.7}, f[i]).Value
+			d := likelihood.Datum{Y: y, Scale: 0.7}
+			if l.Kind.Support == likelihood.Successes {
+				d = likelihood.Datum{Y: y / testTrials, Trials: testTrials}
+			}
+			sum += l.Log(d, f[i]).Value
 		}
 		return sum
 	}

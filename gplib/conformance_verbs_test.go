@@ -71,14 +71,15 @@ var verbs = map[string]verb{
 	"Predict": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
 		return m.Predict(t.Context(), []float64{1.1, 9}, c.joint()...)
 	}},
+	"Above, Quantile and Total": {run: summaries, refusal: anyClasses},
 	"Sample": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
 		return m.Sample(t.Context(), []float64{1.1, 9}, 2)
 	}, refusal: manyFunctions},
 	"Score": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
-		return m.Score(t.Context(), c.x, c.y)
+		return m.Score(t.Context(), c.x, c.y, c.trials)
 	}},
 	"Add": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
-		return m.Add(t.Context(), []float64{7}, c.y[:1])
+		return m.Add(t.Context(), []float64{7}, c.y[:1], c.trials)
 	}},
 	"RandomEffects": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
 		x := []any{c.x, each(steps(len(c.x), 1), func(i float64) float64 { return math.Mod(i, 3) })}
@@ -110,6 +111,30 @@ var verbs = map[string]verb{
 		near(t, "a group's evidence", must(groups.Model(t.Context(), "b")).LogEvidence(), alone.LogEvidence(), 1e-4)
 		return groups.Predict(t.Context(), 1.1)
 	}},
+}
+
+// summaries holds those of a prediction to its interval.
+func summaries(t *testing.T, c combination, m *gp.Model) (any, error) {
+	ctx := t.Context()
+	p := must(m.Predict(ctx, 1.1, c.trials, gp.Level(0.8)))
+	upper, err := p.Quantile(ctx, 0.9)
+	if err != nil {
+		return nil, err
+	}
+	allNear(t, "the quantile", upper, p.Upper, 1e-6)
+	if above, from := must(p.Above(ctx, upper[0]))[0], must(p.Above(ctx, upper[0]-1e-4))[0]; above > 0.1001 || from < 0.0999 {
+		t.Errorf("the chance of more than the upper end is %g, and of at least that %g", above, from)
+	}
+	total := must(p.Total(ctx))
+	unit := 1.0
+	if c.likelihood.Support == likelihood.Successes {
+		unit = testTrials
+	}
+	near(t, "the mean of a total", total.Mean, unit*p.Mean[0], 1e-9)
+	if share := must(p.Above(ctx, total.Upper/unit))[0]; share > 0.13 || share < 0.07 && !c.likelihood.Support.Counted() {
+		t.Errorf("the chance of more than the total's upper end is %g", share)
+	}
+	return total, nil
 }
 
 func reloaded(t *testing.T, m *gp.Model) *gp.Model {

@@ -95,9 +95,9 @@ func (mix *Mixture) Regions() []string { return mix.mixture.Regions() }
 // true moments, and its intervals the true quantiles, so near a boundary they
 // need not be symmetric about the mean.
 //
-// Options: [Level], [Errors] (those of the new observations).
+// Options: [Range], [Level], [Errors] (those of the new observations).
 func (mix *Mixture) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
-	s, err := newSettings("Mixture.Predict", opts)
+	s, x, err := predictSettings("Mixture.Predict", x, opts)
 	if err != nil {
 		return nil, err
 	}

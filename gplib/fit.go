@@ -16,7 +16,7 @@ import (
 // priors, at the posterior mode. Predictions, plots, samples and scores average over
 // the values that the data allow, unless [BestFit] is given. Rows with a missing value are dropped.
 //
-// Options: [Likelihood], [Transform], [Mean], [MeanFunc], [Errors], [Term], [Method], [Inducing],
+// Options: [Likelihood], [Transform], [Mean], [MeanFunc], [Errors], [Trials], [Term], [Method], [Inducing],
 // [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],
 // [Jobs], [JobFolder].
 func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Model, error) {

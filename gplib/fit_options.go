@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ import (
 //   - "poisson": a count whose rate is exp f.
 //   - "negbin": a count whose mean μ is exp f and whose variance is μ + μ²/size.
 //     The size is fitted; "negbin(size=2)" fixes it.
+//   - "binomial": the successes among each row's [Trials], each with probability
+//     1/(1 + exp(−f)). Predictions, plots and scores are of their share.
 //   - "probit", the default of [Classify] for two classes, and "logit": the second
 //     class has probability Φ(f), or 1/(1 + exp(−f)).
 //   - "softmax", the default for more: each class has a function, and a
@@ -155,6 +158,25 @@ func Errors(sd any) Option {
 			return fmt.Errorf("%s: %g is negative; an error bar is a standard deviation", c.Place(i), c.Values[i])
 		}
 		s.Extras = s.Extras.With(obs.Errors, c)
+		return nil
+	})
+}
+
+// Trials gives the number of trials in each row, or one number for all rows, under
+// the "binomial" likelihood. A row with none is dropped. A prediction without them
+// describes the probability; with them, the share that succeeds, which varies more.
+func Trials(n any) Option {
+	return newOption("Trials", n, func(s *settings) error {
+		c, err := input.Numbers(n, obs.Trials)
+		if err != nil {
+			return err
+		}
+		for i, v := range c.Values {
+			if err := likelihood.CheckTrials(v); err != nil && !math.IsNaN(v) {
+				return fmt.Errorf("%s: %w", c.Place(i), err)
+			}
+		}
+		s.Extras = s.Extras.With(obs.Trials, c)
 		return nil
 	})
 }

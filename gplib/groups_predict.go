@@ -6,6 +6,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/groups"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
@@ -22,9 +23,12 @@ type GroupPredictions struct {
 // Predict returns each group's posterior at the points x. If x is a table that has
 // the column of the groups, each predicts at its own rows, and else at all of them.
 //
-// Options: [Level], [On], [Jobs], [JobFolder].
+// Options: [Range], [Level], [On], [Jobs], [JobFolder].
 func (g *Groups) Predict(ctx context.Context, x any, opts ...Option) (*GroupPredictions, error) {
-	s, err := newSettings("Groups.Predict", opts)
+	s, x, err := predictSettings("Groups.Predict", x, opts)
+	if err == nil && s.Ranges != nil {
+		x, err = s.groupGrid(g.set.First())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +43,8 @@ func (g *Groups) Predict(ctx context.Context, x any, opts ...Option) (*GroupPred
 	p := &GroupPredictions{Names: g.Names(), Predictions: make([]*Prediction, g.Len()), Errs: all.Errs, all: all}
 	for k, predicted := range all.Predicted {
 		if predicted != nil {
-			p.Predictions[k] = newPrediction(g.set.Estimates[k], predicted)
+			restore := func(ctx context.Context) (model.Predictor, error) { return g.set.Restore(ctx, k) }
+			p.Predictions[k] = newPrediction(g.set.Estimates[k], model.Query{X: predicted.X, Level: s.Level}, predicted, restore)
 		}
 	}
 	return p, nil

@@ -125,7 +125,7 @@ func degreesOfFreedom(e *model.Estimate) float64 {
 // over; under a likelihood other than the Gaussian, one posterior. The statespace,
 // grouped and sparse methods go over all the rows again.
 //
-// Options: [Errors] (those of the new rows).
+// Options: [Errors], [Trials] (those of the new rows).
 func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {
 	s, err := newSettings("Model.Add", opts)
 	if err != nil {

@@ -21,10 +21,11 @@ import (
 // A Prediction describes, at each point, a new observation y* and the function f* beneath it.
 type Prediction struct {
 	// Of y*, noise included; nil for classes. Mean is the expectation, and the interval is of quantiles.
+	// Under the binomial, y* is the probability or, given [Trials], the share that succeeds.
 	Mean, Median, SD, Lower, Upper []float64
 
-	// Of f*, which for counts is the log of the rate, and under a [Transform] is the
-	// transformed y. They are nil under the softmax.
+	// Of f*, which for counts is the log of the rate, for trials the log odds, and under a
+	// [Transform] the transformed y. They are nil under the softmax.
 	LatentMean, LatentSD, LatentLower, LatentUpper []float64
 
 	// Cov and LatentCov are the covariances between the points, of y* and of f*.
@@ -43,9 +44,11 @@ type Prediction struct {
 
 	of        *model.Estimate
 	predicted *model.Predictive
+	query     model.Query
+	source    func(context.Context) (model.Predictor, error)
 }
 
-func newPrediction(e *model.Estimate, p *model.Predictive) *Prediction {
+func newPrediction(e *model.Estimate, q model.Query, p *model.Predictive, source func(context.Context) (model.Predictor, error)) *Prediction {
 	y, f, c := p.Observed, p.Latent, p.Classes
 	return &Prediction{
 		Mean: y.Mean, Median: p.Median, SD: y.SD, Lower: y.Lower, Upper: y.Upper,
@@ -53,7 +56,7 @@ func newPrediction(e *model.Estimate, p *model.Predictive) *Prediction {
 		Classes: slices.Clone(e.Spec.Classes), Class: c.Likeliest,
 		Probability: c.Probability, ProbabilityLower: c.Lower, ProbabilityUpper: c.Upper,
 		FunctionMean: c.Mean, FunctionCov: c.Cov,
-		of: e, predicted: p,
+		of: e, predicted: p, query: q, source: source,
 	}
 }
 
@@ -61,11 +64,12 @@ func newPrediction(e *model.Estimate, p *model.Predictive) *Prediction {
 func Joint() Option { return set("Joint", nil, func(s *settings) { s.joint = true }) }
 
 // Predict returns the posterior at the points x. With several inputs, a flat
-// slice is one point. Columns that have names are matched by them.
+// slice is one point. Columns that have names are matched by them. A [Range] in
+// the place of x gives the grid of a plot; with two inputs, give two.
 //
-// Options: [Level], [Joint], [Errors] (those of the new observations).
+// Options: [Range], [Level], [Joint], [Errors], [Trials] (those of the new observations).
 func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
-	s, err := newSettings("Model.Predict", opts)
+	s, x, err := predictSettings("Model.Predict", x, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +82,7 @@ func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction
 }
 
 func (s settings) predict(ctx context.Context, from model.Predictor, x any) (*Prediction, error) {
-	q, err := from.About().ReadQuery(x, s.Extras)
+	q, err := s.query(from.About(), x)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +91,7 @@ func (s settings) predict(ctx context.Context, from model.Predictor, x any) (*Pr
 	if err != nil {
 		return nil, err
 	}
-	return newPrediction(from.About(), p), nil
+	return newPrediction(from.About(), q, p, func(context.Context) (model.Predictor, error) { return from, nil }), nil
 }
 
 // Warnings returns the reasons to doubt the prediction, apart from the model's own.

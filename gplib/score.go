@@ -54,7 +54,7 @@ func newScore(s *validate.Score) *Score {
 
 // Score predicts test data and compares. Rows with a missing value are dropped.
 //
-// Options: [Level], [Errors] (those of the test rows).
+// Options: [Level], [Errors], [Trials] (those of the test rows).
 func (m *Model) Score(ctx context.Context, x, y any, opts ...Option) (*Score, error) {
 	return score(ctx, m.fit, x, y, opts)
 }

@@ -22,6 +22,7 @@ type fitFlags struct {
 	y, errors, cov          string
 	mean, method, optimizer string
 	likelihood, transform   string
+	trials string
 	thorough, bayes, json   bool
 	perClass, bestFit       bool
 	seed                    int
@@ -40,6 +41,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
 	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts)")
 	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
+	flags.StringVar(&f.trials, "trials", "", "the `COL` with the number of trials among which y counts the successes")
 	flags.StringVar(&f.transform, "transform", "", "model a `TRANSFORM` of y, and predict in the units of y: "+oneOf(gp.Transforms()))
 	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
 	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means())+

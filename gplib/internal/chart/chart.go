@@ -201,6 +201,8 @@ func Interval(of *model.Problem, p *model.Predictive, latent bool) (lower, upper
 		return p.Unwarped.Lower, p.Unwarped.Upper, "the median"
 	case latent:
 		return list.Map(p.Latent.Lower, link.Inverse), list.Map(p.Latent.Upper, link.Inverse), link.Mean
+	case of.Rows.Trials() != nil && !p.OfTrials:
+		about = link.Mean
 	case of.Rows.Errors() != nil:
 		about = "new data, before their error bars"
 	default:

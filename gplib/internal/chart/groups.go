@@ -53,7 +53,7 @@ func Groups(ctx context.Context, s *groups.Set, o Options) (*figure.Figure, erro
 	if !asCurves {
 		return arrangePictures(panels).Title(strings.Join(title, "")), nil
 	}
-	grid := Along(arrangeCurves(panels), first.Cov.Columns[0]).YLabel(first.Spec.Output)
+	grid := Along(arrangeCurves(panels), first.Cov.Columns[0]).YLabel(first.OutputLabel())
 	return grid.Title(strings.Join(append(title, legend), ": ")), nil
 }
 

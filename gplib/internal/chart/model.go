@@ -76,7 +76,7 @@ func curves(ctx context.Context, m model.Predictor, o Options, levels []Level) (
 	if e.Len() > crowded {
 		layers = slices.Concat(bands, points, lines)
 	}
-	f := spanning(Along(figure.New(layers...), e.Cov.Columns[column]).YLabel(e.Spec.Output), grid)
+	f := spanning(Along(figure.New(layers...), e.Cov.Columns[column]).YLabel(e.OutputLabel()), grid)
 	return o.withHeights(capped(f, e.Problem, highest)), nil
 }
 
@@ -111,7 +111,7 @@ func heatMaps(ctx context.Context, m model.Predictor, o Options) (*figure.Figure
 	}
 	middle, name := e.Middle(p)
 	data := figure.Points(e.Rows.X[0], e.Rows.X[1])
-	return figure.Grid(2, panel(name+" of "+e.Spec.Output, middle, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
+	return figure.Grid(2, panel(name+" of "+e.OutputLabel(), middle, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
 }
 
 // Prediction draws each point with its interval: with one input, against it and
@@ -135,7 +135,7 @@ func Prediction(e *model.Estimate, p *model.Predictive, latent bool) *figure.Fig
 	if check.WildMeans(e, p) != nil {
 		f = capped(f, e.Problem, max(slices.Max(upper), slices.Max(mean)))
 	}
-	return f.YLabel(e.Spec.Output)
+	return f.YLabel(e.OutputLabel())
 }
 
 // againstInput returns an empty figure and the places on it of a predictive's points.

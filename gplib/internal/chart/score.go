@@ -19,7 +19,7 @@ import (
 // confusion matrix and the calibration curve.
 func Score(s *validate.Score) *figure.Figure {
 	const mostBars = 200 // more would be a blur
-	output := s.Of.Spec.Output
+	output := s.Of.OutputLabel()
 	if s.Of.Classifies() {
 		classes := s.Of.Spec.Classes
 		counts := list.Map(s.Confusion, func(row []int) []float64 { return list.Map(row, func(n int) float64 { return float64(n) }) })
@@ -95,7 +95,7 @@ func Diagnose(ctx context.Context, f *model.Fit, along string) (*figure.Figure, 
 		}
 		scatter = Along(scatter, f.Cov.Columns[column]).Add(figure.Points(f.Rows.X[column], z))
 	} else {
-		scatter = scatter.XLabel("predicted " + f.Spec.Output).Add(figure.Points(predicted.Mean, z))
+		scatter = scatter.XLabel("predicted " + f.OutputLabel()).Add(figure.Points(predicted.Mean, z))
 	}
 
 	normal := list.Make(n, func(i int) float64 { return distuv.UnitNormal.Quantile((float64(i) + 0.5) / float64(n)) })
@@ -143,5 +143,5 @@ func Backtest(b *validate.Backtest) *figure.Figure {
 		}
 		f = f.Add(spread.Color(1), mean.Color(1), cut)
 	}
-	return Along(f, e.Cov.Columns[b.Column]).YLabel(e.Spec.Output)
+	return Along(f, e.Cov.Columns[b.Column]).YLabel(e.OutputLabel())
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 )
 
@@ -23,7 +22,7 @@ func Comparable(fits []*model.Fit) (warnings []string, err error) {
 		warnings = append(warnings, "the models were fitted to different values of y, so their evidences cannot be compared; "+
 			"score them on the same test rows instead")
 	}
-	counts := func(f *model.Fit) bool { return f.Likelihood.Support == likelihood.Counts }
+	counts := func(f *model.Fit) bool { return f.Likelihood.Support.Counted() }
 	if some(func(f *model.Fit) bool { return counts(f) != counts(first) }) {
 		warnings = append(warnings, "the evidence of counts is a probability, and the others are densities; "+
 			"they compare only roughly, and only where the noise is well above 1")

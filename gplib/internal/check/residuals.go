@@ -87,8 +87,9 @@ func overdispersion(ctx context.Context, f *model.Fit, found *model.Findings) er
 	n := float64(f.Len())
 	meanSquare := 0.0
 	for i, y := range f.Rows.Y {
-		mean, variance := l.Moments(likelihood.Datum{}, prior[i]+left.Mean[i], left.Variance[i])
-		meanSquare += min(mostSquare, (y-mean)*(y-mean)/max(variance, 1e-9)) / n
+		trials := f.Rows.Extras.TrialsAt(i)
+		mean, variance := l.Moments(likelihood.Datum{Trials: trials}, prior[i]+left.Mean[i], left.Variance[i])
+		meanSquare += min(mostSquare, (y-mean)*(y-mean)/max(variance, 1e-9/max(1, trials*trials))) / n
 	}
 	if meanSquare > max(wideErrors, 1+clearSigmas*math.Sqrt(2/n)) {
 		found.Warn("the leave-one-out errors have %.2g times the variance that the model expects: %s", meanSquare, advice)

@@ -84,7 +84,7 @@ func usualLatentKind(p Problem) *Kind {
 		panic(fmt.Errorf("the %s likelihood: %w", l.Name, err))
 	}
 	limit := usual.autoRows
-	if l.Support == likelihood.Counts { // they take few sweeps, and the sparse method understates their noise
+	if l.Support.Counted() { // they take few sweeps, and the sparse method understates their noise
 		limit = max(limit, epRows)
 		if p.Cov.HasNoise() {
 			limit = laplaceRows

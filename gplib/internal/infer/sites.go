@@ -55,7 +55,7 @@ func (m siteMethod) kind() Kind {
 func (p Problem) latent(method latent.Method) latent.Problem {
 	return latent.Problem{
 		Method: method, Likelihood: p.Likelihood, Covs: p.Covs,
-		X: p.Rows.X, Y: p.Rows.Y, Mean: p.offset, Shares: p.Shares, Known: p.Rows.Extras.Variances(),
+		X: p.Rows.X, Y: p.Rows.Y, Mean: p.offset, Shares: p.Shares, Known: p.Rows.Extras.Variances(), Trials: p.Rows.Trials(),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
-	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/sparse"
@@ -150,7 +149,7 @@ func (e sparseSiteEngine) describe(loss float64) (d Description) {
 	if !b.asked() {
 		d.Doubts = append(d.Doubts, fmt.Sprintf("a dense method is slow on %s, so the sparse one was used", phrase.Count(n, "row")))
 	}
-	if e.Likelihood.Support == likelihood.Counts && b.Cov.HasNoise() {
+	if e.Likelihood.Support.Counted() && b.Cov.HasNoise() {
 		d.Doubts = append(d.Doubts, "the sparse method does not infer each row's noise, so it understates the noise of counts "+
 			`and shortens the lengths instead; fit a sample of the rows with gp.Method("variational") to check them`)
 	}

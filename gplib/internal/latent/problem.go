@@ -41,6 +41,8 @@ type Problem struct {
 	// Known is the variance of each row's known error, or nil. It adds to the
 	// squared scale of a likelihood that takes its scale from the noise.
 	Known []float64
+	// Trials has those of which each y is a share, or is nil.
+	Trials []float64
 
 	levels []float64 // of Shares, at the last theta
 }
@@ -48,6 +50,7 @@ type Problem struct {
 // Pick returns the problem on some of its rows.
 func (p Problem) Pick(rows []int) Problem {
 	p.X, p.Y, p.Mean, p.Known = p.X.Pick(rows), cov.Pick(p.Y, rows), cov.Pick(p.Mean, rows), cov.Pick(p.Known, rows)
+	p.Trials = cov.Pick(p.Trials, rows)
 	return p
 }
 
@@ -83,6 +86,9 @@ func (p Problem) datum(i, c int) (d likelihood.Datum) {
 		d.Y = p.Y[i]
 	} else if int(p.Y[i]) == c {
 		d.Y = 1
+	}
+	if p.Trials != nil {
+		d.Trials = p.Trials[i]
 	}
 	return d
 }

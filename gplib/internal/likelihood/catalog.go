@@ -7,6 +7,7 @@ var Catalog = []*Kind{
 	&student,
 	&poisson,
 	&negbin,
+	&binomial,
 	&probit,
 	&logit,
 	&softmax,

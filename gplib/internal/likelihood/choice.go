@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // A Choice is a likelihood as a user names it, such as "student(df=4)".
@@ -110,6 +111,8 @@ func (k *Kind) Sketch(y []float64) []float64 {
 	switch {
 	case k.Conjugate:
 		return y
+	case k.Support == Successes:
+		return sketchOfShares(y)
 	case k.Support == Classes: // the commonest class against the rest
 		commonest, _ := dist.Mode(y)
 		return list.Map(y, func(class float64) float64 {
@@ -128,6 +131,17 @@ func (k *Kind) Sketch(y []float64) []float64 {
 		return f
 	}
 	return fenced(f)
+}
+
+// sketchOfShares returns their log odds. It puts 0 and 1 somewhat beyond the shares that are nearest to them.
+func sketchOfShares(y []float64) []float64 {
+	edge := 0.1
+	for _, share := range y {
+		if share > 0 && share < 1 {
+			edge = min(edge, share/2, (1-share)/2)
+		}
+	}
+	return list.Map(y, func(share float64) float64 { return warp.Logit{}.Forward(max(edge, min(1-edge, share))) })
 }
 
 // fenced clips values to a wide fence about the bulk of them, so that outliers choose no start.

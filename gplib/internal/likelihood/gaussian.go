@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
@@ -40,9 +41,18 @@ func (gaussianDensity) CDF(d Datum, f float64) float64 {
 }
 
 // reading has a closed form: a mixture of normals plus normal noise is another.
-func (gaussianDensity) reading(f dist.Mixture, noise []float64) dist.Distribution {
+func (gaussianDensity) reading(f dist.Mixture, noise []float64, _ float64) dist.Distribution {
+	return withNoise(f, noise)
+}
+
+// withNoise uses up the variances of the noise.
+func withNoise(f dist.Mixture, noise []float64) dist.Mixture {
 	for k, sd := range f.SDs {
 		noise[k] = math.Sqrt(sd*sd + noise[k])
 	}
 	return dist.Mixture{Weights: f.Weights, Means: f.Means, SDs: noise}
+}
+
+func (gaussianDensity) Rand(d Datum, f float64, random *rand.Rand) float64 {
+	return f + d.Scale*random.NormFloat64()
 }

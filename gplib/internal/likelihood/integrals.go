@@ -122,10 +122,12 @@ const LogStep = 1e-4
 // CDF returns P(y ≤ d.Y) for a Gaussian f.
 func (l Likelihood) CDF(d Datum, mean, sd float64) (p float64) {
 	numeric := l.Density.(Numeric)
+	mass := 0.0 // which falls just short of 1, and would leave the highest quantiles out of reach
 	for f, w := range normalNodes(l.Density, d, mean, sd) {
 		p += w * numeric.CDF(d, f)
+		mass += w
 	}
-	return p
+	return p / mass
 }
 
 // normalNodes yields the nodes and weights for an expectation over N(mean, sd²).

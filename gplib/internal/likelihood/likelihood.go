@@ -6,6 +6,8 @@
 // unless the file has them in closed form.
 package likelihood
 
+import "math/rand/v2"
+
 // A Kind is all that the rest of the library knows of a likelihood.
 type Kind struct {
 	Name    string
@@ -76,6 +78,8 @@ type Numeric interface {
 	Moments(d Datum, mean, variance float64) (float64, float64)
 	// CDF returns P(y ≤ d.Y | f).
 	CDF(d Datum, f float64) float64
+	// Rand draws a y, given f. It does not read d.Y.
+	Rand(d Datum, f float64, random *rand.Rand) float64
 }
 
 // A Settler is a density that can maximise the variational bound for one datum
@@ -88,8 +92,9 @@ type Settler interface {
 
 // A Datum is one observation. A class is 0 or 1.
 type Datum struct {
-	Y     float64
-	Scale float64 // the sd of the noise, if the kind takes its scale from that
+	Y      float64
+	Scale  float64 // the sd of the noise, if the kind takes its scale from that
+	Trials float64 // of which Y is a share, under [Successes]
 }
 
 // sign turns a class into −1 or 1.

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -21,9 +22,10 @@ type testCase struct {
 // cases has every likelihood of one function, with observations from its support.
 var cases = func() (all []testCase) {
 	data := map[Support][]Datum{
-		Reals:   {{Y: 1.5, Scale: 0.3}},
-		Counts:  {{Y: 0}, {Y: 1}, {Y: 400}},
-		Classes: {{Y: 0}, {Y: 1}},
+		Reals:     {{Y: 1.5, Scale: 0.3}},
+		Counts:    {{Y: 0}, {Y: 1}, {Y: 400}},
+		Successes: {{Y: 0, Trials: 1}, {Y: 0.4, Trials: 5}, {Y: 1, Trials: 200}},
+		Classes:   {{Y: 0}, {Y: 1}},
 	}
 	for _, k := range Catalog {
 		if k.PerClass || k.Conjugate {
@@ -135,8 +137,8 @@ func TestCDFSumsTheDensity(t *testing.T) {
 	}
 	for _, df := range []float64{1, 7} {
 		l := student.At([]float64{df})
-		density := func(y float64) float64 { return math.Exp(l.Tilt(Datum{y, 0.3}, 1, 0.25).LogMass) }
-		near(t, "student", l.CDF(Datum{2, 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
+		density := func(y float64) float64 { return math.Exp(l.Tilt(Datum{Y: y, Scale: 0.3}, 1, 0.25).LogMass) }
+		near(t, "student", l.CDF(Datum{Y: 2, Scale: 0.3}, 1, 0.5), 0.5+quad.Fixed(density, 1, 2, 20, nil, 0), 1e-6)
 	}
 }
 
@@ -190,4 +192,42 @@ func TestSimplex(t *testing.T) {
 	// Beyond the reach of the points, a share is still that of the Gaussian's tail.
 	tail := average([]float64{0, -5000}, []float64{5e5, 0, 0, 5e5})[1]
 	near(t, "a rare class", tail/distuv.UnitNormal.CDF(-5), 1, 1e-3)
+}
+
+func TestTheBinomialIsGonums(t *testing.T) {
+	l := binomial.At(nil)
+	for _, trials := range []float64{1, 7, 300, 9000} {
+		for _, f := range []float64{-3, 0.4} {
+			want := distuv.Binomial{N: trials, P: 1 / (1 + math.Exp(-f))}
+			for _, sds := range []float64{-2, 0, 1} {
+				successes := max(0, math.Round(want.Mean()+sds*want.StdDev()))
+				d := Datum{Y: successes / trials, Trials: trials}
+				near(t, "the log probability", l.Log(d, f).Value, want.LogProb(successes), 1e-9)
+				near(t, "the cdf", l.CDF(d, f, 0), want.CDF(successes), 2e-5)
+			}
+		}
+	}
+}
+
+func TestRandHasTheMomentsAndTheCDF(t *testing.T) {
+	const n, f = 20_000, 0.7
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range append(cases, testCase{"gaussian", gaussian.At(nil), Datum{Y: 1, Scale: 0.3}}) {
+		numeric, ok := c.Density.(Numeric)
+		if !ok {
+			continue
+		}
+		var sum, below float64
+		for range n {
+			y := numeric.Rand(c.Datum, f, random)
+			sum += y
+			if y <= c.Y {
+				below++
+			}
+		}
+		near(t, c.name+" cdf", below/n, numeric.CDF(c.Datum, f), 0.012)
+		if mean, _ := numeric.Moments(c.Datum, f, 0); c.Kind.LogConcave {
+			near(t, c.name+" mean", sum/n, mean, 0.03)
+		}
+	}
 }

@@ -2,8 +2,10 @@ package likelihood
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 )
@@ -52,17 +54,7 @@ func logRise(a, d float64) float64 {
 }
 
 // inF returns the rest: y successes and size failures under the logit of f − log size.
-func (n negbinDensity) inF(y, f float64) Taylor {
-	u := f - n.logSize
-	small := math.Exp(-math.Abs(u))
-	p, q := 1/(1+small), small/(1+small)
-	if u < 0 {
-		p, q = q, p
-	}
-	value := y*min(u, 0) - n.size*max(u, 0) - (y+n.size)*math.Log1p(small)
-	bend := -(y + n.size) * p * q
-	return Taylor{Value: value, D1: y*q - n.size*p, D2: bend, D3: bend * (q - p)}
-}
+func (n negbinDensity) inF(y, f float64) Taylor { return logitOutcomes(y, n.size, f-n.logSize) }
 
 func (n negbinDensity) Log(d Datum, f float64) Taylor {
 	t := n.inF(d.Y, f)
@@ -101,4 +93,10 @@ func (n negbinDensity) CDF(d Datum, f float64) float64 {
 		return poissonDensity{}.CDF(Datum{Y: max(0, (d.Y+0.5)/multiple-0.5)}, f-math.Log(multiple))
 	}
 	return mathext.RegIncBeta(n.size, d.Y+1, n.size/(n.size+rate(f)))
+}
+
+// Rand draws a Poisson whose rate is multiplied by a gamma variable of mean 1.
+func (n negbinDensity) Rand(d Datum, f float64, random *rand.Rand) float64 {
+	multiple := distuv.Gamma{Alpha: n.size, Beta: n.size, Src: random}.Rand()
+	return poissonDensity{}.Rand(d, f+math.Log(multiple), random)
 }

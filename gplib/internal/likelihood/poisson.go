@@ -2,8 +2,10 @@ package likelihood
 
 import (
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mathext"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/gpnb/gpnb/gplib/internal/root"
 )
@@ -74,4 +76,8 @@ func (poissonDensity) CDF(d Datum, f float64) float64 {
 		return math.Erfc((math.Cbrt(rate(f)/a)-1+1/(9*a))*math.Sqrt(4.5*a)) / 2
 	}
 	return mathext.GammaIncRegComp(d.Y+1, rate(f))
+}
+
+func (poissonDensity) Rand(_ Datum, f float64, random *rand.Rand) float64 {
+	return distuv.Poisson{Lambda: rate(f), Src: random}.Rand()
 }

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -32,9 +33,10 @@ func (r Response) Draw(k int) Response {
 
 // Reading returns the distribution of a new y. Each draw has a normal in f, and a
 // variance in noise, which is used up. The result is good until f or noise is changed.
-func (r Response) Reading(f dist.Mixture, noise []float64) dist.Distribution {
+// The trials are those of a share; 0 stands for endlessly many.
+func (r Response) Reading(f dist.Mixture, noise []float64, trials float64) dist.Distribution {
 	if r.Transform == nil {
-		return newReading(r.Likelihoods, f, noise)
+		return newReading(r.Likelihoods, f, noise, trials)
 	}
 	moments := dist.Mixture{Weights: f.Weights, Means: make([]float64, len(noise)), SDs: make([]float64, len(noise))}
 	for k, l := range r.Likelihoods {
@@ -45,10 +47,23 @@ func (r Response) Reading(f dist.Mixture, noise []float64) dist.Distribution {
 		capRareDraws(moments, 0)
 	}
 	d := r.unwarp(f.Weights, func(lo, hi int) dist.Distribution {
-		return newReading(r.Likelihoods[lo:hi], f.Slice(lo, hi), noise[lo:hi])
+		return newReading(r.Likelihoods[lo:hi], f.Slice(lo, hi), noise[lo:hi], trials)
 	})
 	d.Mean, d.SD = moments.Moments()
 	return d
+}
+
+// Rand draws a y under the first draw, given the function and the variance of the noise.
+func (r Response) Rand(f, noise, trials float64, random *rand.Rand) float64 {
+	l, d := r.Likelihoods[0], Datum{Scale: math.Sqrt(noise), Trials: trials}
+	if !l.Kind.ScaleFromNoise {
+		f += d.Scale * random.NormFloat64()
+	}
+	y := l.Density.(Numeric).Rand(d, f, random)
+	if r.Transform != nil {
+		return r.Warps[0].Back(y)
+	}
+	return y
 }
 
 // Unwarped returns the distribution of the function, taken back through the transform. It has no moments.
@@ -66,19 +81,22 @@ func (r Response) unwarp(weights []float64, z func(lo, hi int) dist.Distribution
 	})}
 }
 
-// A reader has [Response.Reading] in closed form.
+// A reader has [Response.Reading] in closed form, or else returns nil.
 type reader interface {
-	reading(f dist.Mixture, noise []float64) dist.Distribution
+	reading(f dist.Mixture, noise []float64, trials float64) dist.Distribution
 }
 
-func newReading(draws []Likelihood, f dist.Mixture, noise []float64) dist.Distribution {
+func newReading(draws []Likelihood, f dist.Mixture, noise []float64, trials float64) dist.Distribution {
 	if closed, ok := draws[0].Density.(reader); ok {
-		return closed.reading(f, noise)
+		if d := closed.reading(f, noise, trials); d != nil {
+			return d
+		}
 	}
-	r := reading{parts: list.Make(len(draws), func(k int) part { return newPart(draws[k], f.Weights[k], f.Means[k], f.SDs[k], noise[k]) })}
+	r := reading{trials: trials}
+	r.parts = list.Make(len(draws), func(k int) part { return newPart(draws[k], f.Weights[k], f.Means[k], f.SDs[k], noise[k]) })
 	moments := dist.Mixture{Weights: f.Weights, Means: make([]float64, len(draws)), SDs: noise}
 	for k, p := range r.parts {
-		mean, variance := p.Moments(p.datum(0), p.mean, p.sd*p.sd)
+		mean, variance := p.Moments(r.datum(p, 0), p.mean, p.sd*p.sd)
 		moments.Means[k] = mean
 		moments.SDs[k] = math.Sqrt(variance)
 	}
@@ -122,19 +140,28 @@ func newPart(l Likelihood, weight, mean, sd, noise float64) part {
 	return p
 }
 
-func (p part) datum(y float64) Datum { return Datum{Y: y, Scale: p.scale} }
-
 // A reading is a [dist.Distribution] by quadrature.
 type reading struct {
 	parts    []part
+	trials   float64
 	mean, sd float64
+}
+
+func (r reading) datum(p part, y float64) Datum { return Datum{Y: y, Scale: p.scale, Trials: r.trials} }
+
+// steps returns how many values a counted y has in each unit, and 0 for any other y.
+func (r reading) steps() float64 {
+	if !r.parts[0].Kind.Support.Counted() {
+		return 0
+	}
+	return max(1, r.trials)
 }
 
 func (r reading) Moments() (mean, sd float64) { return r.mean, r.sd }
 
 func (r reading) LogDensity(y float64) float64 {
 	return floats.LogSumExp(list.Map(r.parts, func(p part) float64 {
-		return math.Log(p.weight) + p.Tilt(p.datum(y), p.mean, p.sd*p.sd).LogMass
+		return math.Log(p.weight) + p.Tilt(r.datum(p, y), p.mean, p.sd*p.sd).LogMass
 	}))
 }
 
@@ -146,10 +173,16 @@ func (r reading) cdf() func(v float64) float64 {
 		draws = list.Even(len(r.parts), mostDraws)
 	}
 	return func(v float64) float64 {
+		switch {
+		case v < 0 && r.steps() > 0:
+			return 0
+		case v >= 1 && r.trials > 0:
+			return 1
+		}
 		var below, total float64
 		for _, k := range draws {
 			p := r.parts[k]
-			below += p.weight * p.CDF(p.datum(v), p.mean, p.sd)
+			below += p.weight * p.CDF(r.datum(p, v), p.mean, p.sd)
 			total += p.weight
 		}
 		return below / total
@@ -157,20 +190,23 @@ func (r reading) cdf() func(v float64) float64 {
 }
 
 func (r reading) Above(v float64) float64 {
-	if r.parts[0].Kind.Support == Counts {
-		v = math.Floor(v)
+	const rounding = 1e-13 // 0.29 × 100 is less than 29
+	if steps := r.steps(); steps > 0 {
+		v = math.Floor(v*steps*(1+rounding)) / steps
 	}
 	return max(0, 1-r.cdf()(v))
 }
 
 func (r reading) Quantile(z float64) float64 {
 	first := r.parts[0]
-	search := root.Search{Guess: first.Kind.Link.Inverse(first.mean + z*first.sd), Step: r.sd, Resolution: 1e-6 * r.sd}
-	if first.Kind.Support == Counts {
-		search.Whole = true
-		search.Step = math.Ceil(math.Sqrt(1+search.Guess) + 1e-6*search.Guess)
-		search.Resolution = max(1, 1e-9*search.Guess)
-	}
+	guess := first.Kind.Link.Inverse(first.mean + z*first.sd)
 	cdf, p := r.cdf(), distuv.UnitNormal.CDF(z)
-	return search.Least(func(y float64) float64 { return cdf(y) - p })
+	steps := r.steps()
+	if steps == 0 {
+		search := root.Search{Guess: guess, Step: r.sd, Resolution: 1e-6 * r.sd}
+		return search.Least(func(y float64) float64 { return cdf(y) - p })
+	}
+	guess *= steps
+	search := root.Search{Guess: guess, Step: math.Ceil(math.Sqrt(1+guess) + 1e-6*guess), Resolution: max(1, 1e-9*guess), Whole: true}
+	return search.Least(func(count float64) float64 { return cdf(count/steps) - p }) / steps
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -93,4 +94,8 @@ func (s studentDensity) CDF(d Datum, f float64) float64 {
 		return 0.5 + math.Atan(t)/math.Pi
 	}
 	return distuv.StudentsT{Sigma: 1, Nu: s.df}.CDF(t)
+}
+
+func (s studentDensity) Rand(d Datum, f float64, random *rand.Rand) float64 {
+	return distuv.StudentsT{Mu: f, Sigma: d.Scale, Nu: s.df, Src: random}.Rand()
 }

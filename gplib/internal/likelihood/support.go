@@ -13,10 +13,14 @@ type Support int
 
 // The supports.
 const (
-	Reals   Support = iota
-	Counts          // whole numbers from 0 up
-	Classes         // places among some labels
+	Reals     Support = iota
+	Counts            // whole numbers from 0 up
+	Successes         // whole numbers up to a row's trials, held as a share of those
+	Classes           // places among some labels
 )
+
+// Counted reports whether y comes of counting.
+func (s Support) Counted() bool { return s == Counts || s == Successes }
 
 // A Link ties the function to the mean of y.
 type Link struct {
@@ -59,6 +63,25 @@ func (k *Kind) Check(y float64) error {
 		return fmt.Errorf("%v is not a count; the %s likelihood needs whole numbers from 0 up", y, k.Name)
 	case y > maxCount:
 		return fmt.Errorf("%g is beyond the limit of %g for a count; fit its logarithm with the gaussian likelihood", y, maxCount)
+	}
+	return nil
+}
+
+// CheckTrials reports a number that cannot be one of trials.
+func CheckTrials(n float64) error {
+	if n < 0 || n > maxCount || n != math.Trunc(n) {
+		return fmt.Errorf("%v is not a number of trials; they are whole numbers from 0 to %g", n, maxCount)
+	}
+	return nil
+}
+
+// CheckSuccesses reports a number that cannot be that of the successes among some trials.
+func CheckSuccesses(successes, trials float64) error {
+	switch {
+	case successes < 0 || successes != math.Trunc(successes):
+		return fmt.Errorf("%v is not a number of successes; y must count them, so multiply a share by its trials, and round", successes)
+	case successes > trials:
+		return fmt.Errorf("%v successes cannot come of %v trials; the trials count successes and failures together", successes, trials)
 	}
 	return nil
 }

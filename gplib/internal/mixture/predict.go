@@ -68,6 +68,7 @@ func (m *Mixture) LeftOut(ctx context.Context, level float64) (*model.Predictive
 }
 
 func (m *Mixture) askEach(ctx context.Context, q model.Query) (parts []*model.Predictive, err error) {
+	q.Ask = nil // it is put to the blend
 	parts = make([]*model.Predictive, len(m.Experts))
 	for k, expert := range m.Experts {
 		parts[k], err = expert.Predict(ctx, q)
@@ -94,6 +95,9 @@ func (m *Mixture) blend(q model.Query, parts []*model.Predictive) *model.Predict
 		d.SDs = list.Map(parts, func(p part) float64 { return p.Observed.SD[i] })
 		p.Observed.Set(i, d.Summary(z))
 		p.Median[i] = d.Quantile(0)
+		if q.Ask != nil {
+			p.Answers = append(p.Answers, q.Ask(d))
+		}
 		if q.Y != nil {
 			p.LogDensity[i] = d.LogDensity(q.Y[i])
 		}

@@ -41,7 +41,7 @@ func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
 	s := f.newNumberSummary(q, draws)
 	if len(draws) > 1 {
 		s.weights = list.Make(len(q.Y), func(i int) []float64 {
-			return weightsWithout(draws, func(k int) float64 { return logDensity(s.response.Draw(k), parts[k], i, q.Y[i]) })
+			return weightsWithout(draws, func(k int) float64 { return logDensity(s.response.Draw(k), parts[k], i, q) })
 		})
 	}
 	s.addLatent(0, parts)
@@ -49,10 +49,10 @@ func (f *Fit) LeftOut(ctx context.Context, level float64) (*Predictive, error) {
 	return s.Predictive, nil
 }
 
-// logDensity returns that of y at point i, under one draw.
-func logDensity(r likelihood.Response, m cov.Marginals, i int, y float64) float64 {
+// logDensity returns that of a query's y at point i, under one draw.
+func logDensity(r likelihood.Response, m cov.Marginals, i int, q Query) float64 {
 	f := dist.Mixture{Weights: []float64{1}, Means: []float64{m.Mean[i]}, SDs: []float64{math.Sqrt(max(0, m.Variance[i]))}}
-	return r.Reading(f, []float64{m.Noise[i]}).LogDensity(y)
+	return r.Reading(f, []float64{m.Noise[i]}, q.Extras.TrialsAt(i)).LogDensity(q.Y[i])
 }
 
 func (f *Fit) leftOutClasses(ctx context.Context, q Query, draws []Draw) (*Predictive, error) {

@@ -145,8 +145,10 @@ type numberSummary struct {
 
 func (f *Fit) newNumberSummary(q Query, draws []Draw) *numberSummary {
 	n := len(draws)
+	p := NewNumeric(q.X, q.Level)
+	p.OfTrials = q.Extras[obs.Trials] != nil
 	return &numberSummary{
-		Predictive: NewNumeric(q.X, q.Level),
+		Predictive: p,
 		query:      q,
 		response:   f.response(draws),
 		transform:  f.Transform,
@@ -229,7 +231,11 @@ func (s *numberSummary) addObserved(first int, parts []cov.Marginals) {
 	for j := range parts[0].Mean {
 		i := first + j
 		s.load(parts, first, j)
-		y := s.response.Reading(s.function, s.noise)
+		y := s.response.Reading(s.function, s.noise, s.query.Extras.TrialsAt(i))
+		if s.query.Ask != nil {
+			s.Answers = append(s.Answers, s.query.Ask(y))
+			continue
+		}
 		s.Observed.Mean[i], s.Observed.SD[i] = y.Moments()
 		if !s.query.Brief {
 			s.Observed.Lower[i] = y.Quantile(-z)

@@ -32,6 +32,8 @@ type Query struct {
 	Level  float64
 	Draws  int  // at most so many draws of the parameters; 0 for the usual number
 	Brief  bool // costly intervals may be left out
+	// Ask, if set, takes a number from the distribution of a new observation at each point, in place of its summary.
+	Ask func(dist.Distribution) float64
 }
 
 // QueryOf asks how likely some rows are.
@@ -50,6 +52,8 @@ type Predictive struct {
 	Unwarped Band      // the interval of the function in the units of y; empty unless y is transformed
 	Classes  ClassPredictive
 
+	Answers     []float64 // to the query's Ask
+	OfTrials    bool      // a new share is of the query's trials, and not of endlessly many
 	LogDensity  []float64 // of the query's Y
 	Unexplained []float64 // the posterior's share of the prior variance
 	Negative    float64   // the worst negative variance beyond rounding, or 0

@@ -140,10 +140,20 @@ func CheckSpread(y []float64) error {
 func checkExtras(extras obs.Extras, l *likelihood.Kind) error {
 	for _, name := range extras.Names() {
 		if !slices.Contains(l.Extras, name) {
-			return fmt.Errorf("%s mean nothing under the %s likelihood; leave them out", obs.Describe(name), l.Name)
+			return fmt.Errorf("%s mean nothing under the %s likelihood; leave them out%s", obs.Describe(name), l.Name, orReaderOf(name))
 		}
 	}
 	return nil
+}
+
+// orReaderOf ends an error with the first likelihood that reads an extra.
+func orReaderOf(extra string) string {
+	for _, l := range likelihood.Catalog {
+		if slices.Contains(l.Extras, extra) {
+			return fmt.Sprintf(", or use gp.Likelihood(%q)", l.Name)
+		}
+	}
+	return ""
 }
 
 func usualMean(s Spec, l *likelihood.Kind, c *cov.Covariance) *mean.Kind {

@@ -84,6 +84,11 @@ func (r Reader) Request(inputs []input.Column, output input.Column) (Request, er
 	if err != nil {
 		return Request{}, err
 	}
+	inputs, rows, untried, err := asShares(choice.Kind, inputs, output, rows, true)
+	if err != nil {
+		return Request{}, err
+	}
+	warnings = append(warnings, untried...)
 	spec.Columns, rows.X, err = input.Describe(inputs)
 	if err != nil {
 		return Request{}, err
@@ -161,6 +166,11 @@ func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnin
 	if err != nil {
 		return rows, nil, err
 	}
+	inputs, rows, untried, err := asShares(p.Likelihood.Kind, inputs, output, rows, p.singleTrials())
+	if err != nil {
+		return rows, nil, err
+	}
+	warnings = append(warnings, untried...)
 	rows.X, err = input.Encode(p.Cov.Columns, inputs)
 	if err != nil {
 		return rows, nil, err
@@ -177,9 +187,15 @@ func (p *Problem) ReadQuery(x any, extras input.Extras) (q Query, err error) {
 	if err != nil {
 		return q, err
 	}
-	if err := input.RequireComplete(slices.Collect(maps.Values(extras))); err != nil {
+	return NewQuery(q.X, extras)
+}
+
+// NewQuery checks the user's extras for some points.
+func NewQuery(x cov.Points, extras input.Extras) (q Query, err error) {
+	if err := cmp.Or(input.RequireComplete(slices.Collect(maps.Values(extras))), checkTrials(extras)); err != nil {
 		return q, err
 	}
-	q.Extras, err = extras.Fill(q.X.Len(), "x")
+	q.X = x
+	q.Extras, err = extras.Fill(x.Len(), "x")
 	return q, err
 }

@@ -24,8 +24,11 @@ type Rows struct {
 // Extras are further numbers that each row carries, by name. A likelihood says which it reads.
 type Extras map[string][]float64
 
-// Errors names the extra that holds the known standard deviation of each y.
-const Errors = "errors"
+// The names of the extras.
+const (
+	Errors = "errors" // the known standard deviation of each y
+	Trials = "trials" // of which y is a share
+)
 
 // Describe returns what a message calls the extra with that name.
 func Describe(extra string) string {
@@ -65,6 +68,17 @@ func (e Extras) Variances() []float64 {
 	}
 	return list.Map(e[Errors], func(sd float64) float64 { return sd * sd })
 }
+
+// TrialsAt returns those of row i, or 0 if there are none.
+func (e Extras) TrialsAt(i int) float64 {
+	if e[Trials] == nil {
+		return 0
+	}
+	return e[Trials][i]
+}
+
+// Trials returns those of each row, or nil.
+func (r Rows) Trials() []float64 { return r.Extras[Trials] }
 
 // Len returns the number of rows.
 func (r Rows) Len() int { return len(r.Y) }

@@ -109,8 +109,13 @@ func gaussLegendre(box design.Box, j int, n float64, corners []float64) (nodes, 
 }
 
 func (a *averager) byRule(ctx context.Context, part *cov.Covariance, r Rule) (*cov.Functional, error) {
-	e := part.Evaluator(a.worker, r.Nodes)
-	e.Set(a.theta)
+	return r.Sum(ctx, a.worker, part, a.theta)
+}
+
+// Sum returns the rule's weighted sum of the function with covariance c, without noise.
+func (r Rule) Sum(ctx context.Context, w *linalg.Worker, c *cov.Covariance, theta []float64) (*cov.Functional, error) {
+	e := c.Evaluator(w, r.Nodes)
+	e.Set(theta)
 	cross := func(ctx context.Context, x cov.Points) ([]float64, error) {
 		const block = 128
 		z, k := make([]float64, x.Len()), linalg.New(min(block, x.Len()), len(r.Weights))

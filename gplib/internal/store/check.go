@@ -68,6 +68,9 @@ func (m *Model) checkTransform() error {
 }
 
 func (m *Model) checkOutput(l *likelihood.Kind) error {
+	if l.Support == likelihood.Successes && !areShares(m.Y, m.Extras[obs.Trials]) {
+		return Damaged("its y does not suit its trials")
+	}
 	if l.Support != likelihood.Classes {
 		if m.Classes != nil || slices.ContainsFunc(m.Y, func(y float64) bool { return l.Check(y) != nil }) {
 			return Damaged("its y does not suit its likelihood")
@@ -79,6 +82,17 @@ func (m *Model) checkOutput(l *likelihood.Kind) error {
 		return Damaged("its classes are not valid")
 	}
 	return nil
+}
+
+// areShares reports whether each y is a whole number of successes over its trials.
+func areShares(y, trials []float64) bool {
+	for i, n := range trials {
+		successes := math.Round(y[i] * n)
+		if cmp.Or(likelihood.CheckTrials(n), likelihood.CheckSuccesses(successes, n)) != nil || successes/n != y[i] {
+			return false
+		}
+	}
+	return len(trials) == len(y)
 }
 
 // Usable reports whether there are n values, none too large.
