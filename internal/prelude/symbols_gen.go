@@ -617,8 +617,10 @@ func symbolsOf(importPath string) []symbol {
 			{"Terms", github_com_gpnb_gpnb_gplib.Terms},
 			{"Thorough", github_com_gpnb_gpnb_gplib.Thorough},
 			{"TimeLimit", github_com_gpnb_gpnb_gplib.TimeLimit},
+			{"Total", (*github_com_gpnb_gpnb_gplib.Total)(nil)},
 			{"Transform", github_com_gpnb_gpnb_gplib.Transform},
 			{"Transforms", github_com_gpnb_gpnb_gplib.Transforms},
+			{"Trials", github_com_gpnb_gpnb_gplib.Trials},
 			{"Work", github_com_gpnb_gpnb_gplib.Work},
 		}
 	case "github.com/gpnb/gpnb/gplib/datasets":
