@@ -134,6 +134,8 @@ func TestManySubjectsAreFittedInBlocks(t *testing.T) {
 
 func TestInducingPointsAreNotGivenManyLevels(t *testing.T) {
 	x, y := subjects(2001, 5)
+	wantMethod(t, fit(t, "se(l=3,sf=2)+iid[id](sf=2)+noise(sn=1)", x, y), "grouped", gp.Exact)
+	x = must(x.With(table.Numbers("day", steps(len(y), 1))))
 	_, err := gp.Fit(t.Context(), "se+iid[id]+noise", x, y)
 	wantError(t, err, "10,005 rows", "cannot hold the levels of iid[id]")
 	_, err = gp.Fit(t.Context(), "iid[id]+noise", x, y, gp.Inducing(100))

@@ -47,9 +47,9 @@ func (b *binder) warnOfLargeGroups() {
 		}
 		if len(t.levels) >= manyLevels && fitted > len(t.levels) {
 			b.c.Warnings = append(b.c.Warnings, fmt.Sprintf(
-				"%s fits %d parameters to its %d levels, which can stand in for the mean and flatter the evidence; "+
+				"%s (term %d) fits %d parameters to its %d levels, which can stand in for the mean and flatter the evidence; "+
 					"if the levels are a sample, such as subjects or sites, write iid[%s], which has one",
-				t, fitted, len(t.levels), dsl.Column{Name: b.c.Columns[t.Columns[0]].Name}))
+				t, t.Index, fitted, len(t.levels), dsl.Column{Name: b.c.Columns[t.Columns[0]].Name}))
 		}
 	}
 }

@@ -62,13 +62,14 @@ func (s Split) Flat(theta []float64) (basis, noise []Mode) {
 	return basis, noise
 }
 
-// RestOf returns the rest of the covariance or of a part of it, or nil if it has none.
-func (s Split) RestOf(part *Covariance) *Covariance {
-	rest := slices.DeleteFunc(slices.Clone(s.Rest), func(n *Node) bool { return !part.Includes(&Mode{summand: n}) })
-	if len(rest) == 0 {
-		return nil
-	}
-	return s.cov.SumOf(rest)
+// Having returns those of the model's summands that c has, which may be a part of it.
+func (c *Covariance) Having(summands []*Node) []*Node {
+	return slices.DeleteFunc(slices.Clone(summands), func(n *Node) bool { return !c.Includes(&Mode{summand: n}) })
+}
+
+// HasNoise reports whether any term at or below the node is noise.
+func (n *Node) HasNoise() bool {
+	return slices.ContainsFunc(n.Terms(), func(t *Term) bool { return t.Kind.White })
 }
 
 // Fitted reports whether the mode's envelope depends on theta.

@@ -57,6 +57,9 @@ func (s *system) pulls(ctx context.Context, fit *solution) (linalg.Matrix, error
 			}
 		}
 	}
+	if s.knots != nil {
+		return pulls, s.addKnotPulls(ctx, fit, pulls)
+	}
 	return pulls, nil
 }
 

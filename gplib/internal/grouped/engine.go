@@ -53,9 +53,10 @@ func failure(err error) (float64, error) {
 }
 
 // Gradient writes that of the last evidence.
-func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
-	if e.inverse == nil {
-		e.inverse = e.newInverse()
+func (e *Engine) Gradient(ctx context.Context, grad []float64) (err error) {
+	e.inverse, err = e.renew(ctx, e.inverse)
+	if err != nil {
+		return err
 	}
 	return e.gradient(ctx, e.fit, e.fit, e.inverse, grad)
 }

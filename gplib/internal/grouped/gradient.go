@@ -33,6 +33,9 @@ func (s *system) gradient(ctx context.Context, a, b *solution, v *inverse, grad 
 	for m := range s.white {
 		s.addNoiseSlopes(&s.white[m], a, b, v, grad)
 	}
+	if s.knots != nil {
+		return s.addKnotSlopes(ctx, a, b, v.shared, grad)
+	}
 	return nil
 }
 

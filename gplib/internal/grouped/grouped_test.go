@@ -26,6 +26,8 @@ var sources = []string{
 	"(matern32[t]+noise)*iid[id]+rq[t]*iid[id]*iid[item]+group[item]",
 	"changepoint[t](iid[id], iid[item])+noise",
 	"se[t]+iid[id]+noise",
+	"(se[t]+noise)*const+iid[id]",
+	"rq[t]+matern32[t]*iid[item]+se[t]*iid[id]+noise",
 	"linear[exp(t)]*iid[id]+se[t^2]*iid[id]+linear[t^2]*noise",
 }
 
@@ -34,7 +36,7 @@ func points(n, ids int, random *rand.Rand) cov.Points {
 	x := make(cov.Points, 4)
 	for i := range n {
 		id := float64(random.IntN(ids))
-		for j, v := range []float64{3 * random.Float64(), id, float64(i % 3), 2*id + float64(random.IntN(2))} {
+		for j, v := range []float64{float64(random.IntN(6)) / 2, id, float64(i % 3), 2*id + float64(random.IntN(2))} {
 			x[j] = append(x[j], v)
 		}
 	}
@@ -52,10 +54,11 @@ func problem(source string, n, ids int) (exact.Problem, []float64) {
 	}, list.Make(len(c.Params), func(int) float64 { return 0.4 + random.Float64() })
 }
 
-// newPoints has new ids, and a class that has moved to another id.
+// newPoints has new ids, points off the grid of t, and a class that has moved to another id.
 func newPoints() cov.Points {
 	z := points(25, 12, rand.New(rand.NewPCG(2, 2)))
 	z[1][0], z[3][0] = 0, 5
+	z[0][1], z[0][2] = 0.7, 3.4
 	return z
 }
 
@@ -148,7 +151,7 @@ func TestItIsExact(t *testing.T) {
 	for _, source := range sources {
 		t.Run(source, func(t *testing.T) {
 			ctx, w := t.Context(), linalg.NewWorker(2)
-			p, theta := problem(source, 70, 9)
+			p, theta := problem(source, 120, 9)
 			l, dense := layoutOf(p), exact.New(p, w)
 			dense.WithoutJitter()
 			agree(t, "the evidence, curvature and gradient", summary(t, New(l, p, w), theta), summary(t, dense, theta), 1e-7)
@@ -166,7 +169,7 @@ func TestItIsLaplacesMethod(t *testing.T) {
 		if kind.Conjugate || kind.PerClass || !kind.SuitsAnySites() {
 			continue
 		}
-		for _, source := range []string{"iid[id]+iid[item]", sources[1], sources[4]} {
+		for _, source := range []string{"iid[id]+iid[item]", sources[1], sources[4], sources[7]} {
 			t.Run(kind.Name+" "+source, func(t *testing.T) {
 				ctx, w := t.Context(), linalg.NewWorker(1)
 				given, theta := problem(source, 50, 9)
@@ -177,6 +180,10 @@ func TestItIsLaplacesMethod(t *testing.T) {
 				if kind.Support == likelihood.Classes {
 					p.Y = list.Map(p.Y, func(y float64) float64 { return min(y, 1) })
 					p.Shares = latent.NewShares(kind, p.Covs, p.X, p.Y)
+				}
+				if kind.Support == likelihood.Successes {
+					p.Trials = slices.Repeat([]float64{8}, len(p.Y))
+					p.Y = list.Map(p.Y, func(y float64) float64 { return y / 8 })
 				}
 				for _, spec := range kind.Params {
 					theta = append(theta, spec.Start)
@@ -201,8 +208,9 @@ func TestThePlanFindsTheBlocks(t *testing.T) {
 		"iid[item]+iid[id]+noise":       "[1] 200 5",
 		"iid[class]+iid[id]+noise":      "[1] 200 2",
 		"se[t]*iid[id,item]+iid[id]":    "[1] 200 2",
-		"se[t]*iid[item]+iid[id]+noise": "[2] 3 202",
-		"se[t]+iid[id]+noise":           "[] 1 202",
+		"se[t]*iid[item]+iid[id]+noise": "[1] 200 20",
+		"se[t]+iid[id]+noise":           "[1] 200 8",
+		"(se[t]+noise)*const+iid[id]":   "[] 1 202",
 	} {
 		p, _ := problem(source, 3000, 200)
 		plan := NewPlan(p.Cov, p.X)

@@ -15,13 +15,21 @@ type inverse struct {
 	spread   []float64     // and for ΣFᵀR⁻¹ there
 }
 
-func (l *Layout) newInverse() *inverse {
-	v := &inverse{diagonal: l.vector(), timesF: make([]float64, len(l.weight)), shared: linalg.New(l.Shared, l.Shared)}
+func (l *Layout) newInverse(shared linalg.Matrix) *inverse {
+	v := &inverse{diagonal: l.vector(), timesF: make([]float64, len(l.weight)), shared: shared}
 	if l.dense() {
 		v.block = make([]float64, l.mostRows*l.mostRows)
 		v.spread = make([]float64, l.mostWeights*l.mostRows)
 	}
 	return v
+}
+
+// renew returns v, or an inverse if that is nil, ready for invert.
+func (s *system) renew(ctx context.Context, v *inverse) (*inverse, error) {
+	if v == nil {
+		v = s.newInverse(linalg.New(s.Shared, s.Shared))
+	}
+	return v, s.sharedCovariance(ctx, v.shared)
 }
 
 // sharedCovariance sets sigma to Σ for the shared weights.
@@ -32,14 +40,15 @@ func (s *system) sharedCovariance(ctx context.Context, sigma linalg.Matrix) erro
 	sigma.CopyFrom(s.root)
 	err := s.worker.InvertCholesky(ctx, sigma)
 	sigma.MirrorLower()
-	return err
-}
-
-// invert follows factor. Unless visit is nil, it gets the lower triangle of each dense block of K⁻¹, and may change it.
-func (s *system) invert(ctx context.Context, v *inverse, visit func(k int, block linalg.Matrix) error) error {
-	if err := s.sharedCovariance(ctx, v.shared); err != nil {
+	if s.knots == nil || err != nil {
 		return err
 	}
+	return s.knots.sandwich(ctx, s.worker, linalg.NoTrans, s.knots.t, sigma, sigma)
+}
+
+// invert fills in the rest of v from its shared part. Unless visit is nil, it gets
+// the lower triangle of each dense block of K⁻¹, and may change it.
+func (s *system) invert(ctx context.Context, v *inverse, visit func(k int, block linalg.Matrix) error) error {
 	for k := range s.blocks {
 		b := &s.blocks[k]
 		sigma := s.blockCovariance(b, v.shared)

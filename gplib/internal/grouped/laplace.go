@@ -147,9 +147,10 @@ func (e *Laplace) advance(psi float64) float64 {
 
 // Gradient writes that of the last evidence. As K moves so does the mode, and with it τ. That adds
 // uᵀ(∂K)α, where u = (K + 1/τ)⁻¹ s/τ and s is half of z's variance times the third derivative of log p(y|z).
-func (e *Laplace) Gradient(ctx context.Context, grad []float64) error {
-	if e.inverse == nil {
-		e.inverse = e.newInverse()
+func (e *Laplace) Gradient(ctx context.Context, grad []float64) (err error) {
+	e.inverse, err = e.renew(ctx, e.inverse)
+	if err != nil {
+		return err
 	}
 	if err := e.invert(ctx, e.inverse, nil); err != nil {
 		return err

@@ -4,17 +4,19 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
 // A Layout puts the rows of a plan in the order of its blocks, and numbers the weights: the
 // shared ones first. Vectors are in that order inside the package only. It is immutable.
 type Layout struct {
 	*Plan
-	order  []int      // the user's row at each place
-	sorted cov.Points // with any derived inputs
-	blocks []block
+	order      []int      // the user's row at each place
+	sorted     cov.Points // with any derived inputs
+	blocks     []block
+	knotPoints cov.Points
 
-	functions int     // of the basis
+	functions int     // of the basis, and one for any knots
 	first     []int   // the number of each function's first weight; the rest follow by level
 	weights   int     // in all
 	owner     []int32 // the block of each weight that has one
@@ -53,6 +55,9 @@ func NewLayout(p *Plan) *Layout {
 	for _, own := range rows {
 		l.addBlock(lo, lo+len(own), slots)
 		lo += len(own)
+	}
+	if p.joining != nil {
+		l.knotPoints = p.x.Pick(list.Column(p.factors[l.functions-1].rows(), 0))
 	}
 	l.envelopes = make([]float64, len(l.weight))
 	basis, _ := p.split.Flat(nil)

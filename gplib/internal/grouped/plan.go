@@ -25,15 +25,16 @@ type Plan struct {
 	Flops   float64 // roughly, for an evidence and its gradient
 	Bytes   float64 // that an engine holds
 
-	cov     *cov.Covariance
-	x       cov.Points
-	split   cov.Split
-	block   *factor
-	factors []*factor // of each basis function
-	owned   []bool    // whether each of its weights belongs to one block
+	cov             *cov.Covariance
+	x               cov.Points
+	split           cov.Split
+	within, joining []*cov.Node
+	block           *factor
+	factors         []*factor // of each basis function, and then of any knots
+	owned           []bool    // whether each of its weights belongs to one block
 }
 
-// NewPlan returns the cheapest. There is always one, though it may be one dense block.
+// NewPlan returns the cheapest that blocks the rows by the levels of one random effect. There is always one, though it may be one dense block.
 func NewPlan(c *cov.Covariance, x cov.Points) *Plan {
 	made := map[string]*factor{}
 	factorOf := func(columns []int) *factor {
@@ -47,16 +48,25 @@ func NewPlan(c *cov.Covariance, x cov.Points) *Plan {
 	split := c.Split()
 	basis, _ := split.Flat(nil)
 	factors := list.Map(basis, func(m cov.Mode) *factor { return factorOf(m.Within) })
-	curves := list.Map(split.Rest, func(n *cov.Node) *factor { return factorOf(n.LevelColumns()) })
+	candidates := []*factor{factorOf(nil)}
+	for _, n := range split.Rest {
+		candidates = append(candidates, factorOf(n.LevelColumns()))
+	}
+	candidates = append(candidates, factors...)
 
 	var best *Plan
-	candidates := slices.Concat([]*factor{factorOf(nil)}, curves, factors)
 	for k, block := range candidates {
-		straddles := func(f *factor) bool { return !contains(f.columns, block.columns) }
-		if slices.Index(candidates, block) < k || slices.ContainsFunc(curves, straddles) {
+		p := &Plan{Columns: block.columns, Blocks: block.count, cov: c, x: x, split: split, block: block, factors: factors}
+		p.sortCurves()
+		// Knots can carry neither noise nor a trend, which has no terms.
+		unfit := func(n *cov.Node) bool { return n.HasNoise() || n.Terms() == nil }
+		if slices.Index(candidates, block) < k || slices.ContainsFunc(p.joining, unfit) {
 			continue
 		}
-		p := &Plan{Columns: block.columns, Blocks: block.count, cov: c, x: x, split: split, block: block, factors: factors}
+		if p.joining != nil {
+			read := c.Reads(slices.Concat(list.Map(p.joining, (*cov.Node).Terms)...)...)
+			p.factors = append(slices.Clip(factors), factorOf(read))
+		}
 		p.weigh()
 		if best == nil || p.Flops < best.Flops {
 			best = p
@@ -65,8 +75,15 @@ func NewPlan(c *cov.Covariance, x cov.Points) *Plan {
 	return best
 }
 
-func contains(columns, some []int) bool {
-	return !slices.ContainsFunc(some, func(j int) bool { return !slices.Contains(columns, j) })
+// sortCurves divides the summands that need a matrix into those that stay within the blocks, and those that join them.
+func (p *Plan) sortCurves() {
+	for _, n := range p.split.Rest {
+		if slices.ContainsFunc(p.Columns, func(j int) bool { return !slices.Contains(n.LevelColumns(), j) }) {
+			p.joining = append(p.joining, n)
+		} else {
+			p.within = append(p.within, n)
+		}
+	}
 }
 
 // Len returns the number of rows.
@@ -76,13 +93,14 @@ func (p *Plan) Len() int { return p.x.Len() }
 func (p *Plan) Params() int { return len(p.cov.Params) }
 
 // dense reports whether R needs a matrix for each block.
-func (p *Plan) dense() bool { return len(p.split.Rest) > 0 }
+func (p *Plan) dense() bool { return p.within != nil }
 
 // weigh finds which weights the blocks own, and what the plan costs.
 func (p *Plan) weigh() {
 	const (
-		loopFlops  = 20  // that a plain loop could do in the time of one of its steps
-		entryFlops = 200 // for an entry of R and its derivatives
+		loopFlops    = 20 // that a plain loop could do in the time of one of its steps
+		knotProducts = 12
+		entryFlops   = 200 // for an entry of R and its derivatives
 	)
 	rows := make([]float64, p.Blocks)
 	for _, b := range p.block.of {
@@ -91,11 +109,14 @@ func (p *Plan) weigh() {
 	own := make([]float64, p.Blocks)
 	shared := make([]float64, p.Blocks) // at most
 	nesting := map[*factor][]int32{}
-	for _, f := range p.factors {
+	for m, f := range p.factors {
 		within, known := nesting[f]
 		if !known && len(f.columns) > 0 && len(p.Columns) > 0 {
 			within = f.nestedIn(p.block)
 			nesting[f] = within
+		}
+		if p.joining != nil && m == len(p.factors)-1 {
+			within = nil
 		}
 		p.owned = append(p.owned, within != nil)
 		for _, b := range within {
@@ -112,6 +133,10 @@ func (p *Plan) weigh() {
 	n, m, s := float64(p.x.Len()), float64(len(p.factors)), float64(p.Shared)
 	p.Flops = s*s*s + loopFlops*n*(1+m*m)
 	numbers := 2*s*s + n*(10+4*m)
+	if p.joining != nil {
+		p.Flops += s * s * (knotProducts*s + entryFlops)
+		numbers += 4 * s * s
+	}
 	scratch := 0.0
 	for b, n := range rows {
 		c := own[b] + shared[b]

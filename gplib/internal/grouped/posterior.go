@@ -20,6 +20,7 @@ type Posterior struct {
 	fit      *solution
 	sigma    linalg.Matrix // the covariance of the shared weights
 	evidence float64
+	raised   bool // the floor stands in for some row's noise
 }
 
 // Solve conditions on the data.
@@ -38,8 +39,12 @@ func newPosterior(ctx context.Context, s *system, y []float64, fit *solution, ev
 		return nil, exact.ErrNotPositive
 	}
 	p := &Posterior{system: s, y: y, fit: fit, sigma: linalg.New(s.Shared, s.Shared), evidence: evidence}
+	p.raised = !slices.ContainsFunc(s.within, (*cov.Node).HasNoise) && len(list.Where(len(y), s.floored)) > 0
 	err := s.sharedCovariance(ctx, p.sigma)
 	s.worker, s.evaluators, s.square, s.across = nil, nil, nil, nil
+	if s.knots != nil {
+		s.knots = &knots{first: s.knots.first, t: s.knots.t}
+	}
 	return p, err
 }
 
@@ -48,10 +53,7 @@ func (p *Posterior) LogEvidence() float64 { return p.evidence }
 
 // Warnings tells of rows whose noise is below the floor.
 func (p *Posterior) Warnings() []string {
-	noisyCurves := slices.ContainsFunc(p.split.Rest, func(n *cov.Node) bool {
-		return slices.ContainsFunc(n.Terms(), func(t *cov.Term) bool { return t.Kind.White })
-	})
-	if noisyCurves || len(list.Where(len(p.y), p.floored)) == 0 {
+	if !p.raised {
 		return nil
 	}
 	return []string{fmt.Sprintf(`the grouped method needs some noise, so rows with less were given an sd of %.2g; `+
@@ -66,7 +68,7 @@ func (p *Posterior) LeaveOneOut(ctx context.Context, w *linalg.Worker) (mean, va
 	if p.dense() {
 		s.across = make([]float64, p.mostWeights*p.mostRows)
 	}
-	v := p.newInverse()
+	v := p.newInverse(p.sigma)
 	if err := s.invert(ctx, v, nil); err != nil {
 		return nil, nil, err
 	}

@@ -24,6 +24,7 @@ type projection struct {
 
 	block    int       // of h, if whitened is set
 	whitened []float64 // L⁻¹k, where LLᵀ = R
+	knots    []float64 // the same for the curves that join the blocks, under G
 }
 
 type entry struct {
@@ -45,14 +46,29 @@ type projector struct {
 	above, below cov.Points // those of a slope
 	gap          []float64
 	included     []int           // the functions of the basis that the target has
-	curves       *cov.Covariance // the rest of it; may be nil
+	curves       *cov.Covariance // those of its summands that stay within the blocks; may be nil
+	atKnots      *cov.Evaluator  // those that join them, at the knots; may be nil
+	wholeJoining bool            // the target has the values of all of those
+	rest         *cov.Covariance // both together; may be nil
 	worker       *linalg.Worker
 	evaluators   map[int]*cov.Evaluator // of curves, by block
 }
 
 func (p *Posterior) newProjector(w *linalg.Worker, t cov.Target) *projector {
-	j := &projector{Posterior: p, target: t, curves: p.split.RestOf(t.Cov), worker: w, evaluators: map[int]*cov.Evaluator{}}
+	j := &projector{Posterior: p, target: t, worker: w, evaluators: map[int]*cov.Evaluator{}}
 	j.included = list.Where(len(p.basis), func(m int) bool { return t.Cov.Includes(&p.basis[m]) })
+	within, joining := t.Cov.Having(p.within), t.Cov.Having(p.joining)
+	if len(within) > 0 {
+		j.curves = p.cov.SumOf(within)
+	}
+	if len(joining) > 0 {
+		j.atKnots = p.cov.SumOf(joining).Evaluator(w, p.knotPoints)
+		j.atKnots.Set(p.theta)
+		j.wholeJoining = len(joining) == len(p.joining) && t.Step == 0
+	}
+	if len(within)+len(joining) > 0 {
+		j.rest = p.cov.SumOf(slices.Concat(within, joining))
+	}
 	j.inputs = t.Derived().X
 	if t.Step != 0 {
 		j.above, j.below, j.gap = t.Derived().Sides()
@@ -82,9 +98,12 @@ func (j *projector) project(ctx context.Context, i int) (*projection, error) {
 			r.unseen[m] = phi
 			continue
 		}
-		k := int32(j.first[m]) + level
-		r.mean += phi * j.fit.weights[k]
-		j.add(r, k, phi)
+		j.addWeight(r, int32(j.first[m])+level, phi)
+	}
+	if j.atKnots != nil {
+		if err := j.addJoining(ctx, r, i); err != nil {
+			return nil, err
+		}
 	}
 	if block, seen := j.block.find(j.target.X, i); seen && j.curves != nil {
 		if err := j.addCurve(ctx, r, int(block), i); err != nil {
@@ -103,6 +122,12 @@ func (j *projector) project(ctx context.Context, i int) (*projection, error) {
 		}
 	}
 	return r, nil
+}
+
+// addWeight adds phi times weight k to f.
+func (j *projector) addWeight(r *projection, k int32, phi float64) {
+	r.mean += phi * j.fit.weights[k]
+	j.add(r, k, phi)
 }
 
 // add adds to d at weight k.
@@ -153,14 +178,19 @@ func (j *projector) addCurve(ctx context.Context, r *projection, block, i int) e
 	return nil
 }
 
-// covariance returns that of f at two points, but for the prior's of h and of new levels.
-func (p *Posterior) covariance(a, b *projection) (sum float64) {
-	for _, e := range a.shared {
+// sharedVariance returns dᵀΣd over the shared weights.
+func (p *Posterior) sharedVariance(r *projection) (sum float64) {
+	for _, e := range r.shared {
 		row := p.sigma.Row(int(e.weight))
-		for _, other := range b.shared {
+		for _, other := range r.shared {
 			sum += e.value * row[other.weight] * other.value
 		}
 	}
+	return sum
+}
+
+// covariance returns that of f at two points, but for the shared weights', and the prior's of curves and of new levels.
+func (p *Posterior) covariance(a, b *projection) (sum float64) {
 	for _, part := range a.own {
 		at := slices.IndexFunc(b.own, func(other ownPart) bool { return other.block == part.block })
 		if at < 0 {
@@ -174,20 +204,25 @@ func (p *Posterior) covariance(a, b *projection) (sum float64) {
 	if a.whitened != nil && b.whitened != nil && a.block == b.block {
 		sum -= linalg.Dot(a.whitened, b.whitened)
 	}
-	return sum
+	return sum - linalg.Dot(a.knots, b.knots)
 }
 
 // Marginals returns the mean and variance at each point of the target. Each costs the same however many blocks there are.
 func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Target) (out cov.Marginals, err error) {
 	out = cov.Marginals{Mean: make([]float64, t.Len()), Variance: make([]float64, t.Len())}
 	out.Prior, out.Noise = t.Variances(w, p.theta)
+	for i, noise := range out.Noise {
+		if p.raised {
+			out.Noise[i] = max(noise, p.floor)
+		}
+	}
 	if t.Functional != nil {
 		out.Mean[0], out.Variance[0], err = p.functional(ctx, t.Functional)
 		return out, err
 	}
 	j := p.newProjector(w, t)
-	if j.curves != nil {
-		t.Cov = j.curves
+	if j.rest != nil {
+		t.Cov = j.rest
 		out.Variance, _ = t.Variances(w, p.theta)
 	}
 	for i := range out.Mean {
@@ -196,7 +231,7 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 			return out, err
 		}
 		out.Mean[i] = r.mean
-		out.Variance[i] += p.covariance(r, r) + linalg.Dot(r.unseen, r.unseen)
+		out.Variance[i] += p.sharedVariance(r) + p.covariance(r, r) + linalg.Dot(r.unseen, r.unseen)
 	}
 	return out, ctx.Err()
 }
@@ -205,21 +240,29 @@ func (p *Posterior) Marginals(ctx context.Context, w *linalg.Worker, t cov.Targe
 func (p *Posterior) Joint(ctx context.Context, w *linalg.Worker, z cov.Points) (mean []float64, joint linalg.Matrix, err error) {
 	j := p.newProjector(w, cov.Target{Cov: p.cov, X: z})
 	joint = linalg.New(z.Len(), z.Len())
-	if j.curves != nil {
-		prior := j.curves.Evaluator(w, z)
+	if j.rest != nil {
+		prior := j.rest.Evaluator(w, z)
 		prior.Set(p.theta)
 		if err := prior.Cross(ctx, z, joint); err != nil {
 			return nil, joint, err
 		}
 	}
 	all := make([]*projection, z.Len())
+	spread := make([]float64, p.Shared) // Σd
 	for i := range all {
 		all[i], err = j.project(ctx, i)
 		if err != nil || ctx.Err() != nil {
 			return nil, joint, cmp.Or(err, ctx.Err())
 		}
 		mean = append(mean, all[i].mean)
+		clear(spread)
+		for _, e := range all[i].shared {
+			linalg.Axpy(spread, e.value, p.sigma.Row(int(e.weight)))
+		}
 		for k, other := range all[:i+1] {
+			for _, e := range other.shared {
+				joint.Row(i)[k] += e.value * spread[e.weight]
+			}
 			joint.Row(i)[k] += p.covariance(all[i], other)
 			for m, phi := range all[i].unseen {
 				if phi != 0 && p.factors[m].agree(z, i, k) {

@@ -25,6 +25,7 @@ type system struct {
 	roots     []linalg.Matrix // the Cholesky factor of each block of R, if that is dense
 	rows      []float64       // for each block, [A₁₁⁻¹ B] with B = A₁₁⁻¹A₁₂, where 1 marks its own weights
 	root      linalg.Matrix   // the Cholesky factor of what is left of A, for the shared weights
+	knots     *knots          // nil unless a curve joins the blocks
 	logDet    float64         // of K
 
 	worker     *linalg.Worker
@@ -37,14 +38,17 @@ var errSingular = errors.New("singular")
 
 func newSystem(l *Layout, w *linalg.Worker) *system {
 	s := &system{
-		Layout: l, worker: w, f: make([]float64, len(l.weight)), noise: l.vector(), precision: l.vector(),
+		Layout: l, worker: w, f: slices.Repeat([]float64{1}, len(l.weight)), noise: l.vector(), precision: l.vector(),
 		rows: make([]float64, l.swept), root: linalg.New(l.Shared, l.Shared), square: make([]float64, l.mostWeights*l.mostWeights),
+	}
+	if l.joining != nil {
+		s.knots = newKnots(l, w)
 	}
 	if !l.dense() {
 		return s
 	}
 	s.across = make([]float64, l.mostWeights*l.mostRows)
-	rest := l.split.RestOf(l.cov)
+	rest := l.cov.SumOf(l.within)
 	for _, b := range l.blocks {
 		s.evaluators = append(s.evaluators, rest.Evaluator(w, l.sorted.Slice(b.lo, b.hi)))
 		s.roots = append(s.roots, linalg.New(b.hi-b.lo, b.hi-b.lo))
@@ -82,6 +86,9 @@ func (s *system) set(theta []float64) {
 	for _, e := range s.evaluators {
 		e.Set(s.theta)
 	}
+	if s.knots != nil {
+		s.knots.evaluator.Set(s.theta)
+	}
 }
 
 // at returns the entries of F in row i, and the slots of their weights.
@@ -108,7 +115,6 @@ func (s *system) factor(ctx context.Context, known []float64) error {
 		}
 	}
 	s.root.Zero()
-	s.root.AddDiagonal(1)
 	for k := range s.blocks {
 		b := &s.blocks[k]
 		a := linalg.FromSlice(len(b.weights), len(b.weights), s.square)
@@ -119,6 +125,12 @@ func (s *system) factor(ctx context.Context, known []float64) error {
 		}
 		s.eliminate(b, a, &det)
 	}
+	if s.knots != nil {
+		if err := s.knots.whiten(ctx, s.worker, s.root); err != nil {
+			return singular(err)
+		}
+	}
+	s.root.AddDiagonal(1)
 	if s.Shared > 0 {
 		if err := s.worker.Cholesky(ctx, s.root); err != nil {
 			return singular(err)
@@ -222,7 +234,7 @@ func (s *system) eliminate(b *block, a linalg.Matrix, det *logProduct) {
 	}
 }
 
-// A solution is K⁻¹v for some v, with the weights' mean FᵀK⁻¹v.
+// A solution is K⁻¹v for some v, with the weights' mean, which but for knots is FᵀK⁻¹v.
 type solution struct {
 	alpha, weights []float64
 	misfit         float64 // vᵀK⁻¹v
@@ -244,7 +256,7 @@ func (s *system) solve(v []float64, out *solution) {
 			w[k] += f[m] * a
 		}
 	}
-	s.solveWeights(w)
+	size := s.solveWeights(w)
 	for i := range alpha {
 		f, _ := s.at(i)
 		left := v[i]
@@ -254,7 +266,7 @@ func (s *system) solve(v []float64, out *solution) {
 		alpha[i] = left
 	}
 	// This sum of squares is least at the true w, so an error there hardly shows.
-	out.misfit = simd.Dot(w, w) + s.divide(alpha)
+	out.misfit = size + s.divide(alpha)
 }
 
 // divide replaces v by R⁻¹v, and returns vᵀR⁻¹v.
@@ -273,8 +285,8 @@ func (s *system) divide(v []float64) (square float64) {
 	return square
 }
 
-// solveWeights replaces w by A⁻¹w.
-func (s *system) solveWeights(w []float64) {
+// solveWeights replaces w by A⁻¹w, and returns its squared length under the prior.
+func (s *system) solveWeights(w []float64) float64 {
 	for k := range s.blocks {
 		b := &s.blocks[k]
 		rows := s.eliminated(b)
@@ -284,8 +296,7 @@ func (s *system) solveWeights(w []float64) {
 			}
 		}
 	}
-	linalg.SolveVec(linalg.NoTrans, s.root, w[:s.Shared])
-	linalg.SolveVec(linalg.Trans, s.root, w[:s.Shared])
+	size := s.solveShared(w[:s.Shared])
 	known := make([]float64, s.mostWeights)
 	for k := range s.blocks {
 		b := &s.blocks[k]
@@ -300,6 +311,21 @@ func (s *system) solveWeights(w []float64) {
 			w[own] = linalg.Dot(rows.Row(i), known)
 		}
 	}
+	return size + simd.Dot(w[s.Shared:], w[s.Shared:])
+}
+
+// solveShared does the same for the shared weights, once the others are eliminated.
+func (s *system) solveShared(w []float64) float64 {
+	if s.knots != nil {
+		linalg.LowerMulVec(linalg.Trans, s.knots.t, w, w)
+	}
+	linalg.SolveVec(linalg.NoTrans, s.root, w)
+	linalg.SolveVec(linalg.Trans, s.root, w)
+	size := simd.Dot(w, w)
+	if s.knots != nil {
+		linalg.LowerMulVec(linalg.NoTrans, s.knots.t, w, w)
+	}
+	return size
 }
 
 // A logProduct is the logarithm of a product of many numbers, for few calls of log.

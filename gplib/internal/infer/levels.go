@@ -54,6 +54,6 @@ func checkLevels(p Problem, points int) error {
 	if err := groupedKind.Takes(p.Likelihood); err != nil {
 		return fmt.Errorf("%s; the grouped method %w, so fit fewer rows, or use a likelihood other than the %s", why, err, p.Likelihood.Name)
 	}
-	return fmt.Errorf(`%s; the grouped method is slow where a smooth term joins the levels, or thousands are crossed. `+
-		`Write a shared curve in the mean, or fit fewer rows; gp.Method("grouped") goes ahead, in O(n³)`, why)
+	return fmt.Errorf(`%s; the grouped method would be slow, as the levels share thousands of others or of values of x. `+
+		`Round the columns of a smooth term to a few hundred values, or fit fewer rows; gp.Method("grouped") goes ahead`, why)
 }
