@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -125,7 +126,10 @@ func (r *reader) points(ctx context.Context, at string, inputs int, opts []table
 		}
 		return t, t.Warnings(), nil
 	}
-	values := strings.Split(at, ",")
+	values, warnings, err := r.values(at)
+	if err != nil {
+		return nil, nil, err
+	}
 	if len(values)%inputs != 0 {
 		return nil, nil, fmt.Errorf("--at %.60s is no file, and as values it needs %d for each point, not %d in all", at, inputs, len(values))
 	}
@@ -133,11 +137,38 @@ func (r *reader) points(ctx context.Context, at string, inputs int, opts []table
 	for j := range columns {
 		var texts []string
 		for i := j; i < len(values); i += inputs {
-			texts = append(texts, strings.TrimSpace(values[i]))
+			texts = append(texts, values[i])
 		}
 		columns[j] = r.withPlainDates(texts)
 	}
-	return columns, nil, nil
+	return columns, warnings, nil
+}
+
+// commaNumber has a decimal comma, and perhaps points between its thousands.
+var commaNumber = regexp.MustCompile(`^[-+]?(\d*|\d{1,3}(\.\d{3})+),\d+([eE][-+]?\d+)?$`)
+
+// values splits a list at its commas or, if it has any, at its semicolons. Those leave commas free to be decimal marks.
+func (r *reader) values(list string) (values, warnings []string, err error) {
+	decimalComma := *r.words["decimal"] == ","
+	separator := ","
+	switch {
+	case strings.Contains(list, ";") && (decimalComma || *r.words["sep"] == ";"):
+		separator = ";"
+		list = strings.TrimSuffix(list, ";")
+	case decimalComma && commaNumber.MatchString(list):
+		warnings = []string{fmt.Sprintf("--at %s is read as two values; for one with a decimal comma, end it with a semicolon", list)}
+	}
+	for value := range strings.SplitSeq(list, separator) {
+		value = strings.TrimSpace(value)
+		if value != "none" && slices.Contains(*r.lists["missing"], value) {
+			return nil, nil, fmt.Errorf("--at: %s stands for a missing value, so there is nothing to predict at; leave the point out", value)
+		}
+		if commaNumber.MatchString(value) {
+			value = strings.NewReplacer(".", "", ",", ".").Replace(value)
+		}
+		values = append(values, value)
+	}
+	return values, warnings, nil
 }
 
 // withPlainDates rewrites dates in the order that the flags give, and times of day as

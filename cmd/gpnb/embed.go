@@ -139,11 +139,9 @@ func (f *embedFlags) run(ctx context.Context, args []string, stdout, stderr io.W
 }
 
 func (f *embedFlags) print(e *gp.Embedding, seconds float64, warnings []string, stdout, stderr io.Writer) error {
-	summary := e.String()
-	for _, w := range warnings {
-		fmt.Fprintln(stderr, "warning:", w)
-		summary = strings.Replace(summary, "\nwarning: "+w, "", 1)
-	}
+	summary := withoutWarnings(e)
+	warnings = allWithFlags(warnings)
+	printWarnings(stderr, warnings)
 	if !f.json {
 		_, err := fmt.Fprintf(stdout, "%s\n\n%s\n", summary, strings.TrimRight(e.Table().String(), "\n"))
 		return err

@@ -20,7 +20,7 @@ func readData(ctx context.Context, path string, opts ...table.Option) (*table.Ta
 }
 
 // outputFiles are those that a command's flags name. Any may be "".
-type outputFiles struct{ plot, model, table string }
+type outputFiles struct{ plot, model, table, predictions string }
 
 // check refuses, before any work is done, a file that cannot be written, and one that
 // would replace an input or another output. An input may be "-", or no file at all.
@@ -28,14 +28,16 @@ func (o outputFiles) check(inputs ...string) error {
 	if o.plot != "" && !hasExtension(o.plot, ".png", ".svg", ".pdf") {
 		return usagef("--plot %s must end in .png, .svg or .pdf", o.plot)
 	}
-	if o.table != "" && !hasExtension(o.table, ".csv", ".txt") {
-		return usagef("%s will hold a table, so it must end in .csv", o.table)
+	for _, path := range []string{o.table, o.predictions} {
+		if path != "" && !hasExtension(path, ".csv", ".txt") {
+			return usagef("%s will hold a table, so it must end in .csv", path)
+		}
 	}
 	if first := slices.Index(inputs, "-"); first >= 0 && slices.Contains(inputs[first+1:], "-") {
 		return usagef("only one table can come from standard input")
 	}
 	var earlier []string
-	for _, path := range []string{o.plot, o.model, o.table} {
+	for _, path := range []string{o.plot, o.model, o.table, o.predictions} {
 		if path == "" {
 			continue
 		}

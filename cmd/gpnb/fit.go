@@ -22,7 +22,7 @@ type fitFlags struct {
 	y, errors, cov          string
 	mean, method, optimizer string
 	likelihood, transform   string
-	trials string
+	trials                  string
 	thorough, bayes, json   bool
 	perClass, bestFit       bool
 	seed                    int
@@ -31,6 +31,7 @@ type fitFlags struct {
 	by, table               string
 	effects                 string
 	folds                   *foldFlags
+	predicted               *predictionFlags
 	cluster                 *clusterFlags
 	read                    *reader
 }
@@ -55,6 +56,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.BoolVar(&f.thorough, "thorough", false, "try about five times as many starts")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts and chains")
 	flags.StringVar(&f.at, "at", "", "predict at the rows of a file, or at values: `FILE|V,V,...`")
+	f.predicted = newPredictionFlags(flags)
 	flags.StringVar(&f.plot, "plot", "", "draw the fit in a .png, .svg or .pdf `FILE`")
 	flags.StringVar(&f.save, "save", "", "save the model in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object; with --by, one for each group")
@@ -102,11 +104,11 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	err = cmp.Or(checkOptions(opts), err, f.folds.check(), f.check(on != nil))
+	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.check(on != nil))
 	if err != nil {
 		return err
 	}
-	outputs := outputFiles{plot: f.plot, model: f.save, table: cmp.Or(f.table, f.effects)}
+	outputs := outputFiles{plot: f.plot, model: f.save, table: cmp.Or(f.table, f.effects), predictions: f.predicted.csv}
 	if err := outputs.check(args[0], f.at, f.inducing); err != nil {
 		return err
 	}
@@ -138,20 +140,24 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 		return err
 	}
 	out.seconds = time.Since(began).Seconds()
-	if err := f.write(ctx, out.model); err != nil {
+	level := f.predicted.option()
+	if err := f.write(ctx, out.model, level); err != nil {
 		return err
 	}
 	if err := f.writeEffects(ctx, out.model); err != nil {
 		return err
 	}
 	if j.points != nil {
-		out.prediction, err = out.model.Predict(ctx, j.points)
+		out.prediction, err = out.model.Predict(ctx, j.points, level)
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
+		if err := f.predicted.write(out.prediction); err != nil {
+			return err
+		}
 	}
 	if f.folds.given() {
-		out.validation, err = out.model.CrossValidate(ctx, slices.Concat(on, j.folds, []gp.Option{gp.Seed(f.seed)})...)
+		out.validation, err = out.model.CrossValidate(ctx, slices.Concat(on, j.folds, []gp.Option{gp.Seed(f.seed), level})...)
 		if err != nil {
 			return fmt.Errorf("--folds: %w", err)
 		}
@@ -179,6 +185,8 @@ func (f *fitFlags) check(onCluster bool) error {
 		return usagef("--folds judges one model, and --by makes many; leave one out")
 	case f.by != "" && f.effects != "":
 		return usagef("--random-effects lists those of one model, and --by makes many; leave one out")
+	case f.predicted.csv != "" && f.at == "":
+		return usagef("-o writes predictions, so it needs --at")
 	case f.by == "" && f.table != "":
 		return usagef("--table needs --by")
 	case f.table != "" && !strings.EqualFold(filepath.Ext(f.table), ".csv"):
@@ -195,12 +203,16 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 			return err
 		}
 	}
-	if err := f.write(ctx, out.groups); err != nil {
+	level := f.predicted.option()
+	if err := f.write(ctx, out.groups, level); err != nil {
 		return err
 	}
 	if points != nil {
-		out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.besideData(), on...)
+		out.predictions, err = predictGroups(ctx, out.groups, points, f.at, f.read.besideData(), append(on, level)...)
 		if err != nil {
+			return err
+		}
+		if err := f.predicted.write(out.predictions); err != nil {
 			return err
 		}
 	}
@@ -211,7 +223,7 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 func (f *fitFlags) write(ctx context.Context, m interface {
 	Save(path string) error
 	Plot(ctx context.Context, opts ...gp.Option) (*figure.Figure, error)
-}) error {
+}, opts ...gp.Option) error {
 	if f.save != "" {
 		if err := m.Save(f.save); err != nil {
 			return err
@@ -220,7 +232,7 @@ func (f *fitFlags) write(ctx context.Context, m interface {
 	if f.plot == "" {
 		return nil
 	}
-	picture, err := m.Plot(ctx)
+	picture, err := m.Plot(ctx, opts...)
 	if err != nil {
 		return err
 	}

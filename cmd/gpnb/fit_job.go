@@ -50,6 +50,15 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 	if err := f.chooseCall(j); err != nil {
 		return nil, err
 	}
+	trials, err := f.trialsColumn(data)
+	switch {
+	case err != nil:
+		return nil, err
+	case trials == j.y:
+		return nil, usagef("column %q cannot be both y and its trials", trials.Name())
+	case trials != nil:
+		j.opts = append(j.opts, gp.Trials(trials))
+	}
 	if errors != nil {
 		j.opts = append(j.opts, gp.Errors(errors))
 	}
@@ -79,6 +88,8 @@ func (f *fitFlags) chooseCall(j *fitJob) error {
 		return fmt.Errorf("the %s likelihood needs numbers, but column %q holds text", l.Name, j.y.Name())
 	case l.Classes && f.errors != "":
 		return usagef("--errors means nothing for classes")
+	case !l.Trials && f.trials != "":
+		return usagef("--trials needs --likelihood binomial")
 	case l.Classes && f.transform != "":
 		return usagef("--transform means nothing for classes")
 	case f.perClass && !l.Classes:
@@ -105,6 +116,14 @@ func namedLikelihood(flag string, classes bool) gp.LikelihoodInfo {
 	return all[k]
 }
 
+// trialsColumn returns the one that the flag names, or nil.
+func (f *fitFlags) trialsColumn(data *table.Table) (*table.Column, error) {
+	if f.trials == "" {
+		return nil, nil
+	}
+	return data.Col(f.trials)
+}
+
 // columns returns those that the flags name or leave to the defaults.
 func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Column, y, errors *table.Column, err error) {
 	if f.errors != "" {
@@ -112,6 +131,10 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 		if err != nil {
 			return nil, nil, nil, err
 		}
+	}
+	trials, err := f.trialsColumn(data)
+	if err != nil {
+		return nil, nil, nil, err
 	}
 	var named []*table.Column
 	if len(f.x) > 0 {
@@ -122,11 +145,11 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 	}
 	if f.y != "" {
 		y, err = data.Col(f.y)
-	} else if left, _ := pick(data, nil, append(named, errors, by)...); len(left) > 0 {
+	} else if left, _ := pick(data, nil, append(named, errors, trials, by)...); len(left) > 0 {
 		y = left[len(left)-1]
 	}
 	if err == nil {
-		x, err = pick(data, f.x, y, errors, by)
+		x, err = pick(data, f.x, y, errors, trials, by)
 	}
 	if err == nil && (y == nil || len(x) == 0) {
 		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())

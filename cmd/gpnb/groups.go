@@ -66,7 +66,7 @@ func asWritten(ctx context.Context, c *table.Column, path string, opts []table.O
 
 // predictGroups predicts at the points that were read from --at. If the groups are
 // texts, so is their column there.
-func predictGroups(ctx context.Context, groups *gp.Groups, points any, at string, opts []table.Option, on ...gp.Option) (*gp.GroupPredictions, error) {
+func predictGroups(ctx context.Context, groups *gp.Groups, points any, at string, opts []table.Option, more ...gp.Option) (*gp.GroupPredictions, error) {
 	by := groups.Table().Columns()[0]
 	if t, ok := points.(*table.Table); ok && by.Kind() == table.Text {
 		if c, err := t.Col(by.Name()); err == nil {
@@ -74,7 +74,7 @@ func predictGroups(ctx context.Context, groups *gp.Groups, points any, at string
 			points, _ = t.With(written) // of the same length
 		}
 	}
-	p, err := groups.Predict(ctx, points, on...)
+	p, err := groups.Predict(ctx, points, more...)
 	if err != nil {
 		return nil, fmt.Errorf("--at: %w", err)
 	}

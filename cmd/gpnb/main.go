@@ -92,6 +92,9 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exi
 		return exitOK
 	}
 	message := err.Error()
+	if c.name != "run" { // whose errors are about Go
+		message = withFlags(message)
+	}
 	if errors.Is(err, context.Canceled) {
 		message = strings.Replace(message, context.Canceled.Error(), "interrupted", 1)
 	}

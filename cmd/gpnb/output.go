@@ -95,7 +95,7 @@ func (o *output) print(stdout, stderr io.Writer, asJSON bool) error {
 	}
 	printWarnings(stderr, warnings)
 	if asJSON {
-		return newEncoder(stdout).Encode(outputJSON{o.modelJSON(), warnings, newPredictionsJSON(o.prediction), newValidationJSON(o.validation)})
+		return newEncoder(stdout).Encode(outputJSON{o.modelJSON(), allWithFlags(warnings), newPredictionsJSON(o.prediction), newValidationJSON(o.validation)})
 	}
 	var parts []string
 	if o.model != nil {
@@ -112,7 +112,7 @@ func (o *output) print(stdout, stderr io.Writer, asJSON bool) error {
 
 func printWarnings(stderr io.Writer, warnings []string) {
 	for _, w := range warnings {
-		fmt.Fprintln(stderr, "warning:", w)
+		fmt.Fprintln(stderr, "warning:", withFlags(w))
 	}
 }
 
@@ -136,7 +136,7 @@ func withoutWarnings(result interface {
 	for _, w := range result.Warnings() {
 		text = strings.Replace(text, "\nwarning: "+w, "", 1)
 	}
-	return text
+	return notesWithFlags(text)
 }
 
 func (o *output) modelJSON() *modelJSON {
@@ -160,7 +160,7 @@ func newModelJSON(g gp.Group) *modelJSON {
 	j := &modelJSON{
 		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, Transform: g.Transform, DF: g.DF, Classes: g.Classes,
 		N: g.Len, LogEvidence: g.LogEvidence, EvidenceKind: g.EvidenceKind,
-		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: append([]string{}, g.Notes...),
+		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: allWithFlags(g.Notes),
 	}
 	for _, p := range g.Params {
 		j.Parameters[p.Key] = p.Values

@@ -92,7 +92,7 @@ func (o *groupsOutput) printJSON(stdout io.Writer) error {
 	buffer := bufio.NewWriter(stdout)
 	encoder := newEncoder(buffer)
 	for k, g := range o.groups.List() {
-		line := groupJSON{Group: g.Name, outputJSON: outputJSON{Warnings: append([]string{}, g.Warnings...), Predictions: []any{}}}
+		line := groupJSON{Group: g.Name, outputJSON: outputJSON{Warnings: g.Warnings, Predictions: []any{}}}
 		if o.withFits && g.Err == nil {
 			line.modelJSON = newModelJSON(g)
 		}
@@ -102,8 +102,9 @@ func (o *groupsOutput) printJSON(stdout io.Writer) error {
 			g.Err = p.Errs[k]
 		}
 		if g.Err != nil {
-			line.Error = g.Err.Error()
+			line.Error = withFlags(g.Err.Error())
 		}
+		line.Warnings = allWithFlags(line.Warnings)
 		if err := encoder.Encode(line); err != nil {
 			return err
 		}

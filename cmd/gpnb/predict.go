@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 
 func predictCommand(flags *pflag.FlagSet) action {
 	at := flags.String("at", "", "the rows of a file, or values: `FILE|V,V,...`")
+	predicted := newPredictionFlags(flags)
 	asJSON := flags.Bool("json", false, "print one JSON object; for groups, one for each")
 	read := newReader(flags)
 
@@ -23,6 +25,10 @@ func predictCommand(flags *pflag.FlagSet) action {
 		}
 		if *at == "" {
 			return usagef("missing --at")
+		}
+		level := predicted.option()
+		if err := cmp.Or(checkOptions([]gp.Option{level}), outputFiles{predictions: predicted.csv}.check(args[0], *at)); err != nil {
+			return err
 		}
 		ctx = withProgress(ctx, stderr)
 		saved, err := load(ctx, args[0])
@@ -35,16 +41,22 @@ func predictCommand(flags *pflag.FlagSet) action {
 		}
 		if groups, ok := saved.(*gp.Groups); ok {
 			out := &groupsOutput{groups: groups, warnings: warnings}
-			out.predictions, err = predictGroups(ctx, groups, points, *at, read.options())
+			out.predictions, err = predictGroups(ctx, groups, points, *at, read.options(), level)
 			if err != nil {
+				return err
+			}
+			if err := predicted.write(out.predictions); err != nil {
 				return err
 			}
 			return out.print(stdout, stderr, *asJSON)
 		}
 		out := &output{warnings: append(warnings, saved.Warnings()...)}
-		out.prediction, err = saved.(predictor).Predict(ctx, points)
+		out.prediction, err = saved.(predictor).Predict(ctx, points, level)
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
+		}
+		if err := predicted.write(out.prediction); err != nil {
+			return err
 		}
 		return out.print(stdout, stderr, *asJSON)
 	}

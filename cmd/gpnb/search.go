@@ -167,15 +167,13 @@ type (
 )
 
 func (s *searchFlags) print(stdout, stderr io.Writer, r *gp.Ranking, took time.Duration, warnings []string) error {
-	warnings = append([]string{}, slices.Concat(warnings, r.Warnings())...)
-	for _, w := range warnings {
-		fmt.Fprintln(stderr, "warning:", w)
-	}
+	warnings = allWithFlags(slices.Concat(warnings, r.Warnings()))
+	printWarnings(stderr, warnings)
 	if !s.fit.json {
 		_, err := fmt.Fprintln(stdout, withoutWarnings(r))
 		return err
 	}
-	out := searchJSON{N: r.Best().Len(), Candidates: r.Tried, Ended: r.Ended, Seconds: took.Seconds(), Warnings: warnings, Notes: append([]string{}, r.Notes()...)}
+	out := searchJSON{N: r.Best().Len(), Candidates: r.Tried, Ended: r.Ended, Seconds: took.Seconds(), Warnings: warnings, Notes: allWithFlags(r.Notes())}
 	for _, c := range r.Rows {
 		row := candidateJSON{c.Cov, c.LogEvidence, c.BIC, c.Description(), c.Form, c.Components, c.Fitted, c.EvidenceKind, nil}
 		if !math.IsNaN(c.BacktestRMSE) {
