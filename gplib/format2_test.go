@@ -18,6 +18,8 @@ func TestFormat2Opens(t *testing.T) {
 	allNear(t, "function", fingerprint(t, function), []float64{-34.60565328, 0.07566210765, 0.7160258017}, 1e-6)
 	for name, want := range map[string][]float64{
 		"averaged":        {-2.505281962, -0.05173985253, 2.083614569},
+		"binomial":        {-24.52829775, 0.2855814351, 0.03200386436},
+		"boxcox":          {-20.72147475, 0.103097685, 0.02927858412},
 		"negbin":          {-83.33338239, 7.320744081, 6.706646612},
 		"student-sampled": {-26.94514602, -0.02876926661, 0.4643775511},
 	} {

@@ -43,9 +43,7 @@ func (r Response) Reading(f dist.Mixture, noise []float64, trials float64) dist.
 		mean, variance := l.Moments(Datum{Scale: math.Sqrt(noise[k])}, f.Means[k], f.SDs[k]*f.SDs[k])
 		moments.Means[k], moments.SDs[k] = r.Warps[k].Moments(mean, math.Sqrt(variance))
 	}
-	if r.Transform.Exponential {
-		capRareDraws(moments, 0)
-	}
+	r.CapRareDraws(moments)
 	d := r.unwarp(f.Weights, func(lo, hi int) dist.Distribution {
 		return newReading(r.Likelihoods[lo:hi], f.Slice(lo, hi), noise[lo:hi], trials)
 	})
@@ -100,19 +98,23 @@ func newReading(draws []Likelihood, f dist.Mixture, noise []float64, trials floa
 		moments.Means[k] = mean
 		moments.SDs[k] = math.Sqrt(variance)
 	}
-	if draws[0].Kind.Support == Counts {
-		capRareDraws(moments, 1)
-	}
+	Response{Likelihoods: draws}.CapRareDraws(moments)
 	r.mean, r.sd = moments.Moments()
 	return r
 }
 
-// capRareDraws keeps each draw's moments within a few times the median draw's, or the floor. The expectation
-// of an exponential is exponential in the variance, so that over a long-tailed amplitude it has no finite average.
-func capRareDraws(moments dist.Mixture, floor float64) {
+// CapRareDraws keeps the moments of y under each draw within a few times the median draw's, if y is exponential in f.
+// Its expectation is then exponential in the variance, so that over a long-tailed amplitude it has no finite average.
+func (r Response) CapRareDraws(moments dist.Mixture) {
 	const most = 3
-	if len(moments.Weights) == 1 {
+	counts := r.Likelihoods[0].Kind.Support == Counts
+	exponential := counts || r.Transform != nil && r.Transform.Exponential
+	if !exponential || len(moments.Weights) == 1 {
 		return
+	}
+	floor := 0.0
+	if counts {
+		floor = 1
 	}
 	for _, values := range [][]float64{moments.Means, moments.SDs} {
 		sorted, weights := slices.Clone(values), slices.Clone(moments.Weights)

@@ -136,7 +136,7 @@ func (s summation) ofSamples(ctx context.Context, expected float64) (Total, erro
 	const (
 		affordable                 = 5e10 // multiplications
 		fewestSamples, mostSamples = 3000, 40_000
-		observations               = 2_000_000
+		observations               = 1_000_000
 	)
 	x := s.query.X
 	if err := s.reserveJoint(x.Len()); err != nil {
@@ -146,21 +146,30 @@ func (s summation) ofSamples(ctx context.Context, expected float64) (Total, erro
 	draws := s.drawsFor(m*m*m/3, affordable)
 	samples := max(fewestSamples, min(mostSamples, observations/x.Len()))
 	var sums []float64
+	var moments dist.Mixture // of the sums under each draw
 	reached := 0.0
 	err := s.eachJoint(ctx, x, draws, func(k int, mean []float64, joint linalg.Matrix) error {
 		s.report(k, len(draws))
 		reached += draws[k].Weight
 		more, err := s.sampleSums(ctx, draws[k], int(math.Round(reached*float64(samples)))-len(sums), mean, joint)
+		if len(more) == 0 {
+			return err
+		}
 		sums = append(sums, more...)
-		return err
+		moments.Weights = append(moments.Weights, float64(len(more))/float64(samples))
+		moments.Means = append(moments.Means, dist.Mean(more))
+		moments.SDs = append(moments.SDs, dist.SD(more))
+		return nil
 	})
 	if err != nil {
 		return Total{}, err
 	}
+	s.response(draws[:1]).CapRareDraws(moments)
+	_, sd := moments.Moments()
 	slices.Sort(sums)
 	quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sums, nil) }
 	tail := (1 - s.query.Level) / 2
-	summary := dist.Summary{Mean: expected, SD: dist.SD(sums), Lower: quantile(tail), Upper: quantile(1 - tail)}
+	summary := dist.Summary{Mean: expected, SD: sd, Lower: quantile(tail), Upper: quantile(1 - tail)}
 	return Total{Summary: summary, Median: quantile(0.5), Samples: len(sums)}, nil
 }
 
