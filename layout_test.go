@@ -27,7 +27,7 @@ func under(name string, roots ...string) bool {
 var layers = [][]string{
 	numerics:  {"axis", "budget", "dist", "expr", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "root", "simd", "slurm", "task"},
 	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect", "warp"},
-	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "quadrature", "sparse", "statespace"},
+	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "nls", "quadrature", "sparse", "statespace"},
 	tables:    {"input", "report"},
 	models:    {"model"},
 	verbs:     {"check", "embedding", "groups", "mixture", "search", "sensitivity", "store", "trials", "validate"},

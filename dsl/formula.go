@@ -7,7 +7,8 @@ package dsl
 //	expression = summand { ( "+" | "-" ) summand }
 //	summand    = signed { ( "*" | "/" ) signed }
 //	signed     = "-" signed | operand [ "^" signed ]
-//	operand    = number | duration | date | name | quoted | call | "(" expression ")"
+//	operand    = number | duration | date | column | call | "(" expression ")"
+//	column     = ( name | quoted ) [ "[" level "]" ]
 //	call       = name "(" expression { "," expression } ")"
 //
 // The package does not know which functions exist, nor which names are columns.
@@ -35,7 +36,8 @@ type Constant struct {
 // A Name stands for a column, a parameter or pi.
 type Name struct {
 	Text              string
-	Quoted            bool // then it is a column's
+	Quoted            bool   // then it is a column's
+	Level             string // in trt[drug], which is 1 at that level of a column and 0 at the rest
 	Offset, EndOffset int
 }
 

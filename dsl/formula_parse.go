@@ -112,7 +112,7 @@ func (p *parser) operand() Node {
 		if text == "" {
 			p.fail(at, "the column name is empty")
 		}
-		return &Name{Text: text, Quoted: true, Offset: at, EndOffset: p.at}
+		return p.withLevel(&Name{Text: text, Quoted: true, Offset: at, EndOffset: p.at})
 	}
 	const wanted = "a number, a name or a function"
 	if ahead := *p; ahead.acceptWord("where") {
@@ -121,12 +121,33 @@ func (p *parser) operand() Node {
 	name := p.name(wanted)
 	end := p.at
 	if p.peek() != '(' {
-		return &Name{Text: name, Offset: at, EndOffset: end}
+		return p.withLevel(&Name{Text: name, Offset: at, EndOffset: end})
 	}
 	c := &Call{Func: strings.ToLower(name), Offset: at}
 	p.list('(', ')', func() { c.Args = append(c.Args, p.expression()) })
 	c.EndOffset = p.at
 	return c
+}
+
+// withLevel reads any level that follows a name: a quoted text, or all up to the closing bracket.
+func (p *parser) withLevel(n *Name) *Name {
+	if p.peek() != '[' {
+		return n
+	}
+	p.open('[')
+	if isQuote(p.peek()) {
+		n.Level = p.text()
+	} else {
+		text, _, _ := strings.Cut(p.rest(), "]")
+		p.at += len(text)
+		n.Level = strings.TrimSpace(text)
+	}
+	if n.Level == "" {
+		p.fail(p.at, "name a level between the brackets, as in trt[drug]")
+	}
+	p.close(']', `"]"`)
+	n.EndOffset = p.at
+	return n
 }
 
 // constant reads 2.5, 30d or 2020-03-01. A unit must touch its number.

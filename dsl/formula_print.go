@@ -3,6 +3,7 @@ package dsl
 import (
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 func (f *Formula) String() string {
@@ -19,10 +20,20 @@ func (b *Binary) String() string   { return format(b) }
 func (b *Brackets) String() string { return format(b) }
 
 func (n *Name) String() string {
+	name := n.Text
 	if n.Quoted {
-		return strconv.Quote(n.Text)
+		name = strconv.Quote(name)
 	}
-	return n.Text
+	special := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-._", r)
+	}
+	switch {
+	case n.Level == "":
+		return name
+	case strings.ContainsFunc(n.Level, special):
+		return name + "[" + strconv.Quote(n.Level) + "]"
+	}
+	return name + "[" + n.Level + "]"
 }
 
 func format(n Node) string {

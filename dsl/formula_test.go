@@ -42,6 +42,7 @@ var formulas = []struct{ in, out, shape string }{
 	{"step(t-2020-03-01)*t/1Y", "step(t-2020-03-01)*t/1y", "/ * step/1 - t 2020-03-01 t 1y"},
 	{"(2020 - 10 - 10)", "(2020 - 10 - 10)", "() - - 2020 10 10"},
 	{"K*t/P WHERE K,P~3d IN [1,5], c=-1/2", "K*t/P where K, P~3d in [1,5], c=-0.5", "/ * K t P"},
+	{`g*tel[ harps-n ] + 'a b'[x y]`, `g*tel[harps-n] + "a b"["x y"]`, `+ * g tel[harps-n] "a b"["x y"]`},
 	{"a where a prior Normal(0,1), A", "a where a prior normal(0,1), A", "a"},
 }
 
@@ -89,6 +90,8 @@ var formulaMistakes = []struct {
 	{"y ~ x", 2, "to the right"},
 	{"a:b", 1, "dose*trt"},
 	{"(1|id)", 2, "iid["},
+	{"a[]", 2, "name a level"},
+	{"a[b", 3, `needs "]"`},
 	{`""`, 0, "empty"},
 	{"a where", 7, "a parameter's name"},
 	{"a where a b", 10, `expected ","`},

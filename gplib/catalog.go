@@ -52,8 +52,8 @@ func Likelihoods() []LikelihoodInfo {
 // Transforms returns the choices of [Transform].
 func Transforms() []string { return warp.Names() }
 
-// Means returns the choices of [Mean].
-func Means() []string { return list.Map(mean.Catalog, func(k *mean.Kind) string { return k.Name }) }
+// Means returns the words that [Mean] takes, besides formulas.
+func Means() []string { return mean.Names() }
 
 // Methods returns the choices of [Method].
 func Methods() []string { return infer.Methods() }

@@ -11,14 +11,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distmv"
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
-	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // These tests walk the catalogs, so a new member is covered as soon as it is listed.
@@ -27,14 +25,14 @@ import (
 type combination struct {
 	likelihood        *likelihood.Kind
 	method            *infer.Kind
-	mean              *mean.Kind
+	mean              testedMean
 	transform, trials gp.Option
 	x, y              []float64
 }
 
 const testTrials = 5
 
-func combine(t *testing.T, l *likelihood.Kind, method *infer.Kind, m *mean.Kind, n int) combination {
+func combine(t *testing.T, l *likelihood.Kind, method *infer.Kind, m testedMean, n int) combination {
 	c := combination{likelihood: l, method: method, mean: m, x: steps(n, 6/float64(n))}
 	switch {
 	case l.PerClass:
@@ -101,13 +99,16 @@ func (c combination) joint() []gp.Option {
 func (c combination) works() bool { return c.method.Takes(c.likelihood) == nil }
 
 // eachMethod runs a test for every likelihood with every method that takes it, unless the mean is refused.
-func eachMethod(t *testing.T, m *mean.Kind, n int, test func(t *testing.T, c combination)) {
+func eachMethod(t *testing.T, m testedMean, n int, test func(t *testing.T, c combination)) {
 	for _, l := range likelihood.Catalog {
 		for _, method := range infer.Catalog {
 			c := combine(t, l, method, m, n)
 			switch {
 			case !c.works():
-			case m.Shares && l.Support != likelihood.Classes:
+			case m.oneFunction && l.PerClass:
+				_, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
+				wantError(t, err, "every class alike", l.Name)
+			case m.kind.Shares && l.Support != likelihood.Classes:
 				_, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
 				wantError(t, err, m.Name, l.Name)
 			default:
@@ -117,21 +118,26 @@ func eachMethod(t *testing.T, m *mean.Kind, n int, test func(t *testing.T, c com
 	}
 }
 
-// withAFittedMean adds a mean with parameters to the catalog for one test.
-func withAFittedMean(t *testing.T) {
-	hill := &mean.Kind{
-		Name: "hill",
-		Doc:  "a hill at x = 0",
-		Params: func(d mean.Data) []param.Param {
-			height := param.New(mean.KeyPrefix+"height", param.Real)
-			height.Value = stat.StdDev(d.Sketch, nil) / 10
-			return []param.Param{height, param.NewShape(mean.KeyPrefix+"rate", 1, 0.5, 2)}
-		},
-		Curve: func(psi, x []float64) float64 { return psi[0] / math.Hypot(1, psi[1]*x[0]) },
+// A testedMean is a word of the catalog, or a formula.
+type testedMean struct {
+	Name string
+	kind *mean.Kind
+	// oneFunction says that a model with a function for each class refuses it.
+	oneFunction bool
+}
+
+const hill = "0 + offset(x/20) + height/sqrt(1+(rate*x)^2) where height in [-1,1], rate prior lognormal(0,0.3)"
+
+func meanNamed(text string) testedMean { return testedMean{Name: text, kind: must(mean.Find(text))} }
+
+// testedMeans returns the catalog, and a formula of each sort.
+func testedMeans() (all []testedMean) {
+	for _, kind := range mean.Catalog {
+		all = append(all, meanNamed(kind.Name))
 	}
-	listed := mean.Catalog
-	mean.Catalog = append(slices.Clip(listed), hill)
-	t.Cleanup(func() { mean.Catalog = listed })
+	curve := meanNamed(hill)
+	curve.oneFunction = true
+	return append(all, meanNamed("sqrt(x+1)"), curve)
 }
 
 func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
@@ -139,7 +145,7 @@ func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
 	for _, l := range likelihood.Catalog {
 		var methods, keys []string
 		for _, method := range infer.Catalog {
-			c := combine(t, l, method, mean.Catalog[0], 6)
+			c := combine(t, l, method, meanNamed("centre"), 6)
 			m, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
 			if !c.works() && err == nil && must(infer.Find(m.Method())).StandsIn != nil {
 				continue // the name of this method means that one here
@@ -153,7 +159,7 @@ func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
 			}
 			methods = append(methods, "`"+method.Name+"`")
 		}
-		c := combine(t, l, infer.Catalog[0], mean.Catalog[0], 6)
+		c := combine(t, l, infer.Catalog[0], meanNamed("centre"), 6)
 		if _, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, gp.Likelihood(l.Name), c.trials); err != nil {
 			t.Errorf("the method that %s prefers does not take it: %v", l.Name, err)
 		}
@@ -232,7 +238,7 @@ func firstLatent(p *gp.Prediction) float64 {
 func TestEveryMethodIsNearExactInference(t *testing.T) {
 	type reference struct{ evidence, first float64 }
 	references := map[*likelihood.Kind]reference{}
-	eachMethod(t, must(mean.Find("zero")), 6, func(t *testing.T, c combination) {
+	eachMethod(t, meanNamed("zero"), 6, func(t *testing.T, c combination) {
 		want, known := references[c.likelihood]
 		if !known {
 			want.evidence, want.first = sampledEvidence(c)
@@ -248,8 +254,7 @@ func TestEveryMethodIsNearExactInference(t *testing.T) {
 }
 
 func TestTheMethodsAgreeUnderEveryMean(t *testing.T) {
-	withAFittedMean(t)
-	for _, kind := range mean.Catalog {
+	for _, kind := range testedMeans() {
 		first := map[*likelihood.Kind][]float64{}
 		eachMethod(t, kind, 18, func(t *testing.T, c combination) {
 			m := fit(t, c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
@@ -264,20 +269,6 @@ func TestTheMethodsAgreeUnderEveryMean(t *testing.T) {
 			allNear(t, "the prediction", got, first[c.likelihood], tolerance)
 		})
 	}
-}
-
-func TestAFittedMeanIsFound(t *testing.T) {
-	withAFittedMean(t)
-	x := steps(60, 0.2)
-	y := noisy(x, 0.1, func(v float64) float64 { return 3 / math.Hypot(1, 1.5*v) })
-	m := fit(t, "matern32(l=1,sf=0.01)+noise", x, y, gp.Mean("hill"))
-	got := []float64{must(m.Param("mean.height")), must(m.Param("mean.rate")), must(m.Predict(t.Context(), 20)).Mean[0]}
-	allNear(t, "the height, the rate and a far prediction", got, []float64{3, 1.5, 0.1}, 0.05)
-
-	wantMessage(t, fit(t, "noise", make([]float64, 60), y, gp.Mean("hill")).Warnings(), "mean.rate never left its start")
-	mean.Catalog[len(mean.Catalog)-1].Curve = func(_, x []float64) float64 { return 1 / x[0] }
-	_, err := gp.Fit(t.Context(), "se+noise", x, y, gp.Mean("hill"))
-	wantError(t, err, `the mean "hill" gives +Inf at x = [0]`)
 }
 
 // summaryOf returns the numbers of a prediction that every likelihood of its sort has.

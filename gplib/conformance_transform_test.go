@@ -9,12 +9,11 @@ import (
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
-	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // eachTransform runs a test for every transform with every likelihood and method that take it.
-func eachTransform(t *testing.T, m *mean.Kind, test func(t *testing.T, c combination, k *warp.Kind)) {
+func eachTransform(t *testing.T, m testedMean, test func(t *testing.T, c combination, k *warp.Kind)) {
 	for _, k := range warp.Catalog {
 		t.Run(k.Name, func(t *testing.T) {
 			eachMethod(t, m, 12, func(t *testing.T, c combination) {
@@ -32,7 +31,7 @@ func eachTransform(t *testing.T, m *mean.Kind, test func(t *testing.T, c combina
 }
 
 func TestEveryVerbServesEveryTransform(t *testing.T) {
-	eachTransform(t, mean.Catalog[0], func(t *testing.T, c combination, k *warp.Kind) {
+	eachTransform(t, meanNamed("centre"), func(t *testing.T, c combination, k *warp.Kind) {
 		t.Parallel()
 		m := fit(t, c.cov("l=1.5,sf~1"), c.x, c.y, c.quickly(c.options(false))...)
 		for name, v := range verbs {
@@ -55,9 +54,8 @@ func TestEveryVerbServesEveryTransform(t *testing.T) {
 
 // A transformed fit is the plain fit of the transformed y, with the Jacobian.
 func TestEveryTransformIsAPlainFitOfZ(t *testing.T) {
-	withAFittedMean(t)
-	for _, name := range []string{"constant", "hill"} {
-		eachTransform(t, must(mean.Find(name)), func(t *testing.T, c combination, k *warp.Kind) {
+	for _, name := range []string{"constant", hill} {
+		eachTransform(t, meanNamed(name), func(t *testing.T, c combination, k *warp.Kind) {
 			var psi []float64
 			for range k.Params {
 				psi = append(psi, 0.3)

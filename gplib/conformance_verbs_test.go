@@ -11,7 +11,6 @@ import (
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
-	"github.com/gpnb/gpnb/gplib/internal/mean"
 )
 
 // A verb is something that users do with a model.
@@ -68,6 +67,14 @@ var verbs = map[string]verb{
 	"Derivative":     plain((*gp.Model).Derivative, gp.At(1.1)).refusing(manyFunctions),
 	"Backtest":       plain((*gp.Model).Backtest, gp.Cuts(4.9)).refusing(anyClasses).refitting(),
 	"CrossValidate":  plain((*gp.Model).CrossValidate, gp.Folds(2)).refitting(),
+	"Coefficients": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		coefficients, err := m.Coefficients(t.Context())
+		if !m.HasCoefficients() {
+			wantError(t, err, "oefficients")
+			return nil, nil
+		}
+		return coefficients, err
+	}},
 	"Predict": {run: func(t *testing.T, c combination, m *gp.Model) (any, error) {
 		return m.Predict(t.Context(), []float64{1.1, 9}, c.joint()...)
 	}},
@@ -156,8 +163,7 @@ func TestEveryVerbIsCovered(t *testing.T) {
 }
 
 func TestEveryVerbWorksOrIsRefusedByName(t *testing.T) {
-	withAFittedMean(t)
-	for k, kind := range mean.Catalog {
+	for k, kind := range testedMeans() {
 		eachMethod(t, kind, 12, func(t *testing.T, c combination) {
 			t.Parallel()
 			arguments := "l=1.5,sf=1"

@@ -9,7 +9,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/experts"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mixture"
 	"github.com/gpnb/gpnb/gplib/internal/model"
@@ -45,7 +44,7 @@ func newMixture(m *mixture.Mixture) *Mixture {
 // Unless [Experts] fixes their number, one is added for as long as it raises the
 // evidence by more than its parameters cost, so stationary data get just one.
 //
-// Options: [Experts], [Mean], [MeanFunc], [Errors], [Term], [Method], [Optimizer],
+// Options: [Experts], [Mean], [MeanOnly], [MeanFunc], [Errors], [Term], [Method], [Optimizer],
 // [Thorough], [BestFit], [Seed].
 func Mix(ctx context.Context, covariance string, x, y any, opts ...Option) (*Mixture, error) {
 	s, err := newSettings("Mix", opts)
@@ -183,7 +182,7 @@ func (mix *Mixture) Gate(_ context.Context, x any, opts ...Option) (*Gate, error
 		return nil, err
 	}
 	m := mix.mixture
-	points, err := input.Points(m.Single.Cov, x)
+	points, err := m.Single.ReadPoints(x)
 	if err != nil {
 		return nil, err
 	}

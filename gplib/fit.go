@@ -16,7 +16,7 @@ import (
 // priors, at the posterior mode. Predictions, plots, samples and scores average over
 // the values that the data allow, unless [BestFit] is given. Rows with a missing value are dropped.
 //
-// Options: [Likelihood], [Transform], [Mean], [MeanFunc], [Errors], [Trials], [Term], [Method], [Inducing],
+// Options: [Likelihood], [Transform], [Mean], [MeanOnly], [MeanFunc], [Errors], [Trials], [Term], [Method], [Inducing],
 // [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],
 // [Jobs], [JobFolder].
 func Fit(ctx context.Context, covariance string, x, y any, opts ...Option) (*Model, error) {
@@ -36,7 +36,7 @@ type Classifier = Model
 // one are dropped. With more than two classes each has a latent function: they
 // share the covariance, unless the string lists one for each between semicolons.
 //
-// Options: [Likelihood], [PerClass], [Method], [Inducing], [Mean], [MeanFunc],
+// Options: [Likelihood], [PerClass], [Method], [Inducing], [Mean], [MeanOnly], [MeanFunc],
 // [Term], [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed], and for the chains [On], [Jobs], [JobFolder].
 func Classify(ctx context.Context, covariance string, x, labels any, opts ...Option) (*Classifier, error) {
 	s, err := newSettings("Classify", opts)

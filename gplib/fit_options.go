@@ -59,18 +59,35 @@ func Transform(name string) Option {
 	return set("Transform", choice.String(), func(s *settings) { s.Spec.Transform = choice.String() })
 }
 
-// Mean chooses the mean function of a fit. "centre" is the sample mean of y (its
-// median under Student's t, and the log of its mean for counts), "shares" gives
-// classes their shares of the rows, and "zero" is 0. For "constant", "linear" and
-// "quadratic" the coefficients are integrated out, so their uncertainty is part of
-// every band. The default is "centre" or "shares", or "constant" if no summand of
-// the covariance can carry a level, as in "linear+noise".
-func Mean(name string) Option {
-	kind, err := mean.Find(name)
-	return newOption("Mean", kind.Name, func(s *settings) error {
-		s.Spec.Mean = kind.Name
+// Mean chooses the mean function of a fit: a formula in the columns of x, or a word.
+//
+//   - "dose + trt + sqrt(dist) + dose*trt" has an intercept, which "0 +" drops, and a coefficient
+//     for each summand. A text column, or factor(year), gives contrasts against its first level.
+//     The coefficients are integrated out, and [Model.Coefficients] lists them.
+//   - "type + offset(log(service))": an offset has no coefficient.
+//   - "0 + top/(1+exp((mid-x)/s)) where top, mid, s~1": a summand with declared parameters is taken
+//     as written, and they are fitted. They take the clauses =, ~, in and prior, as a term's do.
+//   - "centre" is the sample mean of y (its median under Student's t, and the log of its mean
+//     for counts), "shares" gives classes their shares of the rows, and "zero" is 0.
+//   - "constant", "linear" and "quadratic" are polynomials in all the numeric columns, integrated out.
+//
+// The default is "centre" or "shares", or "constant" if no summand of the covariance can carry a
+// level, as in "linear+noise". For a regression alone the covariance is "noise", or "none" for counts and classes.
+func Mean(text string) Option {
+	kind, err := mean.Find(text)
+	if !kind.IsFormula() {
+		text = kind.Name
+	}
+	return newOption("Mean", text, func(s *settings) error {
+		s.Spec.Mean = text
 		return err
 	})
+}
+
+// MeanOnly names columns of x that are there for the [Mean], so that a term with no brackets leaves them alone.
+func MeanOnly(columns ...string) Option {
+	columns = slices.Clone(columns)
+	return set("MeanOnly", strings.Join(columns, ","), func(s *settings) { s.MeanOnly = columns })
 }
 
 // MeanFunc makes f the mean function of a fit. It gets one row of x. A [Mean] that

@@ -61,6 +61,8 @@ type Group struct {
 
 	Cov, Method, Likelihood string
 	Transform               string
+	Mean                    string
+	Coefficients            *table.Table // nil unless [Mean] was given and has some
 	Classes                 []string
 	LogEvidence             float64
 	EvidenceKind            EvidenceKind
@@ -97,6 +99,10 @@ func (g *Groups) group(k int) Group {
 		LogEvidence: g.set.LogEvidence(k), EvidenceKind: EvidenceKind(f.Evidence),
 		Params: listParams(e.Params, e.Theta), DF: degreesOfFreedom(e), Evaluations: e.Evaluations,
 		Warnings: slices.Clone(f.Warnings), Notes: slices.Clone(e.Findings.Notes), Seconds: f.Seconds,
+	}
+	group.Mean = e.Mean.Name()
+	if f.Coefficients != nil {
+		group.Coefficients = coefficientTable(f.Coefficients)
 	}
 	if e.Chains != nil {
 		group.Chains = newChains(e)

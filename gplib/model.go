@@ -73,9 +73,9 @@ func (m *Model) Warnings() []string { return m.fit.Warnings() }
 // Notes returns what the fit found that is no cause for doubt, such as a column that does not matter.
 func (m *Model) Notes() []string { return slices.Clone(m.fit.Findings.Notes) }
 
-// A Param is a parameter of a model's covariance or likelihood.
+// A Param is a parameter of a model's covariance, likelihood or mean.
 type Param struct {
-	Key    string    // the term's number and the name, as in "0.l"; or as in "lik.df"
+	Key    string    // the term's number and the name, as in "0.l"; or as in "lik.df" or "mean.top"
 	Values []float64 // one, or one for each column or level
 	Labels []string  // of the columns or levels; nil for a single number
 	Fixed  bool

@@ -62,7 +62,7 @@ var (
 	functionOptions = []string{"Term", "MeanFunc"}
 	pictureOptions  = []string{"Range", "Level", "Latent"}
 	// modelOptions suit a model under any likelihood.
-	modelOptions = []string{"Mean", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
+	modelOptions = []string{"Mean", "MeanOnly", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
 	studyOptions = []string{"Names", "Maximize", "Noisy", "Acquisition", "Surrogate", "Term", "Resume", "Seed"}
 )
@@ -76,12 +76,12 @@ var accepted = map[string][]string{
 	"Classify":          append([]string{"PerClass"}, fitOptions...),
 	"FitBy":             append([]string{"Errors", "Trials", "Transform", "PerClass"}, fitOptions...),
 	"Mix":               append([]string{"Experts", "Errors"}, modelOptions...),
-	"Search":            append([]string{"Bases", "Budget", "TimeLimit", "Thorough", "BestFit", "Mean", "Errors", "Seed"}, taskOptions...),
+	"Search":            append([]string{"Bases", "Budget", "TimeLimit", "Thorough", "BestFit", "Mean", "MeanOnly", "Errors", "Seed"}, taskOptions...),
 	"Embed":             {"NoScale", "Labels", "Start", "Method", "Inducing", "Optimizer", "Iterations", "Seed"},
 	"Minimize":          append([]string{"Budget", "Journal"}, studyOptions...),
 	"NewStudy":          studyOptions,
 	"Integrate":         {"Budget", "Level", "Names", "Surrogate", "Term", "Journal", "Seed"},
-	"Explore":           {"Range", "Level", "Term", "Seed", "Latent", "Likelihood", "Transform", "Mean", "MeanFunc", "Errors", "Trials"},
+	"Explore":           {"Range", "Level", "Term", "Seed", "Latent", "Likelihood", "Transform", "Mean", "MeanOnly", "MeanFunc", "Errors", "Trials"},
 	"Explore without y": {"Range", "Level", "Term", "Seed"},
 	"Cov":               {"Term"},
 	"Load":              functionOptions,
@@ -90,6 +90,7 @@ var accepted = map[string][]string{
 
 	"Model.Predict":        {"Range", "Level", "Joint", "Errors", "Trials"},
 	"Model.Score":          {"Level", "Errors", "Trials"},
+	"Model.Coefficients":   {"Level"},
 	"Model.LeaveOneOut":    {"Level"},
 	"Model.CrossValidate":  append([]string{"Folds", "By", "Blocks", "Seed", "Level"}, taskOptions...),
 	"Model.RandomEffects":  {"Level"},

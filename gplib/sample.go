@@ -7,7 +7,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/report"
@@ -34,7 +33,7 @@ func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samp
 	if err != nil {
 		return nil, err
 	}
-	points, err := input.Points(m.fit.Cov, x)
+	points, err := m.fit.ReadPoints(x)
 	if err != nil {
 		return nil, err
 	}

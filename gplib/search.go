@@ -22,7 +22,7 @@ import (
 // and no error.
 //
 // Options: [Bases], [Budget] (300, or 1,500 if thorough), [TimeLimit], [Thorough], [BestFit], [Mean],
-// [Errors], [Seed], [On], [Jobs], [JobFolder].
+// [MeanOnly], [Errors], [Seed], [On], [Jobs], [JobFolder].
 func Search(ctx context.Context, x, y any, opts ...Option) (*Ranking, error) {
 	s, err := newSettings("Search", opts)
 	if err != nil {

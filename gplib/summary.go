@@ -89,9 +89,13 @@ func (m *Model) report() report.Report {
 	if len(f.Free()) > 0 {
 		lines = append(lines, drawLine(f.Estimate))
 	}
+	var parameters *table.Table
+	if len(f.Params) > 0 {
+		parameters = withoutPinnedEffects(f.Problem, m.Table())
+	}
 	return report.Report{
 		Code: f.Pasteable(f.Theta, model.ShownDigits), LaTeX: f.LaTeX(), Lines: lines,
-		Table: withoutPinnedEffects(f.Problem, m.Table()), Warnings: m.Warnings(), Notes: m.Notes(),
+		Table: parameters, Second: m.shownCoefficients(), Warnings: m.Warnings(), Notes: m.Notes(),
 	}
 }
 

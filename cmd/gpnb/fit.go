@@ -45,7 +45,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.trials, "trials", "", "the `COL` with the number of trials among which y counts the successes")
 	flags.StringVar(&f.transform, "transform", "", "model a `TRANSFORM` of y, and predict in the units of y: "+oneOf(gp.Transforms()))
 	flags.BoolVar(&f.perClass, "per-class", false, "fit the covariance's parameters for each class apart")
-	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means())+
+	flags.StringVar(&f.mean, "mean", "", meanUsage()+
 		" (default: centre, or shares for classes; constant if the covariance can carry no level)")
 	flags.StringVar(&f.method, "method", "auto", "the `METHOD`: "+oneOf(gp.Methods()))
 	flags.StringVar(&f.inducing, "inducing", "", "the number of inducing points, or a table of them: `N|FILE`")
@@ -141,6 +141,12 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 	}
 	out.seconds = time.Since(began).Seconds()
 	level := f.predicted.option()
+	if f.json && out.model.HasCoefficients() {
+		out.coefficients, err = out.model.Coefficients(ctx, level)
+		if err != nil {
+			return err
+		}
+	}
 	if err := f.write(ctx, out.model, level); err != nil {
 		return err
 	}

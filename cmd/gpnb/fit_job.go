@@ -59,6 +59,7 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 	case trials != nil:
 		j.opts = append(j.opts, gp.Trials(trials))
 	}
+	j.opts = append(j.opts, f.meanOnly(data, j.x)...)
 	if errors != nil {
 		j.opts = append(j.opts, gp.Errors(errors))
 	}
@@ -143,6 +144,11 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 			return nil, nil, nil, err
 		}
 	}
+	inMean, err := meanColumns(data, f.mean)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	named = append(named, inMean...)
 	if f.y != "" {
 		y, err = data.Col(f.y)
 	} else if left, _ := pick(data, nil, append(named, errors, trials, by)...); len(left) > 0 {
@@ -150,6 +156,11 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 	}
 	if err == nil {
 		x, err = pick(data, f.x, y, errors, trials, by)
+	}
+	for _, c := range inMean {
+		if !slices.Contains(x, c) {
+			x = append(x, c)
+		}
 	}
 	if err == nil && (y == nil || len(x) == 0) {
 		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())

@@ -8,15 +8,17 @@ import (
 	"strings"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
 )
 
 // An output is what fit or predict has to print. Any of its results may be nil.
 type output struct {
-	model      *gp.Model
-	seconds    float64
-	prediction *gp.Prediction
-	validation *gp.CrossValidation
-	warnings   []string // from reading
+	model        *gp.Model
+	coefficients *table.Table // of its mean
+	seconds      float64
+	prediction   *gp.Prediction
+	validation   *gp.CrossValidation
+	warnings     []string // from reading
 }
 
 // The JSON of the commands may gain fields, and never loses one.
@@ -28,20 +30,22 @@ type (
 		Validation  *validationJSON `json:"cross_validation,omitempty"`
 	}
 	modelJSON struct {
-		Cov          string          `json:"cov"`
-		Method       string          `json:"method"`
-		Likelihood   string          `json:"likelihood"`
-		Transform    string          `json:"transform,omitempty"`
-		DF           float64         `json:"df,omitempty"` // of Student's t
-		Classes      []string        `json:"classes,omitempty"`
-		N            int             `json:"n"`
-		LogEvidence  float64         `json:"log_evidence"`
-		EvidenceKind gp.EvidenceKind `json:"evidence_kind"`
-		Parameters   map[string]any  `json:"parameters"` // a number or a list
-		Evaluations  int             `json:"evaluations"`
-		Seconds      float64         `json:"seconds"`
-		Notes        []string        `json:"notes"`
-		Chains       *chainsJSON     `json:"chains,omitempty"`
+		Cov          string            `json:"cov"`
+		Method       string            `json:"method"`
+		Likelihood   string            `json:"likelihood"`
+		Transform    string            `json:"transform,omitempty"`
+		DF           float64           `json:"df,omitempty"` // of Student's t
+		Classes      []string          `json:"classes,omitempty"`
+		N            int               `json:"n"`
+		LogEvidence  float64           `json:"log_evidence"`
+		EvidenceKind gp.EvidenceKind   `json:"evidence_kind"`
+		Parameters   map[string]any    `json:"parameters"` // a number or a list
+		Mean         string            `json:"mean"`
+		Coefficients []coefficientJSON `json:"coefficients"`
+		Evaluations  int               `json:"evaluations"`
+		Seconds      float64           `json:"seconds"`
+		Notes        []string          `json:"notes"`
+		Chains       *chainsJSON       `json:"chains,omitempty"`
 	}
 	chainsJSON struct {
 		RHat        map[string]float64 `json:"r_hat"`
@@ -153,6 +157,7 @@ func (o *output) modelJSON() *modelJSON {
 		Len: m.Len(), Cov: m.Cov(), Method: m.Method(), Likelihood: m.Likelihood(), DF: m.DF(), Classes: m.Classes(),
 		LogEvidence: m.LogEvidence(), EvidenceKind: m.EvidenceKind(), Params: m.Params(), Chains: chains,
 		Evaluations: m.Evaluations(), Notes: notes, Transform: m.Transform(), Seconds: o.seconds,
+		Mean: m.Mean(), Coefficients: o.coefficients,
 	})
 }
 
@@ -160,6 +165,7 @@ func newModelJSON(g gp.Group) *modelJSON {
 	j := &modelJSON{
 		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, Transform: g.Transform, DF: g.DF, Classes: g.Classes,
 		N: g.Len, LogEvidence: g.LogEvidence, EvidenceKind: g.EvidenceKind,
+		Mean: g.Mean, Coefficients: newCoefficientsJSON(g.Coefficients),
 		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: allWithFlags(g.Notes),
 	}
 	for _, p := range g.Params {

@@ -34,7 +34,7 @@ func searchCommand(flags *pflag.FlagSet) action {
 	flags.IntVar(&s.candidates, "budget", 0, "fit at most `N` covariances (default: 300, or 1500 if thorough)")
 	flags.DurationVar(&s.timeLimit, "time-limit", 0, "stop after about this `TIME`, such as 30s or 5m")
 	flags.BoolVar(&f.thorough, "thorough", false, "follow more rivals of the best form")
-	flags.StringVar(&f.mean, "mean", "", "the `MEAN`: "+oneOf(gp.Means()))
+	flags.StringVar(&f.mean, "mean", "", meanUsage())
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts, and of the rows that are tried in large data")
 	flags.StringVar(&f.plot, "plot", "", "draw the best model in a .png, .svg or .pdf `FILE`")
@@ -91,6 +91,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 	if errors != nil {
 		opts = append(opts, gp.Errors(errors))
 	}
+	opts = append(opts, s.fit.meanOnly(data, x)...)
 	began := time.Now()
 	r, err := gp.Search(ctx, x, y, opts...)
 	if err != nil {

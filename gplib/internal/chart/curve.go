@@ -9,7 +9,6 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
@@ -23,7 +22,7 @@ func CurvePoints(e *model.Estimate, at any, ranges [][2]float64) (cov.Points, er
 	case at != nil && ranges != nil:
 		return nil, errors.New("gp.At and gp.Range both say where to look; leave one out")
 	case at != nil:
-		return input.Points(e.Cov, at)
+		return e.ReadPoints(at)
 	case levels == nil && ranges != nil:
 		return nil, fmt.Errorf("gp.Range suits a model with one input; this has %d, so give the points with gp.At", len(e.Rows.X))
 	case levels == nil:

@@ -20,7 +20,6 @@ var checks = []check{
 	quick(optimum),
 	quick(unsuitedColumns),
 	quick(atBounds),
-	quick(unmovedMean),
 	quick(irrelevantColumns),
 	quick(idleSummands),
 	quick(weakRandomEffects),

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -21,7 +20,11 @@ func optimum(f *model.Fit, found *model.Findings) {
 		if k > 0 {
 			format = "another is %.1f nats behind: %s"
 		}
-		found.Warn(format, f.Value-r.Value, f.Pasteable(r.Theta, 4))
+		rival := f.Pasteable(r.Theta, 4)
+		if f.Mean.Fitted() {
+			rival += " with the mean " + f.MeanText(r.Theta, 4)
+		}
+		found.Warn(format, f.Value-r.Value, rival)
 	}
 }
 
@@ -117,16 +120,6 @@ func idleSummands(f *model.Fit, found *model.Findings) {
 		fitted := f.Cov.Sizers(n, func(p cov.Param) bool { return !p.Fixed }) != nil
 		if fitted && !n.White() && sds[i] < idleShare*noise {
 			found.Note("%s (term %d) contributes nothing at the optimum; the model is as good without it", n, n.Terms()[0].Index)
-		}
-	}
-}
-
-// unmovedMean warns of a parameter of the mean that felt no slope at its start.
-func unmovedMean(f *model.Fit, found *model.Findings) {
-	for _, i := range f.Free() {
-		start := f.Params[i].Value
-		if i >= f.Mean.First && !f.OfTransform(i) && math.Abs(f.Theta[i]-start) <= 1e-6*math.Abs(start) {
-			found.Warn("%s never left its start, so the data may say nothing of it there; rescale x or y", f.Params[i])
 		}
 	}
 }

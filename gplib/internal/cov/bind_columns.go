@@ -1,6 +1,7 @@
 package cov
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -39,11 +40,7 @@ func (b *binder) columns(t *Term) []int {
 		return nil
 	}
 	if columns == nil {
-		for j := range b.c.Columns {
-			if !slices.Contains(b.grouped, j) {
-				columns = append(columns, j)
-			}
-		}
+		columns = b.defaultColumns(t)
 	}
 	if len(columns) == 0 {
 		b.fail(syntax.Offset, "%s has no column to read: they all hold levels", syntax.Name)
@@ -65,6 +62,27 @@ func (b *binder) columns(t *Term) []int {
 		}
 	}
 	return columns
+}
+
+// defaultColumns returns those that a term with no brackets reads. It takes the mean's only if there are no others.
+func (b *binder) defaultColumns(t *Term) (columns []int) {
+	var aside []int
+	for j, c := range b.c.Columns {
+		switch {
+		case slices.Contains(b.grouped, j):
+		case !c.Aside:
+			columns = append(columns, j)
+		case (c.Levels != nil) == t.Kind.ReadsLevels():
+			aside = append(aside, j)
+		}
+	}
+	if columns != nil || aside == nil {
+		return columns
+	}
+	name := dsl.Column{Name: b.c.Columns[aside[0]].Name}
+	b.c.Warnings = append(b.c.Warnings, fmt.Sprintf("%s reads the mean's columns, as x has no others; "+
+		"write %[1]s[%[2]s] if that is meant, or leave the term out", t.Kind.Name, name))
+	return aside
 }
 
 func (b *binder) column(c dsl.Column) int {

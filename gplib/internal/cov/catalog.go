@@ -27,6 +27,7 @@ var Catalog = []*Kind{
 	&groupKind,
 	&iidKind,
 	&noiseKind,
+	&noneKind,
 }
 
 // Find returns the built-in term with that name or alias, or nil.

@@ -23,6 +23,7 @@ type Kind struct {
 	Rough      bool // its functions have no derivative
 	Opaque     bool // it gives no gradient in x
 	White      bool // it joins an observation only to itself
+	Empty      bool // it is 0 everywhere
 
 	Degree int // in x, if it is a polynomial whose degree is fixed; else 0
 

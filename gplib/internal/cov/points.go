@@ -9,6 +9,8 @@ type Column struct {
 	Levels []string // if set, its values index these texts
 	// Origin is subtracted before scaling, so that x near 1.7e9 keeps its digits.
 	Origin float64
+	// Aside says that it is there for the mean, so a term with no brackets leaves it alone.
+	Aside bool `json:",omitempty"`
 
 	unseen *unseenLevels // nil unless it is open
 }

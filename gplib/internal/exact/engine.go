@@ -153,6 +153,16 @@ func (e *Engine) Residuals(r []float64) {
 	_ = e.filtered.Residuals(context.Background(), e.worker, r) // only a context can make it fail
 }
 
+// Divide replaces v by K⁻¹v, unless the last evidence was the filter's. Call it before Gradient.
+func (e *Engine) Divide(v []float64) (ok bool) {
+	if e.filtered != nil {
+		return false
+	}
+	solve(e.m, v)
+	simd.Affine(v, 1/e.scale2, v, 0)
+	return true
+}
+
 // Gradient writes Σᵢⱼ Wᵢⱼ ∂Kᵢⱼ/∂θ with W = ½(ααᵀ − K⁻¹), at the theta of the last
 // Evidence. It uses up the factor.
 func (e *Engine) Gradient(ctx context.Context, grad []float64) error {

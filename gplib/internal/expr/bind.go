@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
@@ -24,6 +23,8 @@ type Scope struct {
 	Noun       string   // what messages call a variable, such as "column"
 	// NoParameters says that none can be declared here, so that no message advises it.
 	NoParameters bool
+	// Level returns the value that a variable has at a level, for trt[drug]. Without it there are no levels.
+	Level func(variable int, level string) (float64, error)
 }
 
 // A Symbol is what a name means: a place among the scope's variables or its parameters, or pi.
@@ -118,6 +119,9 @@ func (e *Expr) bind(n dsl.Node) (int, error) {
 		if symbol.Class == Pi {
 			s.constant = math.Pi
 		}
+		if n.Level != "" && err == nil {
+			return e.indicator(n, s)
+		}
 		return e.add(s), err
 	case *dsl.Brackets:
 		return e.bind(n.X)
@@ -134,12 +138,23 @@ func (e *Expr) bind(n dsl.Node) (int, error) {
 	return e.apply(n, f, call.Args...)
 }
 
-func (e *Expr) function(call *dsl.Call) (*Function, error) {
-	k, err := lookup.Find("function", call.Func, list.Map(Functions, func(f *Function) string { return f.Name }))
+func (e *Expr) indicator(n *dsl.Name, variable step) (int, error) {
+	if variable.symbol.Class != Variable || e.scope.Level == nil {
+		return 0, e.scope.Errorf(n, "only a column in a mean has levels; leave out the square brackets")
+	}
+	level, err := e.scope.Level(variable.symbol.Index, n.Level)
 	if err != nil {
+		return 0, e.scope.Errorf(n, "%v", err)
+	}
+	args := []int{e.add(variable), e.add(step{syntax: n, constant: level})}
+	return e.add(step{syntax: n, function: &equality, args: args, varies: true}), nil
+}
+
+func (e *Expr) function(call *dsl.Call) (*Function, error) {
+	f := Find(call.Func)
+	if f == nil {
 		return nil, e.scope.Errorf(call, "%s", unknownFunction(call.Func))
 	}
-	f := Functions[k]
 	if n := len(call.Args); n < len(f.Args) || n > len(f.Args) && !f.variadic {
 		return nil, e.scope.Errorf(call, "%s takes %s, as in %s, but has %d", f.Name, phrase.Count(len(f.Args), "argument"), f.Signature(), n)
 	}
@@ -172,6 +187,19 @@ func (e *Expr) Variables() []int { return e.reads(Variable) }
 
 // Parameters returns the places in the scope of the parameters that e reads, in order.
 func (e *Expr) Parameters() []int { return e.reads(Parameter) }
+
+// Domain returns the range to which a parameter is kept by the functions that it is an argument of.
+func (e *Expr) Domain(parameter int) (lo, hi float64) {
+	lo, hi = math.Inf(-1), math.Inf(1)
+	for _, s := range e.steps {
+		for a, arg := range s.args {
+			if ends, ok := s.function.domains[a]; ok && e.steps[arg].symbol == (Symbol{Parameter, parameter}) {
+				lo, hi = max(lo, ends[0]), min(hi, ends[1])
+			}
+		}
+	}
+	return lo, hi
+}
 
 func (e *Expr) reads(class Class) []int {
 	var places []int

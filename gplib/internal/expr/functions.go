@@ -16,7 +16,11 @@ type Function struct {
 	Args []string
 	Doc  string
 
-	variadic bool // it takes more arguments than Args, too
+	// Uses says what each argument is, for those who must guess at parameters. Without it they are [Plain].
+	Uses []Use
+
+	domains  map[int][2]float64 // of some arguments
+	variadic bool               // it takes more arguments than Args, too
 	// value sets v[i] from args[·][i].
 	value func(v []float64, args [][]float64)
 	// slopes sets each d[k] that is not nil to ∂v/∂args[k].
@@ -27,21 +31,54 @@ type Function struct {
 	latex string
 }
 
+// A Use is what a function does with an argument.
+type Use int
+
+// The uses.
+const (
+	Plain    Use = iota // it bends where the argument is about 1 in size
+	Positive            // the same, above 0
+	Angle               // in radians
+	Time                // along which it repeats
+	Period              // of that
+	Epoch               // a place along that
+	Share               // from 0 to 1
+	Rival               // of the other arguments, in the same units
+)
+
+// Use returns that of argument k.
+func (f *Function) Use(k int) Use {
+	if f.Uses == nil {
+		return Plain
+	}
+	return f.Uses[min(k, len(f.Uses)-1)]
+}
+
+// Find returns the function with that name, or nil.
+func Find(name string) *Function {
+	for _, f := range Functions {
+		if f.Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
 // Functions lists what an expression may call.
 var Functions = []*Function{
 	{Name: "exp", Args: oneArg, Doc: "e to the power x",
 		value:  each(math.Exp),
 		slopes: eachSlope(func(_, v float64) float64 { return v }),
 		fault:  func(a []float64) string { return fmt.Sprintf("overflows at exp(%g); rescale what is inside it", a[0]) }},
-	{Name: "log", Args: oneArg, Doc: "the natural logarithm",
+	{Name: "log", Args: oneArg, Doc: "the natural logarithm", Uses: []Use{Positive},
 		value:  each(math.Log),
 		slopes: eachSlope(func(x, _ float64) float64 { return 1 / x }),
 		fault:  logFault},
-	{Name: "log10", Args: oneArg, Doc: "the logarithm to base 10", latex: `\log_{10}\left(%s\right)`,
+	{Name: "log10", Args: oneArg, Doc: "the logarithm to base 10", Uses: []Use{Positive}, latex: `\log_{10}\left(%s\right)`,
 		value:  each(math.Log10),
 		slopes: eachSlope(func(x, _ float64) float64 { return 1 / (math.Ln10 * x) }),
 		fault:  logFault},
-	{Name: "sqrt", Args: oneArg, Doc: "the square root", latex: `\sqrt{%s}`,
+	{Name: "sqrt", Args: oneArg, Doc: "the square root", Uses: []Use{Positive}, latex: `\sqrt{%s}`,
 		value:  each(math.Sqrt),
 		slopes: eachSlope(func(_, v float64) float64 { return 0.5 / v }),
 		fault: func(a []float64) string {
@@ -50,10 +87,10 @@ var Functions = []*Function{
 	{Name: "abs", Args: oneArg, Doc: "the absolute value", latex: `\left|%s\right|`,
 		value:  each(math.Abs),
 		slopes: eachSlope(func(x, _ float64) float64 { return heaviside(x) - heaviside(-x) })},
-	{Name: "sin", Args: oneArg, Doc: "the sine of x radians",
+	{Name: "sin", Args: oneArg, Doc: "the sine of x radians", Uses: []Use{Angle},
 		value:  each(math.Sin),
 		slopes: eachSlope(func(x, _ float64) float64 { return math.Cos(x) })},
-	{Name: "cos", Args: oneArg, Doc: "the cosine of x radians",
+	{Name: "cos", Args: oneArg, Doc: "the cosine of x radians", Uses: []Use{Angle},
 		value:  each(math.Cos),
 		slopes: eachSlope(func(x, _ float64) float64 { return -math.Sin(x) })},
 	{Name: "tan", Args: oneArg, Doc: "the tangent of x radians",
@@ -109,7 +146,7 @@ func eachSlope(f func(x, v float64) float64) func([][]float64, []float64, [][]fl
 
 // extreme makes min or max. At a tie, the derivative is the first argument's.
 func extreme(name, doc string, pick func(a, b float64) float64) *Function {
-	f := &Function{Name: name, Args: []string{"x", "z"}, Doc: doc, variadic: true}
+	f := &Function{Name: name, Args: []string{"x", "z"}, Doc: doc, Uses: []Use{Rival}, variadic: true}
 	f.value = func(v []float64, args [][]float64) {
 		copy(v, args[0])
 		for _, arg := range args[1:] {

@@ -16,6 +16,9 @@ var kepler = Function{
 	Name: "kepler",
 	Args: []string{"t", "P", "tc", "e", "w"},
 	Doc:  "an orbit's radial velocity at unit amplitude: period P, conjunction at tc, eccentricity e, periastron at w radians",
+	Uses: []Use{Time, Period, Epoch, Share, Angle},
+
+	domains: map[int][2]float64{1: {0, math.Inf(1)}, 3: {0, 0.999}},
 	value: func(v []float64, args [][]float64) {
 		o := orbit{e: math.NaN()}
 		for i, t := range args[0] {

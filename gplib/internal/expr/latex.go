@@ -78,6 +78,8 @@ func (t typesetter) step(k int) string {
 	switch s.function {
 	case nil:
 		return t.leaf(s)
+	case &equality:
+		return `\left[` + t.step(s.args[0]) + "=" + LaTeXName(s.syntax.(*dsl.Name).Level) + `\right]`
 	case &sum:
 		return t.step(s.args[0]) + "+" + t.operand(s.args[1], multiplicative)
 	case &difference:

@@ -14,6 +14,18 @@ var negation = Function{
 	slopes: func(d [][]float64, _ []float64, _ [][]float64) { fill(d[0], -1) },
 }
 
+var equality = Function{
+	value: func(v []float64, args [][]float64) {
+		clear(v)
+		for i, x := range args[0] {
+			if x == args[1][i] {
+				v[i] = 1
+			}
+		}
+	},
+	slopes: func(d [][]float64, _ []float64, _ [][]float64) { clear(d[0]) },
+}
+
 var sum = Function{
 	value: func(v []float64, args [][]float64) { simd.Axpby(v, 1, args[0], 1, args[1]) },
 	slopes: func(d [][]float64, _ []float64, _ [][]float64) {

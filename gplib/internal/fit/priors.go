@@ -57,6 +57,8 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	switch {
 	case p.Role == param.Change:
 		return prior.Uniform(s.changeRange(k, optimum))
+	case p.Unit != 0: // it says as much as a part of one row would
+		return prior.Normal(inside(optimum), unitsSD*p.Unit).Within(p.Lo, p.Hi)
 	case c.Unit != 0:
 		return prior.Normal(inside(c.Typical), unitsSD*c.Unit).Within(p.Lo, p.Hi)
 	case p.Role.Cyclic():

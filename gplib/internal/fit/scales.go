@@ -185,10 +185,10 @@ func (s *dataScales) gapped(i int) bool { return s.whole.scales[i].Long > s.clum
 
 // limits returns a range for parameter i that suits every view.
 func (s *dataScales) limits(i int, typical float64) param.Limits {
-	role := s.params[i].Role
-	limits := role.Limits(s.bulk.scales[i], typical)
+	p := s.params[i]
+	limits := p.Limits(s.bulk.scales[i], typical)
 	for _, v := range []view{s.whole, s.clump} {
-		other := role.Limits(v.scales[i], typical)
+		other := p.Limits(v.scales[i], typical)
 		limits.Lo, limits.Hi = min(limits.Lo, other.Lo), max(limits.Hi, other.Hi)
 	}
 	return limits

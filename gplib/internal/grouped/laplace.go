@@ -33,6 +33,8 @@ type Laplace struct {
 	target  []float64 // what the step was solved for
 	move    []float64 // and its change in z
 	inverse *inverse  // made when first needed
+
+	meanSlopes []float64 // may be nil
 }
 
 const (
@@ -162,6 +164,9 @@ func (e *Laplace) Gradient(ctx context.Context, grad []float64) (err error) {
 	}
 	e.direction()
 	shift := simd.Sum(e.fit.alpha) + simd.Sum(e.step.alpha) // the slope in the prior mean
+	if e.meanSlopes != nil {
+		simd.Axpby(e.meanSlopes, 1, e.outward(e.fit.alpha), 1, e.outward(e.step.alpha))
+	}
 	simd.Axpby(e.step.alpha, 1, e.fit.alpha, 2, e.step.alpha)
 	simd.Axpby(e.step.weights, 1, e.fit.weights, 2, e.step.weights)
 	if err := e.gradient(ctx, e.step, e.fit, e.inverse, grad); err != nil {
@@ -173,6 +178,9 @@ func (e *Laplace) Gradient(ctx context.Context, grad []float64) (err error) {
 	}, grad)
 	return e.problem.Shares.AddGradient(ctx, e.theta, []float64{shift}, grad)
 }
+
+// RecordMeanSlopes makes Gradient write the derivative in the prior mean at each row.
+func (e *Laplace) RecordMeanSlopes(slopes []float64) { e.meanSlopes = slopes }
 
 func (e *Laplace) taylor(l likelihood.Likelihood, i int) likelihood.Taylor {
 	return l.Log(e.data[i], e.offset[i]+e.level+e.z[i])

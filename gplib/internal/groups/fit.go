@@ -82,7 +82,11 @@ var fitTasks = task.Define("group", func(ctx context.Context, _ struct{}, t fitT
 	if err != nil {
 		return nil, err
 	}
-	return &store.Fitted{Model: store.NewModel(f), Evidence: f.Evidence(), Warnings: f.Warnings(), Seconds: time.Since(began).Seconds()}, nil
+	fitted := &store.Fitted{Model: store.NewModel(f), Evidence: f.Evidence(), Warnings: f.Warnings(), Seconds: time.Since(began).Seconds()}
+	if f.Spec.Mean != "" && f.HasCoefficients() {
+		fitted.Coefficients, err = f.Coefficients(ctx, model.UsualLevel)
+	}
+	return fitted, err
 })
 
 // data is the user's, before it is cut into groups.

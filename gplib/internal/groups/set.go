@@ -158,6 +158,12 @@ func (s *Set) Numbers() []*table.Column {
 		for i, p := range e.Params {
 			put(p.String(), k, e.Theta[i])
 		}
+		if e.Mean.Formula == nil {
+			continue
+		}
+		for _, c := range s.Saved.Groups[k].Fitted.Coefficients {
+			put("coefficient "+c.Name, k, c.Estimate)
+		}
 	}
 	return list.Map(names, func(name string) *table.Column { return table.Numbers(name, values[name]) })
 }

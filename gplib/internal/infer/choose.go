@@ -13,6 +13,7 @@ import (
 var autoOrder = []func(Problem) *Kind{
 	when(func(p Problem) bool { return p.Inducing.Given() }, &sparseKind),
 	when(quickInBlocks, &groupedKind),
+	regressionKind,
 	when(needsDenseLaplace, &laplaceKind),
 	usualLatentKind,
 	when(quickInStateSpace, &stateSpaceKind),

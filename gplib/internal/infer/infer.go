@@ -47,7 +47,7 @@ type Kind struct {
 
 // A Problem is data under a covariance, a likelihood and a mean.
 type Problem struct {
-	Cov        *cov.Covariance   // with the mean's polynomial
+	Cov        *cov.Covariance   // with the mean's trend
 	Covs       []*cov.Covariance // of each latent function; parts of Cov
 	Likelihood *likelihood.Kind
 	Mean       mean.Func
@@ -58,6 +58,8 @@ type Problem struct {
 	Method   string // the name of a kind, or [Auto]
 	Inducing Inducing
 	Thorough bool
+	// Separated says that the rows bound some coefficient of the mean on one side only.
+	Separated bool
 
 	offset []float64       // the mean at each row
 	layout *grouped.Layout // of the grouped method

@@ -123,7 +123,7 @@ func (k *Kind) maximise(ctx context.Context, p Problem, f fit.Problem) (*Solver,
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(p.Mean.Params) == 0 {
+		if !p.Mean.Fitted() {
 			return newSolver(k, p, chosen), r, nil
 		}
 		inducing = chosen

@@ -45,6 +45,8 @@ type Engine struct {
 	alpha  []float64 // ν − τ·mean
 	cache  []cachedSites
 	newton newton
+
+	meanSlopes []float64 // may be nil
 }
 
 // A precision says when the sites have settled.
@@ -237,6 +239,9 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 			return err
 		}
 	}
+	if e.meanSlopes != nil {
+		simd.Axpby(e.meanSlopes, 1, e.alpha, 1, implicit)
+	}
 	clear(grad)
 	part, pulls := make([]float64, len(grad)), make([]float64, len(e.blocks))
 	for c, b := range e.blocks {
@@ -257,6 +262,9 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	e.LikelihoodSlopes(e.theta, e.siteTerm, grad)
 	return e.Shares.AddGradient(ctx, e.theta, pulls, grad)
 }
+
+// RecordMeanSlopes makes Gradient write the derivative in the prior mean at each row, of a lone latent function.
+func (e *Engine) RecordMeanSlopes(slopes []float64) { e.meanSlopes = slopes }
 
 // contractScaled gives the weights w to the function, and the slopes in the
 // squared scale to the noise. Contract cannot tell the two apart, so it takes the

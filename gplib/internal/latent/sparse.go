@@ -26,7 +26,9 @@ type Sparse struct {
 	iteration
 	lik     likelihood.Likelihood // at the last theta
 	natural natural
-	kept    []projected // the first blocks of rows, at the last theta
+
+	meanSlopes []float64   // may be nil
+	kept       []projected // the first blocks of rows, at the last theta
 }
 
 // natural is a Gaussian over u by its precision and its precision times its mean.

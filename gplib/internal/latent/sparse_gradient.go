@@ -30,6 +30,9 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 		s.addLikelihoodSlopes(lo, neighbours, grad)
 		for i := range s.rows {
 			simd.Axpy(pulls, 1, s.slopes.Row(i))
+			if s.meanSlopes != nil {
+				s.meanSlopes[lo+i] = s.slopes.At(i, 0)
+			}
 		}
 		x := s.X.Slice(lo, lo+s.rows)
 		bar := bars.View(0, 0, s.rows, m)
@@ -74,6 +77,9 @@ func (s *Sparse) Gradient(ctx context.Context, grad []float64) error {
 	}
 	return s.Shares.AddGradient(ctx, s.theta, pulls, grad)
 }
+
+// RecordMeanSlopes is as for [Engine].
+func (s *Sparse) RecordMeanSlopes(slopes []float64) { s.meanSlopes = slopes }
 
 // addSlopes adds function c's share of V̄ to bar, and of ∂F/∂Kᵢᵢ to diagonal.
 func (s *Sparse) addSlopes(ctx context.Context, lo, c int, bar, diagonal linalg.Matrix) error {

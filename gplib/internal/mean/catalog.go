@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 )
 
 // Catalog lists the means.
@@ -18,15 +18,22 @@ var Catalog = []*Kind{
 	&shares,
 }
 
-// Find returns the kind with that name.
-func Find(name string) (*Kind, error) {
-	word := strings.ToLower(strings.TrimSpace(name))
-	if k := slices.IndexFunc(Catalog, func(k *Kind) bool { return slices.Contains(k.Aliases, word) }); k >= 0 {
+// Names returns the words of the catalog.
+func Names() []string { return list.Map(Catalog, func(k *Kind) string { return k.Name }) }
+
+// Find returns the kind of a mean, which is a word of the catalog or else a formula,
+// and reports the mistakes that show without data.
+func Find(text string) (*Kind, error) {
+	word := strings.ToLower(strings.TrimSpace(text))
+	if k := slices.IndexFunc(Catalog, func(k *Kind) bool { return k.Name == word || slices.Contains(k.Aliases, word) }); k >= 0 {
 		return Catalog[k], nil
 	}
-	k, err := lookup.Choose("mean", name, list.Map(Catalog, func(k *Kind) string { return k.Name }))
-	return Catalog[k], err
+	_, err := dsl.ParseFormula(text)
+	return &formulaKind, err
 }
+
+// IsFormula reports whether the mean's text is to be given to [Bind].
+func (k *Kind) IsFormula() bool { return k == &formulaKind }
 
 // A Setting is what decides the mean for a user who names none.
 type Setting struct {

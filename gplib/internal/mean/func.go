@@ -17,51 +17,98 @@ import (
 type Func struct {
 	Kind *Kind
 	State
-	Params []param.Param
-	First  int                       // the place in theta of the first of Params
-	User   func(x []float64) float64 // added to the rest; may be nil
+	Formula *Formula // nil for a mean of the catalog
+	Params  []param.Param
+	First   int                       // the place in theta of the first of Params
+	User    func(x []float64) float64 // added to the rest; may be nil
 }
 
-// New returns a mean for some data, whose parameters begin at theta[first].
-func New(kind *Kind, user func([]float64) float64, d Data, first int) Func {
-	f := Func{Kind: kind, First: first, User: user}
-	if kind.Settle != nil {
-		f.State = kind.Settle(d)
-	}
-	if kind.Params != nil {
-		f.Params = kind.Params(d)
+// WithFormula returns f as a formula with its design.
+func (f Func) WithFormula(formula *Formula, d *Design) Func {
+	f.Formula = formula
+	f.State = State{Trend: formula.trend(d), Design: d}
+	f.Params = slices.Clone(formula.Params)
+	for k := range f.Params {
+		f.Params[k].Unit = d.Units[k]
+		if !f.Params[k].Fixed {
+			f.Params[k].Value = d.Values[k]
+		}
 	}
 	return f
 }
 
-// CheckStart refuses a curve that a fit could not start from.
-func (f Func) CheckStart(x cov.Points) error {
-	if f.Kind.Curve == nil {
-		return nil
-	}
-	psi := list.Map(f.Params, func(p param.Param) float64 { return p.Value })
-	for _, row := range obs.ByRow(x) {
-		if v := f.Kind.Curve(psi, row); !(math.Abs(v) <= obs.MaxMagnitude) {
-			return fmt.Errorf("the mean %q gives %g at x = %v from its start; shift or rescale x, or choose another mean", f.Kind.Name, v, row)
-		}
-	}
-	return nil
+// From returns a formula's mean with another start.
+func (f Func) From(s Start) Func {
+	d := *f.Design
+	d.Start = s
+	return f.WithFormula(f.Formula, &d)
 }
 
-// Varies reports whether At depends on x.
-func (f Func) Varies() bool { return f.User != nil || f.Kind.Curve != nil }
+// Name returns the mean as a user would give it.
+func (f Func) Name() string {
+	if f.Formula != nil {
+		return f.Formula.Scope.Source
+	}
+	return f.Kind.Name
+}
+
+// Psi returns the mean's part of theta.
+func (f Func) Psi(theta []float64) []float64 {
+	if len(f.Params) == 0 {
+		return nil
+	}
+	return theta[f.First:][:len(f.Params)]
+}
+
+// Fitted reports whether any of the mean's parameters is.
+func (f Func) Fitted() bool {
+	return slices.ContainsFunc(f.Params, func(p param.Param) bool { return !p.Fixed })
+}
+
+// Factors returns the columns that give a formula contrasts.
+func (f Func) Factors() []int {
+	if f.Formula == nil {
+		return nil
+	}
+	return f.Formula.Factors()
+}
+
+// Varies reports whether At may depend on x.
+func (f Func) Varies() bool { return f.User != nil || f.Formula != nil }
 
 // Flat reports whether no part of the mean depends on x.
 func (f Func) Flat() bool { return !f.Varies() && (f.Trend == nil || f.Trend.Degree == 0) }
 
-// At returns the mean at each point, without the polynomial.
+// Reads returns those of so many columns on which the mean depends.
+func (f Func) Reads(columns int) []int {
+	switch {
+	case f.User != nil:
+		return list.Indices(columns)
+	case f.Formula != nil:
+		return f.Formula.Columns()
+	case f.Trend != nil:
+		return f.Trend.Columns
+	}
+	return nil
+}
+
+// Check refuses points at which a formula has no value.
+func (f Func) Check(x cov.Points, theta []float64, place Place) error {
+	if f.Formula == nil {
+		return nil
+	}
+	var psi []float64
+	if theta != nil {
+		psi = f.Psi(theta)
+	}
+	return f.Formula.Check(f.Design, x, psi, place)
+}
+
+// At returns the mean at each point, without the trend. It may not be finite where Check fails.
 func (f Func) At(x cov.Points, theta []float64) ([]float64, error) {
 	values := slices.Repeat([]float64{f.Constant}, x.Len())
-	if f.Kind.Curve != nil {
-		psi := theta[f.First:][:len(f.Params)]
-		for i, row := range obs.ByRow(x) {
-			values[i] += f.Kind.Curve(psi, row)
-		}
+	if f.Formula != nil {
+		values = f.Formula.at(f.Design, x, f.Psi(theta))
 	}
 	if f.User == nil {
 		return values, nil
@@ -89,20 +136,33 @@ func Evaluate(user func([]float64) float64, x cov.Points) ([]float64, error) {
 	return values, nil
 }
 
+// FormulaSlope returns the exact derivative of At along a column, but for the user's function.
+func (f Func) FormulaSlope(x cov.Points, theta []float64, column int) []float64 {
+	if f.Formula == nil {
+		return make([]float64, x.Len())
+	}
+	return f.Formula.slope(f.Design, x, f.Psi(theta), column)
+}
+
 // Slope returns the derivative of At at the points of a slope target.
 func (f Func) Slope(t cov.Target, theta []float64) ([]float64, error) {
+	slope := f.FormulaSlope(t.X, theta, t.Column)
+	if f.User == nil {
+		return slope, nil
+	}
 	above, below, gap := t.Sides()
-	high, err := f.At(above, theta)
+	high, err := Evaluate(f.User, above)
 	if err != nil {
 		return nil, err
 	}
-	low, err := f.At(below, theta)
+	low, err := Evaluate(f.User, below)
 	if err != nil {
 		return nil, err
 	}
-	floats.Sub(high, low)
-	floats.Div(high, gap)
-	return high, nil
+	for i, g := range gap {
+		slope[i] += (high[i] - low[i]) / g
+	}
+	return slope, nil
 }
 
 // Residuals returns y less the mean at x.
@@ -117,7 +177,10 @@ func (f Func) Residuals(x cov.Points, y, theta []float64) ([]float64, error) {
 // Describe writes the mean for a summary, given the name of the likelihood's centre.
 func (f Func) Describe(centre string) string {
 	own := f.Kind.Doc
-	if f.Kind.Describe != nil {
+	switch {
+	case f.Formula != nil:
+		own = f.Name()
+	case f.Kind.Describe != nil:
 		own = f.Kind.Describe(f.State, centre)
 	}
 	switch {
@@ -135,9 +198,9 @@ func (f Func) Label() string {
 	case f.User != nil && f.Kind == &zero:
 		return "function"
 	case f.User != nil:
-		return "function plus " + f.Kind.Name
+		return "function plus " + f.Name()
 	case f.Kind == &centre || f.Kind == &shares:
 		return ""
 	}
-	return f.Kind.Name
+	return f.Name()
 }

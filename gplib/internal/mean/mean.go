@@ -1,14 +1,11 @@
-// Package mean has the prior means of a model. A mean is one file with a [Kind],
-// and one row of [Catalog].
+// Package mean has the prior means of a model. A mean is a [Formula], or a word:
+// one file with a [Kind], and one row of [Catalog].
 package mean
 
-import (
-	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/param"
-)
+import "github.com/gpnb/gpnb/gplib/internal/cov"
 
-// A Kind is all that the rest of the library knows of a mean. The mean is the sum
-// of a constant, a polynomial that is integrated out, and a curve that is fitted.
+// A Kind is all that the rest of the library knows of a mean. A word's mean is the sum
+// of a constant and a polynomial that is integrated out.
 type Kind struct {
 	Name    string
 	Aliases []string
@@ -21,19 +18,10 @@ type Kind struct {
 	// Shares gives each function of a classifier the level at which the prior has the classes' shares.
 	Shares bool
 
-	// Params, if set, are the curve's. Each needs a start, taken from the data in the
-	// user's units, and its key begins with [KeyPrefix].
-	Params func(Data) []param.Param
-	// Curve returns the curve at one row of x, in the user's units, for psi, the values of Params.
-	Curve func(psi, x []float64) float64
-
 	// Describe writes the mean for a summary, given the name of the likelihood's centre.
 	// Without it, the summary has Doc.
 	Describe func(s State, centre string) string
 }
-
-// KeyPrefix begins the key of a mean's parameter, as in "mean.a".
-const KeyPrefix = "mean."
 
 // Data are what a mean may look at. They are on the scale of the latent function,
 // less any function of the user's.
@@ -47,5 +35,6 @@ type Data struct {
 // State is what a mean takes from the data before any fit.
 type State struct {
 	Constant float64
-	Trend    *cov.Trend // a polynomial about the constant, which the covariance carries
+	Trend    *cov.Trend // what is integrated out, which the covariance carries
+	Design   *Design    // of a formula
 }

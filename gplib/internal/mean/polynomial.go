@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
@@ -47,9 +48,18 @@ func newTrend(d Data, degree int) *cov.Trend {
 	return t
 }
 
-// Detrended takes from the residuals r roughly what the polynomial will, for choosing starts.
+// Detrended takes from the residuals r roughly what the trend will, for choosing starts.
 func (s State) Detrended(x cov.Points, r []float64) []float64 {
 	t := s.Trend
+	if t != nil && t.Basis != nil && len(r) > 2*t.Len() {
+		var span linalg.Span
+		for _, b := range t.At(x) {
+			span.Add(b)
+		}
+		r = slices.Clone(r)
+		span.Remove(r)
+		return r
+	}
 	if t == nil || len(r) <= 2*len(t.Columns)*t.Degree+1 {
 		return r
 	}

@@ -14,13 +14,13 @@ import (
 )
 
 // ReadBox converts bounds on the numeric inputs, and holds the others at the given levels.
-func (p *Problem) ReadBox(bounds, levels any) (box design.Box, err error) {
+func (e *Estimate) ReadBox(bounds, levels any) (box design.Box, err error) {
 	given, columns, err := input.Box(bounds)
 	if err != nil {
 		return box, err
 	}
-	numeric := p.NumericColumns()
-	inputs := cov.Pick(p.Inputs(), numeric)
+	numeric := e.NumericColumns()
+	inputs := cov.Pick(e.Inputs(), numeric)
 	if len(columns) != len(numeric) {
 		return box, fmt.Errorf("the bounds are for %s, but the model has %s (%s); %s",
 			phrase.Count(len(columns), "input"), phrase.Count(len(numeric), "numeric input"), phrase.List(inputs), input.BoundsAdvice)
@@ -32,7 +32,7 @@ func (p *Problem) ReadBox(bounds, levels any) (box design.Box, err error) {
 	if err != nil {
 		return box, err
 	}
-	box.Lo, err = p.heldLevels(levels)
+	box.Lo, err = e.heldLevels(levels)
 	if err != nil {
 		return box, err
 	}
@@ -41,16 +41,16 @@ func (p *Problem) ReadBox(bounds, levels any) (box design.Box, err error) {
 		place := places[k]
 		box.Lo[j], box.Hi[j] = given.Lo[place], given.Hi[place]
 		switch dates := columns[place].Time; {
-		case dates && !p.Cov.Columns[j].Time:
-			err = fmt.Errorf("the bounds are dates, but the model's column %q holds none", p.Cov.Columns[j].Name)
+		case dates && !e.Cov.Columns[j].Time:
+			err = fmt.Errorf("the bounds are dates, but the model's column %q holds none", e.Cov.Columns[j].Name)
 		case !dates:
-			err = p.CheckSpan("the bounds", j, box.Lo[j], box.Hi[j])
+			err = e.CheckSpan("the bounds", j, box.Lo[j], box.Hi[j])
 		}
 		if err != nil {
 			return box, err
 		}
 	}
-	return box, p.Cov.CheckPoints(list.Make(len(box.Lo), func(j int) []float64 { return []float64{box.Lo[j], box.Hi[j]} }))
+	return box, e.CheckPoints(list.Make(len(box.Lo), func(j int) []float64 { return []float64{box.Lo[j], box.Hi[j]} }))
 }
 
 // heldLevels returns a point with the given level in each input that is not numeric.

@@ -8,14 +8,18 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
 
 // Inputs returns the names of the columns of x.
 func (p *Problem) Inputs() []string { return obs.Names(p.Cov.Columns) }
 
-// NumericColumns returns the inputs that are not levels of a group.
-func (p *Problem) NumericColumns() []int { return numericColumns(p.Cov) }
+// NumericColumns returns the inputs that are not levels, of a group or of a factor in the mean.
+func (p *Problem) NumericColumns() []int {
+	factors := p.Mean.Factors()
+	return list.Filter(numericColumns(p.Cov), func(j int) bool { return !slices.Contains(factors, j) })
+}
 
 // Numeric reports whether x is so many numeric inputs and nothing else.
 func (p *Problem) Numeric(inputs int) bool {

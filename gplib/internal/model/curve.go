@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
 // CurveDraws is the most draws of the parameters that a band to be looked at averages over.
@@ -30,18 +31,18 @@ func (f *Fit) curve(ctx context.Context, t cov.Target, at offset, level float64)
 }
 
 // Components returns a curve for each summand but noise, and the prior mean that
-// is left. A polynomial mean is a curve too, and takes the prior mean in.
+// is left. A polynomial or a formula is a curve too, and takes the prior mean in.
 func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (parts []Curve, prior []float64, err error) {
 	prior, err = f.averagePriorMean(x)
 	if err != nil {
 		return nil, nil, err
 	}
-	if trend := f.Cov.TrendPart(); trend != nil {
-		part := Curve{Name: f.Mean.Kind.Name + " mean", Columns: f.Mean.Trend.Columns}
-		if f.Mean.Varies() {
-			part.Columns = list.Indices(len(x))
+	if f.Mean.Trend != nil || f.Mean.Formula != nil {
+		part := Curve{Name: f.Mean.Kind.Name + " mean", Columns: f.Mean.Reads(len(x))}
+		if f.Mean.Formula != nil {
+			part.Name = "mean: " + phrase.Short(f.Mean.Name())
 		}
-		part.Band, err = f.curve(ctx, cov.Target{Cov: trend, X: x}, f.meanAt, level)
+		part.Band, err = f.curve(ctx, cov.Target{Cov: cmp.Or(f.Cov.TrendPart(), f.Cov.Nothing()), X: x}, f.meanAt, level)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -49,7 +50,7 @@ func (f *Fit) Components(ctx context.Context, x cov.Points, level float64) (part
 		clear(prior)
 	}
 	for _, n := range f.Cov.Summands() {
-		if n.White() {
+		if n.White() || n.Term != nil && n.Term.Kind.Empty {
 			continue
 		}
 		terms := n.Terms()
@@ -87,6 +88,9 @@ func (f *Fit) Derivative(ctx context.Context, x cov.Points, column int, level fl
 		if t.Kind.Rough && slices.Contains(f.Cov.Reads(t), column) {
 			return c, fmt.Errorf("functions under %s (term %d) have no derivative; fit with matern32 or a smoother term", t, t.Index)
 		}
+	}
+	if err := f.checkSlope(x, column); err != nil {
+		return c, err
 	}
 	span := cmp.Or(slices.Max(f.Rows.X[column])-slices.Min(f.Rows.X[column]), 1)
 	c = Curve{Name: fmt.Sprintf("d %s / d %s", f.FunctionName(), f.Cov.Columns[column].Name), Columns: list.Indices(len(x))}

@@ -70,17 +70,14 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 	if manyCopies(copies, p.Len()) {
 		return p.fitWithout(ctx, copies, on)
 	}
-	search, err := p.search()
-	if err != nil {
-		return nil, err
-	}
-	solver, result, err := infer.Maximise(ctx, p.inference(), search)
+	o, err := p.maximise(ctx)
 	if err != nil && ctx.Err() == nil {
-		return nil, cmp.Or(p.Cov.CheckFormulas(fit.Typical(search), p.Rows.X), err)
+		return nil, cmp.Or(p.Cov.CheckFormulas(fit.Typical(o.search), p.Rows.X), err)
 	}
 	if err != nil {
 		return nil, err
 	}
+	p, solver, result := o.problem, o.solver, o.result
 	if err := p.Cov.CheckFormulas(result.Theta, p.Rows.X); err != nil {
 		return nil, err
 	}
@@ -112,7 +109,11 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 		runtime.GC()
 	}
 	e.Evaluations++
-	return NewFit(ctx, e, solver)
+	f, err := NewFit(ctx, e, solver)
+	if err != nil {
+		return nil, err
+	}
+	return f.unlessSeparated(ctx, on)
 }
 
 // reportSolving shows a posterior that takes long, as the last of so many evaluations.

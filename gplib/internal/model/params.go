@@ -43,7 +43,7 @@ func (p *Problem) Owner(i int) string {
 	case i < p.Mean.First:
 		return p.Likelihood.Name
 	}
-	return p.Mean.Kind.Name
+	return "mean"
 }
 
 // Status says how parameter i got its value.
@@ -70,6 +70,8 @@ func (p *Problem) text(i int, v float64, difference bool) string {
 	switch {
 	case math.IsNaN(v):
 		return ""
+	case !math.IsInf(v, 0) && !difference && i >= p.Mean.First && i < p.Mean.First+len(p.Mean.Params):
+		return p.Mean.Formula.Literal(i-p.Mean.First, v, p.meanDigits(i, v, digits)).String()
 	case math.IsInf(v, 0) || i >= len(p.Cov.Params):
 		return strconv.FormatFloat(v, 'g', digits, 64)
 	}

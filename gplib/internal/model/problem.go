@@ -29,15 +29,17 @@ type Problem struct {
 	Rows       obs.Rows
 	Transform  *warp.Transform // of y; may be nil
 	Modelled   obs.Rows        // Rows after the transform, at the starts of its parameters
-	Cov        *cov.Covariance // with the mean's polynomial
+	Cov        *cov.Covariance // with the mean's trend
 	Likelihood likelihood.Choice
 	Mean       mean.Func
 	// Params describes theta: the covariance's numbers, then the likelihood's, the mean's and the transform's.
 	Params []param.Param
 
-	covs     []*cov.Covariance // of each latent function
-	shares   *latent.Shares    // a part of the mean that depends on the covariance; may be nil
-	warnings []string
+	covs       []*cov.Covariance // of each latent function
+	shares     *latent.Shares    // a part of the mean that depends on the covariance; may be nil
+	warnings   []string
+	meanStarts []mean.Start // besides the one that Mean has
+	separated  bool         // an earlier fit found the rows to be
 }
 
 // New binds a request.
@@ -68,9 +70,14 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 		return nil, err
 	}
 	own, limits := l.Params(rows.Y, r.Spec.Output)
-	m, err := newMean(r.Spec, l.Kind, c, modelled, len(c.Params)+len(own), state)
+	m, meanStarts, err := newMean(r.Spec, l.Kind, c, modelled, len(c.Params)+len(own), state)
 	if err != nil {
 		return nil, err
+	}
+	if z := r.Spec.Inducing.Points; z != nil {
+		if err := m.Check(z, nil, func(row, _ int) string { return fmt.Sprint("gp.Inducing, row ", row+1) }); err != nil {
+			return nil, err
+		}
 	}
 	if m.Trend != nil {
 		c = c.WithTrend(*m.Trend)
@@ -81,9 +88,10 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 	}
 	p := &Problem{
 		Spec: r.Spec, Rows: rows, Transform: transform, Modelled: modelled, Cov: c, Likelihood: l, Mean: m,
-		Params:   fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params, transformParams(transform))}.Params(),
-		covs:     functionCovs(c, m.Trend, functions),
-		warnings: slices.Concat(r.Warnings, c.Warnings, repeats, limits),
+		Params:     fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params, transformParams(transform))}.Params(),
+		covs:       functionCovs(c, m.Trend, functions),
+		warnings:   slices.Concat(r.Warnings, c.Warnings, repeats, limits),
+		meanStarts: meanStarts,
 	}
 	p.shares = p.newShares()
 	return p, nil
@@ -156,53 +164,6 @@ func orReaderOf(extra string) string {
 	return ""
 }
 
-func usualMean(s Spec, l *likelihood.Kind, c *cov.Covariance) *mean.Kind {
-	return mean.Default(mean.Setting{Function: s.Functions.Mean != nil, CarriesLevel: c.CarriesLevel(), Classes: l.Support == likelihood.Classes})
-}
-
-// newMean returns the spec's mean, whose parameters begin at theta[first].
-func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, err error) {
-	m = mean.Func{Kind: usualMean(s, l, c), First: first, User: s.Functions.Mean}
-	if s.Mean != "" {
-		m.Kind, err = mean.Find(s.Mean)
-		if err != nil {
-			return m, err
-		}
-	}
-	if m.Kind.Shares && l.Support != likelihood.Classes {
-		return m, fmt.Errorf("the mean %q is for classes, not for the %s likelihood; leave it out", m.Kind.Name, l.Name)
-	}
-	if m.Kind.Params != nil || m.Kind.Settle != nil && state == nil {
-		data, err := meanData(l, c, rows, m.User)
-		if err != nil {
-			return m, err
-		}
-		m = mean.New(m.Kind, m.User, data, first)
-		if err := m.CheckStart(rows.X); err != nil {
-			return m, err
-		}
-	}
-	if state != nil {
-		m.State = *state
-	}
-	return m, nil
-}
-
-func meanData(l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, user func([]float64) float64) (mean.Data, error) {
-	offset, err := mean.Evaluate(user, rows.X)
-	if err != nil {
-		return mean.Data{}, err
-	}
-	d := mean.Data{X: rows.X, Numeric: numericColumns(c), Sketch: l.Sketch(rows.Y)}
-	if offset != nil {
-		d.Sketch = floats.SubTo(make([]float64, rows.Len()), d.Sketch, offset)
-	}
-	if l.Centre.Of != nil {
-		d.Centre = l.Centre.Of(rows.Y, offset)
-	}
-	return d, nil
-}
-
 // Request returns what fits the model afresh, for tasks to share.
 func (p *Problem) Request() Request {
 	spec := p.Spec
@@ -215,7 +176,7 @@ func (p *Problem) inference() infer.Problem {
 	return infer.Problem{
 		Cov: p.Cov, Covs: p.covs, Likelihood: p.Likelihood.Kind, Mean: p.Mean, Shares: p.shares,
 		Rows: p.Modelled, Transform: p.fittedTransform(),
-		Method: p.Spec.Method, Inducing: p.Spec.Inducing, Thorough: p.Spec.Thorough,
+		Method: p.Spec.Method, Inducing: p.Spec.Inducing, Thorough: p.Spec.Thorough, Separated: p.separated,
 	}
 }
 

@@ -19,9 +19,10 @@ import (
 type Reader struct {
 	Spec     Spec
 	Extras   input.Extras
-	Inducing any  // points, in any form that x may take
-	Classify bool // y is a class, under the default likelihood for so many unless the spec has one
-	PerClass bool // each class gets a copy of the covariance
+	Inducing any      // points, in any form that x may take
+	Classify bool     // y is a class, under the default likelihood for so many unless the spec has one
+	MeanOnly []string // columns that a term with no brackets leaves alone
+	PerClass bool     // each class gets a copy of the covariance
 }
 
 // Classes reports whether y is read as labels.
@@ -93,6 +94,9 @@ func (r Reader) Request(inputs []input.Column, output input.Column) (Request, er
 	if err != nil {
 		return Request{}, err
 	}
+	if err := r.setAside(spec, rows.X, inputs); err != nil {
+		return Request{}, err
+	}
 	if r.Inducing != nil {
 		spec.Inducing.Points, err = readInducing(spec.Columns, r.Inducing)
 	}
@@ -146,12 +150,12 @@ func readInducing(columns []cov.Column, data any) (cov.Points, error) {
 }
 
 // ReadRows converts further data for a problem.
-func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnings []string, err error) {
-	inputs, err := input.Align(p.Cov.Columns, x)
+func (e *Estimate) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnings []string, err error) {
+	inputs, err := input.Align(e.Cov.Columns, x)
 	if err != nil {
 		return rows, nil, err
 	}
-	output, err := Reader{Spec: p.Spec}.Output(y)
+	output, err := Reader{Spec: e.Spec}.Output(y)
 	if err != nil {
 		return rows, nil, err
 	}
@@ -159,31 +163,31 @@ func (p *Problem) ReadRows(x, y any, extras input.Extras) (rows obs.Rows, warnin
 	if err != nil {
 		return rows, nil, err
 	}
-	if output.Name != p.Spec.Output && slices.Contains(p.Inputs(), output.Name) {
-		return rows, nil, fmt.Errorf("y is the column %q, which is an input of the model; it predicts %q", output.Name, p.Spec.Output)
+	if output.Name != e.Spec.Output && slices.Contains(e.Inputs(), output.Name) {
+		return rows, nil, fmt.Errorf("y is the column %q, which is an input of the model; it predicts %q", output.Name, e.Spec.Output)
 	}
-	rows.Y, err = encodeOutput(p.Likelihood.Kind, p.Spec, output.Pick(rows.Index))
+	rows.Y, err = encodeOutput(e.Likelihood.Kind, e.Spec, output.Pick(rows.Index))
 	if err != nil {
 		return rows, nil, err
 	}
-	inputs, rows, untried, err := asShares(p.Likelihood.Kind, inputs, output, rows, p.singleTrials())
+	inputs, rows, untried, err := asShares(e.Likelihood.Kind, inputs, output, rows, e.singleTrials())
 	if err != nil {
 		return rows, nil, err
 	}
 	warnings = append(warnings, untried...)
-	rows.X, err = input.Encode(p.Cov.Columns, inputs)
+	rows.X, err = input.Encode(e.Cov.Columns, inputs)
 	if err != nil {
 		return rows, nil, err
 	}
-	return rows, warnings, p.Cov.CheckPoints(rows.X)
+	return rows, warnings, cmp.Or(e.Cov.CheckPoints(rows.X), e.Mean.Check(rows.X, e.Theta, placesIn(inputs)))
 }
 
 // ReadQuery converts the points at which a user asks for a prediction, and their extras.
-func (p *Problem) ReadQuery(x any, extras input.Extras) (q Query, err error) {
-	if input.LoneName(x) == p.Spec.Output && !slices.Contains(p.Inputs(), p.Spec.Output) {
-		return q, fmt.Errorf("column %q is what the model predicts; give it %q", p.Spec.Output, p.Inputs())
+func (e *Estimate) ReadQuery(x any, extras input.Extras) (q Query, err error) {
+	if input.LoneName(x) == e.Spec.Output && !slices.Contains(e.Inputs(), e.Spec.Output) {
+		return q, fmt.Errorf("column %q is what the model predicts; give it %q", e.Spec.Output, e.Inputs())
 	}
-	q.X, err = input.Points(p.Cov, x)
+	q.X, err = e.ReadPoints(x)
 	if err != nil {
 		return q, err
 	}

@@ -23,7 +23,8 @@ type Param struct {
 	Value  float64 // fixed or starting; NaN leaves the start to the fit
 	Lo, Hi float64 // bounds, which may be infinite; a prior's support lies within them
 	Prior  *prior.Prior
-	Leader int // the place in theta of the first parameter tied to this one, or its own
+	Unit   float64 // if set, a typical step of one that is not positive, in place of its role's
+	Leader int     // the place in theta of the first parameter tied to this one, or its own
 }
 
 // New returns a free parameter with no start, bounds or prior.

@@ -10,7 +10,7 @@ func TestEveryRoleHasItsRow(t *testing.T) {
 	for role := range Setting {
 		p := New("a", role)
 		typical := p.Typical(s)
-		limits := role.Limits(s, typical)
+		limits := New("", role).Limits(s, typical)
 		lo, hi := p.SliderEnds(s, typical, typical)
 		for _, v := range append(role.Starts(s), typical) {
 			if !(limits.Lo < v && v < limits.Hi) {

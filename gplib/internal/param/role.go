@@ -199,7 +199,12 @@ func (p Param) Typical(s Scales) float64 {
 }
 
 // Limits returns the range of a parameter that has no bounds.
-func (r Role) Limits(s Scales, typical float64) Limits { return roles[r].limits(s, typical) }
+func (p Param) Limits(s Scales, typical float64) Limits {
+	if p.Unit != 0 {
+		return limitsAbout(typical, p.Unit)
+	}
+	return roles[p.Role].limits(s, typical)
+}
 
 // Starts returns values that may lead to different peaks of the evidence. It is
 // nil for lengths and cycles, whose starts take more than the scales.
@@ -218,6 +223,9 @@ func (p Param) SliderEnds(s Scales, typical, value float64) (lo, hi float64) {
 		return p.Lo, p.Hi
 	}
 	lo, hi = roles[p.Role].slider(s, typical, value)
+	if p.Unit != 0 {
+		lo, hi = value-3*p.Unit, value+3*p.Unit
+	}
 	return max(lo, p.Lo), min(hi, p.Hi)
 }
 

@@ -40,7 +40,11 @@ func Average(
 	if err != nil || c.TrendPart() == nil {
 		return f, a.exact, err
 	}
-	trend, err := a.byRule(ctx, c.TrendPart(), cubicRule(box))
+	rule := cubicRule(box)
+	if c.Trend().Basis != nil { // no polynomial
+		rule, a.exact = NewRule(box, nodes), false
+	}
+	trend, err := a.byRule(ctx, c.TrendPart(), rule)
 	if err != nil {
 		return nil, false, err
 	}

@@ -17,8 +17,13 @@ type Report struct {
 	LaTeX    string
 	Lines    []string
 	Table    *table.Table
+	Second   *table.Table // after the first
 	Warnings []string
 	Notes    []string
+}
+
+func (r Report) tables() []*table.Table {
+	return list.Filter([]*table.Table{r.Table, r.Second}, func(t *table.Table) bool { return t != nil })
 }
 
 // Text returns the report for a terminal.
@@ -28,8 +33,8 @@ func (r Report) Text() string {
 		parts = append(parts, r.Code)
 	}
 	parts = append(parts, r.Lines...)
-	if r.Table != nil {
-		parts = append(parts, strings.TrimRight(r.Table.String(), "\n"))
+	for _, t := range r.tables() {
+		parts = append(parts, strings.TrimRight(t.String(), "\n"))
 	}
 	for _, w := range r.Warnings {
 		parts = append(parts, "warning: "+w)
@@ -54,8 +59,8 @@ func (r Report) HTML() string {
 	if r.Lines != nil {
 		fmt.Fprintf(&b, block, "", strings.Join(list.Map(r.Lines, html.EscapeString), "<br>"))
 	}
-	if r.Table != nil {
-		b.WriteString(r.Table.HTML())
+	for _, t := range r.tables() {
+		b.WriteString(t.HTML())
 	}
 	for _, w := range r.Warnings {
 		fmt.Fprintf(&b, block, "border-left:3px solid #e69f00;padding-left:0.6em", "<b>Warning:</b> "+breakable(w))

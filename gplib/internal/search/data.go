@@ -55,6 +55,8 @@ func describeInputs(r model.Request) (inputs []grammar.Input, warnings []string)
 		}
 		in.Distinct = len(slices.Compact(sorted))
 		switch {
+		case c.Aside:
+			in.Distinct = 1
 		case in.Distinct == 1:
 			warnings = append(warnings, fmt.Sprintf("column %q is the same in every row, so no term reads it", c.Name))
 		case in.Levels > mostLevels:

@@ -146,6 +146,7 @@ func New(p exact.Problem, z cov.Points, w *linalg.Worker) *Engine {
 
 // A block is some rows at one theta.
 type block struct {
+	first        int // its first row
 	x            cov.Points
 	y            []float64
 	eval         *cov.Evaluator
@@ -155,7 +156,7 @@ type block struct {
 }
 
 func newBlock(w *linalg.Worker, p exact.Problem, theta []float64, lo, hi int) block {
-	b := block{x: p.X.Slice(lo, hi), y: p.Y[lo:hi], floor: minNoise(p), floored: make([]bool, hi-lo)}
+	b := block{first: lo, x: p.X.Slice(lo, hi), y: p.Y[lo:hi], floor: minNoise(p), floored: make([]bool, hi-lo)}
 	b.eval = evaluator(w, p.Cov, theta, b.x)
 	b.prior, b.noise = b.eval.Variances()
 	for i, prior := range b.prior {

@@ -55,6 +55,23 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	return e.stream(ctx, work, gather)
 }
 
+// Residuals writes α, which is the derivative of the last Evidence in the prior mean at each row.
+func (e *Engine) Residuals(r []float64) {
+	beta := slices.Clone(e.gamma)
+	linalg.SolveVec(linalg.Trans, e.l, beta)
+	ctx := context.Background()
+	work := func(l *lane, b block) error {
+		k, alpha := top(l.v, len(b.y)), r[b.first:][:len(b.y)]
+		err := l.eval.Cross(ctx, b.x, k)
+		linalg.MulVec(linalg.NoTrans, k, beta, alpha)
+		for i, noise := range b.noise {
+			alpha[i] = (b.y[i] - alpha[i]) / noise
+		}
+		return err
+	}
+	_ = e.stream(ctx, work, func(*lane) {}) // only a context can make it fail
+}
+
 // fold returns c, and the lower triangular C with C⁻ᵀC⁻¹ = L⁻ᵀS L⁻¹. Forming that
 // product itself would square the condition number. S = UᵀU for a lower triangular
 // U, by a Cholesky factorisation from the last row up, and then C = L U⁻¹.

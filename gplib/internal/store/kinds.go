@@ -37,6 +37,8 @@ type Fitted struct {
 	Evidence infer.Evidence `json:"evidence_kind"`
 	Warnings []string       `json:"warnings,omitempty"`
 	Seconds  float64        `json:"-"`
+	// Coefficients are those of a mean that the user named.
+	Coefficients []model.Coefficient `json:"coefficients,omitempty"`
 
 	DF float64 `json:"df,omitempty"` // in format 1 only
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/param"
@@ -43,10 +44,11 @@ func (m Model) kind() modelfile.Kind { return m.Kind }
 
 // A Mean is a [mean.Func] in a file.
 type Mean struct {
-	Name     string  `json:"name"`
-	Constant float64 `json:"level"`
-	Trend    *Trend  `json:"trend,omitempty"`
-	Function bool    `json:"function,omitempty"` // one of the user's is added
+	Name     string       `json:"name"`
+	Constant float64      `json:"level"`
+	Trend    *Trend       `json:"trend,omitempty"`
+	Design   *mean.Design `json:"design,omitempty"`   // of a formula
+	Function bool         `json:"function,omitempty"` // one of the user's is added
 }
 
 // A Trend is a [cov.Trend] in a file.
@@ -58,8 +60,9 @@ type Trend struct {
 	Scales  []float64 `json:"scales"`
 }
 
+// newTrend leaves out a formula's, which follows from its design.
 func newTrend(t *cov.Trend) *Trend {
-	if t == nil {
+	if t == nil || t.Basis != nil {
 		return nil
 	}
 	return &Trend{Degree: t.Degree, SD: t.SD, Columns: t.Columns, Centres: t.Centres, Scales: t.Scales}
@@ -90,6 +93,7 @@ type Input struct {
 	Time   bool      `json:"time,omitempty"`
 	Levels []string  `json:"levels,omitempty"`
 	Origin float64   `json:"origin"`
+	Aside  bool      `json:"aside,omitempty"`
 	Values []float64 `json:"values"`
 }
 
@@ -115,7 +119,7 @@ func NewModel(f *model.Fit) Model {
 		Cov:         spec.Cov,
 		Parameters:  ByKey(f.Params, f.Theta),
 		Classes:     spec.Classes,
-		Mean:        Mean{Name: f.Mean.Kind.Name, Constant: f.Mean.Constant, Trend: newTrend(f.Mean.Trend), Function: f.Mean.User != nil},
+		Mean:        Mean{Name: f.Mean.Name(), Constant: f.Mean.Constant, Trend: newTrend(f.Mean.Trend), Design: f.Mean.Design, Function: f.Mean.User != nil},
 		Transform:   spec.Transform,
 		SharedNoise: spec.SharedNoise,
 		Method:      f.Solver.Method,
@@ -164,14 +168,14 @@ func newChains(e *model.Estimate) *Chains {
 func NewInputs(columns []cov.Column, x cov.Points) []Input {
 	return list.Make(len(columns), func(j int) Input {
 		c := columns[j]
-		return Input{Name: c.Name, Time: c.Time, Levels: c.Levels, Origin: c.Origin, Values: x[j]}
+		return Input{Name: c.Name, Time: c.Time, Levels: c.Levels, Origin: c.Origin, Aside: c.Aside, Values: x[j]}
 	})
 }
 
 // SplitInputs is the inverse of [NewInputs].
 func SplitInputs(inputs []Input) (columns []cov.Column, x cov.Points) {
 	for _, in := range inputs {
-		columns = append(columns, cov.Column{Name: in.Name, Time: in.Time, Levels: in.Levels, Origin: in.Origin})
+		columns = append(columns, cov.Column{Name: in.Name, Time: in.Time, Levels: in.Levels, Origin: in.Origin, Aside: in.Aside})
 		x = append(x, in.Values)
 	}
 	return columns, x

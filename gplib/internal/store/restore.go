@@ -123,8 +123,11 @@ func (m *Model) problem(given model.Functions) (*model.Problem, error) {
 		spec.Inducing.Count = z.Count
 	}
 	rows := obs.Rows{X: x, Y: m.Y, Extras: m.Extras, Index: list.Indices(len(m.Y))}
-	state := &mean.State{Constant: m.Mean.Constant, Trend: m.Mean.Trend.restore()}
+	state := &mean.State{Constant: m.Mean.Constant, Trend: m.Mean.Trend.restore(), Design: m.Mean.Design}
 	p, err := model.Restore(model.Request{Spec: spec, Rows: rows}, state)
+	if errors.Is(err, model.ErrDesign) {
+		return nil, Damaged("its mean function is not valid")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,44 @@
+package mean
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+// The prior of a formula's coefficients stands in for a flat one, so that the evidence is the
+// restricted likelihood. It shrinks an estimate by the ratio of the posterior's variance to its
+// own, and it costs the arithmetic that many digits; both are small at these widths.
+const (
+	formulaWidth = 100 // times the scatter about least squares
+	linkSD       = 30  // on the scale of a log or a logit
+)
+
+// Centre centres the prior on the least-squares fit of r, which is y less the rest of
+// the mean, and takes its width from what is left. errors may be nil.
+func (d *Design) Centre(q linalg.Span, r, errors []float64) {
+	const (
+		leastShare = 0.01 // of r's spread, for rows that the mean passes through
+		fewSpare   = 5    // rows beyond the coefficients say little of the scatter
+	)
+	left := slices.Clone(r)
+	for k, beta := range d.solve(q.Remove(left)) {
+		d.Regressors[k].Centre = beta
+	}
+	spread := dist.SD(r)
+	scatter := max(linalg.RMS(left), leastShare*spread)
+	if len(r) < len(d.Regressors)+len(d.Values)+fewSpare {
+		scatter = max(scatter, spread)
+	}
+	if errors != nil {
+		scatter = max(scatter, dist.Median(errors))
+	}
+	d.SD = formulaWidth * min(cmp.Or(scatter, math.Abs(r[0]), 1), obs.MaxMagnitude)
+}
+
+// WidenForLink gives the prior a width that suits a function inside a link, which has no units.
+func (d *Design) WidenForLink() { d.SD = linkSD }

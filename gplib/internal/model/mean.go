@@ -1,0 +1,258 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/nls"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+// ErrDesign reports a saved design that is not its formula's.
+var ErrDesign = errors.New("the design does not suit the mean")
+
+func usualMean(s Spec, l *likelihood.Kind, c *cov.Covariance) *mean.Kind {
+	return mean.Default(mean.Setting{Function: s.Functions.Mean != nil, CarriesLevel: c.CarriesLevel(), Classes: l.Support == likelihood.Classes})
+}
+
+// formula returns the spec's mean if that is a formula, and else nil.
+func (s Spec) formula() (*mean.Formula, error) {
+	if s.Mean == "" {
+		return nil, nil
+	}
+	kind, err := mean.Find(s.Mean)
+	if err != nil || !kind.IsFormula() {
+		return nil, err
+	}
+	return mean.Bind(s.Mean, s.Columns)
+}
+
+// setAside marks the columns that are there for the mean, and checks its formula on the rows
+// while they still know their places in the user's file.
+func (r Reader) setAside(spec Spec, x cov.Points, inputs []input.Column) error {
+	for _, name := range r.MeanOnly {
+		j, err := lookup.Find("column", name, obs.Names(spec.Columns))
+		if err != nil {
+			return fmt.Errorf("gp.MeanOnly: %w", err)
+		}
+		spec.Columns[j].Aside = true
+	}
+	f, err := spec.formula()
+	if f == nil || err != nil {
+		return err
+	}
+	for _, j := range f.Aside() {
+		spec.Columns[j].Aside = true
+	}
+	return f.Check(nil, x, nil, placesIn(inputs))
+}
+
+func placesIn(inputs []input.Column) mean.Place {
+	return func(row, column int) string { return inputs[column].Place(row) }
+}
+
+// newMean returns the spec's mean, whose parameters begin at theta[first], and any other starts for those.
+func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, others []mean.Start, err error) {
+	m = mean.Func{Kind: usualMean(s, l, c), First: first, User: s.Functions.Mean}
+	if s.Mean != "" {
+		m.Kind, err = mean.Find(s.Mean)
+		if err != nil {
+			return m, nil, err
+		}
+	}
+	switch {
+	case m.Kind.IsFormula():
+		return newFormulaMean(m, s, l, rows, state)
+	case m.Kind.Shares && l.Support != likelihood.Classes:
+		return m, nil, fmt.Errorf("the mean %q is for classes, not for the %s likelihood; leave it out", m.Kind.Name, l.Name)
+	case state != nil:
+		m.State = *state
+	case m.Kind.Settle != nil:
+		data, err := meanData(l, c, rows, m.User)
+		if err != nil {
+			return m, nil, err
+		}
+		m.State = m.Kind.Settle(data)
+	}
+	return m, nil, nil
+}
+
+func meanData(l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, user func([]float64) float64) (mean.Data, error) {
+	offset, err := mean.Evaluate(user, rows.X)
+	if err != nil {
+		return mean.Data{}, err
+	}
+	d := mean.Data{X: rows.X, Numeric: numericColumns(c), Sketch: l.Sketch(rows.Y)}
+	if offset != nil {
+		d.Sketch = floats.SubTo(make([]float64, rows.Len()), d.Sketch, offset)
+	}
+	if l.Centre.Of != nil {
+		d.Centre = l.Centre.Of(rows.Y, offset)
+	}
+	return d, nil
+}
+
+func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, rows obs.Rows, state *mean.State) (mean.Func, []mean.Start, error) {
+	f, err := mean.Bind(s.Mean, s.Columns)
+	if err != nil {
+		return m, nil, err
+	}
+	if l.PerClass && !f.Linear() {
+		return m, nil, fmt.Errorf("an offset or a curve in the mean would shift every class alike, which the %s ignores; leave it out", l.Name)
+	}
+	place := func(row, _ int) string { return fmt.Sprint("row ", rows.Index[row]+1) }
+	if state != nil {
+		if !f.Suits(state.Design) {
+			return m, nil, ErrDesign
+		}
+		return m.WithFormula(f, state.Design), nil, f.Check(state.Design, rows.X, nil, place)
+	}
+	if err := f.Check(nil, rows.X, nil, place); err != nil {
+		return m, nil, err
+	}
+	target, err := formulaTarget(f, l, rows, m.User)
+	if err != nil {
+		return m, nil, err
+	}
+	d, others, err := settleFormula(f, l, rows, target, s.Seed, place)
+	if err != nil {
+		return m, nil, err
+	}
+	return m.WithFormula(f, d), others, nil
+}
+
+// formulaTarget returns a rough view of what the curve and the coefficients are to explain.
+func formulaTarget(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, user func([]float64) float64) ([]float64, error) {
+	const classSize = 2
+	target := slices.Clone(l.Sketch(rows.Y))
+	if l.Support == likelihood.Classes { // that sketch may have either sign
+		target = list.Map(rows.Y, func(class float64) float64 { return classSize * (2*min(class, 1) - 1) })
+	}
+	floats.Sub(target, f.Taken(rows.X, nil))
+	own, err := mean.Evaluate(user, rows.X)
+	if own != nil {
+		floats.Sub(target, own)
+	}
+	return target, err
+}
+
+// settleFormula returns the design at the likeliest start of any curve, and the other starts.
+func settleFormula(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, target []float64, seed uint64, place mean.Place) (*mean.Design, []mean.Start, error) {
+	var curve *nls.Curve
+	if f.Curve != nil {
+		curve = nls.New(f, rows.X, target, rows.Errors(), seed)
+	}
+	d, q, err := f.NewDesign(rows.X, curve != nil && curve.HasLevel())
+	if err != nil {
+		return nil, nil, err
+	}
+	var others []mean.Start
+	if curve != nil {
+		starts, err := curve.Starts(q, place)
+		if err != nil {
+			return nil, nil, err
+		}
+		d.Start, others = starts[0], starts[1:]
+		fitted := make([]float64, len(target))
+		f.Curve.Value(fitted, rows.X, d.Values)
+		target = floats.SubTo(fitted, target, fitted)
+	}
+	if !l.PerClass {
+		d.Centre(q, target, rows.Errors())
+	}
+	if !l.Link.Identity() {
+		d.WidenForLink()
+	}
+	return d, others, nil
+}
+
+// from returns the problem with its mean at another start.
+func (p *Problem) from(s mean.Start) *Problem {
+	other := *p
+	other.Mean = p.Mean.From(s)
+	other.Params = slices.Clone(p.Params)
+	for k, q := range other.Mean.Params {
+		q.Leader = p.Mean.First + k
+		other.Params[q.Leader] = q
+	}
+	return &other
+}
+
+// CheckPoints refuses points at which the covariance or the mean has no value.
+func (e *Estimate) CheckPoints(x cov.Points) error {
+	if err := e.Cov.CheckPoints(x); err != nil {
+		return err
+	}
+	return e.Mean.Check(x, e.Theta, func(row, _ int) string { return "at " + obs.PointText(e.Cov.Columns, x, row) })
+}
+
+// ReadPoints converts the places at which the model is asked about.
+func (e *Estimate) ReadPoints(data any) (cov.Points, error) {
+	x, err := input.Points(e.Cov, data)
+	if err != nil {
+		return nil, err
+	}
+	return x, e.checkMean(x)
+}
+
+func (e *Estimate) checkMean(x cov.Points) error {
+	return e.Mean.Check(x, e.Theta, func(row, column int) string {
+		return fmt.Sprintf("x, row %d, column %q", row+1, e.Cov.Columns[column].Name)
+	})
+}
+
+// MeanText returns the mean as a user would give it, with any parameters fixed at theta.
+func (p *Problem) MeanText(theta []float64, digits int) string {
+	if len(p.Mean.Params) == 0 {
+		return p.Mean.Name()
+	}
+	return p.Mean.Formula.Format(list.Make(len(p.Mean.Params), func(k int) float64 {
+		return p.rounded(p.Mean.First+k, theta[p.Mean.First+k], digits)
+	}))
+}
+
+// rounded returns the value of a mean's parameter i to so many digits of its typical step, or of
+// itself if that is smaller: a period or a date is known to far more digits than a height. 0 keeps all.
+func (p *Problem) rounded(i int, v float64, digits int) float64 {
+	if digits == 0 || v == 0 || p.Params[i].Fixed {
+		return v
+	}
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', p.meanDigits(i, v, digits), 64), 64)
+	return v
+}
+
+func (p *Problem) meanDigits(i int, v float64, least int) int {
+	const stepDigits, most = 3, 15
+	unit := p.Params[i].Unit
+	if p.Params[i].Fixed {
+		return most
+	}
+	if !(math.Abs(v) > unit) {
+		return least
+	}
+	return min(most, max(least, stepDigits+int(math.Ceil(math.Log10(math.Abs(v)/unit)))))
+}
+
+// checkSlope refuses a point at which the mean has no derivative along a column.
+func (e *Estimate) checkSlope(x cov.Points, column int) error {
+	if e.Mean.Formula == nil {
+		return nil
+	}
+	slopes := e.Mean.FormulaSlope(x, e.Theta, column)
+	if i := slices.IndexFunc(slopes, func(v float64) bool { return !dist.Finite(v) }); i >= 0 {
+		return fmt.Errorf("the mean has no derivative at %s; give gp.At or gp.Range without that point", obs.PointText(e.Cov.Columns, x, i))
+	}
+	return nil
+}

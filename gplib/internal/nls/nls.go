@@ -1,0 +1,203 @@
+// Package nls finds starts for the parameters of a mean's curve, by nonlinear least squares.
+//
+// It draws many guesses on the scales of the data, solves each for the parameters in which
+// the curve is linear, and descends from the best. The regressors are projected out throughout.
+package nls
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/expr"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/param"
+)
+
+// A Curve is a formula's, with the rows that it is to follow.
+type Curve struct {
+	*mean.Formula
+	x      cov.Points
+	y      []float64 // less the offsets
+	errors []float64 // may be nil
+
+	random   *rand.Rand
+	sample   []int // the rows on which guesses are tried
+	summands []dsl.Node
+	parts    map[dsl.Node]*expr.Expr
+	probes   []probe
+}
+
+// New returns the curve of a formula that has one.
+func New(f *mean.Formula, x cov.Points, y, errors []float64, seed uint64) *Curve {
+	const mostRows = 1500
+	c := &Curve{Formula: f, x: x, y: y, errors: errors, random: dist.Random(seed), parts: map[dsl.Node]*expr.Expr{}}
+	c.sample = list.Indices(len(y))
+	if len(y) > mostRows {
+		c.sample = slices.Sorted(slices.Values(c.random.Perm(len(y))[:mostRows]))
+	}
+	n := f.Curve.Syntax()
+	for sum, ok := n.(*dsl.Binary); ok && sum.Op == '+'; sum, ok = n.(*dsl.Binary) {
+		c.summands = append(c.summands, sum.Y)
+		n = sum.X
+	}
+	c.summands = append(c.summands, n)
+	slices.Reverse(c.summands)
+	c.probes = c.newProbes()
+	return c
+}
+
+// part returns a part of the curve as an expression of its own.
+func (c *Curve) part(n dsl.Node) *expr.Expr {
+	if c.parts[n] == nil {
+		c.parts[n], _ = expr.Bind(n, c.Scope) // the whole has been bound
+	}
+	return c.parts[n]
+}
+
+// given returns the value of each parameter for which known holds, and NaN for the rest.
+// A prior's median stands for a start.
+func (c *Curve) given(known func(param.Param) bool) []float64 {
+	return list.Map(c.Params, func(p param.Param) float64 {
+		switch {
+		case !known(p):
+			return math.NaN()
+		case !p.HasValue() && p.Prior != nil:
+			return p.Prior.Median()
+		}
+		return p.Value
+	})
+}
+
+func (c *Curve) where(keep func(param.Param) bool) []int {
+	return list.Where(len(c.Params), func(k int) bool { return keep(c.Params[k]) })
+}
+
+// Starts returns a few starts that may lead to different peaks of the evidence, the
+// likeliest first. regressors span the part of the mean that is integrated out.
+func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, error) {
+	const mostStarts, rowsToDifference = 4, 20
+	if err := c.checkIdentified(regressors); err != nil {
+		return nil, err
+	}
+	free := c.where(func(p param.Param) bool { return !p.Fixed })
+	started := c.given(param.Param.HasValue)
+	plain := c.newView(c.sample, regressors, false)
+	found := [][]end{c.search(plain, started, free)}
+	// Least squares knows nothing of the covariance, and may lead away from a start that is right.
+	spoken := func(p param.Param) bool { return p.HasValue() || p.Prior != nil }
+	if open := c.where(func(p param.Param) bool { return !spoken(p) }); len(open) < len(free) {
+		found = append(found, list.First(c.search(plain, c.given(spoken), open), 1))
+	}
+	// Differences between neighbours hide whatever varies slowly, as a covariance may.
+	if len(c.sample) >= rowsToDifference && len(free) > 0 && c.Curve.Variables() != nil {
+		found = append(found, c.search(c.newView(c.sample, regressors, true), started, free))
+	}
+	whole := plain
+	if len(c.sample) < len(c.y) {
+		whole = c.newView(list.Indices(len(c.y)), regressors, false)
+		if found[0] != nil {
+			found[0][0] = c.descend(whole, found[0][0].psi, free)
+		}
+	}
+	var starts []mean.Start
+	for rank := range mostStarts {
+		for _, ends := range found {
+			if rank >= len(ends) || !dist.Finite(whole.at(c, ends[rank].psi).cost) {
+				continue
+			}
+			psi := ends[rank].psi
+			if !slices.ContainsFunc(starts, func(s mean.Start) bool { return c.alike(plain, s.Values, psi) }) {
+				starts = append(starts, mean.Start{Values: psi, Units: c.units(whole, psi, free)})
+			}
+		}
+	}
+	if starts == nil {
+		return nil, c.explainNoStart(place)
+	}
+	return list.First(starts, mostStarts), nil
+}
+
+// search returns the best end that it finds, and then those that are nearly as good.
+// It guesses the parameters that are NaN in given, and moves those that are free.
+func (c *Curve) search(v *view, given []float64, free []int) []end {
+	const closeNats, rounds = 4, 2
+	d := c.newGuesser(v.residuals(c, nil))
+	ends := c.descendFromBest(v, d, given, free)
+	// One summand at a time is guessed afresh, in the light of what the others leave.
+	for round := 0; round < rounds && len(c.summands) > 1 && ends != nil; round++ {
+		for _, s := range c.summands {
+			partial := slices.Clone(ends[0].psi)
+			for _, k := range c.part(s).Parameters() {
+				partial[k] = given[k]
+			}
+			if slices.ContainsFunc(partial, math.IsNaN) {
+				left := v.residuals(c, ends[0].psi)
+				floats.Add(left, values(c.part(s), c.x, ends[0].psi))
+				ends = ranked(append(ends, c.descendFromBest(v, c.newGuesser(left), partial, free)...))
+			}
+		}
+	}
+	var distinct []end
+	for _, e := range ends {
+		behind := float64(len(v.y)) / 2 * math.Log(e.cost/ends[0].cost)
+		known := slices.ContainsFunc(distinct, func(other end) bool { return c.alike(v, e.psi, other.psi) })
+		if distinct == nil || behind < closeNats && !known {
+			distinct = append(distinct, e)
+		}
+	}
+	return distinct
+}
+
+func (c *Curve) descendFromBest(v *view, g *guesser, given []float64, free []int) []end {
+	const guessesEach, mostGuesses, descents = 50, 300, 12
+	open := len(list.Filter(given, math.IsNaN))
+	linear := c.linear(free)
+	var guesses []end
+	for range max(1, min(mostGuesses, guessesEach*open)) {
+		e := v.at(c, g.guess(given))
+		if dist.Finite(e.cost) {
+			guesses = append(guesses, c.solveLinear(v, e, linear))
+		}
+	}
+	return ranked(list.Map(list.First(ranked(guesses), descents), func(e end) end { return c.descend(v, e.psi, free) }))
+}
+
+// ranked sorts ends by their cost. Of those that draw the best curve it puts first the one
+// with the fewest negative parameters, as an amplitude or a width is expected to be positive.
+func ranked(ends []end) []end {
+	const same = 1 + 1e-6
+	slices.SortStableFunc(ends, func(a, b end) int { return cmp.Compare(a.cost, b.cost) })
+	negatives := func(e end) int { return len(list.Filter(e.psi, math.Signbit)) }
+	best := len(list.Filter(ends, func(e end) bool { return e.cost <= same*ends[0].cost }))
+	slices.SortStableFunc(ends[:best], func(a, b end) int { return negatives(a) - negatives(b) })
+	if len(ends) == 0 {
+		return nil
+	}
+	return ends
+}
+
+// alike reports whether two sets of values draw much the same curve, or the same summands.
+func (c *Curve) alike(v *view, a, b []float64) bool {
+	const wholeShare, summandShare = 0.02, 0.5
+	within := func(e *expr.Expr, share float64) bool {
+		first, second := v.see(values(e, v.x, a)), v.see(values(e, v.x, b))
+		return floats.Distance(first, second, 2) <= share*max(floats.Norm(first, 2), floats.Norm(second, 2))
+	}
+	return within(c.Curve, wholeShare) ||
+		!slices.ContainsFunc(c.summands, func(s dsl.Node) bool { return !within(c.part(s), summandShare) })
+}
+
+func values(e *expr.Expr, x cov.Points, psi []float64) []float64 {
+	v := make([]float64, x.Len())
+	e.Value(v, x, psi)
+	return v
+}
