@@ -59,7 +59,7 @@ func (k *Kind) maximiseFrom(ctx context.Context, p Problem, f fit.Problem, psi [
 	starts := list.Map(append([]fit.Optimum{found.Optimum}, found.Rivals...), func(o fit.Optimum) []float64 {
 		return slices.Concat(o.Theta, psi)
 	})
-	p, err = p.at(starts[0])
+	p, err = first.kind.prepare(p, starts[0])
 	if err != nil {
 		return nil, nil, err
 	}
