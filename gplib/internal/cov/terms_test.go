@@ -39,6 +39,7 @@ func userTerms() []*Kind {
 
 // sources use every term, and every way to combine them.
 var sources = []string{
+	"none+matern32[0]",
 	"se[0,1]", "se[0,1,2](ard)", "matern12[0,1](ard)", "matern32[0,1](ard)", "matern52[0,1]", "rq[0,1](ard)",
 	"periodic[0,1]", "periodic[0,1](p, ard)", "cosine[0,1]", "cosine[0](p)", "sho[0]", "sho[1]*sho[0]",
 	"linear[0,1]", "poly[0,1]", "poly[0](degree=1)", "poly[1](3)", "const+noise", "brownian[0](c~-1)",
