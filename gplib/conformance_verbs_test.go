@@ -90,7 +90,7 @@ var verbs = map[string]verb{
 	}},
 	"RandomEffects": {dear: true, run: func(t *testing.T, c combination, _ *gp.Model) (any, error) {
 		x := []any{c.x, each(steps(len(c.x), 1), func(i float64) float64 { return math.Mod(i, 3) })}
-		opts := []gp.Option{gp.Likelihood(c.likelihood.Name), gp.Method(c.method.Name), gp.BestFit()}
+		opts := []gp.Option{gp.Likelihood(c.likelihood.Name), gp.Method(c.method.Name), gp.BestFit(), c.transform, c.trials}
 		m, err := gp.Fit(t.Context(), "iid[1](sf=1)+"+c.cov("l=1.5,sf=1"), x, c.y, opts...)
 		if err != nil && strings.Contains(err.Error(), "iid[1] (term 0) has no state-space form") {
 			return nil, nil
