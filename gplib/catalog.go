@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/expr"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -54,6 +55,20 @@ func Transforms() []string { return warp.Names() }
 
 // Means returns the words that [Mean] takes, besides formulas.
 func Means() []string { return mean.Names() }
+
+// A FunctionInfo describes a function of the expression language.
+type FunctionInfo struct {
+	Name string
+	Args []string
+	Doc  string
+}
+
+// Functions returns those that a formula may call. The last two, factor and offset, are for a [Mean] only.
+func Functions() []FunctionInfo {
+	return list.Map(slices.Concat(expr.Functions, mean.Calls), func(f *expr.Function) FunctionInfo {
+		return FunctionInfo{Name: f.Name, Args: slices.Clone(f.Args), Doc: f.Doc}
+	})
+}
 
 // Methods returns the choices of [Method].
 func Methods() []string { return infer.Methods() }

@@ -35,7 +35,7 @@ func Compare(models ...*Model) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	credit, err := check.LevelCredits(fits)
+	credit, note, err := check.Credits(fits)
 	if err != nil {
 		return nil, err
 	}
@@ -48,8 +48,8 @@ func Compare(models ...*Model) (*Comparison, error) {
 		BIC:         list.Map(order, func(i int) float64 { return fits[i].BIC() - 2*credit[i] }),
 		warnings:    warnings,
 	}
-	if slices.Max(credit) > 0 {
-		c.notes = []string{"some models take the level of y as known, so a constant mean is scored at its best value too"}
+	if note != "" {
+		c.notes = []string{note}
 	}
 	return c, nil
 }
@@ -61,7 +61,9 @@ func (c *Comparison) names() []string {
 	return list.Map(c.Models, func(m *Model) string {
 		f := m.fit
 		name := model.Tidy(f.Spec.Cov)
-		if mean := f.Mean.Label(); mean != "" {
+		if mean := f.Mean.Label(); f.Mean.Formula != nil {
+			name += ", mean " + mean
+		} else if mean != "" {
 			name += ", " + mean + " mean"
 		}
 		if f.Transform != nil {

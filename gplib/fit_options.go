@@ -12,7 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
-	"github.com/gpnb/gpnb/gplib/internal/mean"
+	means "github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/warp"
@@ -73,11 +73,8 @@ func Transform(name string) Option {
 //
 // The default is "centre" or "shares", or "constant" if no summand of the covariance can carry a
 // level, as in "linear+noise". For a regression alone the covariance is "noise", or "none" for counts and classes.
-func Mean(text string) Option {
-	kind, err := mean.Find(text)
-	if !kind.IsFormula() {
-		text = kind.Name
-	}
+func Mean(mean string) Option {
+	text, err := means.Canonical(mean)
 	return newOption("Mean", text, func(s *settings) error {
 		s.Spec.Mean = text
 		return err

@@ -538,6 +538,8 @@ func symbolsOf(importPath string) []symbol {
 			{"Fit", github_com_gpnb_gpnb_gplib.Fit},
 			{"FitBy", github_com_gpnb_gpnb_gplib.FitBy},
 			{"Folds", github_com_gpnb_gpnb_gplib.Folds},
+			{"FunctionInfo", (*github_com_gpnb_gpnb_gplib.FunctionInfo)(nil)},
+			{"Functions", github_com_gpnb_gpnb_gplib.Functions},
 			{"Gate", (*github_com_gpnb_gpnb_gplib.Gate)(nil)},
 			{"Group", (*github_com_gpnb_gpnb_gplib.Group)(nil)},
 			{"GroupPredictions", (*github_com_gpnb_gpnb_gplib.GroupPredictions)(nil)},

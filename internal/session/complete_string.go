@@ -19,6 +19,8 @@ func (s *Session) completeString(c cursor) kernel.Completions {
 	}
 	f, param := c.stringPurpose()
 	switch {
+	case isMean(f, param):
+		return choose(c.code, nameStart(c.code, len(c.code)), c.meanWords(c.code[start:]))
 	case isCovariance(param, c.code[start:]):
 		return choose(c.code, nameStart(c.code, len(c.code)), covarianceWords(c.code[start:]))
 	case param == "":

@@ -36,8 +36,12 @@ func (s *Session) helpAt(code string, typing bool) string {
 	c := s.cursorAfter(code)
 	var obj types.Object
 	if c.inside.tok == token.STRING {
-		_, param := c.stringPurpose()
-		if text := code[c.inside.start+1:]; isCovariance(param, text) {
+		f, param := c.stringPurpose()
+		if text := code[c.inside.start+1:]; isMean(f, param) {
+			if help := functionHelp(text); help != "" {
+				return help
+			}
+		} else if isCovariance(param, text) {
 			if term, ok := termAt(text); ok {
 				return termHelp(term)
 			}

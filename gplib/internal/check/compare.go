@@ -36,13 +36,46 @@ func Comparable(fits []*model.Fit) (warnings []string, err error) {
 	return warnings, nil
 }
 
-// LevelCredits returns what to add to each fit's evidence. A fit that integrates out its level
-// by default is charged for that, which is unfair beside one that takes the level from y for nothing.
-func LevelCredits(fits []*model.Fit) (credits []float64, err error) {
-	credits = make([]float64, len(fits))
-	if !slices.ContainsFunc(fits, func(f *model.Fit) bool { return f.Mean.Kind.Follows || f.Mean.Kind.Shares }) {
-		return credits, nil
+// Credits returns what to add to each fit's evidence so that their means are judged fairly, and a note on that, or "".
+func Credits(fits []*model.Fit) (credits []float64, note string, err error) {
+	first := fits[0].Mean
+	levelKnown := slices.ContainsFunc(fits, func(f *model.Fit) bool { return f.Mean.Kind.Follows || f.Mean.Kind.Shares })
+	formulas := slices.ContainsFunc(fits, func(f *model.Fit) bool { return f.Mean.Formula != nil })
+	differ := slices.ContainsFunc(fits, func(f *model.Fit) bool {
+		return f.Mean.Name() != first.Name() || f.FunctionName() != fits[0].FunctionName()
+	})
+	switch {
+	case formulas && differ:
+		credits, err = widthCredits(fits, levelKnown)
+		note = "the means differ, so their coefficients are scored under a prior as wide as the spread of y, and not the far wider one of each fit"
+	case levelKnown:
+		credits, err = levelCredits(fits)
+		note = "some models take the level of y as known, so a constant mean is scored at its best value too"
+	default:
+		credits = make([]float64, len(fits))
 	}
+	if !slices.ContainsFunc(credits, func(c float64) bool { return c != 0 }) {
+		note = ""
+	}
+	return credits, note, err
+}
+
+// widthCredits undo the charge for a prior that stands in for a flat one, which is several nats a coefficient.
+func widthCredits(fits []*model.Fit, levelKnown bool) (credits []float64, err error) {
+	credits = make([]float64, len(fits))
+	for i, f := range fits {
+		credits[i], err = f.WidthCharge(context.Background(), levelKnown) // from a posterior that is at hand
+		if err != nil {
+			return nil, err
+		}
+	}
+	return credits, nil
+}
+
+// levelCredits undo the charge for a level that is integrated out by default, which is
+// unfair beside a fit that takes the level from y for nothing.
+func levelCredits(fits []*model.Fit) (credits []float64, err error) {
+	credits = make([]float64, len(fits))
 	for i, f := range fits {
 		if !f.IntegratesLevel() {
 			continue

@@ -9,6 +9,7 @@ import (
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // A Slider is one number of theta. The public type of that name describes the fields.
@@ -39,6 +40,7 @@ func checkSliderCount(c *cov.Covariance) error {
 func newSliders(search fit.Problem, owner func(i int) string, theta []float64) (sliders []Slider) {
 	c := withoutValues(search.Cov)
 	search.Cov = c
+	search.Extra = released(search.Extra)
 	params := search.Params()
 	space := fit.NewSpace(search)
 	for k, coordinate := range space.Coordinates {
@@ -65,6 +67,15 @@ func withoutValues(c *cov.Covariance) *cov.Covariance {
 		}
 	}
 	return c
+}
+
+// released opens the mean's fixed parameters, which have units of their own.
+func released(extra []param.Param) []param.Param {
+	extra = slices.Clone(extra)
+	for i, p := range extra {
+		extra[i].Fixed = p.Fixed && p.Unit == 0
+	}
+	return extra
 }
 
 // inUnitOf returns the slider in the unit of time, if any, that its value is written in.

@@ -32,7 +32,9 @@ func newPlan(p Problem, parameters int, collapsed bool) plan {
 	n := float64(len(p.Y)) / 50
 	work := cmp.Or(p.Cost, 1) * n * n * (0.8 + 0.2*n + float64(parameters)/20)
 	rowsEach := min(float64(len(p.Y))/float64(parameters), float64(fewestInformants(p)))
-	if rowsEach >= ampleRows && !collapsed || work > dearestEvaluation {
+	// However many the rows, a curve in the mean may be all that is uncertain about the function.
+	curve := slices.ContainsFunc(p.Extra, func(q param.Param) bool { return q.Unit != 0 && !q.Fixed })
+	if rowsEach >= ampleRows && !collapsed && !curve || work > dearestEvaluation {
 		return plan{draws: 1}
 	}
 	evaluations := int(min(mostEvaluations, usualWork/work))

@@ -8,7 +8,13 @@ import (
 // propagate is parallel expectation propagation: every site is chosen at once so
 // that q has the mean and variance that it would have with the true factor there.
 func (e *Engine) propagate(ctx context.Context, warm bool) (float64, error) {
-	if !warm {
+	switch trend := e.Covs[0].Trend(); {
+	case warm:
+	case trend != nil && trend.Basis != nil: // from so wide a prior, the first sweeps would overshoot
+		if _, err := e.laplace(ctx, false); err != nil {
+			return 0, err
+		}
+	default:
 		for i := range e.data {
 			e.match(e.sites, i, 0, 1+e.blocks[i/e.n].k.At(i%e.n, i%e.n))
 		}

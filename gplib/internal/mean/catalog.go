@@ -32,6 +32,15 @@ func Find(text string) (*Kind, error) {
 	return &formulaKind, err
 }
 
+// Canonical returns a word in the catalog's spelling, and a formula as it is.
+func Canonical(text string) (string, error) {
+	kind, err := Find(text)
+	if kind.IsFormula() {
+		return text, err
+	}
+	return kind.Name, nil
+}
+
 // IsFormula reports whether the mean's text is to be given to [Bind].
 func (k *Kind) IsFormula() bool { return k == &formulaKind }
 

@@ -19,23 +19,23 @@ const (
 )
 
 // Centre centres the prior on the least-squares fit of r, which is y less the rest of
-// the mean, and takes its width from what is left. errors may be nil.
-func (d *Design) Centre(q linalg.Span, r, errors []float64) {
+// the mean, and takes its width from what is left, or from the scatter that the user expects if that is far more.
+func (d *Design) Centre(q linalg.Span, r []float64, expected float64) {
 	const (
-		leastShare = 0.01 // of r's spread, for rows that the mean passes through
-		fewSpare   = 5    // rows beyond the coefficients say little of the scatter
+		rounding = 1e-10 // of r: the mean passes through the rows
+		fewSpare = 5     // rows beyond the coefficients say little of the scatter
+		farMore  = 3     // than any fitted noise, so that a string with its fitted values keeps the evidence
 	)
 	left := slices.Clone(r)
 	for k, beta := range d.solve(q.Remove(left)) {
 		d.Regressors[k].Centre = beta
 	}
-	spread := dist.SD(r)
-	scatter := max(linalg.RMS(left), leastShare*spread)
-	if len(r) < len(d.Regressors)+len(d.Values)+fewSpare {
-		scatter = max(scatter, spread)
+	scatter := linalg.RMS(left)
+	if len(r) < len(d.Regressors)+len(d.Values)+fewSpare || scatter < rounding*linalg.RMS(r) {
+		scatter = dist.SD(r)
 	}
-	if errors != nil {
-		scatter = max(scatter, dist.Median(errors))
+	if expected > farMore*scatter {
+		scatter = expected
 	}
 	d.SD = formulaWidth * min(cmp.Or(scatter, math.Abs(r[0]), 1), obs.MaxMagnitude)
 }

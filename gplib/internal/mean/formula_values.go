@@ -76,21 +76,25 @@ func (f *Formula) checkLevels(d *Design, x cov.Points, place Place) error {
 	return nil
 }
 
-// Taken returns the sum of the parts that have no coefficient. Without psi it leaves out the curve.
-func (f *Formula) Taken(x cov.Points, psi []float64) []float64 {
-	sum, part := make([]float64, x.Len()), make([]float64, x.Len())
-	for _, e := range f.taken() {
-		if e != f.Curve || psi != nil {
-			e.Value(part, x, psi)
-			floats.Add(sum, part)
-		}
+// OffsetAt returns the sum of the offsets that have no parameters.
+func (f *Formula) OffsetAt(x cov.Points) []float64 { return valuesOf(f.offset, x, nil) }
+
+// CurveAt returns the sum of the summands that have parameters.
+func (f *Formula) CurveAt(x cov.Points, psi []float64) []float64 { return valuesOf(f.Curve, x, psi) }
+
+// valuesOf takes nil for 0.
+func valuesOf(e *expr.Expr, x cov.Points, psi []float64) []float64 {
+	values := make([]float64, x.Len())
+	if e != nil {
+		e.Value(values, x, psi)
 	}
-	return sum
+	return values
 }
 
 // at returns the formula with each coefficient at its prior mean.
 func (f *Formula) at(d *Design, x cov.Points, psi []float64) []float64 {
-	sum, h := f.Taken(x, psi), make([]float64, x.Len())
+	sum, h := f.OffsetAt(x), f.CurveAt(x, psi)
+	floats.Add(sum, h)
 	for _, r := range d.Regressors {
 		f.fill(h, r, x)
 		floats.AddScaled(sum, r.Centre, h)

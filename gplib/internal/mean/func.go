@@ -65,6 +65,11 @@ func (f Func) Fitted() bool {
 	return slices.ContainsFunc(f.Params, func(p param.Param) bool { return !p.Fixed })
 }
 
+// HasIntercept reports whether the trend's first function is a constant.
+func (f Func) HasIntercept() bool {
+	return f.Trend != nil && (f.Formula == nil || f.Design.Regressors[0].Summand == interceptSummand)
+}
+
 // Factors returns the columns that give a formula contrasts.
 func (f Func) Factors() []int {
 	if f.Formula == nil {

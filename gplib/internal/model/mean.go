@@ -13,11 +13,13 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/nls"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // ErrDesign reports a saved design that is not its formula's.
@@ -74,7 +76,7 @@ func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first
 	}
 	switch {
 	case m.Kind.IsFormula():
-		return newFormulaMean(m, s, l, rows, state)
+		return newFormulaMean(m, s, l, c, rows, state)
 	case m.Kind.Shares && l.Support != likelihood.Classes:
 		return m, nil, fmt.Errorf("the mean %q is for classes, not for the %s likelihood; leave it out", m.Kind.Name, l.Name)
 	case state != nil:
@@ -104,7 +106,7 @@ func meanData(l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, user func([]
 	return d, nil
 }
 
-func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, rows obs.Rows, state *mean.State) (mean.Func, []mean.Start, error) {
+func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, state *mean.State) (mean.Func, []mean.Start, error) {
 	f, err := mean.Bind(s.Mean, s.Columns)
 	if err != nil {
 		return m, nil, err
@@ -126,11 +128,31 @@ func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, rows obs.Rows, stat
 	if err != nil {
 		return m, nil, err
 	}
-	d, others, err := settleFormula(f, l, rows, target, s.Seed, place)
+	d, q, others, err := layOut(f, rows, target, s.Seed, place)
 	if err != nil {
 		return m, nil, err
 	}
+	if !l.PerClass {
+		floats.Sub(target, f.CurveAt(rows.X, d.Values))
+		d.Centre(q, target, expectedScatter(c, rows))
+	}
+	if !l.Link.Identity() {
+		d.WidenForLink()
+	}
 	return m.WithFormula(f, d), others, nil
+}
+
+// expectedScatter returns the largest noise that the user gave, as a fixed term or as error bars.
+func expectedScatter(c *cov.Covariance, rows obs.Rows) (sd float64) {
+	if bars := rows.Errors(); bars != nil {
+		sd = dist.Median(bars)
+	}
+	for _, p := range c.Params {
+		if p.Role == param.Amplitude && p.Fixed && !p.Pinned && p.Term.Kind.White && p.Element < 0 {
+			sd = max(sd, p.Value)
+		}
+	}
+	return sd
 }
 
 // formulaTarget returns a rough view of what the curve and the coefficients are to explain.
@@ -140,7 +162,7 @@ func formulaTarget(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, user func
 	if l.Support == likelihood.Classes { // that sketch may have either sign
 		target = list.Map(rows.Y, func(class float64) float64 { return classSize * (2*min(class, 1) - 1) })
 	}
-	floats.Sub(target, f.Taken(rows.X, nil))
+	floats.Sub(target, f.OffsetAt(rows.X))
 	own, err := mean.Evaluate(user, rows.X)
 	if own != nil {
 		floats.Sub(target, own)
@@ -148,34 +170,23 @@ func formulaTarget(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, user func
 	return target, err
 }
 
-// settleFormula returns the design at the likeliest start of any curve, and the other starts.
-func settleFormula(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, target []float64, seed uint64, place mean.Place) (*mean.Design, []mean.Start, error) {
-	var curve *nls.Curve
-	if f.Curve != nil {
-		curve = nls.New(f, rows.X, target, rows.Errors(), seed)
+// layOut returns the design at the likeliest start of any curve, with its orthogonal regressors and the other starts.
+func layOut(f *mean.Formula, rows obs.Rows, target []float64, seed uint64, place mean.Place) (d *mean.Design, q linalg.Span, others []mean.Start, err error) {
+	if f.Curve == nil {
+		d, q, err = f.NewDesign(rows.X, false)
+		return d, q, nil, err
 	}
-	d, q, err := f.NewDesign(rows.X, curve != nil && curve.HasLevel())
+	curve := nls.New(f, rows.X, target, rows.Errors(), seed)
+	d, q, err = f.NewDesign(rows.X, curve.HasLevel())
 	if err != nil {
-		return nil, nil, err
+		return nil, q, nil, err
 	}
-	var others []mean.Start
-	if curve != nil {
-		starts, err := curve.Starts(q, place)
-		if err != nil {
-			return nil, nil, err
-		}
-		d.Start, others = starts[0], starts[1:]
-		fitted := make([]float64, len(target))
-		f.Curve.Value(fitted, rows.X, d.Values)
-		target = floats.SubTo(fitted, target, fitted)
+	starts, err := curve.Starts(q, place)
+	if err != nil {
+		return nil, q, nil, err
 	}
-	if !l.PerClass {
-		d.Centre(q, target, rows.Errors())
-	}
-	if !l.Link.Identity() {
-		d.WidenForLink()
-	}
-	return d, others, nil
+	d.Start = starts[0]
+	return d, q, starts[1:], nil
 }
 
 // from returns the problem with its mean at another start.

@@ -132,20 +132,23 @@ func (c *Curve) units(v *view, psi []float64, free []int) []float64 {
 	})
 	e := v.at(c, psi)
 	scatter := math.Sqrt(float64(len(v.y))) * max(linalg.RMS(e.residuals), leastShare*linalg.RMS(v.y))
-	clear(e.residuals) // so that none presses against a bound
-	s := c.linearise(v, e, free)
-	if s == nil || scatter == 0 {
-		return units
-	}
-	var inverse mat.SymDense
-	factor, ok := s.damped(leastDamping)
-	if !ok || factor.InverseTo(&inverse) != nil {
-		return units
-	}
-	for a, k := range s.params {
-		alone := scatter / s.sizes[a]
-		together := alone * math.Sqrt(inverse.At(a, a))
-		units[k] = min(together, valueMultiple*max(math.Abs(psi[k]), alone), (c.Params[k].Hi-c.Params[k].Lo)/2)
+	clear(e.residuals)                                                        // so that none presses against a bound
+	groups := append(slices.Collect(slices.Chunk(c.where(isFixed), 1)), free) // a fixed one has a unit for its slider
+	for _, group := range groups {
+		s := c.linearise(v, e, group)
+		if s == nil || scatter == 0 {
+			continue
+		}
+		var inverse mat.SymDense
+		factor, ok := s.damped(leastDamping)
+		if !ok || factor.InverseTo(&inverse) != nil {
+			continue
+		}
+		for a, k := range s.params {
+			alone := scatter / s.sizes[a]
+			together := alone * math.Sqrt(inverse.At(a, a))
+			units[k] = min(together, valueMultiple*max(math.Abs(psi[k]), alone), (c.Params[k].Hi-c.Params[k].Lo)/2)
+		}
 	}
 	return units
 }

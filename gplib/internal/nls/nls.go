@@ -90,7 +90,7 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 	}
 	free := c.where(func(p param.Param) bool { return !p.Fixed })
 	started := c.given(param.Param.HasValue)
-	plain := c.newView(c.sample, regressors, false)
+	plain := c.plainView(c.sample, regressors)
 	found := [][]end{c.search(plain, started, free)}
 	// Least squares knows nothing of the covariance, and may lead away from a start that is right.
 	spoken := func(p param.Param) bool { return p.HasValue() || p.Prior != nil }
@@ -99,11 +99,11 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 	}
 	// Differences between neighbours hide whatever varies slowly, as a covariance may.
 	if len(c.sample) >= rowsToDifference && len(free) > 0 && c.Curve.Variables() != nil {
-		found = append(found, c.search(c.newView(c.sample, regressors, true), started, free))
+		found = append(found, c.search(c.differencedView(regressors), started, free))
 	}
 	whole := plain
 	if len(c.sample) < len(c.y) {
-		whole = c.newView(list.Indices(len(c.y)), regressors, false)
+		whole = c.plainView(list.Indices(len(c.y)), regressors)
 		if found[0] != nil {
 			found[0][0] = c.descend(whole, found[0][0].psi, free)
 		}
@@ -130,8 +130,8 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 // It guesses the parameters that are NaN in given, and moves those that are free.
 func (c *Curve) search(v *view, given []float64, free []int) []end {
 	const closeNats, rounds = 4, 2
-	d := c.newGuesser(v.residuals(c, nil))
-	ends := c.descendFromBest(v, d, given, free)
+	g := c.newGuesser(v.unexplained(c.y, make([]float64, len(c.y))))
+	ends := c.descendFromBest(v, g, given, free)
 	// One summand at a time is guessed afresh, in the light of what the others leave.
 	for round := 0; round < rounds && len(c.summands) > 1 && ends != nil; round++ {
 		for _, s := range c.summands {
@@ -140,8 +140,9 @@ func (c *Curve) search(v *view, given []float64, free []int) []end {
 				partial[k] = given[k]
 			}
 			if slices.ContainsFunc(partial, math.IsNaN) {
-				left := v.residuals(c, ends[0].psi)
-				floats.Add(left, values(c.part(s), c.x, ends[0].psi))
+				others := values(c.Curve, c.x, ends[0].psi)
+				floats.Sub(others, values(c.part(s), c.x, ends[0].psi))
+				left := v.unexplained(c.y, others)
 				ends = ranked(append(ends, c.descendFromBest(v, c.newGuesser(left), partial, free)...))
 			}
 		}

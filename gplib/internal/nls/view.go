@@ -15,47 +15,70 @@ import (
 
 // A view is a linear map under which the errors of some rows are taken as independent and alike.
 type view struct {
-	x           cov.Points
-	y           []float64 // as it is seen
-	weights     []float64
-	differenced bool
-	regressors  linalg.Span // as they are seen
-	whole       linalg.Span // and on all the rows
+	rows    []int
+	x       cov.Points
+	y       []float64 // as it is seen
+	weights []float64
+	// earlier, if set, makes the view see each row less the line through its two neighbours.
+	// It holds the share of the earlier one in that line.
+	earlier []float64
+
+	regressors linalg.Span // as they are seen
+	whole      linalg.Span // and on all the rows
 }
 
-// newView weights the rows by their error bars or, if they are differenced, as the steps of
-// a random walk along the curve's richest column.
-func (c *Curve) newView(rows []int, regressors linalg.Span, differenced bool) *view {
-	v := &view{differenced: differenced, whole: regressors, weights: slices.Repeat([]float64{1}, len(rows))}
-	switch {
-	case differenced:
-		count := func(j int) int { return len(slices.Compact(dist.Sorted(cov.Pick(c.x[j], rows)))) }
-		column := slices.MaxFunc(c.Curve.Variables(), func(a, b int) int { return count(a) - count(b) })
-		rows = cov.Pick(rows, obs.Order(c.x.Pick(rows), column))
-		t := cov.Pick(c.x[column], rows)
-		gaps := append(list.Make(len(t)-1, func(i int) float64 { return t[i+1] - t[i] }), math.Inf(1))
-		if usual := dist.Median(gaps); usual > 0 {
-			v.weights = list.Map(gaps, func(gap float64) float64 { return 1 / math.Sqrt(1+gap/usual) })
-		}
-	case c.errors != nil:
+// plainView weights the rows by their error bars.
+func (c *Curve) plainView(rows []int, regressors linalg.Span) *view {
+	v := &view{rows: rows, weights: slices.Repeat([]float64{1}, len(rows))}
+	if c.errors != nil {
 		if usual := dist.Median(c.errors); usual > 0 { // which stands for any further noise
 			v.weights = list.Map(rows, func(i int) float64 { return 1 / math.Hypot(1, c.errors[i]/usual) })
 		}
 	}
-	v.x = c.x.Pick(rows)
-	for _, q := range regressors.Vectors {
-		v.regressors.Add(v.weigh(cov.Pick(q, rows)))
+	return c.complete(v, regressors)
+}
+
+// differencedView takes second differences along the curve's richest column, which hide whatever
+// varies slowly (Gasser, Sroka and Jennen-Steinmetz 1986). It trusts them less across wide gaps.
+func (c *Curve) differencedView(regressors linalg.Span) *view {
+	count := func(j int) int { return len(slices.Compact(dist.Sorted(cov.Pick(c.x[j], c.sample)))) }
+	column := slices.MaxFunc(c.Curve.Variables(), func(a, b int) int { return count(a) - count(b) })
+	n := len(c.sample)
+	v := &view{rows: cov.Pick(c.sample, obs.Order(c.x.Pick(c.sample), column)), weights: make([]float64, n), earlier: make([]float64, n)}
+	t := cov.Pick(c.x[column], v.rows)
+	usual := dist.Median(list.Make(n-2, func(i int) float64 { return t[i+2] - t[i] }))
+	for i := 1; i < n-1; i++ {
+		before, after := t[i]-t[i-1], t[i+1]-t[i]
+		v.earlier[i], v.weights[i] = 0.5, 1
+		if before+after > 0 {
+			v.earlier[i] = after / (before + after)
+		}
+		if usual > 0 { // a smooth function leaves a line by the product of the gaps
+			v.weights[i] = 1 / math.Hypot(1, 2*(before/usual)*(after/usual))
+		}
 	}
-	v.y = v.see(cov.Pick(c.y, rows))
+	return c.complete(v, regressors)
+}
+
+func (c *Curve) complete(v *view, regressors linalg.Span) *view {
+	const hidden = 1e-8 // what differences leave of a constant or a line
+	v.x = c.x.Pick(v.rows)
+	v.whole = regressors
+	for _, q := range regressors.Vectors {
+		if seen := v.weigh(cov.Pick(q, v.rows)); linalg.RMS(seen) > hidden {
+			v.regressors.Add(seen)
+		}
+	}
+	v.y = v.see(cov.Pick(c.y, v.rows))
 	return v
 }
 
 func (v *view) weigh(values []float64) []float64 {
-	if v.differenced {
-		for i := range len(values) - 1 {
-			values[i] -= values[i+1]
-		}
-		values[len(values)-1] = 0
+	previous := values[0]
+	for i := 1; i < len(v.earlier)-1; i++ {
+		line := v.earlier[i]*previous + (1-v.earlier[i])*values[i+1]
+		previous = values[i]
+		values[i] -= line
 	}
 	floats.Mul(values, v.weights)
 	return values
@@ -67,13 +90,22 @@ func (v *view) see(values []float64) []float64 {
 	return values
 }
 
-// residuals returns what the regressors and the curve leave of all the rows. Without psi there is no curve.
-func (v *view) residuals(c *Curve, psi []float64) []float64 {
-	r := slices.Clone(c.y)
-	if psi != nil {
-		floats.Sub(r, values(c.Curve, c.x, psi))
-	}
+// unexplained returns, at all the rows, what the regressors and a curve's values leave of y.
+// Differenced, it is DᵀW²D times that, whose periodogram shows the cycles that this view would gain by.
+func (v *view) unexplained(y, curve []float64) []float64 {
+	r := floats.SubTo(make([]float64, len(y)), y, curve)
 	v.whole.Remove(r)
+	if v.earlier == nil {
+		return r
+	}
+	bends := v.weigh(cov.Pick(r, v.rows))
+	floats.Mul(bends, v.weights)
+	clear(r)
+	for i := 1; i < len(bends)-1; i++ {
+		r[v.rows[i-1]] -= v.earlier[i] * bends[i]
+		r[v.rows[i]] += bends[i]
+		r[v.rows[i+1]] -= (1 - v.earlier[i]) * bends[i]
+	}
 	return r
 }
 

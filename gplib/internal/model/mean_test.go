@@ -1,0 +1,95 @@
+package model
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/input"
+	"github.com/gpnb/gpnb/gplib/internal/likelihood"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+func curveProblem(t *testing.T, l *likelihood.Kind, method string, n int) *Problem {
+	x := list.Make(n, func(i int) float64 { return math.Mod(float64(i)*0.618, 1) * 6 }) // out of order
+	y := list.Make(n, func(i int) float64 { return math.Floor(2 + 1.5*math.Sin(x[i]) + math.Cos(float64(i*i))) })
+	r := Reader{Spec: DefaultSpec()}
+	r.Spec.Cov = "matern32(l~1.5,sf~1)+noise(sn~0.5)"
+	r.Spec.Mean = "sqrt(x) + a*sin(x/b) where a=0.7, b=1.3"
+	r.Spec.Likelihood, r.Spec.Method = l.Name, method
+	y = list.Map(y, math.Abs)
+	if l.Support == likelihood.Classes {
+		y = list.Map(y, func(v float64) float64 { return math.Mod(v, 2) })
+	}
+	if slices.Contains(l.Extras, obs.Trials) {
+		r.Extras = input.Extras{obs.Trials: {Values: []float64{6}, Place: func(int) string { return "" }}}
+	}
+	request, err := r.Read(x, y)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := New(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func checkMeanGradient(t *testing.T, p *Problem, method *infer.Kind, screen bool) {
+	const step = 4e-3
+	theta := infer.Starts(p.Params)
+	s, err := p.Solver(t.Context(), method, theta)
+	if err != nil {
+		t.Fatal(err)
+	}
+	search, err := p.Search(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if screen {
+		search.Engine = search.Screen
+	}
+	engine := search.Engine(linalg.NewWorker(1))
+	evidence := func(i int, by float64) float64 {
+		moved := slices.Clone(theta)
+		moved[i] += by
+		value, err := engine.Evidence(t.Context(), moved)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+	grad := make([]float64, len(theta))
+	evidence(0, 0)
+	if err := engine.Gradient(t.Context(), grad); err != nil {
+		t.Fatal(err)
+	}
+	for i := p.Mean.First; i < len(theta); i++ {
+		want := (evidence(i, step) - evidence(i, -step)) / (2 * step)
+		if !(math.Abs(grad[i]-want) < 5e-3*math.Abs(want)+2e-4) { // sites settle no closer for a fit
+			t.Errorf("the slope in %s is %v, want %v", p.Params[i], grad[i], want)
+		}
+	}
+}
+
+func TestEveryEngineHasTheGradientInAMean(t *testing.T) {
+	for _, l := range likelihood.Catalog {
+		for _, method := range infer.Catalog {
+			if method.Takes(l) == nil && !l.PerClass {
+				t.Run(l.Name+" "+method.Name, func(t *testing.T) { checkMeanGradient(t, curveProblem(t, l, method.Name, 25), method, false) })
+			}
+		}
+	}
+}
+
+func TestAStandInHasTheGradientInAMean(t *testing.T) {
+	for name, rows := range map[string]int{"exact": 500, "statespace": 7000, "sparse": 500} {
+		method, _ := infer.Find(name)
+		t.Run(name, func(t *testing.T) {
+			checkMeanGradient(t, curveProblem(t, likelihood.Catalog[0], name, rows), method, true)
+		})
+	}
+}

@@ -1,0 +1,69 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/kernel"
+)
+
+// isMean reports whether a string is the argument of gp.Mean.
+func isMean(f call, param string) bool { return param == "mean" && f.Object.Name() == "Mean" }
+
+// meanWords returns the words that may stand where the text of a mean ends.
+func (c cursor) meanWords(text string) []kernel.Match {
+	before := strings.TrimSpace(text[:nameStart(text, len(text))])
+	last := before[max(0, len(before)-1):]
+	afterOperand := !strings.Contains("+-*/^(,=~[", last)
+	switch declaring := slices.Contains(strings.FieldsFunc(before, func(r rune) bool { return r == ' ' || r == ')' }), "where"); {
+	case last == "[" || strings.HasSuffix(before, "where") || declaring && !afterOperand:
+		return nil
+	case declaring && strings.HasSuffix(before, "prior"):
+		return matchesOf("function", priors)
+	case declaring:
+		return matchesOf("keyword", []string{"in", "prior"})
+	case afterOperand:
+		return matchesOf("keyword", []string{"where"})
+	}
+	matches := slices.Concat(matchesOf("property", c.tableColumns()), matchesOf("keyword", []string{"pi"}))
+	for _, f := range gplib.Functions() {
+		matches = append(matches, kernel.Match{Text: f.Name, Kind: "function", Signature: "(" + strings.Join(f.Args, ", ") + ")"})
+	}
+	if before == "" {
+		matches = append(matches, matchesOf("text", gplib.Means())...)
+	}
+	return matches
+}
+
+// tableColumns returns the plain names in the tables of earlier cells that the code so far mentions.
+func (c cursor) tableColumns() (names []string) {
+	for _, t := range c.tokens {
+		v := c.scope.Variable(c.code[t.start:min(t.end, len(c.code))])
+		if v == nil || !v.Addr.IsValid() {
+			continue
+		}
+		if data, ok := v.Addr.Interface().(**table.Table); ok && *data != nil {
+			names = append(names, (*data).Names()...)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return nameEnd(name, 0) < len(name) })
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// functionHelp explains the function that a formula ends with, or whose brackets it ends in; else it is "".
+func functionHelp(text string) string {
+	names := []string{text[nameStart(text, len(text)):]}
+	for _, b := range slices.Backward(openBrackets(text)) {
+		names = append(names, b.owner)
+	}
+	for _, name := range names {
+		for _, f := range gplib.Functions() {
+			if strings.EqualFold(f.Name, name) {
+				return f.Name + "(" + strings.Join(f.Args, ", ") + ")\n\n" + wrapped(f.Doc)
+			}
+		}
+	}
+	return ""
+}
