@@ -43,7 +43,7 @@ func (m *Model) Backtest(ctx context.Context, opts ...Option) (*Backtest, error)
 	if err != nil {
 		return nil, err
 	}
-	b, err := validate.NewBacktest(ctx, m.fit.Estimate, s.along, s.cuts, s.Level)
+	b, err := validate.NewBacktest(ctx, m.fit.Estimate, s.Along, s.cuts, s.Level)
 	if err != nil {
 		return nil, err
 	}

@@ -80,7 +80,13 @@ func (c *Components) String() string { return c.Table().String() }
 // HTML returns the table as a notebook shows it.
 func (c *Components) HTML() string { return c.Table().HTML() }
 
-// Plot draws a panel for each part, with its band.
+// Plot draws a panel for each part, with its band, against an input that the part depends on.
+//
+// Options: [Along].
 func (c *Components) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return chart.Components(c.of, c.x, list.Map(c.Parts, Curve.curve)), noOptions("Plot", opts)
+	s, err := newSettings("Components.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Components(c.of, chart.PlacesOf(c.of, c.x, s.Along), list.Map(c.Parts, Curve.curve))
 }

@@ -59,6 +59,8 @@ func anyLink(l *likelihood.Kind) string {
 
 var verbs = map[string]verb{
 	"Plot":           plain((*gp.Model).Plot),
+	"Plot averaged":  plain((*gp.Model).Plot, gp.Average()).refusing(manyFunctions).refitting(),
+	"Plot folded":    plain((*gp.Model).Plot, gp.Phase(2)).refusing(anyClasses),
 	"Diagnose":       plain((*gp.Model).Diagnose),
 	"LeaveOneOut":    plain((*gp.Model).LeaveOneOut),
 	"Relevance":      plain((*gp.Model).Relevance),

@@ -101,7 +101,7 @@ func (c *Covariance) Sample(ctx context.Context, x any, n int, opts ...Option) (
 	if err != nil {
 		return nil, err
 	}
-	return &Samples{Values: values, columns: p.Cov.Columns, x: p.X, warnings: p.Warnings}, nil
+	return &Samples{Values: values, cov: p.Cov, x: p.X, warnings: p.Warnings}, nil
 }
 
 // Plot draws, along one input, the covariance with a middle point and a few samples.

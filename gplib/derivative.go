@@ -6,6 +6,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/report"
@@ -17,8 +18,9 @@ type Derivative struct {
 	Curve
 	X [][]float64 // the points, by row
 
-	of *model.Problem
-	x  cov.Points
+	of     *model.Problem
+	x      cov.Points
+	column int
 }
 
 // Derivative returns the posterior of ∂f/∂x along the first numeric input.
@@ -34,7 +36,7 @@ func (m *Model) Derivative(ctx context.Context, opts ...Option) (*Derivative, er
 	if err := m.fit.RequireOneFunction("Derivative"); err != nil {
 		return nil, err
 	}
-	column, err := m.fit.NumericColumn(s.along)
+	column, err := m.fit.NumericColumn(s.Along)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +48,7 @@ func (m *Model) Derivative(ctx context.Context, opts ...Option) (*Derivative, er
 	if err != nil {
 		return nil, err
 	}
-	return &Derivative{Curve: newCurve(slope), X: obs.ByRow(x), of: m.fit.Problem, x: x}, nil
+	return &Derivative{Curve: newCurve(slope), X: obs.ByRow(x), of: m.fit.Problem, x: x, column: column}, nil
 }
 
 // Table returns the points with the slope's mean, sd and interval.
@@ -61,7 +63,17 @@ func (d *Derivative) String() string { return d.Table().String() }
 // HTML returns the table as a notebook shows it.
 func (d *Derivative) HTML() string { return d.Table().HTML() }
 
-// Plot draws the slope with its band.
+// Plot draws the slope with its band, against the input along which it was taken.
+//
+// Options: [Along].
 func (d *Derivative) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return chart.Slope(d.of, d.x, d.curve()), noOptions("Plot", opts)
+	s, err := newSettings("Derivative.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	along := s.Along
+	if along == "" && !dist.Constant(d.x[d.column]) {
+		along = d.of.Cov.Columns[d.column].Name
+	}
+	return chart.Slope(chart.PlacesOf(d.of, d.x, along), d.curve())
 }

@@ -172,8 +172,8 @@ type Gate struct {
 	Weights [][]float64 // by point and expert; those of a point add up to 1
 	Expert  []int       // in whose region each point lies
 
-	columns []cov.Column
-	x       cov.Points
+	cov *cov.Covariance
+	x   cov.Points
 }
 
 // Gate returns the weight of each expert at the points x.
@@ -187,12 +187,12 @@ func (mix *Mixture) Gate(_ context.Context, x any, opts ...Option) (*Gate, error
 		return nil, err
 	}
 	rulers := list.Make(points.Len(), func(i int) int { return m.Gate.Ruler(points, i) })
-	return &Gate{Weights: m.Weights(points), Expert: rulers, columns: m.Single.Cov.Columns, x: points}, nil
+	return &Gate{Weights: m.Weights(points), Expert: rulers, cov: m.Single.Cov, x: points}, nil
 }
 
 // Table returns the points, with a column of weights for each expert.
 func (g *Gate) Table() *table.Table {
-	return report.Table(report.Inputs(g.columns, g.x), report.Columns(list.Make(len(g.Weights[0]), mixture.Name), g.Weights)...)
+	return report.Table(report.Inputs(g.cov.Columns, g.x), report.Columns(list.Make(len(g.Weights[0]), mixture.Name), g.Weights)...)
 }
 
 // String returns the table as text.
@@ -201,7 +201,13 @@ func (g *Gate) String() string { return g.Table().String() }
 // HTML returns the table as a notebook shows it.
 func (g *Gate) HTML() string { return g.Table().HTML() }
 
-// Plot draws the weights: against the input if there is one, and else against the row.
+// Plot draws the weights against an input that varies between the points.
+//
+// Options: [Along].
 func (g *Gate) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return chart.Gate(g.columns, g.x, g.Weights), noOptions("Plot", opts)
+	s, err := newSettings("Gate.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	return chart.Gate(chart.PlacesUnder(g.cov, g.x, s.Along), g.Weights)
 }

@@ -40,7 +40,8 @@ type Slider struct {
 // likelihood other than the Gaussian.
 //
 // Options follow the data: [Range], [Level], [Term], [Seed] and, with y,
-// [Latent], [Likelihood], [Transform], [Mean], [MeanOnly], [MeanFunc], [Errors], [Trials].
+// [Latent], [Likelihood], [Transform], [Mean], [MeanOnly], [MeanFunc], [Errors], [Trials],
+// [Along], [Hold], [Average], [Panels], [Phase].
 func Explore(ctx context.Context, covariance string, dataAndOptions ...any) (*Explorer, error) {
 	x, y, opts, err := splitArguments(dataAndOptions)
 	if err != nil {

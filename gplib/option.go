@@ -44,7 +44,6 @@ type settings struct {
 	budget  int
 	joint   bool
 	at      any
-	along   string
 	cuts    []float64
 	folds   foldSettings
 	experts int
@@ -61,6 +60,7 @@ var (
 	taskOptions     = []string{"On", "Jobs", "JobFolder"}
 	functionOptions = []string{"Term", "MeanFunc"}
 	pictureOptions  = []string{"Range", "Level", "Latent"}
+	viewOptions     = slices.Concat([]string{"Along", "Hold", "Average", "Panels", "Phase"}, pictureOptions)
 	// modelOptions suit a model under any likelihood.
 	modelOptions = []string{"Mean", "MeanOnly", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
@@ -81,7 +81,7 @@ var accepted = map[string][]string{
 	"Minimize":          append([]string{"Budget", "Journal"}, studyOptions...),
 	"NewStudy":          studyOptions,
 	"Integrate":         {"Budget", "Level", "Names", "Surrogate", "Term", "Journal", "Seed"},
-	"Explore":           {"Range", "Level", "Term", "Seed", "Latent", "Likelihood", "Transform", "Mean", "MeanOnly", "MeanFunc", "Errors", "Trials"},
+	"Explore":           {"Range", "Level", "Term", "Seed", "Latent", "Likelihood", "Transform", "Mean", "MeanOnly", "MeanFunc", "Errors", "Trials", "Along", "Hold", "Average", "Panels", "Phase"},
 	"Explore without y": {"Range", "Level", "Term", "Seed"},
 	"Cov":               {"Term"},
 	"Load":              functionOptions,
@@ -97,7 +97,7 @@ var accepted = map[string][]string{
 	"Model.Backtest":       {"Cuts", "Along", "Level"},
 	"Model.Add":            {"Errors", "Trials"},
 	"Model.Sample":         {"Seed"},
-	"Model.Plot":           pictureOptions,
+	"Model.Plot":           viewOptions,
 	"Model.Diagnose":       {"Along"},
 	"Model.Components":     {"Range", "At", "Level"},
 	"Model.Derivative":     {"Along", "Range", "At", "Level"},
@@ -105,12 +105,16 @@ var accepted = map[string][]string{
 	"Model.StandardErrors": {"Level"},
 	"Model.Surface":        {"Range"},
 	"Model.Relevance":      {"Seed"},
-	"Prediction.Plot":      {"Latent"},
+	"Prediction.Plot":      {"Along", "Latent"},
 	"Prediction.Total":     {"Seed"},
+	"Components.Plot":      {"Along"},
+	"Derivative.Plot":      {"Along"},
+	"Samples.Plot":         {"Along"},
+	"Gate.Plot":            {"Along"},
 	"Mixture.Predict":      {"Range", "Level", "Errors"},
 	"Mixture.Plot":         pictureOptions,
 	"Groups.Predict":       append([]string{"Range", "Level"}, taskOptions...),
-	"Groups.Plot":          pictureOptions,
+	"Groups.Plot":          viewOptions,
 	"Covariance.Sample":    {"Seed"},
 	"Covariance.Plot":      {"Range", "Seed"},
 	"Embedding.Plot":       {"PCA", "Labels", "Range"},
@@ -217,5 +221,5 @@ func Level(p float64) Option {
 // At gives the points at which Components and Derivative are computed.
 func At(x any) Option { return set("At", x, func(s *settings) { s.at = x }) }
 
-// Along names the input along which Derivative, Backtest and Diagnose work.
-func Along(input string) Option { return set("Along", input, func(s *settings) { s.along = input }) }
+// Along names the input along which Plot draws, and Derivative, Backtest and Diagnose work.
+func Along(input string) Option { return set("Along", input, func(s *settings) { s.Along = input }) }

@@ -32,15 +32,19 @@ func Range(from, to any) Option {
 	}).adding()
 }
 
-// Plot draws the model. With one input that is the data, the mean and a band,
-// for each level if there is a group; with two, maps of the mean and the sd;
-// with more, the leave-one-out predictions against the observations.
+// Plot draws the model. With one input that is the data, the mean and a band, for each
+// level if there are a few, and a panel for each if there are more; with two, maps of the
+// mean and the sd. A regression, or a model with levels, gets a curve along each input
+// with its partial residuals; any other, the leave-one-out predictions against the observations.
 //
 // For classes, it is the probabilities over the latent function with one input;
 // a decision map with two; and with more, the leave-one-out confusion matrix and
 // calibration curve.
 //
-// Options: [Range], [Level], [Latent].
+// [Along], [Hold], [Average] and [Panels] choose a curve through any model, with the
+// interval of the function, and [Phase] folds it.
+//
+// Options: [Along], [Hold], [Average], [Panels], [Phase], [Range], [Level], [Latent].
 func (m *Model) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Model.Plot", opts)
 	if err != nil {
@@ -61,5 +65,5 @@ func (m *Model) Diagnose(ctx context.Context, opts ...Option) (*figure.Figure, e
 	if err != nil {
 		return nil, err
 	}
-	return chart.Diagnose(ctx, m.fit, s.along)
+	return chart.Diagnose(ctx, m.fit, s.Along)
 }

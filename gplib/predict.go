@@ -176,14 +176,14 @@ func (p *Prediction) String() string { return p.report().Text() }
 // HTML returns the table as a notebook shows it.
 func (p *Prediction) HTML() string { return p.report().HTML() }
 
-// Plot draws each prediction with its interval: with one input, against it and
-// beside the data; else against its row.
+// Plot draws each prediction with its interval against an input that varies between
+// the points, with a line for each setting of the others, and the data that lie on it.
 //
-// Options: [Latent].
+// Options: [Along], [Latent].
 func (p *Prediction) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Prediction.Plot", opts)
 	if err != nil {
 		return nil, err
 	}
-	return chart.Prediction(p.of, p.predicted, s.Latent), nil
+	return chart.Prediction(p.of, p.predicted, s.Options)
 }

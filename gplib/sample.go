@@ -17,7 +17,7 @@ import (
 type Samples struct {
 	Values [][]float64 // by sample and point
 
-	columns  []cov.Column
+	cov      *cov.Covariance
 	x        cov.Points
 	of       *model.Problem // nil for samples of a prior
 	warnings []string
@@ -41,13 +41,13 @@ func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samp
 	if err != nil {
 		return nil, err
 	}
-	return &Samples{Values: values, columns: m.fit.Cov.Columns, x: points, of: m.fit.Problem}, nil
+	return &Samples{Values: values, cov: m.fit.Cov, x: points, of: m.fit.Problem}, nil
 }
 
 // Table returns the points, with a column for each sample.
 func (s *Samples) Table() *table.Table {
 	columns := list.Make(len(s.Values), func(k int) *table.Column { return table.Numbers(fmt.Sprint("sample ", k), s.Values[k]) })
-	return report.Table(report.Inputs(s.columns, s.x), columns...)
+	return report.Table(report.Inputs(s.cov.Columns, s.x), columns...)
 }
 
 func (s *Samples) report() report.Report {
@@ -60,8 +60,18 @@ func (s *Samples) String() string { return s.report().Text() }
 // HTML returns the table as a notebook shows it.
 func (s *Samples) HTML() string { return s.report().HTML() }
 
-// Plot draws each sample against the first numeric input, as a line for each
-// setting of the others, over the data if there is any.
+// Plot draws each sample against an input that varies between the points, as a
+// line for each setting of the others, over the data if there is any.
+//
+// Options: [Along].
 func (s *Samples) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return chart.Samples(s.columns, s.x, s.Values, s.of), noOptions("Plot", opts)
+	set, err := newSettings("Samples.Plot", opts)
+	if err != nil {
+		return nil, err
+	}
+	at := chart.PlacesUnder(s.cov, s.x, set.Along)
+	if s.of != nil {
+		at = chart.PlacesOf(s.of, s.x, set.Along)
+	}
+	return chart.Samples(at, s.Values, s.of)
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/pflag"
 
 	gp "github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/figure"
 )
 
 type fitFlags struct {
@@ -27,10 +26,11 @@ type fitFlags struct {
 	perClass, bestFit       bool
 	seed                    int
 	inducing                string
-	at, plot, save          string
+	at, save                string
 	by, table               string
 	effects                 string
 	folds                   *foldFlags
+	picture                 pictureFlags
 	predicted               *predictionFlags
 	cluster                 *clusterFlags
 	read                    *reader
@@ -57,7 +57,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts and chains")
 	flags.StringVar(&f.at, "at", "", "predict at the rows of a file, or at values: `FILE|V,V,...`")
 	f.predicted = newPredictionFlags(flags)
-	flags.StringVar(&f.plot, "plot", "", "draw the fit in a .png, .svg or .pdf `FILE`")
+	f.picture.declare(flags, "the fit")
 	flags.StringVar(&f.save, "save", "", "save the model in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object; with --by, one for each group")
 	flags.StringVar(&f.by, "by", "", "fit one model for each value of `COL`")
@@ -104,17 +104,20 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.check(on != nil))
+	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.picture.check(), f.check(on != nil))
 	if err != nil {
 		return err
 	}
-	outputs := outputFiles{plot: f.plot, model: f.save, table: cmp.Or(f.table, f.effects), predictions: f.predicted.csv}
+	outputs := outputFiles{plot: f.picture.file, model: f.save, table: cmp.Or(f.table, f.effects), predictions: f.predicted.csv}
 	if err := outputs.check(args[0], f.at, f.inducing); err != nil {
 		return err
 	}
 	ctx = withProgress(ctx, stderr)
 	j, err := f.prepare(ctx, args[0], opts)
 	if err != nil {
+		return err
+	}
+	if err := f.picture.checkColumns(j.x); err != nil {
 		return err
 	}
 	if j.by == nil {
@@ -228,21 +231,14 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 // write saves and plots a model, or groups of them.
 func (f *fitFlags) write(ctx context.Context, m interface {
 	Save(path string) error
-	Plot(ctx context.Context, opts ...gp.Option) (*figure.Figure, error)
+	plotter
 }, opts ...gp.Option) error {
 	if f.save != "" {
 		if err := m.Save(f.save); err != nil {
 			return err
 		}
 	}
-	if f.plot == "" {
-		return nil
-	}
-	picture, err := m.Plot(ctx, opts...)
-	if err != nil {
-		return err
-	}
-	return picture.Save(f.plot)
+	return f.picture.draw(ctx, m, opts...)
 }
 
 // checkOptions reports a wrong word in a flag as wrong usage.

@@ -16,6 +16,8 @@ import (
 func predictCommand(flags *pflag.FlagSet) action {
 	at := flags.String("at", "", "the rows of a file, or values: `FILE|V,V,...`")
 	predicted := newPredictionFlags(flags)
+	var picture pictureFlags
+	picture.declare(flags, "the prediction or, without --at, the model")
 	asJSON := flags.Bool("json", false, "print one JSON object; for groups, one for each")
 	read := newReader(flags)
 
@@ -23,11 +25,15 @@ func predictCommand(flags *pflag.FlagSet) action {
 		if err := wantArgs(args, "MODEL"); err != nil {
 			return err
 		}
-		if *at == "" {
+		level := predicted.option()
+		err := cmp.Or(checkOptions([]gp.Option{level}), picture.check())
+		switch {
+		case *at != "":
+			err = cmp.Or(err, picture.checkForPrediction())
+		case picture.file == "" || predicted.csv != "" || *asJSON:
 			return usagef("missing --at")
 		}
-		level := predicted.option()
-		if err := cmp.Or(checkOptions([]gp.Option{level}), outputFiles{predictions: predicted.csv}.check(args[0], *at)); err != nil {
+		if err := cmp.Or(err, outputFiles{plot: picture.file, predictions: predicted.csv}.check(args[0], *at)); err != nil {
 			return err
 		}
 		ctx = withProgress(ctx, stderr)
@@ -35,11 +41,17 @@ func predictCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if *at == "" {
+			return picture.draw(ctx, saved, level)
+		}
 		points, warnings, err := read.points(ctx, *at, len(saved.Inputs()), read.options())
 		if err != nil {
 			return err
 		}
 		if groups, ok := saved.(*gp.Groups); ok {
+			if picture.file != "" {
+				return usagef("the predictions of groups have no picture; leave out --at to draw their models")
+			}
 			out := &groupsOutput{groups: groups, warnings: warnings}
 			out.predictions, err = predictGroups(ctx, groups, points, *at, read.options(), level)
 			if err != nil {
@@ -58,12 +70,16 @@ func predictCommand(flags *pflag.FlagSet) action {
 		if err := predicted.write(out.prediction); err != nil {
 			return err
 		}
+		if err := picture.draw(ctx, out.prediction); err != nil {
+			return err
+		}
 		return out.print(stdout, stderr, *asJSON)
 	}
 }
 
 // A loaded result is groups, or a predictor.
 type loaded interface {
+	plotter
 	Inputs() []string
 	Warnings() []string
 }

@@ -37,7 +37,7 @@ func searchCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.mean, "mean", "", meanUsage())
 	flags.StringVar(&f.errors, "errors", "", "the `COL` with the known standard deviation of each y")
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts, and of the rows that are tried in large data")
-	flags.StringVar(&f.plot, "plot", "", "draw the best model in a .png, .svg or .pdf `FILE`")
+	flags.StringVar(&f.picture.file, "plot", "", "draw the best model in a .png, .svg or .pdf `FILE`")
 	flags.StringVar(&f.save, "save", "", "save the best model in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object")
 	s.cluster, f.read = newClusterFlags(flags), newReader(flags)
@@ -76,7 +76,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 	if err != nil {
 		return err
 	}
-	if err := (outputFiles{plot: s.fit.plot, model: s.fit.save}).check(args[0]); err != nil {
+	if err := (outputFiles{plot: s.fit.picture.file, model: s.fit.save}).check(args[0]); err != nil {
 		return err
 	}
 	ctx = withLeaders(withProgress(ctx, stderr), stderr)
@@ -111,7 +111,7 @@ func (s *searchFlags) run(ctx context.Context, args []string, stdout, stderr io.
 func (s *searchFlags) writePartial(ctx context.Context, best *gp.Model) error {
 	f := s.fit
 	var written []string
-	for _, path := range []*string{&f.save, &f.plot} {
+	for _, path := range []*string{&f.save, &f.picture.file} {
 		if *path != "" {
 			*path = marked(*path, "partial")
 			written = append(written, *path)

@@ -8,6 +8,7 @@ import (
 type axis struct {
 	label    string
 	kind     axisKind
+	names    []string // which replace the numbers
 	ranged   bool
 	from, to float64 // if ranged; NaN leaves that end to the data
 }

@@ -68,7 +68,11 @@ func (cells) swatch(p *pen, r rect, s style) { p.fill(r.corners(), s.color) }
 
 // columnRuling labels the columns of cells, or as many of them as there is room for.
 func columnRuling(names []string, x scale, length float64) ruling {
-	const narrowest = 3 * tickSize
+	widest := 0.0
+	for _, name := range names {
+		widest = max(widest, textWidth(name, tickSize))
+	}
+	narrowest := min(3*tickSize, widest+4)
 	each := length / math.Abs(x.hi-x.lo)
 	stride := int(clamp(math.Ceil(narrowest/each), 1, float64(len(names)+1)))
 	var r ruling

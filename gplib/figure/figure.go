@@ -112,6 +112,16 @@ func (f *Figure) XLog() *Figure {
 	return f.eachPanel(func(g *Figure) { g.x.kind = logAxis })
 }
 
+// XNames labels the places 0, 1, 2 and so on of the horizontal axis with names,
+// in place of numbers, and shows half a step beyond the first and the last.
+func (f *Figure) XNames(names ...string) *Figure {
+	return f.eachPanel(func(g *Figure) {
+		g.x.kind = linearAxis
+		g.x.names = slices.Clone(names)
+		g.x.setRange(-0.5, float64(len(names))-0.5)
+	})
+}
+
 // YLog is [Figure.XLog] for the vertical axis.
 func (f *Figure) YLog() *Figure {
 	return f.eachPanel(func(g *Figure) { g.y.kind = logAxis })

@@ -22,7 +22,7 @@ type panel struct {
 	styles  []style
 	view    view
 	names   []string // of the rows of bars, which replace the numbers on the y axis
-	columns []string // of cells, which replace the numbers on the x axis
+	columns []string // which replace the numbers on the x axis
 	bar     *colorBar
 	legend  legend
 
@@ -36,7 +36,7 @@ type margins struct{ left, right, top, bottom float64 }
 
 func newPanel(f *Figure) (*panel, error) {
 	b := bounds{x: newExtent(f.x), y: newExtent(f.y), z: newExtent(f.z)}
-	pn := &panel{fig: f}
+	pn := &panel{fig: f, columns: f.x.names}
 	for i, l := range f.layers {
 		if l.mark == nil {
 			return nil, fmt.Errorf("layer %d is empty; make it with Line, Points or the like", i+1)

@@ -179,7 +179,8 @@ func commonOffset(lo, hi float64) float64 {
 
 // formatTick writes v, a multiple of s, in the form that suits labels up to largest.
 func formatTick(v float64, s step, largest float64) string {
-	if largest >= 1e-3 && largest < 1e6 {
+	lateDigits := largest < 1e10 && largest >= 1e3*math.Pow10(s.power) // as of a Julian date, which a power of ten would only lengthen
+	if largest >= 1e-3 && (largest < 1e6 || lateDigits) {
 		return minus(strconv.FormatFloat(v, 'f', max(-s.power, 0), 64))
 	}
 	if v == 0 {

@@ -24,13 +24,20 @@ type Options struct {
 	Level  float64
 	Latent bool         // the band is that of the function, not of a new observation
 	Ranges [][2]float64 // of the first axis, then of the second
+
+	Along   string   // the input to draw along
+	Held    []Choice // each with one value
+	Average bool     // over the other inputs
+	Panels  *Choice  // the input whose levels get one each
+	Phase   *Phase
 }
 
 const (
-	mapSide   = 70   // points
-	margin    = 0.05 // of the data's span, beyond each end
-	maxLevels = 8    // that one panel tells apart
-	fewPoints = 30   // are drawn one by one, not joined by a line
+	curveSteps = 400
+	mapSide    = 70   // points
+	margin     = 0.05 // of the data's span, beyond each end
+	maxLevels  = 8    // that one panel tells apart
+	fewPoints  = 30   // are drawn one by one, not joined by a line
 )
 
 // CheckRanges refuses a range of years on a date column, which would draw an empty picture.
@@ -58,10 +65,7 @@ func (o Options) ends(k int, column []float64, margin float64) (lo, hi float64) 
 
 // Grid returns points along a column, close enough to show the model's fastest wiggle.
 func Grid(e *model.Estimate, o Options, column int, margin float64) []float64 {
-	const fewestSteps, mostSteps = 400, 3000
-	lo, hi := o.ends(0, e.Rows.X[column], margin)
-	step := min((hi-lo)/fewestSteps, e.FinestStep())
-	return floats.Span(make([]float64, 1+int(min(mostSteps, math.Round((hi-lo)/step)))), lo, hi)
+	return gridAxis(e, o, column, margin, curveSteps).values
 }
 
 // A Level is the rows that share one curve.
@@ -80,27 +84,15 @@ func Levels(p *model.Problem) []Level {
 	case len(x) == 1:
 		return []Level{{rows: list.Indices(p.Len())}}
 	}
-	j := 1 - numeric[0]
-	values := slices.Compact(dist.Sorted(x[j]))
-	if len(values) > maxLevels {
-		return nil
+	if levels := levelsOf(p, 1-numeric[0]); len(levels) <= maxLevels {
+		return levels
 	}
-	return list.Map(values, func(v float64) Level {
-		rows := list.Where(p.Len(), func(i int) bool { return x[j][i] == v })
-		return Level{label: obs.ValueText(p.Cov.Columns[j], v), value: v, rows: rows}
-	})
+	return nil
 }
 
 // Points returns those of the level's curve.
 func (l Level) Points(p *model.Problem, grid []float64) cov.Points {
-	return line(slices.Repeat([]float64{l.value}, len(p.Rows.X)), p.NumericColumns()[0], grid)
-}
-
-// line returns points that run along one column of a grid, with the others held at a point.
-func line(through []float64, column int, grid []float64) cov.Points {
-	x := list.Map(through, func(v float64) []float64 { return slices.Repeat([]float64{v}, len(grid)) })
-	x[column] = grid
-	return x
+	return model.Line(slices.Repeat([]float64{l.value}, len(p.Rows.X)), p.NumericColumns()[0], grid)
 }
 
 // A plane is a grid over two inputs.
@@ -174,10 +166,24 @@ func joinable(x []float64) bool { return len(x) > fewPoints && slices.IsSorted(x
 func dataLayers(rows obs.Rows, column int, style func(figure.Layer) figure.Layer) []figure.Layer {
 	x := rows.X[column]
 	points := style(figure.Points(x, rows.Y))
-	if rows.Errors() == nil {
-		return []figure.Layer{points}
+	switch {
+	case rows.Errors() != nil:
+		return []figure.Layer{style(figure.ErrorBars(x, rows.Y, rows.Errors())), points}
+	case rows.Trials() != nil && rows.Len() <= fewPoints: // shares of few trials must not look as sure as the rest
+		b := model.NewBand(len(x))
+		for i, trials := range rows.Trials() {
+			b.Set(i, wilson(rows.Y[i]*trials, trials, 1))
+		}
+		return []figure.Layer{style(intervalBars(x, b.Lower, b.Upper)).Thin().Label("±1 standard error"), points}
 	}
-	return []figure.Layer{style(figure.ErrorBars(x, rows.Y, rows.Errors())), points}
+	return []figure.Layer{points}
+}
+
+// wilson returns a share of some trials with Wilson's interval, of z standard errors.
+func wilson(successes, trials, z float64) dist.Summary {
+	centre := (successes + z*z/2) / (trials + z*z)
+	half := z * math.Sqrt(successes*(1-successes/trials)+z*z/4) / (trials + z*z)
+	return dist.Summary{Mean: successes / trials, Lower: centre - half, Upper: centre + half}
 }
 
 // labelledData is [dataLayers] in the dark colour, with a place in the legend.

@@ -27,46 +27,37 @@ func classCurves(ctx context.Context, m model.Predictor, o Options) (*figure.Fig
 	if err != nil {
 		return nil, err
 	}
-	panels := figure.Grid(1, o.withHeights(probabilities(e.Problem, p)), functions(p))
+	panels := figure.Grid(1, o.withHeights(probabilities(e.Problem, p, 0)), functions(p))
 	return spanning(Along(panels, e.Cov.Columns[0]), grid), nil
 }
 
 // classPoints marks the rows of each class, at the heights that y gives them.
-func classPoints(p *model.Problem, y func(class, row int) float64) []figure.Layer {
+func classPoints(p *model.Problem, column int, y func(class, row int) float64) []figure.Layer {
 	return list.Make(len(p.Spec.Classes), func(c int) figure.Layer {
 		rows := list.Where(p.Len(), func(i int) bool { return int(p.Rows.Y[i]) == c })
 		heights := list.Map(rows, func(i int) float64 { return y(c, i) })
-		return figure.Points(cov.Pick(p.Rows.X[0], rows), heights).Color(c).Marker(c).Label(p.Spec.Classes[c])
+		return figure.Points(cov.Pick(p.Rows.X[column], rows), heights).Color(c).Marker(c).Label(p.Spec.Classes[c])
 	})
 }
 
-// probabilities draws curves along the one input. Of two classes it draws the
+// probabilities draws curves along one input. Of two classes it draws the
 // second's, between the rows of the first at 0 and its own at 1; of more, each
 // class's, with its own rows on it.
-func probabilities(of *model.Problem, p *model.Predictive) *figure.Figure {
-	x, classes := p.X[0], of.Spec.Classes
+func probabilities(of *model.Problem, p *model.Predictive, column int) *figure.Figure {
+	x, classes := p.X[column], of.Spec.Classes
 	label := phrase.Percent(p.Level) + " band"
 	shade := func(c int) figure.Layer {
 		return figure.Band(x, list.Column(p.Classes.Lower, c), list.Column(p.Classes.Upper, c))
 	}
 	mean := func(c int) figure.Layer { return figure.Line(x, list.Column(p.Classes.Probability, c)) }
 	if len(classes) == 2 {
-		rows := classPoints(of, func(class, _ int) float64 { return float64(class) })
+		rows := classPoints(of, column, func(class, _ int) float64 { return float64(class) })
 		return figure.New(shade(1).Label(label), mean(1).Label("mean")).Add(rows...).YLabel("probability of " + classes[1])
 	}
 	bands := list.Make(len(classes), func(c int) figure.Layer { return shade(c).Color(c) })
 	lines := list.Make(len(classes), func(c int) figure.Layer { return mean(c).Color(c).Label(classes[c]) })
-	rows := classPoints(of, func(class, row int) float64 {
-		at, chances := of.Rows.X[0][row], p.Classes.Probability
-		switch i, found := slices.BinarySearch(x, at); {
-		case found:
-			return chances[i][class]
-		case i > 0 && i < len(x):
-			before, after := chances[i-1][class], chances[i][class]
-			return before + (after-before)*(at-x[i-1])/(x[i]-x[i-1])
-		}
-		return math.NaN()
-	})
+	chances := list.Make(len(classes), func(c int) []float64 { return list.Column(p.Classes.Probability, c) })
+	rows := classPoints(of, column, func(class, row int) float64 { return dist.Interpolate(x, chances[class], of.Rows.X[column][row]) })
 	return figure.New(slices.Concat(bands, lines, rows)...).YLabel("probability, "+label).YRange(belowZero, aboveOne)
 }
 
@@ -110,26 +101,35 @@ func decisions(ctx context.Context, m model.Predictor, o Options) (*figure.Figur
 		})
 		f = f.Add(grid.contours(lead, []float64{0}).Label("decision boundary"))
 	}
-	rows := classPoints(e.Problem, func(_, row int) float64 { return e.Rows.X[1][row] })
+	rows := classPoints(e.Problem, 0, func(_, row int) float64 { return e.Rows.X[1][row] })
 	return grid.frame(f.Add(rows...)), nil
 }
 
 // classPrediction draws curves if the points lie in order along one input, and else each point's probabilities.
-func classPrediction(of *model.Problem, p *model.Predictive, latent bool) *figure.Figure {
-	f, x := againstInput(of, p)
-	switch {
-	case of.Numeric(1) && latent:
-		return Along(functions(p), of.Cov.Columns[0])
-	case of.Numeric(1) && joinable(x):
-		return Along(probabilities(of, p), of.Cov.Columns[0])
+func classPrediction(of *model.Problem, p *model.Predictive, places Places, latent bool) (*figure.Figure, error) {
+	classes := of.Spec.Classes
+	ofClass := func(c int) model.Band {
+		return model.Band{Mean: list.Column(p.Classes.Probability, c), Lower: list.Column(p.Classes.Lower, c), Upper: list.Column(p.Classes.Upper, c)}
 	}
-	for c, class := range of.Spec.Classes {
-		if len(of.Spec.Classes) == 2 && c == 0 {
+	l, err := places.arrange(list.Indices(len(p.X)), ofClass(1).Mean)
+	switch {
+	case err != nil:
+		return nil, err
+	case of.Numeric(1) && latent:
+		return Along(functions(p), of.Cov.Columns[0]), nil
+	case of.Numeric(1) && joinable(p.X[0]):
+		return Along(probabilities(of, p, 0), of.Cov.Columns[0]), nil
+	case len(classes) == 2 && !of.Numeric(1):
+		label := "mean and " + phrase.Percent(p.Level) + " interval"
+		return l.draw(ofClass(1), label).YLabel(heightName(of)).YRange(belowZero, aboveOne), nil
+	}
+	f := l.frame(figure.New())
+	for c, class := range classes {
+		if len(classes) == 2 && c == 0 {
 			continue
 		}
-		f = f.Add(
-			intervalBars(x, list.Column(p.Classes.Lower, c), list.Column(p.Classes.Upper, c)).Color(c).Thin(),
-			figure.Points(x, list.Column(p.Classes.Probability, c)).Color(c).Marker(c).Label(class))
+		b := ofClass(c)
+		f = f.Add(intervalBars(l.x, b.Lower, b.Upper).Color(c).Thin(), figure.Points(l.x, b.Mean).Color(c).Marker(c).Label(class))
 	}
-	return f.YLabel("probability and "+phrase.Percent(p.Level)+" interval").YRange(belowZero, aboveOne)
+	return f.YLabel("probability and "+phrase.Percent(p.Level)+" interval").YRange(belowZero, aboveOne), nil
 }

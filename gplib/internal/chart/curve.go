@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -43,62 +42,63 @@ func CurvePoints(e *model.Estimate, at any, ranges [][2]float64) (cov.Points, er
 	return x, nil
 }
 
-// Components draws a panel for each part of a function.
-func Components(p *model.Problem, x cov.Points, parts []model.Curve) *figure.Figure {
-	panels := list.Map(parts, func(c model.Curve) *figure.Figure { return curve(p, x, c).Title(c.Name).YLabel(p.FunctionName()) })
-	return figure.Grid(1+len(panels)/6, panels...)
+// Components draws a panel for each part of a function. One that does not
+// depend on the input that is named is drawn against one of its own.
+func Components(p *model.Problem, at Places, parts []model.Curve) (*figure.Figure, error) {
+	if err := at.Check(); err != nil {
+		return nil, err
+	}
+	panels := make([]*figure.Figure, len(parts))
+	for k, c := range parts {
+		own := at
+		if cov.FindColumn(cov.Pick(p.Inputs(), c.Columns), at.Along) < 0 && len(c.Columns) > 0 {
+			own.Along = ""
+		}
+		l, err := own.arrange(c.Columns, c.Mean)
+		if err != nil {
+			return nil, err
+		}
+		panels[k] = l.draw(c.Band, "").Title(c.Name).YLabel(p.FunctionName())
+	}
+	return figure.Grid(1+len(panels)/6, panels...), nil
 }
 
 // Slope draws a derivative.
-func Slope(p *model.Problem, x cov.Points, c model.Curve) *figure.Figure {
-	return curve(p, x, c).Add(guide(figure.HLine(0))).YLabel(c.Name)
+func Slope(at Places, c model.Curve) (*figure.Figure, error) {
+	l, err := at.arrange(c.Columns, c.Mean)
+	if err != nil {
+		return nil, err
+	}
+	return l.draw(c.Band, "").Add(guide(figure.HLine(0))).YLabel(c.Name), nil
 }
 
-// curve draws one against the one numeric input that it depends on, with a line
-// for each level; failing that, its values against the first.
-func curve(p *model.Problem, x cov.Points, c model.Curve) *figure.Figure {
-	numeric := list.Filter(p.NumericColumns(), func(j int) bool { return slices.Contains(c.Columns, j) })
-	grouped := list.Filter(c.Columns, func(j int) bool { return !slices.Contains(numeric, j) })
-	column := slices.Concat(numeric, p.NumericColumns(), []int{0})[0]
-	f := Along(figure.New(), p.Cov.Columns[column])
-	if len(numeric) > 1 || len(grouped) > 1 {
-		return f.Add(intervalBars(x[column], c.Lower, c.Upper).Thin(), figure.Points(x[column], c.Mean))
+// Samples draws each against one input, as a line for each setting of the others.
+// Those of a model, which may be nil, are drawn over its data.
+func Samples(at Places, samples [][]float64, of *model.Problem) (*figure.Figure, error) {
+	l, err := at.arrange(list.Indices(len(at.X)), samples[0])
+	if err != nil {
+		return nil, err
 	}
-	for k, rows := range runs(x, grouped, column) {
-		label := ""
-		if len(grouped) == 1 {
-			label = obs.ValueText(p.Cov.Columns[grouped[0]], x[grouped[0]][rows[0]])
-		}
-		at := cov.Pick(x[column], rows)
-		f = f.Add(
-			figure.Band(at, cov.Pick(c.Lower, rows), cov.Pick(c.Upper, rows)).Color(k),
-			figure.Line(at, cov.Pick(c.Mean, rows)).Color(k).Label(label))
-	}
-	return f
-}
-
-// Samples draws each against the first numeric input, as a line for each setting of
-// the others. Those of a model, which may be nil, are drawn over its data.
-func Samples(columns []cov.Column, x cov.Points, samples [][]float64, of *model.Problem) *figure.Figure {
-	column := max(0, slices.IndexFunc(columns, func(c cov.Column) bool { return c.Levels == nil }))
-	lines := runs(x, slices.Delete(list.Indices(len(x)), column, column+1), column)
-	f := Along(figure.New(), columns[column]).YLabel("f")
+	f := l.frame(figure.New()).YLabel("f")
 	for k, v := range samples {
-		if len(lines) > maxLevels {
-			f = f.Add(figure.Points(x[column], v).Color(k))
+		if !l.joined || len(l.runs) > maxLevels {
+			f = f.Add(figure.Points(l.x, v).Color(k))
 			continue
 		}
-		for _, rows := range lines {
-			f = f.Add(figure.Line(cov.Pick(x[column], rows), cov.Pick(v, rows)).Color(k).Thin())
+		for _, rows := range l.runs {
+			f = f.Add(figure.Line(cov.Pick(l.x, rows), cov.Pick(v, rows)).Color(k).Thin())
 		}
 	}
 	if of == nil {
-		return f
+		return f, nil
 	}
-	if len(x) == 1 && of.Likelihood.Link.Identity() {
-		f = f.Add(dataLayers(of.Rows, 0, figure.Layer.Dark)...)
+	if len(l.runs) == 1 && of.Likelihood.Link.Identity() {
+		f = f.Add(l.data(of, at.X)...)
 	}
-	return f.YLabel(cmp.Or(of.Likelihood.Link.Function, of.Spec.Output))
+	if logarithmic(of) {
+		f = f.YLog()
+	}
+	return f.YLabel(cmp.Or(of.Likelihood.Link.Function, of.Spec.Output)), nil
 }
 
 // Prior draws, along one input, the covariance with a middle point and a few samples.
@@ -114,5 +114,9 @@ func Prior(ctx context.Context, p *model.Prior, seed uint64) (*figure.Figure, er
 		return nil, err
 	}
 	shape := Along(figure.New(figure.Line(grid, row.Row(0))), column).YLabel("k(x, " + obs.ValueText(column, anchor) + ")")
-	return figure.Grid(2, shape.Title("covariance"), Samples(p.Cov.Columns, p.X, samples, nil).Title("samples")), nil
+	drawn, err := Samples(PlacesUnder(p.Cov, p.X, ""), samples, nil)
+	if err != nil {
+		return nil, err
+	}
+	return figure.Grid(2, shape.Title("covariance"), drawn.Title("samples")), nil
 }

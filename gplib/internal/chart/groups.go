@@ -20,12 +20,12 @@ func Groups(ctx context.Context, s *groups.Set, o Options) (*figure.Figure, erro
 	// So many groups stay legible: as curves, and as pictures that need a legend each.
 	const mostCurves, mostPictures = 24, 6
 	first := s.First()
-	if err := CheckRanges(first.Problem, o.Ranges); err != nil {
-		return nil, err
-	}
-	asCurves := first.Numeric(1) && !first.Classifies()
+	asCurves := first.Numeric(1) && !first.Classifies() && !o.Chooses(first.Problem)
 	places := list.First(s.Fitted(), mostPictures)
 	if asCurves {
+		if err := CheckRanges(first.Problem, o.Ranges); err != nil {
+			return nil, err
+		}
 		places = list.First(s.Fitted(), mostCurves)
 	}
 	var title []string

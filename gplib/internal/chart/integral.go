@@ -55,7 +55,7 @@ func area(ctx context.Context, r *model.Integral) (*figure.Figure, error) {
 	to := min(max(hi, slices.Max(f.Rows.X[j])), hi+(hi-lo))
 	grid := append(Grid(f.Estimate, Options{Ranges: [][2]float64{{from, to}}}, j, 0), lo, hi)
 	slices.Sort(grid)
-	p, err := f.Predict(ctx, model.Query{X: line(r.Box.Lo, j, grid), Level: r.Level, Draws: model.CurveDraws / 3, Brief: true})
+	p, err := f.Predict(ctx, model.Query{X: model.Line(r.Box.Lo, j, grid), Level: r.Level, Draws: model.CurveDraws / 3, Brief: true})
 	if err != nil {
 		return nil, err
 	}

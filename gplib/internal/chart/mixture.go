@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mixture"
 )
@@ -19,11 +18,10 @@ func Mixture(ctx context.Context, m *mixture.Mixture, o Options) (*figure.Figure
 	e := m.About()
 	switch levels := Levels(e.Problem); {
 	case levels != nil:
-		column := e.NumericColumns()[0]
-		grid := Grid(e, o, column, margin)
-		gate := Along(weights(grid, m.Weights(levels[0].Points(e.Problem, grid)), figure.Line), e.Cov.Columns[column])
+		axis := gridAxis(e, o, e.NumericColumns()[0], margin, curveSteps)
+		gate := weights(axis.values, m.Weights(levels[0].Points(e.Problem, axis.values)), figure.Line)
 		width, height := f.Size()
-		return figure.Grid(1, f.Resize(width, height), spanning(gate, grid).Resize(width, gateHeight)), nil
+		return figure.Grid(1, f.Resize(width, height), axis.frame(gate).Resize(width, gateHeight)), nil
 	case e.Numeric(2):
 		grid := newPlane(e.Problem, o)
 		gate := figure.New(grid.regions(m.Weights(grid.points())))
@@ -35,15 +33,17 @@ func Mixture(ctx context.Context, m *mixture.Mixture, o Options) (*figure.Figure
 	return f, nil
 }
 
-// Gate draws the experts' weights at some points: against the input if there is one, and else against the row.
-func Gate(columns []cov.Column, x cov.Points, byPoint [][]float64) *figure.Figure {
-	switch {
-	case len(x) > 1:
-		return weights(list.Floats(x.Len()), byPoint, figure.Points).XLabel("row")
-	case joinable(x[0]):
-		return Along(weights(x[0], byPoint, figure.Line), columns[0])
+// Gate draws the experts' weights at some points, against one input.
+func Gate(at Places, byPoint [][]float64) (*figure.Figure, error) {
+	l, err := at.arrange(list.Indices(len(at.X)), list.Column(byPoint, 0))
+	if err != nil {
+		return nil, err
 	}
-	return Along(weights(x[0], byPoint, figure.Points), columns[0])
+	mark := figure.Points
+	if l.joined && len(l.runs) == 1 && joinable(l.x) {
+		mark = figure.Line
+	}
+	return l.frame(weights(l.x, byPoint, mark)), nil
 }
 
 func weights(x []float64, byPoint [][]float64, mark func(x, y []float64) figure.Layer) *figure.Figure {

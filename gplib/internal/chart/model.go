@@ -7,16 +7,20 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
-	"github.com/gpnb/gpnb/gplib/internal/check"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
-	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/validate"
 )
 
-// Model draws curves along one input, maps over two, and else the leave-one-out predictions.
+// Model draws curves along one input, maps over two, profiles of a regression, and else the leave-one-out predictions.
 func Model(ctx context.Context, m model.Predictor, o Options) (*figure.Figure, error) {
 	e := m.About()
+	switch f, isFit := m.(*model.Fit); {
+	case !isFit:
+	case o.Phase != nil:
+		return folds(ctx, f, o)
+	case o.Chooses(e.Problem) || suitsProfiles(e.Problem):
+		return along(ctx, f, o)
+	}
 	if err := CheckRanges(e.Problem, o.Ranges); err != nil {
 		return nil, err
 	}
@@ -47,7 +51,8 @@ func curves(ctx context.Context, m model.Predictor, o Options, levels []Level) (
 	const crowded = 300 // rows, which would hide the line
 	e := m.About()
 	column := e.NumericColumns()[0]
-	grid := Grid(e, o, column, margin)
+	axis := gridAxis(e, o, column, margin, curveSteps)
+	grid := axis.values
 	var bands, lines, points []figure.Layer
 	highest := 0.0
 	for k, level := range levels {
@@ -76,7 +81,10 @@ func curves(ctx context.Context, m model.Predictor, o Options, levels []Level) (
 	if e.Len() > crowded {
 		layers = slices.Concat(bands, points, lines)
 	}
-	f := spanning(Along(figure.New(layers...), e.Cov.Columns[column]).YLabel(e.OutputLabel()), grid)
+	f := axis.frame(figure.New(layers...)).YLabel(e.OutputLabel())
+	if logarithmic(e.Problem) && len(o.Ranges) < 2 {
+		return f.YLog(), nil
+	}
 	return o.withHeights(capped(f, e.Problem, highest)), nil
 }
 
@@ -112,36 +120,4 @@ func heatMaps(ctx context.Context, m model.Predictor, o Options) (*figure.Figure
 	middle, name := e.Middle(p)
 	data := figure.Points(e.Rows.X[0], e.Rows.X[1])
 	return figure.Grid(2, panel(name+" of "+e.OutputLabel(), middle, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
-}
-
-// Prediction draws each point with its interval: with one input, against it and
-// beside the data; else against its row.
-func Prediction(e *model.Estimate, p *model.Predictive, latent bool) *figure.Figure {
-	if e.Classifies() {
-		return classPrediction(e.Problem, p, latent)
-	}
-	f, x := againstInput(e.Problem, p)
-	mean, name := e.Middle(p)
-	lower, upper, about := Interval(e.Problem, p, latent)
-	if e.Numeric(1) && joinable(x) {
-		f = f.Add(labelledBand(e.Problem, p, x, latent), figure.Line(x, mean).Label(name))
-	} else {
-		label := fmt.Sprintf("%s and %s interval of %s", name, phrase.Percent(p.Level), about)
-		f = f.Add(intervalBars(x, lower, upper).Color(1), figure.Points(x, mean).Color(1).Label(label))
-	}
-	if e.Numeric(1) {
-		f = f.Add(labelledData(e.Rows, 0)...)
-	}
-	if check.WildMeans(e, p) != nil {
-		f = capped(f, e.Problem, max(slices.Max(upper), slices.Max(mean)))
-	}
-	return f.YLabel(e.OutputLabel())
-}
-
-// againstInput returns an empty figure and the places on it of a predictive's points.
-func againstInput(of *model.Problem, p *model.Predictive) (*figure.Figure, []float64) {
-	if of.Numeric(1) {
-		return Along(figure.New(), of.Cov.Columns[0]), p.X[0]
-	}
-	return figure.New().XLabel("row"), list.Floats(p.X.Len())
 }

@@ -61,9 +61,7 @@ func calibration(s *validate.Score) *figure.Figure {
 	shares := model.NewBand(len(bins))
 	z := dist.Z(s.Predicted.Level)
 	for k, b := range bins {
-		centre := (b.happened + z*z/2) / (b.n + z*z)
-		half := z * math.Sqrt(b.happened*(1-b.happened/b.n)+z*z/4) / (b.n + z*z)
-		shares.Set(k, dist.Summary{Mean: b.happened / b.n, Lower: centre - half, Upper: centre + half})
+		shares.Set(k, wilson(b.happened, b.n, z))
 	}
 	return figure.New(
 		figure.Diagonal().Dashed().Label("calibrated"),

@@ -93,7 +93,7 @@ func bestMark(x, y float64) figure.Layer {
 func cut(ctx context.Context, s *trials.Study, j int, level float64) (*figure.Figure, error) {
 	best := s.Trials[s.Leader].X
 	grid := floats.Span(make([]float64, 300), s.Box.Lo[j], s.Box.Hi[j])
-	middle, lower, upper, err := s.Surrogate.At(ctx, line(best, j, grid), level)
+	middle, lower, upper, err := s.Surrogate.At(ctx, model.Line(best, j, grid), level)
 	if err != nil {
 		return nil, err
 	}

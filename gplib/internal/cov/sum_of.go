@@ -1,6 +1,9 @@
 package cov
 
-import "github.com/gpnb/gpnb/dsl"
+import (
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+)
 
 // SumOf returns the covariance of some summands alone. It takes the same theta.
 func (c *Covariance) SumOf(summands []*Node) *Covariance {
@@ -17,5 +20,15 @@ func (c *Covariance) ProductOf(factors []*Node) *Covariance {
 	if len(factors) > 1 {
 		part.Root = &Node{Children: factors, syntax: &dsl.Product{}, formula: newProduct(&part.layout, factors)}
 	}
+	return part
+}
+
+// Keeping returns the covariance of the trend and of the summands that keep accepts. It takes the same theta.
+func (c *Covariance) Keeping(keep func(*Node) bool) *Covariance {
+	part := c.Nothing()
+	if kept := list.Filter(c.Summands(), keep); len(kept) > 0 {
+		part = c.SumOf(kept)
+	}
+	part.trend = c.trend
 	return part
 }

@@ -116,3 +116,14 @@ func Random(seed uint64) *rand.Rand {
 	const stream = 0x73616d706c65 // any other would change what a seed gives
 	return rand.New(rand.NewPCG(seed, stream))
 }
+
+// Interpolate returns the height at some place of the line through points whose x are sorted. Beyond them it is NaN.
+func Interpolate(x, y []float64, at float64) float64 {
+	switch i, found := slices.BinarySearch(x, at); {
+	case found:
+		return y[i]
+	case i > 0 && i < len(x):
+		return y[i-1] + (y[i]-y[i-1])*(at-x[i-1])/(x[i]-x[i-1])
+	}
+	return math.NaN()
+}

@@ -55,7 +55,7 @@ func Fit(ctx context.Context, r model.Request, o chart.Options) (*Explorer, erro
 // band to grow, and shows some of what happens beyond the data.
 func withFixedAxes(ctx context.Context, f *model.Fit, o chart.Options) (chart.Options, error) {
 	levels := chart.Levels(f.Problem)
-	if levels == nil || f.Classifies() || len(o.Ranges) > 1 {
+	if levels == nil || f.Classifies() || len(o.Ranges) > 1 || o.Chooses(f.Problem) {
 		return o, nil
 	}
 	grid := chart.Grid(f.Estimate, o, f.NumericColumns()[0], 0.2)

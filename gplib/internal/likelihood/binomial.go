@@ -19,7 +19,7 @@ var binomial = Kind{
 	Name:          "binomial",
 	Doc:           "the successes among some trials, each with probability 1/(1 + exp(−f))",
 	Support:       Successes,
-	Link:          Link{Function: "log odds", Mean: "the probability", Inverse: warp.Logit{}.Back},
+	Link:          Link{Function: "log odds", Mean: "the probability", Inverse: warp.Logit{}.Back, Of: warp.Logit{}.Forward},
 	Extras:        []string{obs.Trials},
 	LogConcave:    true,
 	Centre:        Centre{Name: "the log odds of the mean share", Of: shareCentre},

@@ -24,17 +24,18 @@ func (s Support) Counted() bool { return s == Counts || s == Successes }
 
 // A Link ties the function to the mean of y.
 type Link struct {
-	Function string                  // what f is called; "" if it is in the units of y
-	Mean     string                  // what E(y|f) is called
-	Inverse  func(f float64) float64 // E(y|f), which rises with f; nil for classes
+	Function string                     // what f is called; "" if it is in the units of y
+	Mean     string                     // what E(y|f) is called
+	Inverse  func(f float64) float64    // E(y|f), which rises with f; nil for classes
+	Of       func(mean float64) float64 // the inverse of that
 }
 
 // Identity reports whether f is in the units of y.
 func (l Link) Identity() bool { return l.Function == "" }
 
 var (
-	identityLink = Link{Mean: "the function", Inverse: func(f float64) float64 { return f }}
-	logLink      = Link{Function: "log rate", Mean: "the rate", Inverse: rate}
+	identityLink = Link{Mean: "the function", Inverse: func(f float64) float64 { return f }, Of: func(y float64) float64 { return y }}
+	logLink      = Link{Function: "log rate", Mean: "the rate", Inverse: rate, Of: math.Log}
 	classLink    = Link{Function: "latent function"}
 )
 

@@ -48,17 +48,17 @@ func Average(
 	if err != nil {
 		return nil, false, err
 	}
-	return sum([]*cov.Functional{f, trend}), a.exact, nil
+	return Sum([]*cov.Functional{f, trend}), a.exact, nil
 }
 
 func (a *averager) node(ctx context.Context, n *cov.Node) (*cov.Functional, error) {
 	if n.White() {
-		return sum(nil), nil
+		return Sum(nil), nil
 	}
 	if n.Term != nil || len(n.Children) == 0 {
 		return a.whole(ctx, a.cov.Part(n))
 	}
-	groups, combine := slices.Collect(slices.Chunk(n.Children, 1)), sum
+	groups, combine := slices.Collect(slices.Chunk(n.Children, 1)), Sum
 	if n.IsProduct() {
 		groups, combine = a.entangled(n.Children), product
 	}
@@ -192,7 +192,8 @@ func (a *averager) corners(terms []*cov.Term) [][]float64 {
 	return corners
 }
 
-func sum(parts []*cov.Functional) *cov.Functional {
+// Sum returns a functional under a sum of covariances, given it under each.
+func Sum(parts []*cov.Functional) *cov.Functional {
 	return fold(parts, 0, func(total, part []float64) { simd.Axpy(total, 1, part) })
 }
 

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+// pictureFlags say what --plot draws.
+type pictureFlags struct {
+	file                 string
+	along, panels, phase string
+	hold                 []string
+	average              bool
+}
+
+// eachCycle is the value of --phase that leaves the period to the model.
+const eachCycle = "auto"
+
+func (p *pictureFlags) declare(flags *pflag.FlagSet, subject string) {
+	flags.StringVar(&p.file, "plot", "", "draw "+subject+" in a .png, .svg or .pdf `FILE`")
+	flags.StringVar(&p.along, "along", "", "draw along this input `COL`")
+	flags.StringSliceVar(&p.hold, "hold", nil, "keep other inputs at `COL=V,...` (default: at typical values)")
+	flags.BoolVar(&p.average, "average", false, "average the plot over the rows' other inputs")
+	flags.StringVar(&p.panels, "panels", "", "draw a panel for each level of a column, or for some: `COL[=V,...]`")
+	flags.StringVar(&p.phase, "phase", "", "fold the plot at `PERIOD[,ORIGIN]`, or with "+eachCycle+" at the model's own cycles")
+}
+
+// options returns those of Plot.
+func (p *pictureFlags) options() (opts []gp.Option, err error) {
+	if p.along != "" {
+		opts = append(opts, gp.Along(p.along))
+	}
+	for _, pair := range p.hold {
+		column, value, found := strings.Cut(pair, "=")
+		if !found {
+			return nil, usagef("--hold %.40s: give a column and its value, as in --hold dose=2", pair)
+		}
+		opts = append(opts, gp.Hold(column, value))
+	}
+	if p.average {
+		opts = append(opts, gp.Average())
+	}
+	if column, levels, some := strings.Cut(p.panels, "="); some {
+		opts = append(opts, gp.Panels(column, strings.Split(levels, ",")))
+	} else if column != "" {
+		opts = append(opts, gp.Panels(column))
+	}
+	switch period, origin, placed := strings.Cut(p.phase, ","); {
+	case p.phase == eachCycle:
+		opts = append(opts, gp.Phase())
+	case placed:
+		opts = append(opts, gp.Phase(period, origin))
+	case period != "":
+		opts = append(opts, gp.Phase(period))
+	}
+	if opts != nil && p.file == "" {
+		return nil, usagef("--along, --hold, --average, --panels and --phase say what to draw; add --plot FILE")
+	}
+	return opts, checkOptions(opts)
+}
+
+// check refuses flags that make no picture.
+func (p *pictureFlags) check() error {
+	_, err := p.options()
+	return err
+}
+
+// checkColumns refuses a column that is no input, before a fit is spent on it.
+func (p *pictureFlags) checkColumns(x []*table.Column) error {
+	if p.file == "" {
+		return nil
+	}
+	inputs, err := table.New(x...)
+	if err != nil {
+		return err
+	}
+	names := []string{p.along}
+	for _, flag := range append([]string{p.panels}, p.hold...) {
+		name, _, _ := strings.Cut(flag, "=")
+		names = append(names, name)
+	}
+	for _, name := range names {
+		if _, err := inputs.Col(name); name != "" && err != nil {
+			return fmt.Errorf("--plot draws along the inputs, and among them is %w", err)
+		}
+	}
+	return nil
+}
+
+// checkForPrediction refuses the flags that need a model.
+func (p *pictureFlags) checkForPrediction() error {
+	if p.hold != nil || p.average || p.panels != "" || p.phase != "" {
+		return usagef("with --at, --plot draws the prediction, which takes only --along; leave out --at to draw the model")
+	}
+	return nil
+}
+
+type plotter interface {
+	Plot(ctx context.Context, opts ...gp.Option) (*figure.Figure, error)
+}
+
+// draw saves the picture, if one is asked for.
+func (p *pictureFlags) draw(ctx context.Context, of plotter, more ...gp.Option) error {
+	opts, err := p.options()
+	if err != nil || p.file == "" {
+		return err
+	}
+	picture, err := of.Plot(ctx, append(opts, more...)...)
+	if err != nil {
+		return fmt.Errorf("--plot: %w", err)
+	}
+	return picture.Save(p.file)
+}
