@@ -47,6 +47,14 @@ type Start struct {
 
 const interceptSummand = -1
 
+// From returns a copy of the design with a start.
+func (d *Design) From(s Start) *Design {
+	started := *d
+	started.Regressors = slices.Clone(d.Regressors)
+	started.Start = s
+	return &started
+}
+
 // NewDesign chooses the regressors for some rows, and returns Q too. If the curve
 // has a level of its own, it takes the intercept's place.
 //

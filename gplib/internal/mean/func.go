@@ -37,13 +37,6 @@ func (f Func) WithFormula(formula *Formula, d *Design) Func {
 	return f
 }
 
-// From returns a formula's mean with another start.
-func (f Func) From(s Start) Func {
-	d := *f.Design
-	d.Start = s
-	return f.WithFormula(f.Formula, &d)
-}
-
 // Name returns the mean as a user would give it.
 func (f Func) Name() string {
 	if f.Formula != nil {

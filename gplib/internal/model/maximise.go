@@ -19,8 +19,8 @@ type optimum struct {
 // search of its own, since the covariance's starts are taken from what the mean leaves.
 func (p *Problem) maximise(ctx context.Context) (optimum, error) {
 	best, err := p.maximiseOnce(ctx)
-	for _, start := range p.meanStarts {
-		other, failure := p.from(start).maximiseOnce(ctx)
+	for _, d := range p.otherDesigns {
+		other, failure := p.withDesign(d).maximiseOnce(ctx)
 		switch {
 		case ctx.Err() != nil:
 			return best, ctx.Err()

@@ -65,8 +65,8 @@ func placesIn(inputs []input.Column) mean.Place {
 	return func(row, column int) string { return inputs[column].Place(row) }
 }
 
-// newMean returns the spec's mean, whose parameters begin at theta[first], and any other starts for those.
-func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, others []mean.Start, err error) {
+// newMean returns the spec's mean, whose parameters begin at theta[first], and a design for each other start of those.
+func newMean(s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, first int, state *mean.State) (m mean.Func, others []*mean.Design, err error) {
 	m = mean.Func{Kind: usualMean(s, l, c), First: first, User: s.Functions.Mean}
 	if s.Mean != "" {
 		m.Kind, err = mean.Find(s.Mean)
@@ -106,7 +106,7 @@ func meanData(l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, user func([]
 	return d, nil
 }
 
-func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, state *mean.State) (mean.Func, []mean.Start, error) {
+func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, c *cov.Covariance, rows obs.Rows, state *mean.State) (mean.Func, []*mean.Design, error) {
 	f, err := mean.Bind(s.Mean, s.Columns)
 	if err != nil {
 		return m, nil, err
@@ -128,18 +128,22 @@ func newFormulaMean(m mean.Func, s Spec, l *likelihood.Kind, c *cov.Covariance, 
 	if err != nil {
 		return m, nil, err
 	}
-	d, q, others, err := layOut(f, rows, target, s.Seed, place)
+	layout, q, starts, err := layOut(f, rows, target, s.Seed, place)
 	if err != nil {
 		return m, nil, err
 	}
-	if !l.PerClass {
-		floats.Sub(target, f.CurveAt(rows.X, d.Values))
-		d.Centre(q, target, expectedScatter(c, rows))
+	designs := list.Map(starts, layout.From)
+	for _, d := range designs {
+		if !l.PerClass {
+			left := f.CurveAt(rows.X, d.Values)
+			d.Centre(q, floats.SubTo(left, target, left), expectedScatter(c, rows))
+		}
+		if !l.Link.Identity() {
+			d.WidenForLink()
+		}
+		d.SD = designs[0].SD // so that their evidences compare
 	}
-	if !l.Link.Identity() {
-		d.WidenForLink()
-	}
-	return m.WithFormula(f, d), others, nil
+	return m.WithFormula(f, designs[0]), designs[1:], nil
 }
 
 // expectedScatter returns the largest noise that the user gave, as a fixed term or as error bars.
@@ -170,29 +174,25 @@ func formulaTarget(f *mean.Formula, l *likelihood.Kind, rows obs.Rows, user func
 	return target, err
 }
 
-// layOut returns the design at the likeliest start of any curve, with its orthogonal regressors and the other starts.
-func layOut(f *mean.Formula, rows obs.Rows, target []float64, seed uint64, place mean.Place) (d *mean.Design, q linalg.Span, others []mean.Start, err error) {
+// layOut returns the formula's regressors, the same made orthogonal, and one or more starts, the likeliest first.
+func layOut(f *mean.Formula, rows obs.Rows, target []float64, seed uint64, place mean.Place) (d *mean.Design, q linalg.Span, starts []mean.Start, err error) {
 	if f.Curve == nil {
 		d, q, err = f.NewDesign(rows.X, false)
-		return d, q, nil, err
+		return d, q, []mean.Start{{}}, err
 	}
 	curve := nls.New(f, rows.X, target, rows.Errors(), seed)
 	d, q, err = f.NewDesign(rows.X, curve.HasLevel())
 	if err != nil {
 		return nil, q, nil, err
 	}
-	starts, err := curve.Starts(q, place)
-	if err != nil {
-		return nil, q, nil, err
-	}
-	d.Start = starts[0]
-	return d, q, starts[1:], nil
+	starts, err = curve.Starts(q, place)
+	return d, q, starts, err
 }
 
-// from returns the problem with its mean at another start.
-func (p *Problem) from(s mean.Start) *Problem {
+// withDesign returns the problem with another design, which differs in its start and its centres only.
+func (p *Problem) withDesign(d *mean.Design) *Problem {
 	other := *p
-	other.Mean = p.Mean.From(s)
+	other.Mean = p.Mean.WithFormula(p.Mean.Formula, d)
 	other.Params = slices.Clone(p.Params)
 	for k, q := range other.Mean.Params {
 		q.Leader = p.Mean.First + k

@@ -35,11 +35,11 @@ type Problem struct {
 	// Params describes theta: the covariance's numbers, then the likelihood's, the mean's and the transform's.
 	Params []param.Param
 
-	covs       []*cov.Covariance // of each latent function
-	shares     *latent.Shares    // a part of the mean that depends on the covariance; may be nil
-	warnings   []string
-	meanStarts []mean.Start // besides the one that Mean has
-	separated  bool         // an earlier fit found the rows to be
+	covs         []*cov.Covariance // of each latent function
+	shares       *latent.Shares    // a part of the mean that depends on the covariance; may be nil
+	warnings     []string
+	otherDesigns []*mean.Design // for the other starts of a curve in the mean
+	separated    bool           // an earlier fit found the rows to be
 }
 
 // New binds a request.
@@ -70,7 +70,7 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 		return nil, err
 	}
 	own, limits := l.Params(rows.Y, r.Spec.Output)
-	m, meanStarts, err := newMean(r.Spec, l.Kind, c, modelled, len(c.Params)+len(own), state)
+	m, otherDesigns, err := newMean(r.Spec, l.Kind, c, modelled, len(c.Params)+len(own), state)
 	if err != nil {
 		return nil, err
 	}
@@ -88,10 +88,10 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 	}
 	p := &Problem{
 		Spec: r.Spec, Rows: rows, Transform: transform, Modelled: modelled, Cov: c, Likelihood: l, Mean: m,
-		Params:     fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params, transformParams(transform))}.Params(),
-		covs:       functionCovs(c, m.Trend, functions),
-		warnings:   slices.Concat(r.Warnings, c.Warnings, repeats, limits),
-		meanStarts: meanStarts,
+		Params:       fit.Problem{Cov: c, Extra: slices.Concat(own, m.Params, transformParams(transform))}.Params(),
+		covs:         functionCovs(c, m.Trend, functions),
+		warnings:     slices.Concat(r.Warnings, c.Warnings, repeats, limits),
+		otherDesigns: otherDesigns,
 	}
 	p.shares = p.newShares()
 	return p, nil
