@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
@@ -20,7 +22,7 @@ func TestALogTransformPredictsInTheUnitsOfY(t *testing.T) {
 	p := must(m.Predict(t.Context(), 33))
 	allNear(t, "the median and interval", []float64{p.Median[0], p.Lower[0], p.Upper[0]}, []float64{0.138, 0.052, 0.366}, 6e-4)
 	near(t, "the evidence", m.LogEvidence(), -20.7, 1e-3)
-	variance := math.Pow(p.LatentSD[0], 2) + math.Pow(must(m.Param("1.sn")), 2)
+	variance := floats.Sum(squares([]float64{p.LatentSD[0], must(m.Param("1.sn"))}))
 	near(t, "the expectation", p.Mean[0], math.Exp(p.LatentMean[0]+variance/2), 1e-12)
 
 	plain := fit(t, "se+noise", flareDay, flareFlux)
