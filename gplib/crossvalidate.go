@@ -29,6 +29,15 @@ func By(columns ...any) Option {
 			return errors.New(`gp.By needs a column, as in gp.By("subject")`)
 		}
 		s.folds.by = columns
+		if len(columns) == 2 { // By(t.Col("id")) passes both of that call's results
+			err, failed := columns[1].(error)
+			if failed {
+				return err
+			}
+			if columns[1] == nil {
+				s.folds.by = columns[:1]
+			}
+		}
 		return nil
 	})
 }

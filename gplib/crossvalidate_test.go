@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
 )
 
 // With nothing to fit and a fold for each row, it is leave-one-out, which has a closed form.
@@ -64,4 +65,14 @@ func ExampleModel_CrossValidate() {
 	// Output:
 	// linear+noise: log score -5.3
 	// se+noise: log score -4.6
+}
+
+func TestByTakesBothResultsOfCol(t *testing.T) {
+	data := must(table.New(table.Texts("id", []string{"a", "a", "b", "b", "c", "c"})))
+	m := fit(t, "se(l=1,sf=1)+noise(sn=0.3)", toyX, toyY)
+	if c := must(m.CrossValidate(t.Context(), gp.By(data.Col("id")))); c.Fold[0] != c.Fold[1] || len(c.Folds) != 3 {
+		t.Errorf("the folds are %v", c.Fold)
+	}
+	_, err := m.CrossValidate(t.Context(), gp.By(data.Col("nobody")))
+	wantError(t, err, "nobody")
 }
