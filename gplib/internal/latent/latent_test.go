@@ -47,6 +47,7 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 		kind *likelihood.Kind
 		y    func(f float64) float64
 	}
+	const trials = 8
 	var variants []variant
 	for _, k := range likelihood.Catalog {
 		switch {
@@ -57,6 +58,8 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 			variants = append(variants, variant{k.Name, k, binary})
 		case k.Support == likelihood.Counts:
 			variants = append(variants, variant{k.Name, k, func(f float64) float64 { return math.Floor(math.Exp(f)) }})
+		case k.Support == likelihood.Successes:
+			variants = append(variants, variant{k.Name, k, func(f float64) float64 { return math.Round(trials/(1+math.Exp(-2*f))) / trials }})
 		default:
 			wild := func(f float64) float64 { return f + 5*binary(math.Sin(99*f)-0.9) }
 			variants = append(variants, variant{k.Name, k, func(f float64) float64 { return f }}, variant{k.Name + " with outliers", k, wild})
@@ -66,6 +69,9 @@ func eachProblem(t *testing.T, n int, source string, test func(t *testing.T, p P
 		p := Problem{Likelihood: c.kind, X: x, Mean: slices.Repeat([]float64{0.2}, n)}
 		for _, v := range f {
 			p.Y = append(p.Y, c.y(v))
+		}
+		if c.kind.Support == likelihood.Successes {
+			p.Trials = slices.Repeat([]float64{trials}, n)
 		}
 		all := must(cov.Bind(source, []cov.Column{{Name: "x"}}, x, nil))
 		p.Covs = []*cov.Covariance{all}
