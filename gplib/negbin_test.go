@@ -66,3 +66,13 @@ func TestNegbinIsNoWiderThanThePoissonItMeets(t *testing.T) {
 	spike := append(make([]float64, 39), 5000)
 	wantMessage(t, fit(t, "se", x, spike, gp.Likelihood("negbin")).Notes(), "dwarf the rest")
 }
+
+// With no covariance, a mean's own parameters are those of a GLM. Here that has a closed form.
+func TestCountsFitAMeanUnderNoCovariance(t *testing.T) {
+	x := []float64{0, 0, 0, 0, 1, 1, 1, 1}
+	y := []float64{0, 1, 2, 9, 4, 30, 11, 3}
+	for _, method := range []string{"laplace", "grouped", "ep", "variational"} {
+		m := fit(t, "none", x, y, gp.Likelihood("negbin"), gp.Mean("0 + (a + b*x) where a~1, b~1"), gp.Method(method), gp.BestFit())
+		allNear(t, method, []float64{must(m.Param("mean.a")), must(m.Param("mean.b"))}, []float64{math.Log(3), math.Log(4)}, 1e-3)
+	}
+}

@@ -3,6 +3,7 @@ package grouped
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
@@ -165,7 +166,13 @@ func (e *Laplace) Gradient(ctx context.Context, grad []float64) (err error) {
 	e.direction()
 	shift := simd.Sum(e.fit.alpha) + simd.Sum(e.step.alpha) // the slope in the prior mean
 	if e.meanSlopes != nil {
-		simd.Axpby(e.meanSlopes, 1, e.outward(e.fit.alpha), 1, e.outward(e.step.alpha))
+		slopes := slices.Clone(e.fit.alpha)
+		for i, known := range e.known {
+			if variance[i] < latent.KnownShare*known {
+				slopes[i] = e.taylor(e.lik, i).D1
+			}
+		}
+		simd.Axpby(e.meanSlopes, 1, e.outward(slopes), 1, e.outward(e.step.alpha))
 	}
 	simd.Axpby(e.step.alpha, 1, e.fit.alpha, 2, e.step.alpha)
 	simd.Axpby(e.step.weights, 1, e.fit.weights, 2, e.step.weights)

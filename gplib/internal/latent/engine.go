@@ -240,7 +240,7 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 		}
 	}
 	if e.meanSlopes != nil {
-		simd.Axpby(e.meanSlopes, 1, e.alpha, 1, implicit)
+		e.writeMeanSlopes(implicit)
 	}
 	clear(grad)
 	part, pulls := make([]float64, len(grad)), make([]float64, len(e.blocks))
@@ -261,6 +261,21 @@ func (e *Engine) Gradient(ctx context.Context, grad []float64) error {
 	}
 	e.LikelihoodSlopes(e.theta, e.siteTerm, grad)
 	return e.Shares.AddGradient(ctx, e.theta, pulls, grad)
+}
+
+// KnownShare is the most of a site's variance that the function may have at its row, and be as good as known.
+// An iteration stops when the function does, and so leaves α unsettled there. It is then the slope of log p(y|z).
+const KnownShare = 1e-7
+
+// writeMeanSlopes adds α to the implicit slopes.
+func (e *Engine) writeMeanSlopes(implicit []float64) {
+	for i := range e.meanSlopes {
+		alpha := e.alpha[i]
+		if e.variance[i]*e.tau[i] < KnownShare && e.Likelihood.LogConcave {
+			_, alpha = e.fit(i, e.mean[i])
+		}
+		e.meanSlopes[i] = alpha + implicit[i]
+	}
 }
 
 // RecordMeanSlopes makes Gradient write the derivative in the prior mean at each row, of a lone latent function.
