@@ -116,3 +116,12 @@ func TestATransformNamesTheRowThatItCannotTake(t *testing.T) {
 		t.Errorf("the root of zeros gives\n%v\n%v", zeros, score)
 	}
 }
+
+func TestThePowerHasASlider(t *testing.T) {
+	e := must(gp.Explore(t.Context(), "se(l=4.5,sf=2)+noise(sn=0.2)", flareDay, flareFlux, gp.Transform("boxcox")))
+	if err := e.Move(t.Context(), map[string]float64{"warp.lambda": 0.3}); err != nil {
+		t.Fatal(err)
+	}
+	held := fit(t, e.Cov(), flareDay, flareFlux, gp.Transform("boxcox(0.3)"))
+	wantMessage(t, []string{e.String()}, "boxcox(lambda=0.3)", fmt.Sprintf("log evidence %.2f", held.LogEvidence()))
+}

@@ -10,21 +10,22 @@ import (
 var flagsFor = map[string]string{
 	"Likelihood": "--likelihood", "Transform": "--transform", "Trials": "--trials", "Errors": "--errors", "PerClass": "--per-class",
 	"Mean": "--mean", "Method": "--method", "Inducing": "--inducing", "Thorough": "--thorough",
-	"BestFit": "--best-fit", "Bayes": "--bayes", "Level": "--level", "Folds": "--folds",
+	"BestFit": "--best-fit", "Bayes": "--bayes", "Level": "--level", "At": "--at", "Horizon": "--horizon", "Season": "--season",
+	"Folds": "--folds", "By": "--fold-by", "Blocks": "--fold-blocks",
 	"Bases": "--bases", "Budget": "--budget", "TimeLimit": "--time-limit", "Iterations": "--iterations", "NoScale": "--no-scale",
 	"Classify": "--likelihood probit", "Fit": "gpnb fit",
 }
 
-// goCall matches gp.Name, and any one argument.
-var goCall = regexp.MustCompile(`\bgp\.([A-Z]\w*)(?:\(("[^"]*"|[\w.+-]*)\))?`)
+// goCall matches gp.Name, and any number or texts in its brackets.
+var goCall = regexp.MustCompile(`\bgp\.([A-Z]\w*)(?:\(("[^"]*"(?:, "[^"]*")*|[\w.+-]*)\))?`)
 
-var shellWord = regexp.MustCompile(`^"[\w.-]+"$`)
+var shellWord = regexp.MustCompile(`^"[\w.,-]+"$`)
 
 // withFlags rewrites a message for the command line: gp.Method("sparse") becomes --method sparse.
 func withFlags(message string) string {
 	return goCall.ReplaceAllStringFunc(message, func(call string) string {
 		parts := goCall.FindStringSubmatch(call)
-		flag, argument := flagsFor[parts[1]], parts[2]
+		flag, argument := flagsFor[parts[1]], strings.ReplaceAll(parts[2], `", "`, ",")
 		if flag == "" {
 			return call
 		}

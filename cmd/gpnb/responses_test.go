@@ -99,8 +99,8 @@ func TestResponsesAreAdvisedInFlags(t *testing.T) {
 			t.Errorf("%s gives %q, want %q", command, text, want)
 		}
 	}
-	const message = `try gp.Mean("a + b"), gp.Inducing(40) or gp.Thorough(); give gp.Sep or --sep`
-	if got, want := withFlags(message), `try --mean "a + b", --inducing 40 or --thorough; give gp.Sep or --sep`; got != want {
+	const message = `try gp.Mean("a + b"), gp.By("a", "b"), gp.Inducing(40) or gp.Thorough(); give gp.Sep or --sep`
+	if got, want := withFlags(message), `try --mean "a + b", --fold-by a,b, --inducing 40 or --thorough; give gp.Sep or --sep`; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
