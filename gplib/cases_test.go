@@ -113,8 +113,8 @@ func TestBadShapes(t *testing.T) {
 	if p := must(m.Predict(t.Context(), []float64{0.5, 0.5})); len(p.Mean) != 1 {
 		t.Errorf("a flat pair gave %d points", len(p.Mean))
 	}
-	_, err = m.Predict(t.Context(), []float64{0, 0}, gp.Range(0, 1))
-	wantError(t, err, "gp.Range is not an option of Predict")
+	_, err = m.Predict(t.Context(), []float64{0, 0}, gp.Seed(2))
+	wantError(t, err, "gp.Seed is not an option of Predict")
 }
 
 func TestEveryFormOfDataGivesTheSameFit(t *testing.T) {
