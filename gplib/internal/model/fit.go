@@ -71,7 +71,7 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 		return p.fitWithout(ctx, copies, on)
 	}
 	o, err := p.maximise(ctx)
-	if err != nil && ctx.Err() == nil {
+	if err != nil && ctx.Err() == nil && o.search.Cov != nil { // the search itself failed
 		return nil, cmp.Or(p.Cov.CheckFormulas(fit.Typical(o.search), p.Rows.X), err)
 	}
 	if err != nil {
