@@ -47,7 +47,7 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 	if err != nil {
 		return nil, err
 	}
-	if err := f.chooseCall(j); err != nil {
+	if err := f.chooseCall(j, data); err != nil {
 		return nil, err
 	}
 	trials, err := f.trialsColumn(data)
@@ -81,7 +81,7 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 }
 
 // chooseCall sets the call and the covariance that suit y and the likelihood.
-func (f *fitFlags) chooseCall(j *fitJob) error {
+func (f *fitFlags) chooseCall(j *fitJob, data *table.Table) error {
 	text := j.y.Kind() == table.Text
 	l := namedLikelihood(f.likelihood, text)
 	switch {
@@ -96,7 +96,11 @@ func (f *fitFlags) chooseCall(j *fitJob) error {
 	case f.perClass && !l.Classes:
 		return usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", j.y.Name())
 	}
-	j.cov = cmp.Or(f.cov, l.Cov)
+	read := j.x
+	if len(f.x) > 0 { // the rest are the mean's
+		read, _ = pick(data, f.x)
+	}
+	j.cov = cmp.Or(f.cov, l.CovFor(read...))
 	j.fit = gp.Fit
 	if l.Classes {
 		j.fit = gp.Classify

@@ -92,7 +92,7 @@ func covarianceWords(text string) []kernel.Match {
 	for _, p := range term.Params {
 		matches = append(matches, kernel.Match{Text: p.Name, Kind: "param"})
 		if p.Name == "l" && term.Name != "periodic" {
-			matches = append(matches, kernel.Match{Text: "ard", Kind: "keyword"})
+			matches = append(matches, kernel.Match{Text: "ard", Kind: "keyword"}, kernel.Match{Text: "angle", Kind: "param"})
 		}
 	}
 	return matches

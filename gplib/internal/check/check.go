@@ -19,6 +19,7 @@ var checks = []check{
 	quick(tooFewRows),
 	quick(optimum),
 	quick(unsuitedColumns),
+	quick(places),
 	quick(atBounds),
 	quick(irrelevantColumns),
 	quick(idleSummands),

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/geo"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/param"
@@ -34,7 +35,12 @@ func wildValues(f *model.Fit, found *model.Findings) {
 }
 
 func wildInputs(f *model.Fit) []string {
-	return suspect.WildValues(f.Cov.Columns, f.Rows.X, f.Cov.Grouped)
+	x := slices.Clone(f.Rows.X)
+	for _, pair := range f.Places() { // −179 is not far from 179
+		west, _ := geo.Extent(x[pair.Lon])
+		x[pair.Lon] = geo.Unwrap(x[pair.Lon], west)
+	}
+	return suspect.WildValues(f.Cov.Columns, x, f.Cov.Grouped)
 }
 
 func tooFewRows(f *model.Fit, found *model.Findings) {
@@ -69,14 +75,15 @@ func Columns(p *model.Problem, found *model.Findings) {
 	}
 	remote := func(j int) bool { return math.Abs(dist.Mean(x[j])) > 10*spreads[j] }
 	for _, q := range p.Cov.Params {
-		own := list.Filter(cov.Pick(spreads, q.Columns()), func(sd float64) bool { return sd > 0 })
+		own := list.Map(p.Cov.Dimensions(q.Columns()), func(inputs []int) float64 { return slices.Max(cov.Pick(spreads, inputs)) })
+		own = list.Filter(own, func(sd float64) bool { return sd > 0 })
 		if len(own) == 0 {
 			continue
 		}
 		uneven := slices.Max(own) / slices.Min(own)
 		first := q.Columns()[0]
 		switch {
-		case q.Role == param.Length && uneven > unevenSpread:
+		case q.Role == param.Length && q.Element < 0 && uneven > unevenSpread:
 			found.Warn("%s is one length for columns whose spreads differ %.0f-fold, so the narrow ones hardly count; try %s(ard)",
 				q, uneven, q.Term.Kind.Name)
 		case (q.Role == param.Centre || q.Role == param.Offset) && uneven > unevenSpread:

@@ -9,6 +9,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
 // squaredLengths returns, under each term that has a length, the squared distance from a point to each row.
@@ -20,6 +21,10 @@ func squaredLengths(e *model.Estimate, x cov.Points, point int) map[*cov.Term][]
 		if p.Role != param.Length {
 			continue
 		}
+		if p.Term.Turned() {
+			squares[p.Term] = squaredDistances(e.Cov.InLengths(p.Term, e.Theta, rows), e.Cov.InLengths(p.Term, e.Theta, at))
+			continue
+		}
 		if squares[p.Term] == nil {
 			squares[p.Term] = make([]float64, e.Len())
 		}
@@ -29,6 +34,14 @@ func squaredLengths(e *model.Estimate, x cov.Points, point int) map[*cov.Term][]
 				squares[p.Term][row] += d * d
 			}
 		}
+	}
+	return squares
+}
+
+func squaredDistances(rows, at cov.Points) []float64 {
+	squares := make([]float64, rows.Len())
+	for j, column := range rows {
+		simd.AddSqDiff(squares, at[j][0], column)
 	}
 	return squares
 }

@@ -50,7 +50,7 @@ func irrelevantColumns(f *model.Fit, found *model.Findings) {
 	for _, j := range f.NumericColumns() {
 		read := slices.Contains(f.Cov.Reads(f.Cov.Terms...), j)
 		ownLength := slices.ContainsFunc(f.Cov.Params, func(p cov.Param) bool {
-			return p.Role == param.Length && p.Element >= 0 && !p.Fixed && p.Columns()[0] == j
+			return p.Role == param.Length && p.Element >= 0 && !p.Fixed && slices.Equal(p.Columns(), []int{j})
 		})
 		name, x := f.Cov.Columns[j].Name, f.Rows.X[j]
 		switch {
@@ -98,7 +98,7 @@ func irrelevant(e *model.Estimate, column int) bool {
 			i := slices.IndexFunc(e.Cov.Params, func(p cov.Param) bool {
 				return p.Term == t && p.Role == param.Length && slices.Contains(p.Columns(), column)
 			})
-			if i < 0 || e.Cov.Derives(t) || e.PriorSD(n)*dist.SD(e.Rows.X[column])/e.Theta[i] > 0.01*e.FunctionSpread() {
+			if i < 0 || e.Cov.Derives(t) || t.Turned() || e.PriorSD(n)*dist.SD(e.Rows.X[column])/e.Theta[i] > 0.01*e.FunctionSpread() {
 				return false
 			}
 		}

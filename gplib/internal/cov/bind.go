@@ -92,12 +92,19 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 	b.c.Terms = append(b.c.Terms, t)
 	args := b.arguments(t.Kind, syntax)
 	t.Columns = b.columns(t)
+	t.dimensions = b.c.Dimensions(t.Columns)
+	if _, named := args[angleSpec.Name]; named && t.Kind.Turns() {
+		b.turn(t, args)
+	}
 	if t.Kind.setUp != nil {
 		t.Kind.setUp(b, t, args)
 	}
 	for _, spec := range t.Kind.Params {
 		if spec.Role != param.Setting {
 			b.parameter(t, spec, args)
+		}
+		if t.turned && spec == lengthSpec {
+			b.parameter(t, angleSpec, args)
 		}
 	}
 	return t

@@ -30,11 +30,11 @@ func (b *binder) columns(t *Term) []int {
 	syntax, isGroup := t.syntax, t.Kind.ReadsLevels()
 	var columns []int
 	for _, c := range syntax.Columns {
-		j := b.column(c)
-		if slices.Contains(columns, j) {
-			b.fail(c.Offset, "column %q is named twice", b.c.Input(j).Name)
+		inputs := b.inputs(c, t)
+		if slices.Contains(columns, inputs[0]) {
+			b.fail(c.Offset, "column %q is named twice", b.c.Input(inputs[0]).Name)
 		}
-		columns = append(columns, j)
+		columns = append(columns, inputs...)
 	}
 	if t.Kind.reads == noColumns {
 		return nil
@@ -85,20 +85,22 @@ func (b *binder) defaultColumns(t *Term) (columns []int) {
 	return aside
 }
 
-func (b *binder) column(c dsl.Column) int {
+// inputs returns those that an item in the brackets of t stands for.
+func (b *binder) inputs(c dsl.Column, t *Term) []int {
 	if c.Expression != nil {
-		return b.derive(c.Expression)
+		return b.derive(c.Expression, t)
 	}
+	return []int{b.column(c)}
+}
+
+func (b *binder) column(c dsl.Column) int {
 	if c.Name == "" {
 		if c.Index >= len(b.c.Columns) {
 			b.fail(c.Offset, "there is no column %d; x has %d, numbered from 0", c.Index, len(b.c.Columns))
 		}
 		return c.Index
 	}
-	names := make([]string, len(b.c.Columns))
-	for j, column := range b.c.Columns {
-		names[j] = column.Name
-	}
+	names := b.columnNames()
 	if j := FindColumn(names, c.Name); j >= 0 {
 		return j
 	}

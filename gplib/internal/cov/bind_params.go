@@ -29,7 +29,7 @@ func (b *binder) arguments(k *Kind, t *dsl.Term) arguments {
 			b.fail(a.Offset, "too many values: %s has %s", t.Name, strings.Join(names, ", "))
 		case name == "":
 			name = names[i]
-		case slices.Contains(names, name):
+		case slices.Contains(names, name), name == angleSpec.Name && k.Turns():
 		case name == "p" && has(func(s Spec) bool { return s.Role == param.Frequency }):
 			name = frequencySpec.Name
 		case name == ard && has(func(s Spec) bool { return s.PerColumn }):
@@ -96,9 +96,11 @@ func (b *binder) parameter(t *Term, spec Spec, args arguments) {
 func (b *binder) labels(t *Term, spec Spec, wantsList bool) []string {
 	var labels []string
 	switch {
-	case spec.PerColumn && wantsList && len(t.Columns) > 1:
-		for _, j := range t.Columns {
-			labels = append(labels, b.c.Input(j).Name)
+	case spec.PerColumn && t.turned:
+		labels = []string{"along", "across"}
+	case spec.PerColumn && wantsList && len(t.dimensions) > 1:
+		for _, inputs := range t.dimensions {
+			labels = append(labels, b.c.Input(inputs[0]).Name)
 		}
 	case spec.PerLevel, spec.Role == param.Weight && t.whole == 1:
 		for _, l := range t.levels {

@@ -14,6 +14,8 @@ var Catalog = []*Kind{
 	&matern12Kind,
 	&matern32Kind,
 	&matern52Kind,
+	&maternKind,
+	&sphericalKind,
 	&rqKind,
 	&periodicKind,
 	&cosineKind,

@@ -17,9 +17,10 @@ type Covariance struct {
 	Root     *Node
 	Warnings []string
 
-	derived []derivedInput
-	trend   *Node // the mean function's basis, if it has one
-	layout  layout
+	derivations []derivation
+	derived     []derivedInput
+	trend       *Node // the mean function's basis, if it has one
+	layout      layout
 }
 
 // A Node is a term, a number, a sum or a product.
@@ -66,12 +67,14 @@ type Term struct {
 	Kind    *Kind
 	Columns []int // its inputs, which may be derived; see [Covariance.Derive]
 
-	syntax *dsl.Term
-	parts  []*Node
-	params map[string]vector
+	syntax     *dsl.Term
+	parts      []*Node
+	params     map[string]vector
+	dimensions [][]int // its inputs, as [Covariance.Dimensions] groups them
 	// What only some kinds have.
 	whole  int // the degree or the rank
 	levels []level
+	turned bool // it has an angle
 }
 
 // A vector locates a parameter in theta: one number, or a list.
@@ -92,8 +95,8 @@ type Param struct {
 
 // Columns returns the inputs in whose units the parameter is measured.
 func (p Param) Columns() []int {
-	if p.Element >= 0 && p.Role.PerColumn() {
-		return p.Term.Columns[p.Element : p.Element+1]
+	if p.Element >= 0 && p.Role.PerColumn() && !p.Term.turned {
+		return p.Term.dimensions[p.Element]
 	}
 	return p.Term.Columns
 }
@@ -158,6 +161,7 @@ func (c *Covariance) Nudged(theta []float64, i int, x Points) (moved []float64, 
 	case p.Role.Place():
 		column := c.Derive(x)[p.Term.Columns[0]]
 		nudge = -1e-7 * max(slices.Max(column)-slices.Min(column), 1e-6*math.Abs(theta[i]), 1e-100)
+	case p.Role == param.Angle:
 	case !p.Role.Positive():
 		nudge *= max(math.Abs(theta[i]), 1e-100)
 	}

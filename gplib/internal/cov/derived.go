@@ -15,10 +15,36 @@ import (
 // se[log(conc)] does. Points hold only the columns, so that users and verbs know no others.
 // An evaluator derives the rest, and so must whatever indexes points by a term's inputs.
 
-// A derivedInput is a function of the columns.
+// A derivation is a function of the columns. It gives one input or, if it is a sphere, several.
+type derivation interface {
+	derive(x Points) Points
+	// variables returns the columns that it reads.
+	variables() []int
+	// check reports a point at which it has no value.
+	check(c *Covariance, x Points) error
+}
+
+// A derivedInput is one that a derivation gives.
 type derivedInput struct {
 	Column
-	*expr.Expr
+	by derivation
+}
+
+// An expression is a derivation of one input.
+type expression struct{ *expr.Expr }
+
+func (e expression) derive(x Points) Points {
+	values := make([]float64, x.Len())
+	e.Value(values, x, nil)
+	return Points{values}
+}
+
+func (e expression) variables() []int { return e.Variables() }
+
+func (e expression) check(c *Covariance, x Points) error {
+	return c.checkSize(e.Expr, x, maxDerived, func(v float64) string {
+		return fmt.Sprintf("%.60s is %g, past the limit of %g; rescale it", e.Syntax(), v, maxDerived)
+	})
 }
 
 // maxDerived keeps squares and products of a derived input inside float64.
@@ -29,8 +55,10 @@ func (c *Covariance) Input(j int) Column {
 	if j < len(c.Columns) {
 		return c.Columns[j]
 	}
-	return c.derived[j-len(c.Columns)].Column
+	return c.derivedAt(j).Column
 }
+
+func (c *Covariance) derivedAt(j int) derivedInput { return c.derived[j-len(c.Columns)] }
 
 // inputs describes all of them.
 func (c *Covariance) inputs() []Column {
@@ -46,10 +74,8 @@ func (c *Covariance) Derive(x Points) Points {
 		return x
 	}
 	all := slices.Clone(x[:len(c.Columns)])
-	for _, d := range c.derived {
-		values := make([]float64, x.Len())
-		d.Value(values, x, nil)
-		all = append(all, values)
+	for _, d := range c.derivations {
+		all = append(all, d.derive(x)...)
 	}
 	return all
 }
@@ -67,7 +93,7 @@ func (c *Covariance) Reads(terms ...*Term) []int {
 			if j < len(c.Columns) {
 				read = append(read, j)
 			} else {
-				read = append(read, c.derived[j-len(c.Columns)].Variables()...)
+				read = append(read, c.derivedAt(j).by.variables()...)
 			}
 		}
 	}
@@ -80,54 +106,74 @@ func (c *Covariance) CheckPoints(x Points) error {
 	if err := c.checkLevels(x); err != nil {
 		return err
 	}
-	return c.checkDerived(x)
-}
-
-func (c *Covariance) checkDerived(x Points) error {
-	for k, values := range c.Derive(x)[len(c.Columns):] {
-		i := slices.IndexFunc(values, func(v float64) bool { return !(-maxDerived <= v && v <= maxDerived) })
-		if i < 0 {
-			continue
-		}
-		d := c.derived[k]
-		place := "where " + strings.Join(list.Map(d.Variables(), func(j int) string {
-			return fmt.Sprintf("%s=%.10g", c.Columns[j].Name, x[j][i])
-		}), " and ")
-		if err := d.Fault(x, nil, i, place); err != nil {
+	for _, d := range c.derivations {
+		if err := d.check(c, x); err != nil {
 			return err
 		}
-		return &dsl.Error{Source: c.Source, Offset: d.Syntax().Pos(),
-			Message: fmt.Sprintf("%s: %.60s is %g, past the limit of %g; rescale it", place, d.Name, values[i], maxDerived)}
 	}
 	return nil
 }
 
-// derive returns the place among the inputs of an expression in a term's brackets.
-func (b *binder) derive(syntax dsl.Node) int {
-	c := b.c
-	names := list.Map(c.Columns, func(c Column) string { return c.Name })
-	written := c.Source[syntax.Pos():syntax.End()]
+// checkSize reports the first point at which e has no value, or one larger than limit.
+func (c *Covariance) checkSize(e *expr.Expr, x Points, limit float64, complaint func(v float64) string) error {
+	values := expression{e}.derive(x)[0]
+	i := slices.IndexFunc(values, func(v float64) bool { return !(-limit <= v && v <= limit) })
+	if i < 0 {
+		return nil
+	}
+	place := "where " + strings.Join(list.Map(e.Variables(), func(j int) string {
+		return fmt.Sprintf("%s=%.10g", c.Columns[j].Name, x[j][i])
+	}), " and ")
+	if err := e.Fault(x, nil, i, place); err != nil {
+		return err
+	}
+	return &dsl.Error{Source: c.Source, Offset: e.Syntax().Pos(), Message: place + ": " + complaint(values[i])}
+}
+
+// derive returns the places among the inputs of an expression in the brackets of t.
+func (b *binder) derive(syntax dsl.Node, t *Term) []int {
+	names := b.columnNames()
+	written := b.c.Source[syntax.Pos():syntax.End()]
 	if j := FindColumn(names, written); j >= 0 && strings.EqualFold(names[j], written) {
 		b.fail(syntax.Pos(), "to read the column of this name, put it in quotes: %q", names[j])
 	}
-	e, err := expr.Bind(syntax, expr.Scope{Source: c.Source, Variables: names, Noun: "column", NoParameters: true})
+	if call, ok := syntax.(*dsl.Call); ok && call.Func == sphereName {
+		return b.sphere(call, t)
+	}
+	e := b.expression(syntax)
+	return b.add(e.Syntax().String(), expression{e})
+}
+
+func (b *binder) columnNames() []string {
+	return list.Map(b.c.Columns, func(c Column) string { return c.Name })
+}
+
+// expression binds a function of numeric columns.
+func (b *binder) expression(syntax dsl.Node) *expr.Expr {
+	names := b.columnNames()
+	e, err := expr.Bind(syntax, expr.Scope{Source: b.c.Source, Variables: names, Noun: "column", NoParameters: true})
 	b.must(err)
 	if len(e.Variables()) == 0 {
 		b.fail(syntax.Pos(), "%.60s reads no column, so it is the same in every row", syntax)
 	}
 	for _, j := range e.Variables() {
-		if c.Columns[j].Levels != nil {
+		if b.c.Columns[j].Levels != nil {
 			b.fail(syntax.Pos(), "%.60s needs numbers, but column %q holds text", syntax, names[j])
 		}
 	}
-	name := e.Syntax().String()
-	if k := slices.IndexFunc(c.derived, func(d derivedInput) bool { return d.Name == name }); k >= 0 {
-		return len(c.Columns) + k
+	return e
+}
+
+// add returns the places of a derivation's inputs, which it appends unless one of that name has.
+func (b *binder) add(name string, d derivation) []int {
+	c := b.c
+	if !slices.ContainsFunc(c.derived, func(input derivedInput) bool { return input.Name == name }) {
+		b.must(d.check(c, b.x))
+		c.derivations = append(c.derivations, d)
+		for _, values := range d.derive(b.x) {
+			c.derived = append(c.derived, derivedInput{Column{Name: name, Origin: dist.Sorted(values)[len(values)/2]}, d})
+			b.x = append(slices.Clip(b.x), values)
+		}
 	}
-	c.derived = append(c.derived, derivedInput{Column{Name: name}, e})
-	b.must(c.checkDerived(b.x))
-	b.x = c.Derive(b.x)
-	j := len(b.x) - 1
-	c.derived[len(c.derived)-1].Origin = dist.Sorted(b.x[j])[b.x.Len()/2]
-	return j
+	return list.Where(len(b.x), func(j int) bool { return j >= len(c.Columns) && c.Input(j).Name == name })
 }

@@ -21,6 +21,7 @@ type Kind struct {
 
 	Stationary bool // its variance is the same at every x
 	Rough      bool // its functions have no derivative
+	Singular   bool // it is not smooth in the lag above 0, so a Gauss rule converges slowly
 	Opaque     bool // it gives no gradient in x
 	White      bool // it joins an observation only to itself
 	Empty      bool // it is 0 everywhere
@@ -108,7 +109,7 @@ func (k *Kind) HasStateSpace() bool {
 // A ScaleMixture writes a term as E exp(−(g^Power r)²/2), where g has a gamma
 // distribution of mean 1.
 type ScaleMixture struct {
-	Shape float64 // of that distribution: +Inf for g = 1, or 0 for the term's own shape parameter
+	Shape float64 // of that distribution: +Inf for g = 1, or 0 for the term's own shape or order
 	Power float64
 }
 

@@ -23,11 +23,16 @@ func (c *Covariance) LaTeX() string {
 		}
 	}
 	const distance = `r_{#}=\left\|\frac{@-@'}{l_{#}}\right\|`
-	if len(radial) > 1 && !slices.ContainsFunc(radial, func(t *Term) bool { return t.syntax.Columns != nil }) {
+	const turnedDistance = `r_{#}=\left\|\frac{R(-\phi_{#})(@-@')}{l_{#}}\right\|`
+	if len(radial) > 1 && !slices.ContainsFunc(radial, func(t *Term) bool { return t.syntax.Columns != nil || t.turned }) {
 		definitions = append(definitions, strings.NewReplacer("#", "i", "@", "x").Replace(distance))
 	} else {
 		for _, t := range radial {
-			definitions = append(definitions, t.expand(distance))
+			form := distance
+			if t.turned {
+				form = turnedDistance
+			}
+			definitions = append(definitions, t.expand(form))
 		}
 	}
 	return strings.Join(append([]string{"k(x,x')=" + c.Root.latex()}, definitions...), `,\qquad `)

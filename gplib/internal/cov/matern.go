@@ -14,11 +14,11 @@ var (
 		Formula:    "sf² exp(−r)",
 		Params:     []Spec{lengthSpec, amplitudeSpec},
 		Stationary: true, Rough: true,
-		Mixture:  &ScaleMixture{Shape: 0.5, Power: -0.5},
-		Search:   SearchTraits{Family: SmoothFamily, Derivatives: 0, Texture: "jagged"},
-		misnamed: maternMisnamed, misread: maternMisread,
-		latex: `\exp(-r_{#})`,
-		build: buildMatern(1),
+		Mixture: &ScaleMixture{Shape: 0.5, Power: -0.5},
+		Search:  SearchTraits{Family: SmoothFamily, Derivatives: 0, Texture: "jagged"},
+		misread: maternMisread,
+		latex:   `\exp(-r_{#})`,
+		build:   buildMatern(1),
 	}
 	matern32Kind = Kind{
 		Name:       "matern32",
@@ -28,9 +28,9 @@ var (
 		Stationary: true,
 		Mixture:    &ScaleMixture{Shape: 1.5, Power: -0.5},
 		Search:     SearchTraits{Family: SmoothFamily, Derivatives: 1, Texture: "rough"},
-		misnamed:   maternMisnamed, misread: maternMisread,
-		latex: `(1+\sqrt{3}\,r_{#})\exp(-\sqrt{3}\,r_{#})`,
-		build: buildMatern(3),
+		misread:    maternMisread,
+		latex:      `(1+\sqrt{3}\,r_{#})\exp(-\sqrt{3}\,r_{#})`,
+		build:      buildMatern(3),
 	}
 	matern52Kind = Kind{
 		Name:       "matern52",
@@ -40,19 +40,14 @@ var (
 		Stationary: true,
 		Mixture:    &ScaleMixture{Shape: 2.5, Power: -0.5},
 		Search:     SearchTraits{Family: SmoothFamily, Derivatives: 2, Texture: "fairly smooth"},
-		misnamed:   maternMisnamed, misread: maternMisread,
-		latex: `\left(1+\sqrt{5}\,r_{#}+\frac{5}{3}r_{#}^2\right)\exp(-\sqrt{5}\,r_{#})`,
-		build: buildMatern(5),
+		misread:    maternMisread,
+		latex:      `\left(1+\sqrt{5}\,r_{#}+\frac{5}{3}r_{#}^2\right)\exp(-\sqrt{5}\,r_{#})`,
+		build:      buildMatern(5),
 	}
 )
 
 // Other libraries have one Matérn term, with a smoothness nu.
-var (
-	maternMisnamed = map[string]string{
-		"matern": "write matern12, matern32 or matern52 for a smoothness of 0.5, 1.5 or 2.5; nu is always a frequency",
-	}
-	maternMisread = map[string]string{"nu": "has its smoothness in its name, and nu is always a frequency"}
-)
+var maternMisread = map[string]string{"nu": "has its smoothness in its name, and nu is always a frequency"}
 
 // matern is p(a) e⁻ᵃ with a = √order r, where p is 1, 1 + a or 1 + a + a²/3.
 type matern struct {

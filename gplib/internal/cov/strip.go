@@ -1,6 +1,9 @@
 package cov
 
-import "github.com/gpnb/gpnb/gplib/internal/simd"
+import (
+	"github.com/gpnb/gpnb/gplib/internal/bessel"
+	"github.com/gpnb/gpnb/gplib/internal/simd"
+)
 
 // stripWidth keeps all of a covariance's buffers for one strip in the L1 cache.
 const stripWidth = 256
@@ -34,7 +37,7 @@ type (
 )
 
 // A layout hands out features and buffers while formulas are built.
-type layout struct{ nFeatures, nBuffers int }
+type layout struct{ nFeatures, nBuffers, nTables int }
 
 // features reserves n features in a row and returns the first.
 func (l *layout) features(n int) feature {
@@ -47,6 +50,11 @@ func (l *layout) buffer() buffer {
 	return buffer(l.nBuffers - 1)
 }
 
+func (l *layout) table() int {
+	l.nTables++
+	return l.nTables - 1
+}
+
 // A strip is the pairs of point i of one set with points lo to hi of another.
 type strip struct {
 	theta, grad []float64
@@ -56,6 +64,7 @@ type strip struct {
 	same        bool // the two sets are the same observations, so noise counts at j = i
 	width       int  // of each buffer in scratch
 	scratch     []float64
+	tables      []*bessel.Matern // those that terms last read
 }
 
 func (s *strip) row(f feature) float64   { return s.rows[f][s.i] }

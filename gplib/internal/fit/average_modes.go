@@ -127,7 +127,8 @@ func (s *Space) central(theta []float64) []float64 {
 		switch role := s.params[c.Param].Role; {
 		case s.listed(k):
 			theta[c.Param] = activeScale * c.Typical
-		case role == param.Amplitude, role == param.Length, role == param.Smoothness, role == param.Shape, role == param.Quality:
+		case role == param.Amplitude, role == param.Length, role == param.Smoothness, role == param.Shape, role == param.Quality,
+			role == param.Order:
 			theta[c.Param] = c.Prior.Median()
 		}
 	}

@@ -122,7 +122,7 @@ func (g *guesser) lengths(c *choice) [][]float64 {
 	if len(c.params) > 1 && len(c.params) <= mostSwitches {
 		for k, i := range c.params {
 			values := slices.Clone(long)
-			values[k] = g.clump.axes[g.cov.Params[i].Columns()[0]].SD / 4
+			values[k] = widest(g.clump.axes, g.cov.Params[i].Columns()).SD / 4
 			options = append(options, values)
 		}
 	}

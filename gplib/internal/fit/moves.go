@@ -15,6 +15,7 @@ func (g *guesser) wantsResiduals() bool { return slices.ContainsFunc(g.choices, 
 const (
 	nearRatio  = 0.5  // in the logarithm
 	nearCycles = 0.3  // over the span
+	nearAngle  = 15   // degrees
 	nearPlace  = 0.02 // of the span
 )
 
@@ -88,6 +89,8 @@ func (g *guesser) alternatives(c *choice, best, residuals []float64) [][]float64
 		}
 		options = append(g.allowed(c, frequencies), options...)
 		near = func(v []float64) bool { return math.Abs(c.frequency(v[0])-f)*span < nearCycles }
+	case c.role == param.Angle:
+		near = func(v []float64) bool { return math.Abs(math.Remainder(v[0]-now[0], 180)) < nearAngle }
 	case c.role.Place():
 		near = func(v []float64) bool { return math.Abs(v[0]-now[0]) < nearPlace*g.axis(c.params[0]).Span }
 	case c.role == param.Length && len(now) > 1 && len(now) <= mostSwitches:
@@ -152,7 +155,7 @@ func (g *guesser) restart(c *choice, theta []float64) {
 	n := g.cov.Summands()[c.summand]
 	terms := n.Terms()
 	for i, p := range g.cov.Params {
-		shape := p.Role == param.Smoothness || p.Role == param.Shape || p.Role == param.Quality || p.Role == param.Width
+		shape := p.Role == param.Smoothness || p.Role == param.Shape || p.Role == param.Quality || p.Role == param.Width || p.Role == param.Order
 		if shape && unset(p) && slices.Contains(terms, p.Term) && !slices.Contains(c.params, i) {
 			theta[i] = g.base[i]
 		}

@@ -22,6 +22,9 @@ const (
 	// An oscillator may be overdamped, or ring for a thousand cycles.
 	qualityMedian, qualitySD = 3, 2.5
 
+	// Most fields lie between the exponential and the twice differentiable.
+	orderMedian, orderSD = 1.5, 1
+
 	lengthSD  = 1   // of its logarithm
 	logSD     = 1.5 // for any other positive parameter
 	unitsSD   = 2   // for one that is not positive
@@ -57,6 +60,8 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 	switch {
 	case p.Role == param.Change:
 		return prior.Uniform(s.changeRange(k, optimum))
+	case p.Role == param.Angle:
+		return prior.Uniform(s.angleRange(c.Param, optimum))
 	case p.Unit != 0: // it says as much as a part of one row would
 		return prior.Normal(inside(optimum), unitsSD*p.Unit).Within(p.Lo, p.Hi)
 	case c.Unit != 0:
@@ -76,12 +81,24 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 		return prior.HalfT(amplitudeDF, inside(amplitudeScale*typical)).Within(p.Lo, p.Hi)
 	case p.Role == param.Length:
 		return logNormal(typical, lengthSD)
+	case p.Role == param.Order:
+		return logNormal(orderMedian, orderSD)
 	case p.Role == param.Quality:
 		return logNormal(qualityMedian, qualitySD)
 	case p.Role == param.Smoothness:
 		return prior.InverseGamma(smoothnessShape, inside(smoothnessScale)).Within(p.Lo, p.Hi)
 	}
 	return logNormal(typical, logSD*max(1, p.Role.Power()))
+}
+
+// angleRange returns the user's bounds on angle i, or else a range about its optimum that holds each covariance once.
+func (s *Space) angleRange(i int, optimum float64) (lo, hi float64) {
+	p := s.cov.Params[i]
+	if !math.IsInf(p.Hi-p.Lo, 0) {
+		return p.Lo, p.Hi
+	}
+	half := s.cov.AnglePeriod(p.Term) / 2
+	return max(p.Lo, optimum-half), min(p.Hi, optimum+half)
 }
 
 // changeRange returns the limits of a changepoint's place. It leaves out the gap

@@ -113,12 +113,25 @@ func (s *dataScales) neighbourNoise() float64 {
 func (s *dataScales) columns(i int) (columns []int, read int) {
 	if i < len(s.cov.Params) {
 		p := s.cov.Params[i]
-		return p.Columns(), len(p.Term.Columns)
+		return s.spanning(p.Columns()), len(s.spanning(p.Term.Columns))
 	}
 	for j := range s.x {
 		columns = append(columns, j)
 	}
 	return columns, len(columns)
+}
+
+// spanning returns some inputs without the narrowest of each sphere's three, as its places lie on a surface.
+func (s *dataScales) spanning(inputs []int) (kept []int) {
+	for _, group := range s.cov.Dimensions(inputs) {
+		if len(group) > 1 {
+			extent := func(j int) float64 { return s.whole.axes[j].Max() - s.whole.axes[j].Min() }
+			slices.SortStableFunc(group, func(j, k int) int { return cmp.Compare(extent(j), extent(k)) })
+			group = group[1:]
+		}
+		kept = append(kept, group...)
+	}
+	return kept
 }
 
 func widest(axes []axis.Axis, columns []int) axis.Axis {

@@ -150,4 +150,8 @@ func (s *Space) Point(theta []float64) []float64 {
 	return x
 }
 
-func (s *Space) optimum(st *optim.State) Optimum { return Optimum{s.Theta(st.X), st.Value} }
+func (s *Space) optimum(st *optim.State) Optimum {
+	theta := s.Theta(st.X)
+	s.cov.Straighten(theta)
+	return Optimum{theta, st.Value}
+}

@@ -19,7 +19,7 @@ func ClosedForm(c *cov.Covariance) bool {
 		return false
 	}
 	t := signal[0].Term
-	return t.Kind.IsSquaredExponential() && len(t.Columns) == len(c.Columns)
+	return t.Kind.IsSquaredExponential() && !t.Turned() && len(t.Columns) == len(c.Columns)
 }
 
 // gaussians is the integrator for se. There k(z, x) is a bump of variance l²

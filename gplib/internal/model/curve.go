@@ -85,7 +85,7 @@ func (f *Fit) averagePriorMean(x cov.Points) ([]float64, error) {
 // Derivative returns the slope of the function along a column.
 func (f *Fit) Derivative(ctx context.Context, x cov.Points, column int, level float64) (c Curve, err error) {
 	for _, t := range f.Cov.Terms {
-		if t.Kind.Rough && slices.Contains(f.Cov.Reads(t), column) {
+		if t.RoughAt(f.Theta) && slices.Contains(f.Cov.Reads(t), column) {
 			return c, fmt.Errorf("functions under %s (term %d) have no derivative; fit with matern32 or a smoother term", t, t.Index)
 		}
 	}

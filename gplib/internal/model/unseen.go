@@ -28,7 +28,7 @@ func (e *Estimate) gaps() (gaps []gap) {
 		return nil
 	}
 	for i, p := range e.Cov.Params {
-		if p.Role != param.Length || p.Element < 0 || p.Fixed || p.Columns()[0] >= len(e.Rows.X) {
+		if p.Role != param.Length || p.Element < 0 || p.Fixed || p.Term.Turned() || p.Columns()[0] >= len(e.Rows.X) {
 			continue
 		}
 		j := p.Columns()[0]

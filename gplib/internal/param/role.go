@@ -27,6 +27,8 @@ const (
 	Weight                 // of one level
 	Real                   // any number without units
 	Exponent               // a power, of about 1 in size
+	Order                  // of a Matérn term: about how many derivatives its functions have
+	Angle                  // in degrees, by which the axes of two lengths are turned
 	Setting                // never fitted, and absent from theta
 )
 
@@ -158,6 +160,17 @@ var roles = [...]traits{
 	Exponent: {
 		limits: func(_ Scales, typical float64) Limits { return limitsAbout(typical, 0.5) },
 		slider: realSlider,
+	},
+	Order: {
+		positive: true,
+		limits:   func(Scales, float64) Limits { return Limits{Lo: 0.05, Hi: 50} },
+		slider:   ratioSlider(10, 20),
+	},
+	Angle: {
+		typical: func(Scales, int) float64 { return 90 },
+		limits:  func(_ Scales, typical float64) Limits { return limitsAbout(typical, 30) },
+		starts:  func(Scales) []float64 { return []float64{0, 30, 60, 90, 120, 150} },
+		slider:  func(_ Scales, _, value float64) (lo, hi float64) { return min(0, value), max(180, value) },
 	},
 	Setting: {},
 }

@@ -125,8 +125,8 @@ func (a *averager) whole(ctx context.Context, part *cov.Covariance) (*cov.Functi
 		return a.byRule(ctx, part, cubicRule(a.box))
 	}
 	steps := a.steps(root.Terms())
-	moving := func(t *cov.Term) bool { return !t.Kind.Stationary }
-	if j := sides[0]; len(a.columns(root)) == 1 && !slices.ContainsFunc(root.Terms(), moving) && suitsLags(a.box.Width(j), steps[j]) {
+	unfit := func(t *cov.Term) bool { return !t.Kind.Stationary || t.Kind.Singular }
+	if j := sides[0]; len(a.columns(root)) == 1 && !slices.ContainsFunc(root.Terms(), unfit) && suitsLags(a.box.Width(j), steps[j]) {
 		return a.byLags(ctx, part, j, steps[j])
 	}
 	a.exact = false

@@ -17,12 +17,12 @@ type scale struct{ weight, stretch float64 }
 // exponentials, or returns nil.
 func (a *averager) scaleMixture(t *cov.Term) []scale {
 	switch {
-	case t == nil || t.Kind.Mixture == nil:
+	case t == nil || t.Kind.Mixture == nil || t.Turned():
 		return nil
 	case t.Kind.IsSquaredExponential():
 		return []scale{{1, 1}}
 	}
-	return gammaScales(cmp.Or(t.Kind.Mixture.Shape, a.least(t, param.Shape)), t.Kind.Mixture.Power)
+	return gammaScales(cmp.Or(t.Kind.Mixture.Shape, min(a.least(t, param.Shape), a.least(t, param.Order))), t.Kind.Mixture.Power)
 }
 
 // gammaScales has stretch = g^power. It is the trapezoid rule in t = log g, whose

@@ -1,0 +1,140 @@
+package gplib_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"testing"
+
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+func lonLat(lon, lat []float64) []*table.Column {
+	return []*table.Column{table.Numbers("lon", lon), table.Numbers("lat", lat)}
+}
+
+// fiji lies on both sides of the date line.
+func fiji() (x []*table.Column, temp []float64) {
+	lon := []float64{172, 174, 176, 178, -178, -176, -174, -172}
+	return lonLat(lon, each(lon, func(float64) float64 { return -17 })), []float64{20, 21, 23, 26, 30, 29, 27, 24}
+}
+
+// The references are scikit-learn's, on the unit sphere.
+func TestAPlaceHasOneAnswer(t *testing.T) {
+	x, temp := fiji()
+	m := fit(t, gp.Likelihoods()[0].CovFor(x...), x, temp, gp.BestFit())
+	wantMessage(t, m.Notes(), "on the sphere")
+	path := filepath.Join(t.TempDir(), "fiji.gpnb")
+	if err := m.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	p := must(must(gp.Load(path)).Predict(t.Context(), [][]float64{{180, -17}, {-180, -17}, {183, -17}, {-177, -17}}))
+	allNear(t, "the means", p.Mean, []float64{28.65, 28.65, 29.76, 29.76}, 1e-3)
+	allNear(t, "the other spellings", []float64{p.Mean[1], p.Mean[3]}, []float64{p.Mean[0], p.Mean[2]}, 1e-12)
+	near(t, m.Cov(), fit(t, m.Cov(), x, temp).LogEvidence(), m.LogEvidence(), 1e-9)
+
+	_, err := m.Predict(t.Context(), [][]float64{{-17, 180}})
+	wantError(t, err, "180 is no latitude", "swapped")
+}
+
+func TestFlatDegreesAreWarnedOfWhereTheyMislead(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	spread := func(lo, hi float64) []float64 {
+		return each(steps(30, 1), func(float64) float64 { return math.Remainder(lo+(hi-lo)*random.Float64(), 360) })
+	}
+	for _, c := range []struct {
+		cov                      string
+		west, east, south, north float64
+		want                     string
+	}{
+		{"se(l=[3,3])", 170, 190, -20, -15, "longitude wraps"},
+		{"se(l=[3,3])", -10, 30, 35, 70, "km at others"},
+		{"se(l=3)", 10, 15, 60, 62, "one of latitude 111 km"},
+		{"se(l=[3,3])", 10, 15, 60, 62, ""},
+		{"se(l=3)", -5, 5, 5, 15, ""},
+		{"se[lat](l=3)", 170, 190, 35, 70, ""},
+		{"se[sphere(lon,lat)](l=300)", 170, 190, 35, 70, ""},
+	} {
+		warnings := fit(t, c.cov+"+noise", lonLat(spread(c.west, c.east), spread(c.south, c.north)), spread(0, 1), gp.BestFit()).Warnings()
+		if says(warnings, "as flat") != (c.want != "") || c.want != "" && !says(warnings, c.want) {
+			t.Errorf("%+v: got %q", c, warnings)
+		}
+	}
+	swapped := fit(t, "se[sphere(lat,lon)]+noise", lonLat(spread(0, 9), spread(40, 50)), spread(0, 1), gp.BestFit())
+	wantMessage(t, swapped.Warnings(), "swapped")
+}
+
+// ridges run at an angle across a square. Turned has the points along the ridges and across them.
+func ridges(n int, degrees float64) (x, turned [][]float64, y []float64) {
+	random := rand.New(rand.NewPCG(2, 2))
+	sin, cos := math.Sincos(degrees * math.Pi / 180)
+	for range n {
+		east, north := 100*random.Float64(), 100*random.Float64()
+		along, across := east*cos+north*sin, north*cos-east*sin
+		x = append(x, []float64{east, north})
+		turned = append(turned, []float64{along, across})
+		y = append(y, math.Sin(across/4)+0.5*math.Cos(across/2.3)+along/150+0.05*random.NormFloat64())
+	}
+	return x, turned, y
+}
+
+func TestAnAngleIsFound(t *testing.T) {
+	for _, degrees := range []float64{45, 107, 172} {
+		x, turned, y := ridges(260, degrees)
+		aligned := fit(t, "se(ard)+noise", turned[:60], y[:60], gp.BestFit())
+		m := fit(t, "se(angle)+noise", x[:60], y[:60])
+		near(t, "the angle", must(m.Param("0.angle")), degrees, 1/degrees)
+		if m.LogEvidence() < aligned.LogEvidence()-1e-3 || says(m.Warnings(), "rival") {
+			t.Errorf("at %v°, the evidence is %v against %v, with %q", degrees, m.LogEvidence(), aligned.LogEvidence(), m.Warnings())
+		}
+		got, want := must(m.Score(t.Context(), x[60:], y[60:])), must(aligned.Score(t.Context(), turned[60:], y[60:]))
+		if got.RMSE > 1.1*want.RMSE {
+			t.Errorf("at %v°, the RMSE is %v against %v", degrees, got.RMSE, want.RMSE)
+		}
+		near(t, m.Cov(), fit(t, m.Cov(), x[:60], y[:60]).LogEvidence(), m.LogEvidence(), 1e-9)
+	}
+}
+
+func TestAFixedAngleTurnsTheColumns(t *testing.T) {
+	x, turned, y := ridges(30, 60)
+	got := fit(t, "matern12(l=[90,20], angle=60, sf=1)+noise(sn=0.1)", x, y)
+	near(t, "the evidence", got.LogEvidence(), fit(t, "matern12(l=[90,20], sf=1)+noise(sn=0.1)", turned, y).LogEvidence(), 1e-10)
+}
+
+func TestSpatialTermsAreIntegrated(t *testing.T) {
+	x, _, y := ridges(30, 60)
+	var grid [][]float64
+	for _, east := range steps(60, 0.5) {
+		for _, north := range steps(60, 0.5) {
+			grid = append(grid, []float64{20.25 + east, 40.25 + north})
+		}
+	}
+	for _, term := range []string{"se(l=[40,8], angle=60, sf=1)", "matern(l=20, sf=1, smooth=0.8)", "spherical(l=30, sf=1)"} {
+		m := fit(t, term+"+noise(sn=0.1)", x, y)
+		total := 0.0
+		for _, v := range must(m.Predict(t.Context(), grid)).Mean {
+			total += v / float64(len(grid))
+		}
+		near(t, term, must(m.Integral(t.Context(), [][2]float64{{20, 50}, {40, 70}})).Mean/900, total, 1e-3)
+	}
+}
+
+func TestTheSmoothnessIsFitted(t *testing.T) {
+	x := steps(120, 0.1)
+	random := rand.New(rand.NewPCG(5, 5))
+	level := 0.0
+	walk := each(x, func(float64) float64 {
+		level = 0.9*level + random.NormFloat64()
+		return level
+	})
+	rough := fit(t, "matern+noise(sn=0.01)", x, walk, gp.BestFit())
+	near(t, "a walk's smoothness", must(rough.Param("0.smooth")), 0.5, 0.2)
+	_, err := rough.Derivative(t.Context(), gp.At(3.0))
+	wantError(t, err, "no derivative")
+
+	y := noisy(x, 0.05, math.Sin)
+	smooth := fit(t, "matern+noise", x, y)
+	near(t, "a sine's slope", must(smooth.Derivative(t.Context(), gp.At(3.0))).Mean[0], math.Cos(3), 0.05)
+	near(t, "the evidence at 1.5", fit(t, "matern(smooth=1.5)+noise", x, y).LogEvidence(), fit(t, "matern32+noise", x, y).LogEvidence(), 1e-5)
+}
