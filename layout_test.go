@@ -27,7 +27,7 @@ func under(name string, roots ...string) bool {
 var layers = [][]string{
 	numerics:  {"axis", "bessel", "budget", "dist", "expr", "geo", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "root", "simd", "slurm", "task"},
 	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect", "warp"},
-	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "nls", "quadrature", "sparse", "statespace"},
+	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "nls", "quadrature", "sparse", "statespace", "vecchia"},
 	tables:    {"input", "report"},
 	models:    {"model"},
 	verbs:     {"check", "embedding", "groups", "mixture", "search", "sensitivity", "store", "trials", "validate"},

@@ -28,6 +28,13 @@ type Functional struct {
 	Variance float64 // under the prior
 	// Cross returns its covariance with f at each point.
 	Cross func(ctx context.Context, x Points) ([]float64, error)
+
+	// A method that cannot solve with all the rows at once needs one of these besides.
+
+	// Rule returns a weighted sum of f that is the number, or that comes near it with about so many nodes.
+	Rule func(nodes int) (x Points, weights []float64)
+	// OfTrend are its weights on the u of [Trend.At], if it depends on nothing else.
+	OfTrend []float64
 }
 
 // Marginals are the posterior moments of a target, point by point. A variance

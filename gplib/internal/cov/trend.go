@@ -123,6 +123,14 @@ func (c *Covariance) TrendPart() *Covariance {
 	return c.Part(c.trend)
 }
 
+// Apart returns a covariance, or a part of one, without the trend, and the trend. Either may be nil.
+func (c *Covariance) Apart() (rest *Covariance, t *Trend) {
+	if _, alone := c.Root.formula.(trendFormula); alone {
+		return nil, (&Covariance{trend: c.Root}).Trend()
+	}
+	return c.Part(c.Root), c.Trend()
+}
+
 type trend struct {
 	Trend
 	z             feature

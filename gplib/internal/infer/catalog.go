@@ -14,6 +14,7 @@ var Catalog = []*Kind{
 	&stateSpaceKind,
 	&groupedKind,
 	&sparseKind,
+	&vecchiaKind,
 	&laplaceKind,
 	&epKind,
 	&variationalKind,

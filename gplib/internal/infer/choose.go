@@ -15,10 +15,12 @@ var autoOrder = []func(Problem) *Kind{
 	when(quickInBlocks, &groupedKind),
 	regressionKind,
 	when(needsDenseLaplace, &laplaceKind),
+	when(needsLatentNeighbours, &vecchiaKind),
 	usualLatentKind,
 	when(quickInStateSpace, &stateSpaceKind),
 	when(comfortableAsDense, &exactKind),
 	when(affordableInStateSpace, &stateSpaceKind),
+	when(needsNeighbours, &vecchiaKind), // which may yield to the next, once it has seen y
 	when(func(Problem) bool { return true }, &sparseKind),
 }
 

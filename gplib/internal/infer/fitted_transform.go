@@ -59,7 +59,7 @@ func (k *Kind) maximiseFrom(ctx context.Context, p Problem, f fit.Problem, psi [
 	starts := list.Map(append([]fit.Optimum{found.Optimum}, found.Rivals...), func(o fit.Optimum) []float64 {
 		return slices.Concat(o.Theta, psi)
 	})
-	p, err = first.kind.prepare(p, starts[0])
+	p, err = first.kind.prepareAt(ctx, p, starts[0])
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,7 +70,10 @@ func (k *Kind) maximiseFrom(ctx context.Context, p Problem, f fit.Problem, psi [
 		return nil, nil, err
 	}
 	r.Evaluations += found.Evaluations
-	return s, r, nil
+	if s.kind.follow != nil {
+		s, err = s.kind.At(ctx, p, r.Theta)
+	}
+	return s, r, err
 }
 
 // fittedTransform lets any engine serve a transform that has parameters. An engine

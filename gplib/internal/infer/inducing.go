@@ -70,15 +70,15 @@ func startOnStandIn(ctx context.Context, e Engine, f fit.Problem) (*fit.Result, 
 	return &fit.Result{Optimum: start.Optimum, Converged: true}, nil
 }
 
-// A climb moves theta towards an optimum for one set of inducing points.
+// A climb moves theta towards an optimum for one set of inducing points, or of neighbours.
 type climb struct {
 	fit.Problem
 	space     *fit.Space
 	tolerance float64
 }
 
-// run moves r by at most so many steps, and reports whether it arrived.
-func (c climb) run(ctx context.Context, engine fit.Engine, points, steps int, r *fit.Result) (done bool, err error) {
+// run moves r by at most so many steps, and reports whether it arrived. Progress shows the value in a format.
+func (c climb) run(ctx context.Context, engine fit.Engine, format string, steps int, r *fit.Result) (done bool, err error) {
 	const halfway = 15 // evaluations, as progress shows them
 	objective := c.space.Objective(engine, c.Scalable)
 	climber := c.Method(c.space.Point(r.Theta), c.space.Box)
@@ -91,7 +91,7 @@ func (c climb) run(ctx context.Context, engine fit.Engine, points, steps int, r 
 		progress.Report(ctx, progress.Update{
 			Task:     "fitting",
 			Fraction: startShare + (1-startShare)*spent/(spent+halfway),
-			Detail:   fmt.Sprintf("bound %.6g with %s", state.Value, phrase.Count(points, "inducing point")),
+			Detail:   fmt.Sprintf(format, state.Value),
 		})
 	}
 	if math.IsInf(state.Value, -1) {
@@ -101,6 +101,11 @@ func (c climb) run(ctx context.Context, engine fit.Engine, points, steps int, r 
 	r.Converged = !state.Stuck
 	r.Evaluations += objective.Evaluations
 	return state.Done, nil
+}
+
+// boundWith is the format of a bound through some points.
+func boundWith(z cov.Points) string {
+	return "bound %.6g with " + phrase.Count(z.Len(), "inducing point")
 }
 
 // tooFewPoints warns if what m inducing points miss costs the bound on n rows much.

@@ -17,6 +17,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/vecchia"
 	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
@@ -41,7 +42,9 @@ type Kind struct {
 	Maximise func(ctx context.Context, p Problem, f fit.Problem) (*fit.Result, cov.Points, error)
 
 	// arrange, if set, adds to a problem what New would work out again for each value of the mean.
-	arrange  func(Problem) Problem
+	arrange func(Problem) Problem
+	// follow, if set, adds what depends on theta too, and is then kept for thetas nearby.
+	follow   func(ctx context.Context, p Problem, theta []float64) (Problem, error)
 	autoRows int // if a likelihood prefers it: the most rows that it then gets, with one latent function
 }
 
@@ -61,8 +64,10 @@ type Problem struct {
 	// Separated says that the rows bound some coefficient of the mean on one side only.
 	Separated bool
 
-	offset []float64       // the mean at each row
-	layout *grouped.Layout // of the grouped method
+	offset     []float64       // the mean at each row
+	layout     *grouped.Layout // of the grouped method
+	neighbours *vecchia.Layout
+	start      *fit.Result // the optimum of the stand-in, if another method has found it
 }
 
 // Auto is the method that leaves the choice to [Choose].

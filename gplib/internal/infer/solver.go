@@ -50,8 +50,17 @@ func (k *Kind) prepare(p Problem, theta []float64) (Problem, error) {
 	return p.at(theta)
 }
 
+// prepareAt is prepare for a theta that has all its values.
+func (k *Kind) prepareAt(ctx context.Context, p Problem, theta []float64) (Problem, error) {
+	p, err := k.prepare(p, theta)
+	if err != nil || k.follow == nil {
+		return p, err
+	}
+	return k.follow(ctx, p, theta)
+}
+
 // Resume returns the solver that had that state at theta.
-func Resume(p Problem, state State, theta []float64) (*Solver, error) {
+func Resume(ctx context.Context, p Problem, state State, theta []float64) (*Solver, error) {
 	k, err := Find(state.Method)
 	if err != nil {
 		return nil, err
@@ -61,7 +70,7 @@ func Resume(p Problem, state State, theta []float64) (*Solver, error) {
 	}
 	asked := p.Inducing
 	p.Inducing = Inducing{Points: state.Inducing} // it is these that must fit in memory
-	p, err = k.prepare(p, theta)
+	p, err = k.prepareAt(ctx, p, theta)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +83,7 @@ var ErrState = errors.New("the inducing points do not suit the method")
 
 // At returns a kind's solver for a theta that was found elsewhere.
 func (k *Kind) At(ctx context.Context, p Problem, theta []float64) (*Solver, error) {
-	p, err := k.prepare(p, theta)
+	p, err := k.prepareAt(ctx, p, theta)
 	if err != nil {
 		return nil, err
 	}
@@ -116,6 +125,9 @@ func (k *Kind) maximise(ctx context.Context, p Problem, f fit.Problem) (*Solver,
 	p, err := k.prepare(p, Starts(f.Params()))
 	if err != nil {
 		return nil, nil, err
+	}
+	if k.follow != nil {
+		return k.maximiseInTurns(ctx, p, f)
 	}
 	var inducing cov.Points
 	if k.Maximise != nil {
@@ -178,7 +190,7 @@ func (s *Solver) Grow(ctx context.Context, p Problem, earlier Posterior, theta [
 	if err != nil {
 		return nil, nil, err
 	}
-	if s.Inducing != nil {
+	if s.Inducing != nil || s.kind.follow != nil {
 		k = s.kind
 	}
 	grown, err := k.At(ctx, p, theta)

@@ -30,14 +30,17 @@ var sparseKind = Kind{
 	Place: func(ctx context.Context, p Problem, theta []float64) (cov.Points, error) {
 		return p.bound().place(progress.With(ctx, nil), theta)
 	},
-	Maximise: func(ctx context.Context, p Problem, f fit.Problem) (*fit.Result, cov.Points, error) {
+	Maximise: func(ctx context.Context, p Problem, f fit.Problem) (r *fit.Result, inducing cov.Points, err error) {
 		defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
 		b := p.bound()
-		r, err := startOnStandIn(ctx, b.engine(nil), f)
+		r = p.start
+		if r == nil {
+			r, err = startOnStandIn(ctx, b.engine(nil), f)
+		}
 		if err != nil {
 			return nil, nil, err
 		}
-		inducing, err := b.climbInTurns(ctx, f, r)
+		inducing, err = b.climbInTurns(ctx, f, r)
 		return r, inducing, err
 	},
 }

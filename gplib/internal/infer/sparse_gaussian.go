@@ -100,7 +100,7 @@ func (b gaussianBound) climbInTurns(ctx context.Context, f fit.Problem, r *fit.R
 			steps = pauseSteps
 		}
 		engine := guided(data, z, guide, w)
-		done, err := c.run(ctx, engine, z.Len(), steps, r)
+		done, err := c.run(ctx, engine, boundWith(z), steps, r)
 		if err != nil || b.Inducing.Points != nil || turn == maxTurns {
 			return z, err
 		}

@@ -109,7 +109,7 @@ func (b latentBound) climbInTurns(ctx context.Context, f fit.Problem, r *fit.Res
 			return offered.z, nil
 		}
 		reached = offered
-		if _, err := c.run(ctx, reached.engine, reached.z.Len(), math.MaxInt, r); err != nil {
+		if _, err := c.run(ctx, reached.engine, boundWith(reached.z), math.MaxInt, r); err != nil {
 			return nil, err
 		}
 		reached.value, err = reached.engine.Evidence(ctx, r.Theta)

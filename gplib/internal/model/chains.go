@@ -33,7 +33,7 @@ var chainTasks = task.Define("chain", func(ctx context.Context, s sampler, index
 	if err != nil {
 		return r, err
 	}
-	solver, err := infer.Resume(p.inference(), s.State, s.Start.Optimum)
+	solver, err := infer.Resume(ctx, p.inference(), s.State, s.Start.Optimum)
 	if err != nil {
 		return r, err
 	}

@@ -87,6 +87,7 @@ func (f *Fit) coefficientsOver(ctx context.Context, wanted []mean.Coefficient, d
 		for k, c := range wanted {
 			m, variance, err := f.Solver.Functional(ctx, w, p, &cov.Functional{
 				Variance: simd.Dot(c.Weights, c.Weights),
+				OfTrend:  c.Weights,
 				Cross: func(ctx context.Context, x cov.Points) ([]float64, error) {
 					cross := make([]float64, x.Len())
 					for j, b := range functions(x) {

@@ -93,7 +93,7 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 		return &e, nil
 	}
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 0.9, Detail: "averaging over the parameters"})
-	target, err := e.withUnknownLevel(s)
+	target, err := e.withUnknownLevel(ctx, s)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 
 // withUnknownLevel returns the posterior of the parameters. Centring a few rows on their own
 // average hides some of their spread, so there the level is integrated out of it.
-func (e *Estimate) withUnknownLevel(s *infer.Solver) (fit.Problem, error) {
+func (e *Estimate) withUnknownLevel(ctx context.Context, s *infer.Solver) (fit.Problem, error) {
 	if !e.centringHidesSpread() {
 		return e.sampling(s)
 	}
@@ -122,7 +122,7 @@ func (e *Estimate) withUnknownLevel(s *infer.Solver) (fit.Problem, error) {
 	if err != nil {
 		return fit.Problem{}, err
 	}
-	s, err = infer.Resume(p.inference(), s.State, e.Theta)
+	s, err = infer.Resume(ctx, p.inference(), s.State, e.Theta)
 	if err != nil {
 		return fit.Problem{}, err
 	}

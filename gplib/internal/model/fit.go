@@ -135,7 +135,7 @@ func (p *Problem) At(ctx context.Context, s *infer.Solver, r fit.Result) (*Fit, 
 
 // Resume returns the fit of an estimate whose search ended in that state.
 func (e *Estimate) Resume(ctx context.Context, state infer.State) (*Fit, error) {
-	s, err := infer.Resume(e.inference(), state, e.Theta)
+	s, err := infer.Resume(ctx, e.inference(), state, e.Theta)
 	if err != nil {
 		return nil, err
 	}

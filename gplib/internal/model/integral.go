@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
@@ -119,6 +120,10 @@ func (f *Fit) averageOver(ctx context.Context, w *linalg.Worker, p infer.Posteri
 	average, exact, err := quadrature.Average(ctx, w, f.Cov, theta, box, nodes)
 	if err != nil {
 		return boxAverage{}, err
+	}
+	average.Rule = func(nodes int) (cov.Points, []float64) {
+		rule := quadrature.NewRule(box, nodes)
+		return rule.Nodes, rule.Weights
 	}
 	mean, variance, err := f.Solver.Functional(ctx, w, p, average)
 	if err != nil {

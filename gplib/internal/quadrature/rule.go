@@ -133,5 +133,6 @@ func (r Rule) Sum(ctx context.Context, w *linalg.Worker, c *cov.Covariance, thet
 	if err != nil {
 		return nil, err
 	}
-	return &cov.Functional{Variance: simd.Dot(z, r.Weights), Cross: cross}, nil
+	rule := func(int) (cov.Points, []float64) { return r.Nodes, r.Weights }
+	return &cov.Functional{Variance: simd.Dot(z, r.Weights), Cross: cross, Rule: rule}, nil
 }
