@@ -19,6 +19,9 @@ type TermInfo struct {
 	Doc     string
 	Formula string      // with d = x − x′ and r² = Σⱼ (dⱼ/lⱼ)²
 	Params  []ParamInfo // in positional order
+
+	ReadsColumns bool // with no brackets it reads the columns of x, as noise does not
+	RandomEffect bool // it is drawn afresh for each level of a column
 }
 
 // ParamInfo describes a parameter of a term.
@@ -28,7 +31,10 @@ type ParamInfo struct{ Name, Doc string }
 func Terms() []TermInfo {
 	return list.Map(cov.Catalog, func(k *cov.Kind) TermInfo {
 		params := list.Map(k.Params, func(s cov.Spec) ParamInfo { return ParamInfo{Name: s.Name, Doc: s.Doc} })
-		return TermInfo{Name: k.Name, Aliases: slices.Clone(k.Aliases), Doc: k.Doc, Formula: k.Formula, Params: params}
+		return TermInfo{
+			Name: k.Name, Aliases: slices.Clone(k.Aliases), Doc: k.Doc, Formula: k.Formula, Params: params,
+			ReadsColumns: k.ReadsColumns(), RandomEffect: k.IsRandomEffect(),
+		}
 	})
 }
 

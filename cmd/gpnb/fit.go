@@ -29,8 +29,8 @@ type fitFlags struct {
 	at, save                string
 	by, table               string
 	effects                 string
-	folds                   *foldFlags
 	picture                 pictureFlags
+	folds                   foldFlags
 	predicted               *predictionFlags
 	cluster                 *clusterFlags
 	read                    *reader
@@ -39,7 +39,7 @@ type fitFlags struct {
 func fitCommand(flags *pflag.FlagSet) action {
 	f := &fitFlags{}
 	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
-	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last)")
+	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last that no other flag names)")
 	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts; longitude and latitude are read as a sphere)")
 	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
 	flags.StringVar(&f.trials, "trials", "", "the `COL` with the number of trials among which y counts the successes")
@@ -63,7 +63,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.by, "by", "", "fit one model for each value of `COL`")
 	flags.StringVar(&f.table, "table", "", "with --by, write the row of every group to a CSV `FILE`")
 	flags.StringVar(&f.effects, "random-effects", "", "write each level's random intercept and slope to a CSV `FILE`")
-	f.folds = newFoldFlags(flags)
+	f.folds.define(flags)
 	f.cluster = newClusterFlags(flags)
 	f.read = newReader(flags)
 	return f.run

@@ -152,19 +152,22 @@ func (f *fitFlags) columns(data *table.Table, by *table.Column) (x []*table.Colu
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	named = append(named, inMean...)
+	inCov := readCovColumns(data, f.cov)
+	foldBy, err := f.folds.columns(data)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	named = slices.Concat(named, inMean, inCov.named, foldBy)
+	if f.folds.blocks { // they are space or time, and so inputs
+		foldBy = nil
+	}
 	if f.y != "" {
 		y, err = data.Col(f.y)
 	} else if left, _ := pick(data, nil, append(named, errors, trials, by)...); len(left) > 0 {
 		y = left[len(left)-1]
 	}
 	if err == nil {
-		x, err = pick(data, f.x, y, errors, trials, by)
-	}
-	for _, c := range inMean {
-		if !slices.Contains(x, c) {
-			x = append(x, c)
-		}
+		x, err = f.inputs(data, inCov, inMean, foldBy, y, errors, trials, by)
 	}
 	if err == nil && (y == nil || len(x) == 0) {
 		err = fmt.Errorf("a fit needs a column for x and another for y, but the data has only %q", data.DataNames())

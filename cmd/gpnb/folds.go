@@ -14,12 +14,11 @@ type foldFlags struct {
 	blocks bool
 }
 
-func newFoldFlags(flags *pflag.FlagSet) *foldFlags {
-	f := &foldFlags{flags: flags}
+func (f *foldFlags) define(flags *pflag.FlagSet) {
+	f.flags = flags
 	flags.IntVar(&f.count, "folds", 0, "cross-validate the model in `K` folds")
 	flags.StringSliceVar(&f.by, "fold-by", nil, "cross-validate by leaving out whole groups of `COL,...`")
 	flags.BoolVar(&f.blocks, "fold-blocks", false, "cross-validate by leaving out blocks of space or time, along any columns of --fold-by")
-	return f
 }
 
 // given reports whether any flag asks for cross-validation.

@@ -49,7 +49,7 @@ func isDeclared(formula *dsl.Formula, name *dsl.Name, same func(a, b string) boo
 	return !name.Quoted && (same(name.Text, "pi") || slices.ContainsFunc(formula.Where, func(a dsl.Arg) bool { return same(name.Text, a.Name) }))
 }
 
-// meanOnly returns the option for the columns of x that -x did not name, which --mean brought in.
+// meanOnly returns the option for the columns of x that -x did not name, which --mean or --cov brought in.
 func (f *fitFlags) meanOnly(data *table.Table, x []*table.Column) []gp.Option {
 	named, err := pick(data, f.x)
 	if err != nil || len(f.x) == 0 {

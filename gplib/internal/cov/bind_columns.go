@@ -48,6 +48,9 @@ func (b *binder) columns(t *Term) []int {
 	nested := t.Kind.IsRandomEffect() && len(syntax.Columns) > 0
 	if (t.Kind.reads == oneColumn || isGroup) && len(columns) > 1 && !nested {
 		example := dsl.Column{Name: b.c.Input(columns[0]).Name}
+		if text := slices.IndexFunc(b.c.Columns, func(c Column) bool { return c.Levels != nil }); isGroup && text >= 0 {
+			example.Name = b.c.Columns[text].Name
+		}
 		if len(syntax.Columns) > 0 {
 			example = syntax.Columns[0]
 		}

@@ -84,6 +84,9 @@ func (k *Kind) as(t *dsl.Term) *Kind {
 	return k
 }
 
+// ReadsColumns reports whether the term reads any when it has no brackets.
+func (k *Kind) ReadsColumns() bool { return k.reads != noColumns }
+
 // ReadsLevels reports whether the term treats the values of its column as names.
 func (k *Kind) ReadsLevels() bool { return k.reads == levelColumn || k.reads == anyLevels }
 

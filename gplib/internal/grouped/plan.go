@@ -89,9 +89,6 @@ func (p *Plan) sortCurves() {
 // Len returns the number of rows.
 func (p *Plan) Len() int { return p.x.Len() }
 
-// Params returns the number of the covariance's parameters.
-func (p *Plan) Params() int { return len(p.cov.Params) }
-
 // dense reports whether R needs a matrix for each block.
 func (p *Plan) dense() bool { return p.within != nil }
 
@@ -132,7 +129,7 @@ func (p *Plan) weigh() {
 	}
 	n, m, s := float64(p.x.Len()), float64(len(p.factors)), float64(p.Shared)
 	p.Flops = s*s*s + loopFlops*n*(1+m*m)
-	numbers := 2*s*s + n*(10+4*m)
+	numbers := 2*s*s + n*(10+4*m+float64(len(p.cov.Params)))
 	if p.joining != nil {
 		p.Flops += s * s * (knotProducts*s + entryFlops)
 		numbers += 4 * s * s

@@ -75,16 +75,9 @@ type blocks struct{ layout *grouped.Layout }
 
 // equip takes the engine on all the rows, for nil, or on some under their own layout.
 func (b blocks) equip(f *fit.Problem, on func(l *grouped.Layout, rows []int) func(*linalg.Worker) fit.Engine) {
-	const (
-		loops     = 10  // are this much slower than the dense method's products
-		mostPulls = 3e7 // rows × parameters, for the curvature
-	)
+	const loops = 10 // are this much slower than the dense method's products
 	n := b.layout.Len()
-	engine := on(b.layout, nil)
-	f.Engine = engine
-	if n*b.layout.Params() > mostPulls {
-		f.Engine = func(w *linalg.Worker) fit.Engine { return struct{ fit.Engine }{engine(w)} }
-	}
+	f.Engine = on(b.layout, nil)
 	f.Scalable = false
 	f.Copies = budget.Copies(b.layout.Bytes)
 	f.Cost = min(1, loops*b.layout.Flops/denseFlops(n))
