@@ -57,6 +57,16 @@ func (b *binder) openColumns() {
 	}
 }
 
+// Closed returns the covariance with some columns taking no new levels, as something else reads them too.
+func (c *Covariance) Closed(columns []int) *Covariance {
+	closed := *c
+	closed.Columns = slices.Clone(c.Columns)
+	for _, j := range columns {
+		closed.Columns[j].unseen = nil
+	}
+	return &closed
+}
+
 // Adopt returns the covariance whose columns know the new levels of x, and x in their terms.
 func (c *Covariance) Adopt(x Points) (*Covariance, Points, error) {
 	adopting := *c

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
@@ -89,5 +90,18 @@ func (s *system) addBasisPulls(m int, fit *solution, pulls linalg.Matrix) {
 	for i := range pulls.Rows {
 		at := i*s.functions + m
 		linalg.Axpy(pulls.Row(i), s.f[at], moved.Row(int(s.weight[at])-s.first[m]))
+	}
+}
+
+// MeanCurvature adds weight times JᵀK⁻¹J to the lower triangle of h, given the columns of the prior mean's
+// Jacobian in the user's order. That is minus the Hessian in the mean's parameters, as Gauss and Newton take it.
+func (s *system) MeanCurvature(jacobian [][]float64, weight float64, h linalg.Matrix) {
+	jacobian = list.Map(jacobian, s.inward)
+	solved := s.newSolution()
+	for k, column := range jacobian {
+		s.solve(column, solved)
+		for j, other := range jacobian[:k+1] {
+			h.Row(k)[j] += weight * simd.Dot(solved.alpha, other)
+		}
 	}
 }

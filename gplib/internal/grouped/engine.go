@@ -26,7 +26,7 @@ const noiseFloor = 1e-11
 // New returns an engine for a problem, whose rows have that layout.
 func New(l *Layout, p exact.Problem, w *linalg.Worker) *Engine {
 	e := &Engine{system: newSystem(l, w), y: l.inward(p.Y), known: l.inward(p.Known), fit: l.newSolution()}
-	e.floor = noiseFloor * cmp.Or(simd.Dot(p.Y, p.Y)/float64(len(p.Y)), 1)
+	e.floor = noiseFloor * cmp.Or(simd.Dot(e.y, e.y)/float64(len(e.y)), 1)
 	return e
 }
 
@@ -67,4 +67,4 @@ func (e *Engine) Curvature(ctx context.Context, weight float64, h linalg.Matrix)
 }
 
 // Residuals writes K⁻¹y.
-func (e *Engine) Residuals(r []float64) { copy(r, e.outward(e.fit.alpha)) }
+func (e *Engine) Residuals(r []float64) { e.outward(r, e.fit.alpha) }

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/latent"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -45,8 +46,9 @@ const (
 
 // NewLaplace returns an engine for a problem, whose rows have that layout.
 func NewLaplace(l *Layout, p latent.Problem, w *linalg.Worker) *Laplace {
+	p = p.Pick(l.order)
 	return &Laplace{
-		system: newSystem(l, w), problem: p, data: cov.Pick(p.Data(), l.order), offset: l.inward(p.Mean),
+		system: newSystem(l, w), problem: p, data: p.Data(), offset: p.Mean,
 		z: l.vector(), fit: l.newSolution(), slope: l.vector(), known: l.vector(),
 		step: l.newSolution(), target: l.vector(), move: l.vector(),
 	}
@@ -172,7 +174,8 @@ func (e *Laplace) Gradient(ctx context.Context, grad []float64) (err error) {
 				slopes[i] = e.taylor(e.lik, i).D1
 			}
 		}
-		simd.Axpby(e.meanSlopes, 1, e.outward(slopes), 1, e.outward(e.step.alpha))
+		floats.Add(slopes, e.step.alpha)
+		e.outward(e.meanSlopes, slopes)
 	}
 	simd.Axpby(e.step.alpha, 1, e.fit.alpha, 2, e.step.alpha)
 	simd.Axpby(e.step.weights, 1, e.fit.weights, 2, e.step.weights)
@@ -200,4 +203,4 @@ func (e *Laplace) Curvature(ctx context.Context, weight float64, h linalg.Matrix
 }
 
 // Residuals writes α.
-func (e *Laplace) Residuals(r []float64) { copy(r, e.outward(e.fit.alpha)) }
+func (e *Laplace) Residuals(r []float64) { e.outward(r, e.fit.alpha) }

@@ -23,8 +23,10 @@ func SolveLaplace(ctx context.Context, w *linalg.Worker, l *Layout, p latent.Pro
 	}
 	y := list.Make(len(e.z), func(i int) float64 { return e.z[i] + e.known[i]*e.fit.alpha[i] })
 	sites, err := newPosterior(ctx, e.system, y, e.fit, evidence)
+	known := l.vector()
+	l.outward(known, e.known)
 	return &latent.SitesAsData{
 		Outcome: latent.NewtonOutcome(evidence, e.steps, e.converged), Regression: sites,
-		Rows: cov.Target{Cov: p.Covs[0], X: p.X}, Theta: slices.Clone(theta), Known: l.outward(e.known),
+		Rows: cov.Target{Cov: p.Covs[0], X: p.X}, Theta: slices.Clone(theta), Known: known,
 	}, err
 }

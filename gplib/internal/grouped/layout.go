@@ -2,6 +2,7 @@ package grouped
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -11,6 +12,10 @@ import (
 // shared ones first. Vectors are in that order inside the package only. It is immutable.
 type Layout struct {
 	*Plan
+	// Screen returns the layout of a few blocks, or nil if those cannot stand for all.
+	// An engine under it takes the whole problem, and sees only those rows.
+	Screen func() *Layout
+
 	order      []int      // the user's row at each place
 	sorted     cov.Points // with any derived inputs
 	blocks     []block
@@ -46,6 +51,7 @@ func NewLayout(p *Plan) *Layout {
 	rows := p.block.rows()
 	l := &Layout{Plan: p, order: slices.Concat(rows...), functions: len(p.factors)}
 	l.sorted = p.cov.Derive(p.x.Pick(l.order))
+	l.Screen = sync.OnceValue(l.newScreen)
 	l.numberWeights()
 	l.slot = make([]int32, len(l.weight))
 	l.owner = make([]int32, l.weights)
@@ -123,17 +129,27 @@ func (l *Layout) addBlock(lo, hi int, slots []int32) {
 // inward returns a vector of the user's in the layout's order, or nil for nil.
 func (l *Layout) inward(v []float64) []float64 { return cov.Pick(v, l.order) }
 
-// outward returns a vector in the user's order.
-func (l *Layout) outward(v []float64) []float64 {
-	out := make([]float64, len(v))
+// outward writes a vector in the user's order, with 0 for the rows that a screen lacks.
+func (l *Layout) outward(out, v []float64) {
+	clear(out)
 	for i, row := range l.order {
 		out[row] = v[i]
 	}
-	return out
 }
 
-// Pick returns the layout of some of the user's rows.
-func (l *Layout) Pick(rows []int) *Layout { return NewLayout(NewPlan(l.cov, l.x.Pick(rows))) }
+// screenRows is about the number on which starts are screened.
+const screenRows = 2000
+
+// newScreen returns the layout of a sample of the blocks, or nil.
+func (l *Layout) newScreen() *Layout {
+	rows := l.sample(screenRows)
+	if rows == nil {
+		return nil
+	}
+	screen := NewLayout(NewPlan(l.cov, l.x.Pick(rows)))
+	screen.order = cov.Pick(rows, screen.order)
+	return screen
+}
 
 // vector returns a zero for each row.
 func (l *Layout) vector() []float64 { return make([]float64, len(l.order)) }

@@ -149,9 +149,9 @@ func (p *Plan) weigh() {
 	p.Bytes = 8 * (numbers + scratch)
 }
 
-// Sample returns the rows of whole blocks, evenly spread, that number about so many. It
+// sample returns the rows of whole blocks, evenly spread, that number about so many. It
 // returns nil if that would leave too few blocks, or too few rows for the shared weights, to stand for all.
-func (p *Plan) Sample(rows int) []int {
+func (p *Plan) sample(rows int) []int {
 	const fewestBlocks, rowsPerWeight = 40, 10
 	n := p.x.Len()
 	blocks := max(fewestBlocks, p.Blocks*max(rows, rowsPerWeight*p.Shared)/n)

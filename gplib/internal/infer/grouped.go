@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/gpnb/gpnb/gplib/internal/budget"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -38,8 +37,6 @@ const (
 	// Up to so many rows a matrix is quick enough. It needs no noise, and under
 	// other likelihoods its methods are closer than Laplace's.
 	fewGroupedRows, fewGroupedSites = 100, 300
-	// groupedScreenRows is about the number on which starts are screened.
-	groupedScreenRows = 2000
 )
 
 // denseFlops is comparable with those of a plan.
@@ -73,19 +70,20 @@ func reserveBlocks(plan *grouped.Plan, rows int) error {
 // blocks is what the two engines have in common.
 type blocks struct{ layout *grouped.Layout }
 
-// equip takes the engine on all the rows, for nil, or on some under their own layout.
-func (b blocks) equip(f *fit.Problem, on func(l *grouped.Layout, rows []int) func(*linalg.Worker) fit.Engine) {
+// equip takes what makes an engine under a layout.
+func (b blocks) equip(f *fit.Problem, engine func(*grouped.Layout, *linalg.Worker) fit.Engine) {
 	const loops = 10 // are this much slower than the dense method's products
-	n := b.layout.Len()
-	f.Engine = on(b.layout, nil)
+	f.Engine = func(w *linalg.Worker) fit.Engine { return engine(b.layout, w) }
 	f.Scalable = false
 	f.Copies = budget.Copies(b.layout.Bytes)
-	f.Cost = min(1, loops*b.layout.Flops/denseFlops(n))
-	if rows := b.layout.Sample(groupedScreenRows); rows != nil {
-		screen := sync.OnceValue(func() func(*linalg.Worker) fit.Engine { return on(b.layout.Pick(rows), rows) })
-		f.Screen = func(w *linalg.Worker) fit.Engine { return screen()(w) }
+	f.Cost = min(1, loops*b.layout.Flops/denseFlops(b.layout.Len()))
+	if screen := b.layout.Screen(); screen != nil {
+		f.Screen = func(w *linalg.Worker) fit.Engine { return engine(screen, w) }
 	}
 }
+
+func (blocks) keepsRows()   {}
+func (blocks) curvesMeans() {}
 
 func (b blocks) quick() bool { return b.layout.Flops < denseFlops(500) }
 
@@ -108,13 +106,7 @@ type groupedEngine struct {
 func (groupedEngine) Evidence() Evidence { return Exact }
 
 func (e groupedEngine) Equip(f *fit.Problem, _ bool) {
-	e.equip(f, func(l *grouped.Layout, rows []int) func(*linalg.Worker) fit.Engine {
-		p := e.given
-		if rows != nil {
-			p = p.Pick(rows)
-		}
-		return func(w *linalg.Worker) fit.Engine { return grouped.New(l, p, w) }
-	})
+	e.equip(f, func(l *grouped.Layout, w *linalg.Worker) fit.Engine { return grouped.New(l, e.given, w) })
 }
 
 func (e groupedEngine) Solve(ctx context.Context, w *linalg.Worker, theta []float64) (Posterior, error) {
@@ -143,13 +135,7 @@ func (groupedLaplace) Evidence() Evidence { return Approximate }
 
 func (e groupedLaplace) Equip(f *fit.Problem, _ bool) {
 	const newtonSteps = 4
-	e.equip(f, func(l *grouped.Layout, rows []int) func(*linalg.Worker) fit.Engine {
-		p := e.given
-		if rows != nil {
-			p = p.Pick(rows)
-		}
-		return func(w *linalg.Worker) fit.Engine { return grouped.NewLaplace(l, p, w) }
-	})
+	e.equip(f, func(l *grouped.Layout, w *linalg.Worker) fit.Engine { return grouped.NewLaplace(l, e.given, w) })
 	// An engine starts from its last mode, so one copy keeps the result the same on any threads.
 	f.Copies = 1
 	f.ScreenCopies = 1

@@ -79,6 +79,9 @@ func Restore(r Request, state *mean.State) (*Problem, error) {
 			return nil, err
 		}
 	}
+	if m.Formula != nil {
+		c = c.Closed(m.Formula.Columns())
+	}
 	if m.Trend != nil {
 		c = c.WithTrend(*m.Trend)
 	}
