@@ -1,14 +1,17 @@
 package gplib_test
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/internal/store"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -193,4 +196,15 @@ func TestAnEffectThatTheLevelsCannotShowIsNamed(t *testing.T) {
 	wantMessage(t, fit(t, "iid[id]+noise", x, y, gp.BestFit()).Warnings(), "cannot be told from the noise")
 	x, y = subjects(3, 4)
 	wantMessage(t, fit(t, "iid[id]+noise", x, y, gp.BestFit()).Notes(), "only 3 levels")
+}
+
+func TestFormat1IgnoredTheColumnsOfNoise(t *testing.T) {
+	content := must(store.Unseal(must(os.ReadFile("testdata/format1-line.gpnb"))))
+	want := must(gp.DecodeModel(t.Context(), content))
+	changed := bytes.Replace(content.JSON, []byte("noise"), []byte("noise[0]"), 1)
+	if bytes.Equal(changed, content.JSON) {
+		t.Fatal("the file has no noise")
+	}
+	content.JSON = changed
+	allNear(t, "the prediction", fingerprint(t, must(gp.DecodeModel(t.Context(), content))), fingerprint(t, want), 0)
 }
