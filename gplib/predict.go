@@ -160,7 +160,7 @@ func (p *Prediction) shownTable() *table.Table {
 }
 
 func (p *Prediction) report() report.Report {
-	r := report.Report{Table: p.shownTable(), Warnings: p.Warnings()}
+	r := report.Report{Table: p.shownTable(), Warnings: p.Warnings(), Notes: newLevelNotes(p.of.Problem, p.predicted.X)}
 	if level := p.predicted.Level; level != model.DefaultLevel {
 		r.Lines = []string{"the intervals hold " + phrase.Percent(level)}
 	}

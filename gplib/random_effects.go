@@ -89,3 +89,13 @@ func withoutPinnedEffects(p *model.Problem, params *table.Table) *table.Table {
 	}
 	return shown
 }
+
+// newLevelNotes tells of points at levels that the data lack, which may be slips of spelling.
+func newLevelNotes(p *model.Problem, x cov.Points) []string {
+	rows := p.NewLevels(x)
+	if len(rows) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("a level that the data lack is predicted as a fresh draw, as at %s (%s in all)",
+		obs.PointText(p.Cov.Columns, x, rows[0]), phrase.Count(len(rows), "point"))}
+}

@@ -51,6 +51,7 @@ func TestARandomEffectPredictsANewLevel(t *testing.T) {
 	p := must(m.Predict(t.Context(), flats([]float64{70, 70, 70, 70}, "F", "G", "F", "C"), gp.Joint()))
 	near(t, "the mean", p.Mean[0], 860.45, 1e-5)
 	near(t, "the sd", p.SD[0], 64.5, 2e-3)
+	wantMessage(t, []string{p.String()}, "a fresh draw, as at area=70, owner=F (3 points in all)")
 	variance := must(m.Param("0.sf")) * must(m.Param("0.sf"))
 	near(t, "what two flats of one new owner share beyond those of two", p.LatentCov[0][2]-p.LatentCov[0][1], variance, 1e-8)
 	if got := must(p.Table().Col("owner")).Strings(); !slices.Equal(got, []string{"F", "G", "F", "C"}) {

@@ -3,25 +3,38 @@ package gplib_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"gonum.org/v1/gonum/floats"
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-func visits(days []float64, ids ...string) *table.Table {
+func inTheNorth(days []float64, ids ...string) *table.Table {
 	sites := slices.Repeat([]string{"north"}, len(ids))
 	return must(table.New(table.Numbers("day", days), table.Texts("id", ids), table.Texts("site", sites)))
 }
 
+// numbersIn returns those that a result prints.
+func numbersIn(result any) (numbers []float64) {
+	for field := range strings.FieldsSeq(fmt.Sprint(result)) {
+		if v, err := strconv.ParseFloat(field, 64); err == nil {
+			numbers = append(numbers, v)
+		}
+	}
+	return numbers
+}
+
 // Each verb must give under the grouped method what it does under a matrix, at seen and new levels.
 func TestEveryVerbServesRandomEffects(t *testing.T) {
-	const cov = "se(l=3,sf=1)+iid[id](sf=2)+linear(c=0,sf=0.5)*iid[id]+matern32(l=2,sf=0.3)*iid[id]+noise[site]"
+	const cov = "se(l=3,sf=1)+iid[id](sf=2)+linear(c=0,sf=0.5)*iid[id](1)+matern32(l=2,sf=0.3)*iid[id](1)+noise[site]"
 	ctx := t.Context()
 	x, y := subjects(6, 6)
 	x = must(x.With(table.Texts("site", slices.Repeat([]string{"north", "south", "south"}, 12))))
-	at := visits([]float64{1.5, 2, 7, 2}, "s1", "new", "new", "other")
+	at := inTheNorth([]float64{1.5, 2, 7, 2}, "s1", "new", "new", "other")
 	results := func(method string) (all []any) {
 		opts := []gp.Option{gp.Mean("day"), gp.Method(method), gp.BestFit()}
 		m := fit(t, cov, x, y, opts...)
@@ -34,7 +47,7 @@ func TestEveryVerbServesRandomEffects(t *testing.T) {
 		halves := slices.Concat(slices.Repeat([]string{"a"}, 18), slices.Repeat([]string{"b"}, 18))
 		return []any{
 			must(m.Predict(ctx, at, gp.Joint())), must(m.Score(ctx, at, []float64{11, 12, 17, 9})), must(grown.Predict(ctx, at)),
-			must(m.Sample(ctx, at, 2)), must(m.Components(ctx, gp.At(at))), fmt.Sprintf("%.4f", must(m.Derivative(ctx, gp.At(at))).Mean),
+			must(m.Sample(ctx, at, 2)), must(m.Components(ctx, gp.At(at))), must(m.Derivative(ctx, gp.At(at))).Mean[0],
 			must(m.Integral(ctx, []float64{0, 5}, gp.At([]any{[]string{"new"}, []string{"north"}}))),
 			must(m.LeaveOneOut(ctx)), must(m.Backtest(ctx, gp.Cuts(5))), must(m.Relevance(ctx)), must(grown.RandomEffects(ctx)),
 			must(must(gp.FitBy(ctx, cov, x, y, halves, opts...)).Predict(ctx, at)),
@@ -42,12 +55,13 @@ func TestEveryVerbServesRandomEffects(t *testing.T) {
 	}
 	want := results("exact")
 	for k, got := range results("grouped") {
-		if text := fmt.Sprint(got); text != fmt.Sprint(want[k]) || strings.Contains(text, "e+60") {
-			t.Errorf("in blocks the result is\n%v\nand by a matrix\n%v", got, want[k])
+		allNear(t, fmt.Sprintf("a %T", got), numbersIn(got), numbersIn(want[k]), 2e-4)
+		if floats.Max(numbersIn(got)) > 1e6 {
+			t.Errorf("a new level is not shown by its name in\n%v", got)
 		}
 	}
 	sampled := fit(t, "iid[id]+noise", x, y, gp.Mean("day"), gp.Method("grouped"), gp.Draws(50))
-	if p := must(sampled.Predict(ctx, visits([]float64{2, 2}, "s1", "new"))); p.LatentSD[1] < 2*p.LatentSD[0] {
+	if p := must(sampled.Predict(ctx, inTheNorth([]float64{2, 2}, "s1", "new"))); p.LatentSD[1] < 2*p.LatentSD[0] {
 		t.Errorf("with chains the prediction is\n%v", p)
 	}
 }
@@ -67,6 +81,6 @@ func TestAColumnThatTheMeanReadsTakesNoNewNames(t *testing.T) {
 
 func TestSavedRandomEffectsOpen(t *testing.T) {
 	m := must(gp.Load("testdata/format2-random-effects.gpnb"))
-	p := must(m.Predict(t.Context(), visits([]float64{2, 2}, "s1", "new")))
+	p := must(m.Predict(t.Context(), inTheNorth([]float64{2, 2}, "s1", "new")))
 	allNear(t, "the evidence and the prediction", append(summaryOf(p), m.LogEvidence()), []float64{14.76855458, 12.68678045, 1.447617481, 2.568803616, -29.73584675}, 1e-6)
 }

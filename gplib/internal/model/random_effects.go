@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
@@ -102,4 +103,21 @@ func (f *Fit) LevelEffects(ctx context.Context, r RandomEffect, level float64) (
 		b.Lower, b.Upper = b.Upper, b.Lower
 	}
 	return b, err
+}
+
+// NewLevels returns the points of x that have a level which the data lack, in a column that a random effect reads.
+func (p *Problem) NewLevels(x cov.Points) []int {
+	isNew := make([]bool, x.Len())
+	for j, column := range x {
+		reads := func(t *cov.Term) bool { return t.Kind.IsRandomEffect() && slices.Contains(t.Columns, j) }
+		if !slices.ContainsFunc(p.Cov.Terms, reads) {
+			continue
+		}
+		seen := dist.Sorted(p.Rows.X[j])
+		for i, v := range column {
+			_, found := slices.BinarySearch(seen, v)
+			isNew[i] = isNew[i] || !found
+		}
+	}
+	return list.Where(x.Len(), func(i int) bool { return isNew[i] })
 }
