@@ -306,8 +306,8 @@ func TestSlurmJobsKeepToTheirMemory(t *testing.T) {
 }
 
 func TestSlurmMakesARowOfATaskThatEndsItsJobs(t *testing.T) {
-	s := onSlurm(t, "d.csv", sensorsCSV(5, "a")+"1,1,clash\n1,2,clash\n")
-	line := fitSensors + " -c se(l=0.1)"
+	s := onSlurm(t, "d.csv", sensorsCSV(5, "a")+"-1,1,below\n-2,2,below\n")
+	line := fitSensors + " -c custom(min(x,z))+noise" // only its task finds that it is no covariance below 0
 	s.wantLocal(line, s.run(line+" --on slurm"))
 	// A repeat tries the group that failed, and that alone.
 	if g := decodeGroups(t, s.run(line+doomed)); g[0].N != 5 || !strings.Contains(g[1].Error, "after 3 attempts") || !strings.Contains(g[1].Error, "GOMEMLIMIT") {
