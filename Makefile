@@ -8,7 +8,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large search structure minimize experts groups explore)
+BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large models search structure minimize experts groups explore)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
 .NOTPARALLEL:
@@ -95,6 +95,10 @@ bench-read: peers
 bench-large: peers
 	go build -o .tools/timing-large ./gplib/internal/timing/large
 	$(PYTHON) bench/large.py .tools/timing-large
+
+bench-models: gpnb peers .tools/r/ready
+	go build -o .tools/timing-large ./gplib/internal/timing/large
+	$(PYTHON) bench/models.py ./gpnb .tools/timing-large .tools/r/bin/Rscript
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

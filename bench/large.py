@@ -29,13 +29,13 @@ HELD_OUT = 5_000
 INDUCING = 500
 
 
-def gpnb(task: str, covariance: str, *tables: Any) -> dict[str, float]:
+def gpnb(program: str, task: str, covariance: str, *tables: Any) -> dict[str, float]:
     """Runs a task on tables that hold a column in each row."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [os.path.join(folder, str(i)) for i in range(len(tables))]
         for path, table in zip(paths, tables, strict=True):
             np.ascontiguousarray(table, "<f8").tofile(path)
-        command = [os.path.abspath(sys.argv[1]), task, covariance, str(len(tables[0])), *paths]
+        command = [os.path.abspath(program), task, covariance, str(len(tables[0])), *paths]
         result: dict[str, float] = json.loads(subprocess.check_output(command))
     return result
 
@@ -80,13 +80,16 @@ def series() -> list[str]:
 
     fixed, peer = "matern32(l=70,sf=1)+noise(sn=0.3)", "one celerite2 evidence"
     seconds, value = best(evidence)
-    once = gpnb("evidence", fixed, data)
+    once = gpnb(sys.argv[1], "evidence", fixed, data)
     agree(once["value"], value, 1e-6)
     row("evidence, 1,000,000 rows", once["seconds"], peer, seconds)
-    small = gpnb("fit", "matern32+noise", data)
+    small = gpnb(sys.argv[1], "fit", "matern32+noise", data)
     row("whole fit, 1,000,000 rows", small["seconds"], peer, seconds)
     data = make_series(10 * MILLION)
-    longer, large = gpnb("evidence", fixed, data), gpnb("fit", "matern32+noise", data)
+    longer, large = (
+        gpnb(sys.argv[1], "evidence", fixed, data),
+        gpnb(sys.argv[1], "fit", "matern32+noise", data),
+    )
     return [
         f"At 10,000,000 rows the evidence takes {longer['seconds'] / once['seconds']:.1f} times "
         f"as long, and the fit {large['seconds'] / small['seconds']:.1f} times as long in "
@@ -134,10 +137,10 @@ def table() -> list[str]:
     lengths = 2 * train[:-1].std(axis=1)
     fixed = f"se(l={lengths.tolist()},sf=1)+noise(sn=0.1)"
     seconds, value = best(sgpr(train, lengths, 0.1))
-    once = gpnb("bound", fixed, train, train[:, :INDUCING])
+    once = gpnb(sys.argv[1], "bound", fixed, train, train[:, :INDUCING])
     agree(once["value"], value, 1e-3)
     row(f"bound and gradient, {INDUCING} points", once["seconds"], "GPyTorch SGPR", seconds)
-    fit = gpnb("fit", "se(ard)+noise", train, test)
+    fit = gpnb(sys.argv[1], "fit", "se(ard)+noise", train, test)
     return [
         f"The default fit of {train.shape[1]:,} diamonds takes {fit['seconds']:.0f} s and "
         f"{fit['megabytes']:.0f} MB with {fit['inducing']} inducing points. On {HELD_OUT:,} others "

@@ -5,6 +5,7 @@ cd "$(dirname "$0")/.."
 
 # Packages are named as on both conda-forge and PyPI, unless in conda= or pip=.
 pip=''
+tools='micromamba mamba conda uv python3'
 case ${1:-} in
 test)
 	packages='pytest psutil pexpect jupyter_client jupyter_kernel_test jupyter_console nbclient papermill ipywidgets'
@@ -23,8 +24,13 @@ peers)
 	conda='python=3.12 matplotlib-base pytorch-cpu libblas=*=*openblas'
 	pip='matplotlib torch'
 	;;
+r)
+	packages=''
+	conda='r-base r-lme4 r-mass r-nlme r-gstat r-jsonlite'
+	tools='micromamba mamba conda'
+	;;
 *)
-	echo "usage: $0 test|browser|lint|peers" >&2
+	echo "usage: $0 test|browser|lint|peers|r" >&2
 	exit 2
 	;;
 esac
@@ -40,7 +46,7 @@ create() {
 	esac
 }
 
-for tool in micromamba mamba conda uv python3; do
+for tool in $tools; do
 	command -v $tool >/dev/null || continue
 	echo "Setting up .tools/$1 with $tool" >&2
 	rm -rf "$env"
@@ -50,5 +56,5 @@ for tool in micromamba mamba conda uv python3; do
 	fi
 done
 rm -rf "$env"
-echo "Could not set up .tools/$1: it needs one of micromamba, mamba, conda, uv or python3, and a network." >&2
+echo "Could not set up .tools/$1: it needs a network, and one of: $tools." >&2
 exit 1
