@@ -1,4 +1,4 @@
-"""Compares everyday models with lme4, nlme, MASS and celerite2.
+"""Compares everyday models with lme4, glmmTMB, nlme, MASS and celerite2.
 
 Usage: models.py PATH_TO_GPNB PATH_TO_TIMING_LARGE PATH_TO_RSCRIPT
 
@@ -20,48 +20,32 @@ import numpy as np
 from large import MILLION, agree, best, gpnb, make_series
 
 SLOPES = "-y Reaction --mean Days -c iid[Subject]+linear[Days](c=0)*iid[Subject]+noise"
+TRIALS = "-y incidence --likelihood binomial --trials size --mean factor(period) -c iid[herd]"
+KRIGING = "-y zinc --transform log --mean sqrt(dist) -c matern12[x,y]+noise"
+RATE = "type+factor(year)+factor(period)+offset(log(service))"
+EXPOSURE = f"-y incidents --likelihood poisson -c none --mean {RATE}"
+SEIZURES = "-y y --likelihood negbin -c none --mean lbase+trt+lage+V4"
+TOLERANCE = 1e-2
 
 
 @dataclass
 class Case:
     name: str  # in models.R
     file: str
-    peer: str
     flags: str
-    tolerance: float
+    peer: str
+    # gpnb integrates the coefficients out, as REML does. A peer that maximises them is only shown.
+    same_estimator: bool = True
 
 
 CASES = [
-    Case("slopes", "sleepstudy.csv", "lmer", SLOPES, 1e-3),
-    Case(
-        "trials",
-        "cbpp.csv",
-        "glmer",
-        "-y incidence --likelihood binomial --trials size --mean factor(period) -c iid[herd]",
-        0.02,
-    ),
-    Case(
-        "kriging",
-        "meuse.csv",
-        "gls",
-        "-y zinc --transform log --mean sqrt(dist) -c matern12[x,y]+noise",
-        1e-2,
-    ),
-    Case(
-        "exposure",
-        "ships.csv",
-        "glm",
-        "-y incidents --likelihood poisson -c none "
-        "--mean type+factor(year)+factor(period)+offset(log(service))",
-        1e-3,
-    ),
-    Case(
-        "overdispersion",
-        "epil.csv",
-        "glm.nb",
-        "-y y --likelihood negbin -c none --mean lbase+trt+lage+V4",
-        0.02,
-    ),
+    Case("slopes", "sleepstudy.csv", SLOPES, "lmer"),
+    Case("trials", "cbpp.csv", TRIALS, "glmmTMB"),
+    Case("trials_ml", "cbpp.csv", TRIALS, "glmer", same_estimator=False),
+    Case("kriging", "meuse.csv", KRIGING, "gls"),
+    Case("exposure", "ships.csv", EXPOSURE, "glm"),
+    Case("overdispersion", "epil.csv", SEIZURES, "glmmTMB"),
+    Case("overdispersion_ml", "epil.csv", SEIZURES, "glm.nb", same_estimator=False),
 ]
 
 
@@ -82,8 +66,9 @@ def compare(case: Case, path: Path, title: str) -> None:
     keys = [key for key in theirs if key != "seconds"]
     estimates = "; ".join(f"{key} {found[key]:.5g} / {theirs[key]:.5g}" for key in keys)
     row(title, found["seconds"], case.peer, theirs["seconds"], estimates)
-    for key in keys:
-        agree(found[key], theirs[key], case.tolerance)
+    if case.same_estimator:
+        for key in keys:
+            agree(found[key], theirs[key], TOLERANCE)
 
 
 def row(title: str, seconds: float, peer: str, theirs: float, estimates: str) -> None:

@@ -26,7 +26,7 @@ peers)
 	;;
 r)
 	packages=''
-	conda='r-base r-lme4 r-mass r-nlme r-gstat r-jsonlite'
+	conda='r-base r-lme4 r-glmmtmb r-mass r-nlme r-gstat r-jsonlite'
 	tools='micromamba mamba conda'
 	;;
 *)
