@@ -78,11 +78,11 @@ func TestAProfileIsThePosteriorAlongALine(t *testing.T) {
 			table.Numbers("day", p.Values), table.Texts("id", []string{"s0", "s0"}),
 			table.Numbers("dose", []float64{3, 3}), table.Texts("arm", []string{"placebo", "placebo"})))
 
-		population := must(m.Unwrap().Profile(t.Context(), p, 0.95))
+		population := must(m.Unwrap().Profiles(t.Context(), 0.95, p))[0]
 		mean := must(m.Components(t.Context(), gp.At(at))).Parts[0]
 		allNear(t, "the population", slices.Concat(population.Mean, population.SD), slices.Concat(mean.Mean, mean.SD), 1e-6)
 
-		subject := must(m.Unwrap().Profile(t.Context(), p.Holding(1, 0), 0.95))
+		subject := must(m.Unwrap().Profiles(t.Context(), 0.95, p.Holding(1, 0)))[0]
 		predicted := must(m.Predict(t.Context(), at))
 		allNear(t, "a subject", slices.Concat(subject.Mean, subject.SD), slices.Concat(predicted.LatentMean, predicted.LatentSD), 1e-6)
 	}
@@ -95,7 +95,7 @@ func TestAnAverageIsThatOfTheJointPosterior(t *testing.T) {
 		for _, method := range methods {
 			m := fit(t, "matern32[day](3,1)+noise(2)", x, y, gp.Mean("day*dose"), gp.BestFit(), gp.Method(method))
 			p := model.Profile{Values: steps(9, 0.5), Rows: list.Indices(n), Average: true}
-			got := must(m.Unwrap().Profile(t.Context(), p, 0.95))
+			got := must(m.Unwrap().Profiles(t.Context(), 0.95, p))[0]
 			joint := must(m.Predict(t.Context(), must(x.With(table.Numbers("day", slices.Repeat([]float64{3}, n)))), gp.Joint()))
 			near(t, method+": the average", got.Mean[6], stat.Mean(joint.LatentMean, nil), 1e-6)
 			near(t, method+": its sd", got.SD[6], math.Sqrt(stat.Mean(slices.Concat(joint.LatentCov...), nil)), 2e-3)
@@ -112,6 +112,16 @@ func TestSubjectsAtAnyNumber(t *testing.T) {
 	wantWords(t, m, with(gp.Along("id")), "id, ranked", "at day = 2")
 	wantWords(t, m, with(gp.Along("day")), "for a typical id", "partial residuals")
 	wantWords(t, m, with(gp.Hold("id", "s7")), "at id = s7")
+}
+
+func TestNestedEffects(t *testing.T) {
+	x, y := visits(40)
+	m := fit(t, "iid[arm](2)+iid[arm,id](2)+noise(3)", must(x.Drop("dose")), y, gp.Mean("day"))
+	wantWords(t, m, nil, ">arm drug<")
+	wantWords(t, m, with(gp.Panels("id")), "12 of the 40", "!partial residuals")
+	wantWords(t, m, with(gp.Along("id"), gp.Hold("arm", "drug")), "id, ranked")
+	_, err := m.Plot(t.Context(), gp.Along("id"))
+	wantError(t, err, `within those of "arm"`)
 }
 
 func TestARegressionIsDrawnAlongEachInput(t *testing.T) {

@@ -70,17 +70,45 @@ func (o Options) profile(e *model.Estimate) (model.Profile, error) {
 // on which the function depends, apart from any that are held.
 func (o Options) axes(e *model.Estimate, p model.Profile) ([]int, error) {
 	if o.Along == "" {
-		columns := slices.DeleteFunc(shownColumns(e.Problem), p.Holds)
+		columns := slices.DeleteFunc(shownColumns(e.Problem), func(j int) bool { return p.Holds(j) || within(e.Problem, p, j) >= 0 })
 		if len(columns) == 0 {
 			return nil, errors.New("no input is left to draw along; hold fewer")
 		}
 		return columns, nil
 	}
 	j, err := findColumn(e.Cov.Columns, "gp.Along", o.Along)
-	if err == nil && p.Holds(j) {
-		err = fmt.Errorf("%q is both drawn along and held; leave one out", e.Cov.Columns[j].Name)
+	if err != nil {
+		return nil, err
 	}
-	return []int{j}, err
+	name := e.Cov.Columns[j].Name
+	if p.Holds(j) {
+		return nil, fmt.Errorf("%q is both drawn along and held; leave one out", name)
+	}
+	if outer := within(e.Problem, p, j); outer >= 0 && o.Panels == nil {
+		return nil, fmt.Errorf("the levels of %q lie within those of %q; choose one of those with gp.Hold", name, e.Cov.Columns[outer].Name)
+	}
+	return []int{j}, nil
+}
+
+// within returns a column that must be held before another has any effect, as a school
+// must for the pupils of iid[school,pupil], or −1.
+func within(of *model.Problem, p model.Profile, column int) int {
+	if slices.Contains(of.Mean.Reads(len(of.Cov.Columns)), column) {
+		return -1
+	}
+	outer := -1
+	for _, n := range of.Cov.Summands() {
+		levels := n.LevelColumns()
+		if !slices.Contains(levels, column) {
+			continue
+		}
+		k := slices.IndexFunc(levels, func(j int) bool { return j != column && !p.Holds(j) })
+		if k < 0 {
+			return -1
+		}
+		outer = levels[k]
+	}
+	return outer
 }
 
 // shownColumns leaves out those that only the noise or an offset reads, unless there are no others.

@@ -165,7 +165,7 @@ func plainDigits(v, precision float64) string {
 
 // fold draws y against the phase, with all that does not have the cycle taken away.
 func fold(ctx context.Context, f *model.Fit, c model.Cycle, o Options) (top, residuals *figure.Figure, err error) {
-	const manyRows, bins = 300, 24
+	const manyRows = 300
 	column := f.Cov.Columns[c.Column]
 	times := f.Rows.X[c.Column]
 	d := newDial(c, column, dist.Sorted(times)[len(times)/2])
@@ -206,14 +206,17 @@ func fold(ctx context.Context, f *model.Fit, c model.Cycle, o Options) (top, res
 	top = figure.New(slices.Concat(under, points(y, true), over)...)
 	residuals = figure.New(points(rest, false)...).Add(guide(figure.HLine(0)))
 	if len(x) > manyRows {
-		groups := quantileBins(x, bins)
+		groups := phaseBins(x)
 		if folded.Shapes == nil {
 			top = top.Add(binLayers(x, y, groups, "binned")...)
 		}
 		residuals = residuals.Add(binLayers(x, rest, groups, "")...)
 	}
 	title := fmt.Sprintf("period %.6g", c.Period)
-	if column.Time {
+	switch {
+	case column.Time && c.Period == 1:
+		title += " day"
+	case column.Time:
 		title += " days"
 	}
 	if folded.Empty {
@@ -265,6 +268,16 @@ func foldPoints(p *model.Problem, rows obs.Rows, x []float64, coloured bool) fun
 		}
 		return layers
 	}
+}
+
+// phaseBins has one for each phase if the rows fall on only a few, as hours do in a day.
+func phaseBins(x []float64) [][]int {
+	const bins, fewPhases, rounding = 24, 60, 1e-4
+	phases := cov.Points{list.Map(x, func(v float64) float64 { return math.Round(v / rounding) })}.Levels([]int{0})
+	if len(phases) <= fewPhases {
+		return phases
+	}
+	return quantileBins(x, bins)
 }
 
 func binLayers(x, y []float64, bins [][]int, label string) []figure.Layer {

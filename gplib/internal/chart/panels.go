@@ -13,7 +13,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
-	"github.com/gpnb/gpnb/internal/progress"
 )
 
 // Up to mostPanels levels get a panel each. Of more, somePanels do, unless the user chooses up to mostChosen.
@@ -122,25 +121,47 @@ func (s subjects) profileOf(l Level) model.Profile {
 }
 
 func (s subjects) grid(ctx context.Context, levels []Level, title string) (*figure.Figure, error) {
-	defer progress.Report(ctx, progress.Update{Task: "plotting", Fraction: 1, Done: true})
 	f := s.fit
+	own := list.Map(levels, func(l Level) *trace { return s.axis.trace(s.profileOf(l)) })
+	var populations []*trace
+	if isRandom(f.Problem, s.column) && !s.axis.discrete {
+		populations = list.Map(own, func(t *trace) *trace {
+			p := t.Profile
+			p.Held = s.base.Held
+			return s.axis.trace(p)
+		})
+	}
+	if err := fill(ctx, f, s.o.Level, slices.Concat(own, populations)); err != nil {
+		return nil, err
+	}
+	points, err := clouds(ctx, f, own)
+	if err != nil {
+		return nil, err
+	}
 	drawn := make([]panel, len(levels))
-	legend := newKey(f.Estimate, cloud{}, 0, s.o.Level)
-	adjusted := false
 	for k, l := range levels {
-		progress.Report(ctx, progress.Update{Task: "plotting", Fraction: float64(k) / float64(len(levels))})
-		var c cloud
-		var err error
-		drawn[k], c, err = s.panel(progress.With(ctx, nil), l)
-		if err != nil {
-			return nil, err
+		if l.rows == nil {
+			points[k].Rows = f.Rows.Pick(nil)
 		}
-		if c.fitted != nil {
-			legend = newKey(f.Estimate, c, 0, s.o.Level)
-			adjusted = true
+		drawn[k] = own[k].draw(f.Estimate, points[k], key{})
+		drawn[k].Figure = drawn[k].Title(phrase.Short(f.Cov.Columns[s.column].Name) + " " + phrase.Short(l.label))
+		if populations != nil {
+			mean := populations[k].shown.Mean
+			drawn[k] = panel{drawn[k].Add(figure.Line(s.axis.values, mean).Color(1).Dashed().Thin()), drawn[k].join(extentOf(mean))}
 		}
 	}
-	title += legend.String()
+	title += s.describe(points)
+	if populations != nil {
+		title += "; dashed, the population"
+	}
+	return s.arrange(drawn).Title(title).YLabel(heightName(f.Problem)), nil
+}
+
+// describe stands in for the panels' legends.
+func (s subjects) describe(points []cloud) string {
+	f := s.fit
+	adjusted := slices.IndexFunc(points, func(c cloud) bool { return c.fitted != nil })
+	title := newKey(f.Estimate, points[max(0, adjusted)], 0, s.o.Level).String()
 	open := list.Where(len(f.Rows.X), func(j int) bool { return !s.base.Holds(j) })
 	if held := describeOthers(f.Estimate, s.base, open); held != "" {
 		title += "; " + held
@@ -148,12 +169,15 @@ func (s subjects) grid(ctx context.Context, levels []Level, title string) (*figu
 	switch {
 	case s.base.Average:
 		title += "; other inputs averaged"
-	case adjusted && len(open) > 2:
+	case adjusted >= 0 && len(open) > 2:
 		title += "; other inputs typical of each"
 	}
-	if isRandom(f.Problem, s.column) && !s.axis.discrete {
-		title += "; dashed, the population"
-	}
+	return title
+}
+
+// arrange gives the panels one vertical axis, unless that would flatten them all.
+func (s subjects) arrange(drawn []panel) *figure.Figure {
+	f := s.fit
 	const mostStacked = 4
 	figures := list.Map(drawn, func(p panel) *figure.Figure { return p.Figure })
 	extents := list.Map(drawn, func(p panel) extent { return p.extent })
@@ -165,58 +189,39 @@ func (s subjects) grid(ctx context.Context, levels []Level, title string) (*figu
 	default:
 		picture = s.o.withHeights(arrangePanels(figures))
 	}
-	return s.axis.frame(picture).Title(title).YLabel(heightName(f.Problem)), nil
-}
-
-func (s subjects) panel(ctx context.Context, l Level) (drawn panel, c cloud, err error) {
-	f, p := s.fit, s.profileOf(l)
-	t, err := newTrace(ctx, f, p, s.axis, s.o.Level)
-	if err != nil {
-		return drawn, c, err
-	}
-	c = cloud{Rows: f.Rows.Pick(l.rows)}
-	if l.rows != nil {
-		c, err = newCloud(ctx, f, p)
-	}
-	if err != nil {
-		return drawn, c, err
-	}
-	drawn = t.draw(f.Estimate, c, key{})
-	drawn.Figure = drawn.Title(phrase.Short(f.Cov.Columns[s.column].Name) + " " + phrase.Short(l.label))
-	if !isRandom(f.Problem, s.column) || s.axis.discrete {
-		return drawn, c, nil
-	}
-	p.Held = s.base.Held
-	population, err := newTrace(ctx, f, p, s.axis, s.o.Level)
-	drawn.Figure = drawn.Add(figure.Line(s.axis.values, population.shown.Mean).Color(1).Dashed().Thin())
-	drawn.extent = drawn.join(extentOf(population.shown.Mean))
-	return drawn, c, err
+	return s.axis.frame(picture)
 }
 
 // overview draws the population's curve, the range of the levels' own, and a sample of those.
 func (s subjects) overview(ctx context.Context, levels []Level) (*figure.Figure, error) {
 	f, x := s.fit, s.axis.values
 	c := f.Cov.Columns[s.column]
-	population, err := newTrace(ctx, f, s.base, s.axis, s.o.Level)
-	if err != nil {
+	population := s.axis.trace(s.base)
+	sample := list.Map(model.Some(list.Indices(len(levels)), mostPanels), func(k int) *trace {
+		p := s.profileOf(levels[k])
+		p.Rows = s.base.Rows
+		return s.axis.trace(p)
+	})
+	var fresh []*trace
+	if c.Open() {
+		p := s.base
+		for j := range s.profileOf(levels[0]).Held { // with the effects that it lies within
+			if column := f.Cov.Columns[j]; column.Open() {
+				p = p.Holding(j, column.NewLevel("a new level"))
+			}
+		}
+		fresh = append(fresh, s.axis.trace(p))
+	}
+	if err := fill(ctx, f, s.o.Level, slices.Concat(sample, fresh, []*trace{population})); err != nil {
 		return nil, err
 	}
 	picture, shown := figure.New(), extentOf(population.shown.Lower, population.shown.Upper)
-	if c.Open() {
-		fresh, err := newTrace(ctx, f, s.base.Holding(s.column, c.NewLevel("a new level")), s.axis, s.o.Level)
-		if err != nil {
-			return nil, err
-		}
+	for _, t := range fresh {
 		label := fmt.Sprintf("%s range of a new %s", phrase.Percent(s.o.Level), c.Name)
-		picture = picture.Add(figure.Band(x, fresh.shown.Lower, fresh.shown.Upper).Color(0).Label(label))
-		shown = shown.join(extentOf(fresh.shown.Lower, fresh.shown.Upper))
+		picture = picture.Add(figure.Band(x, t.shown.Lower, t.shown.Upper).Color(0).Label(label))
+		shown = shown.join(extentOf(t.shown.Lower, t.shown.Upper))
 	}
-	sample := model.Some(list.Indices(len(levels)), mostPanels)
-	for _, k := range sample {
-		t, err := newTrace(ctx, f, s.base.Holding(s.column, levels[k].value), s.axis, s.o.Level)
-		if err != nil {
-			return nil, err
-		}
+	for _, t := range sample {
 		picture = picture.Add(figure.Line(x, t.shown.Mean).Color(0).Thin().Label(fmt.Sprint(len(sample), " at random")))
 		shown = shown.join(extentOf(t.shown.Mean))
 	}

@@ -50,17 +50,25 @@ type trace struct {
 	shown    model.Band // in the units of y
 }
 
-func newTrace(ctx context.Context, f *model.Fit, p model.Profile, a xAxis, level float64) (trace, error) {
+// trace returns a profile along the axis, which is yet to be filled in.
+func (a xAxis) trace(p model.Profile) *trace {
 	p.Values = a.values
-	b, err := f.Profile(ctx, p, level)
-	if err != nil {
-		return trace{}, err
-	}
-	a, order := a.rank(b.Mean)
+	return &trace{xAxis: a, Profile: p}
+}
+
+// fill finds the posterior of each trace.
+func fill(ctx context.Context, f *model.Fit, level float64, traces []*trace) error {
+	bands, err := f.Profiles(ctx, level, list.Map(traces, func(t *trace) model.Profile { return t.Profile })...)
 	scale := f.Scale()
-	show := func(v []float64) []float64 { return list.Map(cov.Pick(v, order), scale.Show) }
-	shown := model.Band{Mean: show(b.Mean), Lower: show(b.Lower), Upper: show(b.Upper)}
-	return trace{xAxis: a, Profile: p, function: cov.Pick(b.Mean, order), shown: shown}, nil
+	for k, b := range bands {
+		t := traces[k]
+		var order []int
+		t.xAxis, order = t.rank(b.Mean)
+		t.function = cov.Pick(b.Mean, order)
+		show := func(v []float64) []float64 { return list.Map(cov.Pick(v, order), scale.Show) }
+		t.shown = model.Band{Mean: show(b.Mean), Lower: show(b.Lower), Upper: show(b.Upper)}
+	}
+	return err
 }
 
 // A cloud is the rows that get a point.
@@ -69,20 +77,36 @@ type cloud struct {
 	fitted []float64 // the function at each; nil if they are drawn as they are
 }
 
-// newCloud returns the rows of a profile. They need no adjusting if they lie on its line.
-func newCloud(ctx context.Context, f *model.Fit, p model.Profile) (c cloud, err error) {
-	through := f.Through(p)
-	offLine := func(j int) bool {
-		return j != p.Column && slices.ContainsFunc(p.Rows, func(i int) bool { return f.Rows.X[j][i] != through[j] })
+// clouds returns the rows of each trace. They need no adjusting if they lie on its line.
+func clouds(ctx context.Context, f *model.Fit, traces []*trace) ([]cloud, error) {
+	read := slices.Concat(f.Mean.Reads(len(f.Rows.X)), shownColumns(f.Problem))
+	all := make([]cloud, len(traces))
+	adjusted := make([][]int, len(traces))
+	for k, t := range traces {
+		rows, through := t.Rows, f.Through(t.Profile)
+		offLine := func(j int) bool {
+			return j != t.Column && slices.ContainsFunc(rows, func(i int) bool { return f.Rows.X[j][i] != through[j] })
+		}
+		if slices.ContainsFunc(read, offLine) {
+			rows = model.Some(rows, mostRows/len(traces))
+			adjusted[k] = rows
+		}
+		all[k].Rows = f.Rows.Pick(rows)
 	}
-	read := slices.Concat(f.Mean.Reads(len(through)), shownColumns(f.Problem))
-	if !slices.ContainsFunc(read, offLine) {
-		return cloud{Rows: f.Rows.Pick(p.Rows)}, nil
+	rows := slices.Concat(adjusted...)
+	if len(rows) == 0 {
+		return all, nil
 	}
-	rows := model.Some(p.Rows, mostRows)
-	c.Rows = f.Rows.Pick(rows)
-	c.fitted, err = f.Fitted(ctx, rows)
-	return c, err
+	fitted, err := f.Fitted(ctx, rows)
+	if err != nil {
+		return nil, err
+	}
+	for k, rows := range adjusted {
+		if rows != nil {
+			all[k].fitted, fitted = fitted[:len(rows)], fitted[len(rows):]
+		}
+	}
+	return all, nil
 }
 
 // name says what the points are, out of so many rows.
@@ -101,7 +125,7 @@ func (c cloud) name(e *model.Estimate, rows int) string {
 }
 
 // points returns the partial residuals: each row as it would be with the other columns as the trace has them.
-func (c cloud) points(e *model.Estimate, t trace) (x, y []float64) {
+func (c cloud) points(e *model.Estimate, t *trace) (x, y []float64) {
 	scale := e.Scale()
 	at := c.X[t.Column]
 	curve := t.interpolate(t.function, at)
@@ -172,7 +196,7 @@ func (k key) String() string {
 }
 
 // draw puts a trace over its points.
-func (t trace) draw(e *model.Estimate, c cloud, k key) panel {
+func (t *trace) draw(e *model.Estimate, c cloud, k key) panel {
 	spread, middle := t.estimates(t.shown, 0)
 	spread, middle = spread.Label(k.band), middle.Label(k.middle)
 	if t.ranked() {
@@ -205,27 +229,30 @@ func profiles(ctx context.Context, f *model.Fit, o Options, p model.Profile, col
 		columns = slices.DeleteFunc(columns, func(j int) bool { return isRandom(f.Problem, j) && j != columns[0] })
 	}
 	shown := list.First(columns, mostColumns)
-	p.Column = shown[0]
-	c, err := newCloud(ctx, f, p)
+	traces := make([]*trace, len(shown))
+	for k, column := range shown {
+		a, err := profileAxis(f.Estimate, o, column)
+		if err != nil {
+			return nil, err
+		}
+		p.Column = column
+		traces[k] = a.trace(p)
+	}
+	if err := fill(ctx, f, o.Level, traces); err != nil {
+		return nil, err
+	}
+	shared, err := clouds(ctx, f, traces[:1])
 	if err != nil {
 		return nil, err
 	}
+	c := shared[0]
 	var labels key
 	if len(shown) == 1 {
 		labels = newKey(f.Estimate, c, f.Len(), o.Level)
 	}
 	panels := make([]*figure.Figure, len(shown))
 	all := extentOf()
-	for k, column := range shown {
-		p.Column = column
-		a, err := profileAxis(f.Estimate, o, column)
-		if err != nil {
-			return nil, err
-		}
-		t, err := newTrace(ctx, f, p, a, o.Level)
-		if err != nil {
-			return nil, err
-		}
+	for k, t := range traces {
 		drawn := t.draw(f.Estimate, c, labels)
 		panels[k] = o.withYAxis(t.frame(drawn.Figure), f.Problem, drawn.extent)
 		all = all.join(drawn.extent)

@@ -51,6 +51,7 @@ func gridAxis(e *model.Estimate, o Options, column int, margin float64, fewestSt
 	}
 	steps := max(float64(fewestSteps), min(mostSteps, math.Round((hi-lo)/e.FinestStep())))
 	a.values = floats.Span(make([]float64, 1+int(steps)), lo, hi)
+	a.values[int(steps)] = hi // which rounding might pass
 	return a
 }
 

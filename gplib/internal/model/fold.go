@@ -13,6 +13,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/quadrature"
 )
 
@@ -27,7 +28,7 @@ type Cycle struct {
 // Cycles returns those of the covariance's terms and of the mean, in the order written.
 func (e *Estimate) Cycles() (cycles []Cycle) {
 	for i, p := range e.Cov.Params {
-		if p.Role.Cyclic() && len(p.Term.Columns) == 1 && !e.Cov.Derives(p.Term) {
+		if p.Role.Cyclic() && len(p.Term.Columns) == 1 && !e.Cov.Derives(p.Term) && e.rings(p.Term) {
 			period := math.Pow(e.Theta[i], -p.Role.CycleSign())
 			cycles = append(cycles, Cycle{Column: p.Term.Columns[0], Period: period, Origin: math.NaN(), Param: i})
 		}
@@ -36,6 +37,12 @@ func (e *Estimate) Cycles() (cycles []Cycle) {
 		cycles = append(cycles, Cycle(c))
 	}
 	return cycles
+}
+
+// rings is false for an oscillator that is too damped to come round again.
+func (e *Estimate) rings(t *cov.Term) bool {
+	q := slices.IndexFunc(e.Cov.Params, func(p cov.Param) bool { return p.Term == t && p.Role == param.Quality })
+	return q < 0 || e.Theta[q] > 1
 }
 
 // Contains reports whether another cycle is c or a low harmonic of it, and stays in step over all the rows.
@@ -89,7 +96,7 @@ func (f *Fit) Fold(ctx context.Context, c Cycle, rows []int, level float64) (*Fo
 	}
 	times := dist.Sorted(x[c.Column])
 	middle := d.cycleAt(times[len(times)/2])
-	mixtures := list.Map(d.phases, func(float64) dist.Mixture { return dist.Mixture{Weights: weights(draws)} })
+	mixtures := newMixtures(len(d.phases), draws)
 	err = f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, p infer.Posterior) error {
 		at := posteriorAt{d, w, p, draws[k].Theta}
 		means, err := at.means(ctx, middle, x)
@@ -101,10 +108,7 @@ func (f *Fit) Fold(ctx context.Context, c Cycle, rows []int, level float64) (*Fo
 			return err
 		}
 		floats.AddScaled(fold.Signal, draws[k].Weight, means[1])
-		for i := range mixtures {
-			mixtures[i].Means = append(mixtures[i].Means, means[0][i])
-			mixtures[i].SDs = append(mixtures[i].SDs, sds[i])
-		}
+		addDraw(mixtures, means[0], sds)
 		return nil
 	})
 	if err != nil {

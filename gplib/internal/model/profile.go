@@ -13,6 +13,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/internal/progress"
 )
 
 // A Profile is the function along one column. The columns that are not held take their
@@ -88,19 +89,64 @@ func (f *Fit) meanOf(ctx context.Context, t cov.Target, at offset, draws []Draw)
 	return mean, err
 }
 
-// Profile returns the posterior of one, on the scale of the function.
-func (f *Fit) Profile(ctx context.Context, p Profile, level float64) (Band, error) {
+// A tracer gives the mean and the sd at each value of a profile, under one draw.
+type tracer func(w *linalg.Worker, p infer.Posterior, theta []float64) (means, sds []float64, err error)
+
+// Profiles returns the posterior of each, on the scale of the function. They
+// are taken together, as the posterior under each draw may have to be solved for.
+func (f *Fit) Profiles(ctx context.Context, level float64, profiles ...Profile) ([]Band, error) {
+	defer progress.Report(ctx, progress.Update{Task: "plotting", Fraction: 1, Done: true})
+	draws := f.pictureDraws()
+	if slices.ContainsFunc(profiles, func(p Profile) bool { return p.Average }) {
+		draws = f.Draws(averagedDraws)
+	}
+	tracers := make([]tracer, len(profiles))
+	mixtures := make([][]dist.Mixture, len(profiles))
+	for j, p := range profiles {
+		var err error
+		tracers[j], err = f.tracer(progress.With(ctx, nil), p, len(draws))
+		if err != nil {
+			return nil, err
+		}
+		mixtures[j] = newMixtures(len(p.Values), draws)
+	}
+	err := f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, posterior infer.Posterior) error {
+		for j, trace := range tracers {
+			progress.Report(ctx, progress.Update{Task: "plotting", Fraction: float64(k*len(tracers)+j) / float64(len(draws)*len(tracers))})
+			means, sds, err := trace(w, posterior, draws[k].Theta)
+			if err != nil {
+				return err
+			}
+			addDraw(mixtures[j], means, sds)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return list.Map(mixtures, func(m []dist.Mixture) Band { return summarise(m, level) }), nil
+}
+
+func (f *Fit) tracer(ctx context.Context, p Profile, draws int) (tracer, error) {
 	t := cov.Target{Cov: f.Cov.Keeping(p.Keeps), X: Line(f.Through(p), p.Column, p.Values)}
 	if err := f.CheckPoints(t.X); err != nil {
-		return Band{}, err
+		return nil, err
 	}
 	if p.Average {
-		return f.averageProfile(ctx, p, t.Cov, level)
+		return f.averager(ctx, p, t.Cov, draws)
 	}
-	draws := f.pictureDraws()
-	s := f.newNumberSummary(Query{X: t.X, Level: level}, draws)
-	err := f.eachMarginals(ctx, t, f.meanAt, draws, s.addLatent)
-	return s.Latent, err
+	return func(w *linalg.Worker, posterior infer.Posterior, theta []float64) (means, sds []float64, err error) {
+		m, err := posterior.Marginals(ctx, w, t)
+		if err != nil {
+			return nil, nil, err
+		}
+		means, err = f.priorMean(t.X, theta)
+		if err != nil {
+			return nil, nil, err
+		}
+		floats.Add(means, m.Mean)
+		return means, list.Map(m.Variance, func(v float64) float64 { return math.Sqrt(max(0, v)) }), nil
+	}, nil
 }
 
 // Some returns the rows or, of more than so many, a random choice that is always the same.
@@ -117,6 +163,18 @@ func Some(rows []int, most int) []int {
 func (f *Fit) functional(ctx context.Context, w *linalg.Worker, p infer.Posterior, of *cov.Functional) (mean, sd float64, err error) {
 	mean, variance, err := f.Solver.Functional(ctx, w, p, of)
 	return mean, math.Sqrt(max(0, variance)), err
+}
+
+// newMixtures returns one for each of n points, to which each draw is yet to be added.
+func newMixtures(n int, draws []Draw) []dist.Mixture {
+	return slices.Repeat([]dist.Mixture{{Weights: weights(draws)}}, n)
+}
+
+func addDraw(mixtures []dist.Mixture, means, sds []float64) {
+	for i := range mixtures {
+		mixtures[i].Means = append(mixtures[i].Means, means[i])
+		mixtures[i].SDs = append(mixtures[i].SDs, sds[i])
+	}
 }
 
 func summarise(mixtures []dist.Mixture, level float64) Band {

@@ -13,40 +13,36 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/quadrature"
 )
 
-// averageProfile takes the posterior of the average over a sample of the rows, which is
+// averagedDraws is the most that an average is taken under.
+const averagedDraws = 20
+
+// averager takes the posterior of the average over a sample of the rows, which is
 // linear in the function, and then corrects it for being a sample.
-func (f *Fit) averageProfile(ctx context.Context, p Profile, c *cov.Covariance, level float64) (Band, error) {
+func (f *Fit) averager(ctx context.Context, p Profile, c *cov.Covariance, draws int) (tracer, error) {
 	const (
 		pairs                = 1e8 // of points, for which the covariance may be computed
 		fewestRows, mostRows = 16, 300
-		mostDraws            = 20
 	)
-	draws := f.Draws(mostDraws)
-	count := max(fewestRows, min(mostRows, pairs/(len(draws)*len(p.Values)*f.Len())))
+	count := max(fewestRows, min(mostRows, pairs/draws/len(p.Values)/f.Len()))
 	sample := p.points(f.Rows.X, count)
 	if err := f.CheckPoints(sample); err != nil {
-		return Band{}, err
+		return nil, err
 	}
 	shifts, doubts, err := f.sampleErrors(ctx, p, c, sample)
 	if err != nil {
-		return Band{}, err
+		return nil, err
 	}
-	mixtures := list.Map(p.Values, func(float64) dist.Mixture { return dist.Mixture{Weights: weights(draws)} })
-	err = f.eachPosterior(ctx, draws, func(k int, w *linalg.Worker, posterior infer.Posterior) error {
+	return func(w *linalg.Worker, posterior infer.Posterior, theta []float64) (means, sds []float64, err error) {
 		for i, v := range p.Values {
-			mean, sd, err := f.average(ctx, w, posterior, c, draws[k].Theta, p.movedTo(sample, v))
+			mean, sd, err := f.average(ctx, w, posterior, c, theta, p.movedTo(sample, v))
 			if err != nil {
-				return err
+				return nil, nil, err
 			}
-			mixtures[i].Means = append(mixtures[i].Means, mean+shifts[i])
-			mixtures[i].SDs = append(mixtures[i].SDs, math.Hypot(sd, doubts[i]))
+			means = append(means, mean+shifts[i])
+			sds = append(sds, math.Hypot(sd, doubts[i]))
 		}
-		return nil
-	})
-	if err != nil {
-		return Band{}, err
-	}
-	return summarise(mixtures, level), nil
+		return means, sds, nil
+	}, nil
 }
 
 // sampleErrors returns, at each value, by how much the posterior mean over many more rows
