@@ -81,12 +81,17 @@ func (c *Components) String() string { return c.Table().String() }
 func (c *Components) HTML() string { return c.Table().HTML() }
 
 // Plot draws a panel for each part, with its band, against an input that the part depends on.
+// Points that cover a plane get a map of each part's mean.
 //
-// Options: [Along].
+// Options: [Along], [Map].
 func (c *Components) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Components.Plot", opts)
 	if err != nil {
 		return nil, err
 	}
-	return chart.Components(c.of, chart.PlacesOf(c.of, c.x, s.Along), list.Map(c.Parts, Curve.curve))
+	parts := list.Map(c.Parts, Curve.curve)
+	if f, err := chart.ComponentMaps(c.of, c.x, parts, s.Options); f != nil || err != nil {
+		return f, err
+	}
+	return chart.Components(c.of, chart.PlacesOf(c.of, c.x, s.Along), parts)
 }

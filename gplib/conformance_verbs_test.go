@@ -57,10 +57,18 @@ func anyLink(l *likelihood.Kind) string {
 	return ""
 }
 
+func anyButGaussian(l *likelihood.Kind) string {
+	if !l.Conjugate {
+		return l.Name
+	}
+	return ""
+}
+
 var verbs = map[string]verb{
 	"Plot":           plain((*gp.Model).Plot),
 	"Plot averaged":  plain((*gp.Model).Plot, gp.Average()).refusing(manyFunctions).refitting(),
 	"Plot folded":    plain((*gp.Model).Plot, gp.Phase(2)).refusing(anyClasses),
+	"Variogram":      plain((*gp.Model).Variogram).refusing(anyButGaussian),
 	"Diagnose":       plain((*gp.Model).Diagnose),
 	"LeaveOneOut":    plain((*gp.Model).LeaveOneOut),
 	"Relevance":      plain((*gp.Model).Relevance),

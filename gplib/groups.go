@@ -194,7 +194,7 @@ func (g *Groups) HTML() string { return g.report().HTML() }
 // Plot draws small multiples, a panel for each group that has a model: up to 24
 // with one input and a number for y, and else up to 6. [Groups.Select] chooses others.
 //
-// Options: [Along], [Hold], [Average], [Panels], [Phase], [Range], [Level], [Latent].
+// Options: [Along], [Hold], [Average], [Panels], [Phase], [Map], [Show], [Above], [Range], [Level], [Latent].
 func (g *Groups) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Groups.Plot", opts)
 	if err != nil {

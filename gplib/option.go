@@ -14,6 +14,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/search"
 	"github.com/gpnb/gpnb/gplib/internal/trials"
+	"github.com/gpnb/gpnb/gplib/internal/variogram"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -41,26 +42,28 @@ func (o Option) Err() error {
 type settings struct {
 	model.Reader
 	chart.Options
-	budget  int
-	joint   bool
-	at      any
-	cuts    []float64
-	folds   foldSettings
-	experts int
-	pca     bool
-	read    []table.Option
-	embed   embedding.Options
-	search  search.Options
-	trials  trials.Options
-	tasks   taskSettings
+	budget    int
+	joint     bool
+	at        any
+	cuts      []float64
+	folds     foldSettings
+	experts   int
+	pca       bool
+	read      []table.Option
+	embed     embedding.Options
+	variogram variogram.Options
+	search    search.Options
+	trials    trials.Options
+	tasks     taskSettings
 }
 
 // Options that go together.
 var (
-	taskOptions     = []string{"On", "Jobs", "JobFolder"}
-	functionOptions = []string{"Term", "MeanFunc"}
-	pictureOptions  = []string{"Range", "Level", "Latent"}
-	viewOptions     = slices.Concat([]string{"Along", "Hold", "Average", "Panels", "Phase"}, pictureOptions)
+	taskOptions      = []string{"On", "Jobs", "JobFolder"}
+	functionOptions  = []string{"Term", "MeanFunc"}
+	pictureOptions   = []string{"Range", "Level", "Latent"}
+	viewOptions      = slices.Concat([]string{"Along", "Hold", "Average", "Panels", "Phase", "Map", "Show", "Above"}, pictureOptions)
+	variogramOptions = []string{"Directions", "Cutoff", "Bins", "Seed"}
 	// modelOptions suit a model under any likelihood.
 	modelOptions = []string{"Mean", "MeanOnly", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
@@ -83,6 +86,7 @@ var accepted = map[string][]string{
 	"Integrate":         {"Budget", "Level", "Names", "Surrogate", "Term", "Journal", "Seed"},
 	"Explore":           {"Range", "Level", "Term", "Seed", "Latent", "Likelihood", "Transform", "Mean", "MeanOnly", "MeanFunc", "Errors", "Trials", "Along", "Hold", "Average", "Panels", "Phase"},
 	"Explore without y": {"Range", "Level", "Term", "Seed"},
+	"Variogram":         variogramOptions,
 	"Cov":               {"Term"},
 	"Load":              functionOptions,
 	"LoadGroups":        functionOptions,
@@ -98,6 +102,7 @@ var accepted = map[string][]string{
 	"Model.Add":            {"Errors", "Trials"},
 	"Model.Sample":         {"Seed"},
 	"Model.Plot":           viewOptions,
+	"Model.Variogram":      variogramOptions,
 	"Model.Diagnose":       {"Along"},
 	"Model.Components":     {"Range", "At", "Level"},
 	"Model.Derivative":     {"Along", "Range", "At", "Level"},
@@ -105,11 +110,11 @@ var accepted = map[string][]string{
 	"Model.StandardErrors": {"Level"},
 	"Model.Surface":        {"Range"},
 	"Model.Relevance":      {"Seed"},
-	"Prediction.Plot":      {"Along", "Latent"},
+	"Prediction.Plot":      {"Along", "Latent", "Map", "Show", "Above"},
 	"Prediction.Total":     {"Seed"},
-	"Components.Plot":      {"Along"},
+	"Components.Plot":      {"Along", "Map"},
 	"Derivative.Plot":      {"Along"},
-	"Samples.Plot":         {"Along"},
+	"Samples.Plot":         {"Along", "Map"},
 	"Gate.Plot":            {"Along"},
 	"Mixture.Predict":      {"Range", "Level", "Errors"},
 	"Mixture.Plot":         pictureOptions,

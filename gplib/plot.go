@@ -44,7 +44,10 @@ func Range(from, to any) Option {
 // [Along], [Hold], [Average] and [Panels] choose a curve through any model, with the
 // interval of the function, and [Phase] folds it.
 //
-// Options: [Along], [Hold], [Average], [Panels], [Phase], [Range], [Level], [Latent].
+// If two inputs are plainly places, it draws maps over the ground of the data, with any other
+// inputs held. To map covariates as they vary, plot a prediction at a grid that has them.
+//
+// Options: [Along], [Hold], [Average], [Panels], [Phase], [Map], [Show], [Above], [Range], [Level], [Latent].
 func (m *Model) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Model.Plot", opts)
 	if err != nil {

@@ -178,12 +178,19 @@ func (p *Prediction) HTML() string { return p.report().HTML() }
 
 // Plot draws each prediction with its interval against an input that varies between
 // the points, with a line for each setting of the others, and the data that lie on it.
+// Points that cover a plane are drawn as maps.
 //
-// Options: [Along], [Latent].
-func (p *Prediction) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+// Options: [Along], [Latent], [Map], [Show], [Above].
+func (p *Prediction) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
 	s, err := newSettings("Prediction.Plot", opts)
 	if err != nil {
 		return nil, err
 	}
+	if f, err := chart.PredictionMap(ctx, p.of, p.source, p.query, p.predicted, s.Options); f != nil || err != nil {
+		return f, err
+	}
 	return chart.Prediction(p.of, p.predicted, s.Options)
 }
+
+// IsMap reports whether the points cover a plane, so that Plot draws maps.
+func (p *Prediction) IsMap() bool { return chart.IsMap(p.of.Problem, p.predicted.X) }

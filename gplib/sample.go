@@ -2,6 +2,7 @@ package gplib
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gpnb/gpnb/gplib/figure"
@@ -62,16 +63,22 @@ func (s *Samples) HTML() string { return s.report().HTML() }
 
 // Plot draws each sample against an input that varies between the points, as a
 // line for each setting of the others, over the data if there is any.
+// Where the points cover a plane, the first six samples of a model get a map each.
 //
-// Options: [Along].
+// Options: [Along], [Map].
 func (s *Samples) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
 	set, err := newSettings("Samples.Plot", opts)
 	if err != nil {
 		return nil, err
 	}
-	at := chart.PlacesUnder(s.cov, s.x, set.Along)
-	if s.of != nil {
-		at = chart.PlacesOf(s.of, s.x, set.Along)
+	if s.of == nil && set.Map != nil {
+		return nil, errors.New("gp.Map draws the samples of a fitted model; for those of a covariance alone, use gp.Along")
 	}
-	return chart.Samples(at, s.Values, s.of)
+	if s.of == nil {
+		return chart.Samples(chart.PlacesUnder(s.cov, s.x, set.Along), s.Values, nil)
+	}
+	if f, err := chart.SampleMaps(s.of, s.x, s.Values, set.Options); f != nil || err != nil {
+		return f, err
+	}
+	return chart.Samples(chart.PlacesOf(s.of, s.x, set.Along), s.Values, s.of)
 }

@@ -120,6 +120,13 @@ func TestSpatialTermsAreIntegrated(t *testing.T) {
 	}
 }
 
+// Never write this file again.
+func TestASavedSpatialModelOpens(t *testing.T) {
+	m := must(gp.Load("testdata/format2-spatial.gpnb"))
+	p := must(m.Predict(t.Context(), []float64{11, 51}))
+	allNear(t, "the evidence, mean and sd", []float64{m.LogEvidence(), p.Mean[0], p.SD[0]}, []float64{-7.216355145, -0.649337076, 0.2715587336}, 1e-6)
+}
+
 func TestTheSmoothnessIsFitted(t *testing.T) {
 	x := steps(120, 0.1)
 	random := rand.New(rand.NewPCG(5, 5))

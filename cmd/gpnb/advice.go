@@ -13,6 +13,7 @@ var flagsFor = map[string]string{
 	"BestFit": "--best-fit", "Bayes": "--bayes", "Level": "--level", "At": "--at", "Horizon": "--horizon", "Season": "--season",
 	"Folds": "--folds", "By": "--fold-by", "Blocks": "--fold-blocks",
 	"Bases": "--bases", "Budget": "--budget", "TimeLimit": "--time-limit", "Iterations": "--iterations", "NoScale": "--no-scale",
+	"Map": "--map", "Show": "--show", "Above": "--above", "Directions": "--directions", "Cutoff": "--cutoff", "Bins": "--bins",
 	"Classify": "--likelihood probit", "Fit": "gpnb fit",
 }
 

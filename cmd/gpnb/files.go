@@ -20,7 +20,7 @@ func readData(ctx context.Context, path string, opts ...table.Option) (*table.Ta
 }
 
 // outputFiles are those that a command's flags name. Any may be "".
-type outputFiles struct{ plot, model, table, predictions string }
+type outputFiles struct{ plot, model, table, predictions, variogram string }
 
 // check refuses, before any work is done, a file that cannot be written, and one that
 // would replace an input or another output. An input may be "-", or no file at all.
@@ -37,7 +37,7 @@ func (o outputFiles) check(inputs ...string) error {
 		return usagef("only one table can come from standard input")
 	}
 	var earlier []string
-	for _, path := range []string{o.plot, o.model, o.table, o.predictions} {
+	for _, path := range []string{o.plot, o.model, o.table, o.predictions, o.variogram} {
 		if path == "" {
 			continue
 		}

@@ -29,6 +29,7 @@ type fitFlags struct {
 	at, save                string
 	by, table               string
 	effects                 string
+	variogram               variogramFlags
 	picture                 pictureFlags
 	folds                   foldFlags
 	predicted               *predictionFlags
@@ -57,7 +58,8 @@ func fitCommand(flags *pflag.FlagSet) action {
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of starts and chains")
 	flags.StringVar(&f.at, "at", "", "predict at the rows of a file, or at values: `FILE|V,V,...`")
 	f.predicted = newPredictionFlags(flags)
-	f.picture.declare(flags, "the fit")
+	f.picture.declare(flags, "the fit, or a map at the points of --at,")
+	f.variogram.declare(flags)
 	flags.StringVar(&f.save, "save", "", "save the model in `FILE`")
 	flags.BoolVar(&f.json, "json", false, "print one JSON object; with --by, one for each group")
 	flags.StringVar(&f.by, "by", "", "fit one model for each value of `COL`")
@@ -104,11 +106,11 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.picture.check(), f.check(on != nil))
+	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.picture.check(), f.variogram.check(), f.check(on != nil))
 	if err != nil {
 		return err
 	}
-	outputs := outputFiles{plot: f.picture.file, model: f.save, table: cmp.Or(f.table, f.effects), predictions: f.predicted.csv}
+	outputs := outputFiles{plot: f.picture.file, model: f.save, table: cmp.Or(f.table, f.effects), predictions: f.predicted.csv, variogram: f.variogram.file}
 	if err := outputs.check(args[0], f.at, f.inducing); err != nil {
 		return err
 	}
@@ -150,7 +152,10 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 			return err
 		}
 	}
-	if err := f.write(ctx, out.model, level); err != nil {
+	if err := f.store(out.model); err != nil {
+		return err
+	}
+	if err := f.variogram.write(ctx, out.model, f.seed); err != nil {
 		return err
 	}
 	if err := f.writeEffects(ctx, out.model); err != nil {
@@ -164,6 +169,9 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 		if err := f.predicted.write(out.prediction); err != nil {
 			return err
 		}
+	}
+	if err := f.draw(ctx, out); err != nil {
+		return err
 	}
 	if f.folds.given() {
 		out.validation, err = out.model.CrossValidate(ctx, slices.Concat(on, j.folds, []gp.Option{gp.Seed(f.seed), level})...)
@@ -194,6 +202,8 @@ func (f *fitFlags) check(onCluster bool) error {
 		return usagef("--folds judges one model, and --by makes many; leave one out")
 	case f.by != "" && f.effects != "":
 		return usagef("--random-effects lists those of one model, and --by makes many; leave one out")
+	case f.by != "" && f.variogram.file != "":
+		return usagef("--variogram checks one model, and --by makes many; leave one out")
 	case f.predicted.csv != "" && f.at == "":
 		return usagef("-o writes predictions, so it needs --at")
 	case f.by == "" && f.table != "":
@@ -230,15 +240,30 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 
 // write saves and plots a model, or groups of them.
 func (f *fitFlags) write(ctx context.Context, m interface {
-	Save(path string) error
+	saver
 	plotter
 }, opts ...gp.Option) error {
-	if f.save != "" {
-		if err := m.Save(f.save); err != nil {
-			return err
-		}
+	if err := f.store(m); err != nil {
+		return err
 	}
 	return f.picture.draw(ctx, m, opts...)
+}
+
+type saver interface{ Save(path string) error }
+
+func (f *fitFlags) store(m saver) error {
+	if f.save == "" {
+		return nil
+	}
+	return m.Save(f.save)
+}
+
+// draw plots the prediction if that is a map, and else the model.
+func (f *fitFlags) draw(ctx context.Context, out *output) error {
+	if f.picture.mapsPrediction(out.prediction) {
+		return f.picture.draw(ctx, out.prediction)
+	}
+	return f.picture.draw(ctx, out.model, f.predicted.option())
 }
 
 // checkOptions reports a wrong word in a flag as wrong usage.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -18,6 +19,8 @@ type pictureFlags struct {
 	along, panels, phase string
 	hold                 []string
 	average              bool
+	plane, show          []string
+	above                []float64
 }
 
 // eachCycle is the value of --phase that leaves the period to the model.
@@ -30,6 +33,10 @@ func (p *pictureFlags) declare(flags *pflag.FlagSet, subject string) {
 	flags.BoolVar(&p.average, "average", false, "average the plot over the rows' other inputs")
 	flags.StringVar(&p.panels, "panels", "", "draw a panel for each level of a column, or for some: `COL[=V,...]`")
 	flags.StringVar(&p.phase, "phase", "", "fold the plot at `PERIOD[,ORIGIN]`, or with "+eachCycle+" at the model's own cycles")
+	flags.StringSliceVar(&p.plane, "map", nil, "draw a map over the inputs `COL,COL` (default: over any that are plainly places)")
+	flags.StringSliceVar(&p.show, "show", nil, "what the map shows, `WHAT,...`: mean, median, sd, lower, upper, components or sample")
+	flags.Float64SliceVar(&p.above, "above", nil, "map the chance that y is above each of `V,...`")
+	flags.Lookup("above").DefValue = ""
 }
 
 // options returns those of Plot.
@@ -63,7 +70,36 @@ func (p *pictureFlags) options() (opts []gp.Option, err error) {
 	if opts != nil && p.file == "" {
 		return nil, usagef("--along, --hold, --average, --panels and --phase say what to draw; add --plot FILE")
 	}
-	return opts, checkOptions(opts)
+	maps, err := p.mapOptions()
+	opts = append(opts, maps...)
+	return opts, cmp.Or(err, checkOptions(opts))
+}
+
+func (p *pictureFlags) mapOptions() (opts []gp.Option, err error) {
+	if p.plane != nil {
+		if len(p.plane) != 2 {
+			return nil, usagef("--map takes two columns, as in --map x,y")
+		}
+		opts = append(opts, gp.Map(p.plane[0], p.plane[1]))
+	}
+	if p.show != nil {
+		opts = append(opts, gp.Show(p.show...))
+	}
+	for _, v := range p.above {
+		opts = append(opts, gp.Above(v))
+	}
+	if opts != nil && p.file == "" {
+		return nil, usagef("--map, --show and --above say what to draw; add --plot FILE")
+	}
+	return opts, nil
+}
+
+// mapsPrediction reports whether gpnb fit draws its prediction, which may be nil, in place of the model.
+func (p *pictureFlags) mapsPrediction(predicted *gp.Prediction) bool {
+	if predicted == nil || p.file == "" || p.along != "" || p.checkForPrediction() != nil {
+		return false
+	}
+	return p.plane != nil || predicted.IsMap()
 }
 
 // check refuses flags that make no picture.
@@ -81,7 +117,7 @@ func (p *pictureFlags) checkColumns(x []*table.Column) error {
 	if err != nil {
 		return err
 	}
-	names := []string{p.along}
+	names := append([]string{p.along}, p.plane...)
 	for _, flag := range append([]string{p.panels}, p.hold...) {
 		name, _, _ := strings.Cut(flag, "=")
 		names = append(names, name)
@@ -97,7 +133,7 @@ func (p *pictureFlags) checkColumns(x []*table.Column) error {
 // checkForPrediction refuses the flags that need a model.
 func (p *pictureFlags) checkForPrediction() error {
 	if p.hold != nil || p.average || p.panels != "" || p.phase != "" {
-		return usagef("with --at, --plot draws the prediction, which takes only --along; leave out --at to draw the model")
+		return usagef("with --at, --plot draws the prediction, which takes only --along or the flags of a map; leave out --at to draw the model")
 	}
 	return nil
 }

@@ -38,4 +38,6 @@ const (
 	linearAxis axisKind = iota
 	logAxis
 	dateAxis
+	longitudeAxis
+	latitudeAxis
 )

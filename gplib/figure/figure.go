@@ -19,7 +19,8 @@ type Figure struct {
 	resized       bool
 
 	layers  []Layer
-	x, y, z axis // z is the colour scale
+	x, y, z axis    // z is the colour scale
+	aspect  float64 // 0 unless the shape is kept
 
 	columns int // positive for a grid
 	cells   []*Figure

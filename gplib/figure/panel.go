@@ -88,7 +88,7 @@ func (pn *panel) takeNames(l Layer) error {
 
 // measure fits the panel's text to its column and row, and returns the room it needs.
 func (pn *panel) measure(column, row *track) margins {
-	width, height := column.length(), row.length()
+	width, height := pn.fitted(column.length(), row.length())
 	m := margins{left: edge, right: edge + 4, top: edge + 2, bottom: edge - 2}
 
 	pn.title = fold(pn.fig.title, titleSize, column.outerTo-column.from-edge)
@@ -153,6 +153,9 @@ func (r ruling) width() (width float64) {
 
 // draw draws the measured panel in cell, with its data in area.
 func (pn *panel) draw(p *pen, cell, area rect) {
+	width, height := pn.fitted(area.width(), area.height())
+	left := area.x0 + math.Floor((area.width()-width)/2)
+	area = rect{left, area.y0, left + width, area.y0 + height}
 	v := pn.view
 	v.area, v.x, v.y, v.z = area, v.x.span(area.x0, area.x1), v.y.span(area.y1, area.y0), v.z.span(0, 1)
 

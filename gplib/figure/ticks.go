@@ -54,6 +54,8 @@ func (r ruler) rule() ruling {
 	switch {
 	case r.kind == logAxis:
 		return r.logRuling()
+	case (r.kind == longitudeAxis || r.kind == latitudeAxis) && max(-r.lo, r.hi) < 1e3:
+		return r.choose(degreeRulings(r.kind, r.lo, r.hi))
 	case r.kind == dateAxis && r.isCalendar():
 		return r.choose(dateRulings(r.lo, r.hi, r.length))
 	}

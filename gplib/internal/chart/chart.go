@@ -30,6 +30,10 @@ type Options struct {
 	Average bool     // over the other inputs
 	Panels  *Choice  // the input whose levels get one each
 	Phase   *Phase
+
+	Map   []string  // the two inputs of a map
+	Show  []string  // words of [Shown]
+	Above []float64 // the limits whose chance of being passed is mapped
 }
 
 const (

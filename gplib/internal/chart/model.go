@@ -16,6 +16,8 @@ func Model(ctx context.Context, m model.Predictor, o Options) (*figure.Figure, e
 	e := m.About()
 	switch f, isFit := m.(*model.Fit); {
 	case !isFit:
+	case o.asksForMap() || o.suitsMap(e.Problem):
+		return modelMap(ctx, f, o)
 	case o.Phase != nil:
 		return folds(ctx, f, o)
 	case o.Chooses(e.Problem) || suitsProfiles(e.Problem):
@@ -110,14 +112,19 @@ func heatMaps(ctx context.Context, m model.Predictor, o Options) (*figure.Figure
 		}
 		return f
 	}
-	sd, sdLabel := p.Observed.SD, "sd of new data"
-	if o.Latent {
-		sd, sdLabel = p.Latent.SD, "sd of the "+cmp.Or(e.Likelihood.Link.Function, "function")
-	}
-	if o.Latent && e.Transform != nil {
-		sdLabel = "sd of " + e.FunctionName()
-	}
+	sd, sdLabel := sdOf(e.Problem, p, o.Latent)
 	middle, name := e.Middle(p)
 	data := figure.Points(e.Rows.X[0], e.Rows.X[1])
 	return figure.Grid(2, panel(name+" of "+e.OutputLabel(), middle, data.ColorBy(e.Rows.Y)), panel(sdLabel, sd, data.Dark())), nil
+}
+
+// sdOf returns the sd of a new observation, or of the function, with its name.
+func sdOf(of *model.Problem, p *model.Predictive, latent bool) (sd []float64, label string) {
+	switch {
+	case !latent:
+		return p.Observed.SD, "sd of new data"
+	case of.Transform != nil:
+		return p.Latent.SD, "sd of " + of.FunctionName()
+	}
+	return p.Latent.SD, "sd of the " + cmp.Or(of.Likelihood.Link.Function, "function")
 }

@@ -40,6 +40,8 @@ func atBounds(f *model.Fit, found *model.Findings) {
 		}
 		if bound, ok := f.Params[i].AtBound(f.Theta[i]); ok {
 			found.Warn("%s is at its bound, %s; the data may prefer a value beyond it", f.Params[i], f.ValueText(i, bound))
+		} else if f.Params[i].Role == param.Order && f.Theta[i] > 0.99*param.MostOrder {
+			found.Note("%s is as high as a fit takes it, so the data cannot tell that term from se", f.Params[i])
 		}
 	}
 }

@@ -30,6 +30,20 @@ func Cartesian(lon, lat float64) (x, y, z float64) {
 // Radians converts degrees.
 func Radians(degrees float64) float64 { return degrees * (math.Pi / 180) }
 
+// Degrees converts radians.
+func Degrees(radians float64) float64 { return radians * (180 / math.Pi) }
+
+// Travel returns where a great circle leads after so many km, if it sets out at an angle anticlockwise from east.
+func Travel(lon, lat, km, angle float64) (toLon, toLat float64) {
+	north, east := math.Sincos(Radians(angle))
+	sinLat, cosLat := math.Sincos(Radians(lat))
+	sinArc, cosArc := math.Sincos(km / Radius)
+	x := cosLat*cosArc - sinLat*sinArc*north
+	y := sinArc * east
+	z := sinLat*cosArc + cosLat*sinArc*north
+	return lon + Degrees(math.Atan2(y, x)), Degrees(math.Atan2(z, math.Hypot(x, y)))
+}
+
 // Shrink returns the length of a degree of longitude at a latitude, as a share of that at the equator.
 func Shrink(lat float64) float64 { return math.Sin(Radians(90 - math.Abs(lat))) }
 

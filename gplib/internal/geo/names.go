@@ -33,6 +33,21 @@ func Find(names []string, columns [][]float64) (pairs []Pair) {
 	return pairs
 }
 
+// FindFlat returns two columns that are named as the coordinates of a flat map, such as x and y or easting and northing.
+func FindFlat(names []string) (x, y int, ok bool) {
+	for x, name := range names {
+		rest, isEast := besides(name, eastWords)
+		y := slices.IndexFunc(names, func(other string) bool {
+			otherRest, isNorth := besides(other, northWords)
+			return isNorth && otherRest == rest && other != name
+		})
+		if isEast && y >= 0 {
+			return x, y, true
+		}
+	}
+	return 0, 0, false
+}
+
 // Swapped reports whether the names given for a longitude and a latitude say the opposite.
 func Swapped(lon, lat string) bool {
 	_, isLat := besides(lon, latitudeWords)
@@ -43,6 +58,8 @@ func Swapped(lon, lat string) bool {
 var (
 	longitudeWords = []string{"lon", "long", "lng", "longitude"}
 	latitudeWords  = []string{"lat", "latitude"}
+	eastWords      = []string{"x", "east", "easting"}
+	northWords     = []string{"y", "north", "northing"}
 	compassWords   = []string{"e", "east", "n", "north", "x", "y"}
 	// word splits pickup_lon, decimalLongitude and "LAT (°N)".
 	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)

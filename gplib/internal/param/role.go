@@ -45,6 +45,9 @@ type Scales struct {
 	TopFrequency float64 // the same, kept to as many cycles as a search can cover
 }
 
+// MostOrder is where a fit stops raising an [Order], as the term is then all but a squared exponential.
+const MostOrder = 50
+
 // Limits are so wide that the evidence is flat beyond them.
 type Limits struct {
 	Lo, Hi float64
@@ -163,7 +166,7 @@ var roles = [...]traits{
 	},
 	Order: {
 		positive: true,
-		limits:   func(Scales, float64) Limits { return Limits{Lo: 0.05, Hi: 50} },
+		limits:   func(Scales, float64) Limits { return Limits{Lo: 0.05, Hi: MostOrder} },
 		slider:   ratioSlider(10, 20),
 	},
 	Angle: {
