@@ -171,7 +171,8 @@ func (g *ground) draw(sheets []sheet) *figure.Figure {
 	left, right, bottom, top := g.box()
 	shape := g.aspect() * (top - bottom) / (right - left)
 	columns, width, height := 2, 320.0, 420.0
-	if len(sheets) == 1 || shape < 0.7 {
+	detailed := g.grid != nil && g.grid.Full() && len(g.grid.Xs) > int(width)
+	if len(sheets) == 1 || shape < 0.7 || shape < 1 && detailed {
 		columns, width, height = 1, 560, 480
 	}
 	width, height = min(width, height/shape), min(height, width*shape)

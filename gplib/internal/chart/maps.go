@@ -98,24 +98,27 @@ func (o Options) cells(data *ground) (xs, ys []float64) {
 	case n >= manyRows:
 		count = min(n, 100_000)
 	}
-	if o.Ranges == nil {
+	const aroundTheWorld = 330 // degrees
+	left, right := o.ends(0, data.x, margin)
+	bottom, top := o.ends(1, data.y, margin)
+	switch {
+	case o.Ranges != nil:
+	case data.Globe && data.east-data.west > aroundTheWorld:
+		left = 90*math.Round((data.west+data.east)/180) - 180
+		right = left + 360
+	default:
 		xs, ys = raster.Cover(data.x, data.y, data.aspect(), count)
-	} else {
-		side := int(math.Sqrt(float64(count)))
-		left, right := o.ends(0, data.x, margin)
-		bottom, top := o.ends(1, data.y, margin)
-		xs = slices.Repeat(floats.Span(make([]float64, side), left, right), side)
-		ys = list.Make(side*side, func(i int) float64 { return bottom + (top-bottom)*float64(i/side)/float64(side-1) })
+		onEarth := list.Where(len(xs), func(i int) bool { return !data.Globe || math.Abs(ys[i]) <= geo.MaxLatitude })
+		return cov.Pick(xs, onEarth), cov.Pick(ys, onEarth)
 	}
-	if !data.Globe {
-		return xs, ys
+	if data.Globe && len(o.Ranges) < 2 {
+		bottom, top = max(bottom, -geo.MaxLatitude), min(top, geo.MaxLatitude)
 	}
-	west := (slices.Min(xs)+slices.Max(xs))/2 - 180
-	onEarth := list.Where(len(xs), func(i int) bool { return math.Abs(ys[i]) <= geo.MaxLatitude && xs[i] >= west && xs[i] <= west+360 })
-	if onEarth == nil { // the model will refuse them
-		return xs, ys
-	}
-	return cov.Pick(xs, onEarth), cov.Pick(ys, onEarth)
+	side := int(math.Sqrt(float64(count)))
+	rows := floats.Span(make([]float64, side), bottom, top)
+	rows[side-1] = top // not a rounding beyond the pole
+	xs = slices.Repeat(floats.Span(make([]float64, side), left, right), side)
+	return xs, list.Make(side*side, func(i int) float64 { return rows[i/side] })
 }
 
 // IsMap reports whether a result at some points is drawn as a map.

@@ -3,6 +3,8 @@ package raster
 import (
 	"math"
 	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
 // Cover returns the centres of the cells that cover the ground of some points: their surroundings, the bays between
@@ -31,8 +33,11 @@ func Cover(x, y []float64, aspect float64, cells int) (xs, ys []float64) {
 		m.cells[ay.nearest(y[p])*m.width+ax.nearest(x[p])] = true
 	}
 	// This is a morphological closing, which gives back a little less than it took.
-	for k, bare := range m.grown(bay).outside().grown(bay - rim).cells {
-		if !bare {
+	bare := m.grown(bay).outside().grown(bay - rim)
+	bare.clearIfFew(ax.nearest(slices.Min(x)-rim), ax.nearest(slices.Max(x)+rim),
+		ay.nearest(slices.Min(y)-rim/aspect), ay.nearest(slices.Max(y)+rim/aspect))
+	for k, left := range bare.cells {
+		if !left {
 			xs = append(xs, ax.at(k%m.width))
 			ys = append(ys, ay.at(k/m.width))
 		}
@@ -45,6 +50,22 @@ type mask struct {
 	cells  []bool
 	width  int
 	dx, dy float64
+}
+
+// clearIfFew takes a box out of the mask if little of it is in, so that a full map has straight edges.
+func (m mask) clearIfFew(left, right, bottom, top int) {
+	const few = 0.1
+	row := func(j int) []bool { return m.cells[j*m.width:][left : right+1] }
+	in := 0
+	for j := bottom; j <= top; j++ {
+		in += len(list.Filter(row(j), func(in bool) bool { return in }))
+	}
+	if float64(in) > few*float64((right-left+1)*(top-bottom+1)) {
+		return
+	}
+	for j := bottom; j <= top; j++ {
+		clear(row(j))
+	}
 }
 
 // grown returns the cells that lie within a distance of the mask.
