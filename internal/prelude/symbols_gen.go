@@ -496,6 +496,7 @@ func symbolsOf(importPath string) []symbol {
 		}
 	case "github.com/gpnb/gpnb/gplib":
 		return []symbol{
+			{"Above", github_com_gpnb_gpnb_gplib.Above},
 			{"Acquisition", github_com_gpnb_gpnb_gplib.Acquisition},
 			{"Along", github_com_gpnb_gpnb_gplib.Along},
 			{"AsNumber", github_com_gpnb_gpnb_gplib.AsNumber},
@@ -507,6 +508,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Batch", (*github_com_gpnb_gpnb_gplib.Batch)(nil)},
 			{"Bayes", github_com_gpnb_gpnb_gplib.Bayes},
 			{"BestFit", github_com_gpnb_gpnb_gplib.BestFit},
+			{"Bins", github_com_gpnb_gpnb_gplib.Bins},
 			{"Blocks", github_com_gpnb_gpnb_gplib.Blocks},
 			{"Budget", github_com_gpnb_gpnb_gplib.Budget},
 			{"By", github_com_gpnb_gpnb_gplib.By},
@@ -521,11 +523,13 @@ func symbolsOf(importPath string) []symbol {
 			{"Covariance", (*github_com_gpnb_gpnb_gplib.Covariance)(nil)},
 			{"CrossValidation", (*github_com_gpnb_gpnb_gplib.CrossValidation)(nil)},
 			{"Curve", (*github_com_gpnb_gpnb_gplib.Curve)(nil)},
+			{"Cutoff", github_com_gpnb_gpnb_gplib.Cutoff},
 			{"Cuts", github_com_gpnb_gpnb_gplib.Cuts},
 			{"Data", github_com_gpnb_gpnb_gplib.Data},
 			{"Dates", github_com_gpnb_gpnb_gplib.Dates},
 			{"Decimal", github_com_gpnb_gpnb_gplib.Decimal},
 			{"Derivative", (*github_com_gpnb_gpnb_gplib.Derivative)(nil)},
+			{"Directions", github_com_gpnb_gpnb_gplib.Directions},
 			{"Draws", github_com_gpnb_gpnb_gplib.Draws},
 			{"Embed", github_com_gpnb_gpnb_gplib.Embed},
 			{"Embedding", (*github_com_gpnb_gpnb_gplib.Embedding)(nil)},
@@ -570,6 +574,7 @@ func symbolsOf(importPath string) []symbol {
 			{"LoadGroupsContext", github_com_gpnb_gpnb_gplib.LoadGroupsContext},
 			{"LoadMixture", github_com_gpnb_gpnb_gplib.LoadMixture},
 			{"LoadMixtureContext", github_com_gpnb_gpnb_gplib.LoadMixtureContext},
+			{"Map", github_com_gpnb_gpnb_gplib.Map},
 			{"Matrix", (*github_com_gpnb_gpnb_gplib.Matrix)(nil)},
 			{"Maximize", github_com_gpnb_gpnb_gplib.Maximize},
 			{"Mean", github_com_gpnb_gpnb_gplib.Mean},
@@ -608,8 +613,10 @@ func symbolsOf(importPath string) []symbol {
 			{"Score", (*github_com_gpnb_gpnb_gplib.Score)(nil)},
 			{"Search", github_com_gpnb_gpnb_gplib.Search},
 			{"Seed", github_com_gpnb_gpnb_gplib.Seed},
+			{"Semivariogram", (*github_com_gpnb_gpnb_gplib.Semivariogram)(nil)},
 			{"Sep", github_com_gpnb_gpnb_gplib.Sep},
 			{"Sheet", github_com_gpnb_gpnb_gplib.Sheet},
+			{"Show", github_com_gpnb_gpnb_gplib.Show},
 			{"Skip", github_com_gpnb_gpnb_gplib.Skip},
 			{"SkipLast", github_com_gpnb_gpnb_gplib.SkipLast},
 			{"Slider", (*github_com_gpnb_gpnb_gplib.Slider)(nil)},
@@ -628,6 +635,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Transform", github_com_gpnb_gpnb_gplib.Transform},
 			{"Transforms", github_com_gpnb_gpnb_gplib.Transforms},
 			{"Trials", github_com_gpnb_gpnb_gplib.Trials},
+			{"Variogram", github_com_gpnb_gpnb_gplib.Variogram},
 			{"Work", github_com_gpnb_gpnb_gplib.Work},
 		}
 	case "github.com/gpnb/gpnb/gplib/datasets":
