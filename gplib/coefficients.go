@@ -54,7 +54,7 @@ func (m *Model) shownCoefficients() *table.Table {
 	if m.fit.Mean.Formula == nil {
 		return nil
 	}
-	all, err := m.fit.Coefficients(context.Background(), model.UsualLevel)
+	all, err := m.fit.Coefficients(context.Background(), model.DefaultLevel)
 	if err != nil {
 		return nil
 	}

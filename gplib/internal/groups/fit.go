@@ -84,7 +84,7 @@ var fitTasks = task.Define("group", func(ctx context.Context, _ struct{}, t fitT
 	}
 	fitted := &store.Fitted{Model: store.NewModel(f), Evidence: f.Evidence(), Warnings: f.Warnings(), Seconds: time.Since(began).Seconds()}
 	if f.Spec.Mean != "" && f.HasCoefficients() {
-		fitted.Coefficients, err = f.Coefficients(ctx, model.UsualLevel)
+		fitted.Coefficients, err = f.Coefficients(ctx, model.DefaultLevel)
 	}
 	return fitted, err
 })

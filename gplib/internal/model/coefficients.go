@@ -17,9 +17,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/simd"
 )
 
-// UsualLevel is that of the intervals in a summary.
-const UsualLevel = 0.95
-
 // A Coefficient is the posterior of one that the mean integrates out.
 type Coefficient struct {
 	Name     string  `json:"name"`

@@ -41,6 +41,12 @@ func (s Spec) formula() (*mean.Formula, error) {
 	return mean.Bind(s.Mean, s.Columns)
 }
 
+// FitsMean reports whether the mean has a parameter that is not fixed.
+func (s Spec) FitsMean() bool {
+	f, err := s.formula()
+	return f != nil && err == nil && mean.Func{Params: f.Params}.Fitted()
+}
+
 // setAside marks the columns that are there for the mean, and checks its formula on the rows
 // while they still know their places in the user's file.
 func (r Reader) setAside(spec Spec, x cov.Points, inputs []input.Column) error {

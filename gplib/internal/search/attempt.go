@@ -110,13 +110,14 @@ func newWarmFit(ctx context.Context, r model.Request, source string, f grammar.F
 // valuesOf returns those of a form as a problem's theta, with NaN where it has none.
 func valuesOf(f grammar.Form, p *model.Problem) []float64 {
 	terms := f.Terms()
-	return list.Map(p.Cov.Params, func(q cov.Param) float64 {
+	own := list.Map(p.Cov.Params, func(q cov.Param) float64 {
 		values, k := terms[q.Term.Index].Values[q.Name], max(0, q.Element)
 		if k >= len(values) {
 			return math.NaN()
 		}
 		return values[k]
 	})
+	return append(own, infer.Starts(p.Mean.Params)...) // which are fixed
 }
 
 // withValues returns the form with the values of theta.

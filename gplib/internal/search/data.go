@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -34,6 +35,10 @@ func checkSize(r model.Request) error {
 	case columns > mostColumns:
 		return fmt.Errorf(`a search takes up to %d columns, and x has %d; fit "se(ard)+noise", and keep those that its Relevance ranks first`,
 			mostColumns, columns)
+	}
+	if r.Spec.FitsMean() {
+		return errors.New(`a search keeps one mean for all its forms, so it fits no parameters of it; ` +
+			`fix them, as in "where a=2", and give gp.Fit the form that it finds`)
 	}
 	return model.CheckSpread(r.Rows.Y)
 }
