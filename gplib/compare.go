@@ -57,13 +57,15 @@ func Compare(models ...*Model) (*Comparison, error) {
 // Warnings returns the reasons to doubt the ranking.
 func (c *Comparison) Warnings() []string { return slices.Clone(c.warnings) }
 
-func (c *Comparison) names() []string {
+// names describes each model. Without formulas it leaves those out, for a column of their own.
+func (c *Comparison) names(formulas bool) []string {
 	return list.Map(c.Models, func(m *Model) string {
 		f := m.fit
 		name := model.Tidy(f.Spec.Cov)
-		if mean := f.Mean.Label(); f.Mean.Formula != nil {
+		switch mean := f.Mean.Label(); {
+		case f.Mean.Formula != nil && formulas:
 			name += ", mean " + mean
-		} else if mean != "" {
+		case f.Mean.Formula == nil && mean != "":
 			name += ", " + mean + " mean"
 		}
 		if f.Transform != nil {
@@ -82,8 +84,11 @@ func (c *Comparison) behind() []float64 {
 
 // Table returns a row for each model.
 func (c *Comparison) Table() *table.Table {
-	return report.Table(nil,
-		table.Texts("model", c.names()),
+	models := []*table.Column{table.Texts("model", c.names(false))}
+	if slices.ContainsFunc(c.Models, func(m *Model) bool { return m.fit.Mean.Formula != nil }) {
+		models = append(models, table.Texts("mean", list.Map(c.Models, (*Model).Mean)))
+	}
+	return report.Table(models,
 		report.Rounded("log evidence", c.LogEvidence, 2),
 		report.Rounded("behind", c.behind(), 2),
 		table.Texts("kind", list.Map(c.Models, func(m *Model) string { return string(m.EvidenceKind()) })),
@@ -103,5 +108,5 @@ func (c *Comparison) HTML() string { return c.report().HTML() }
 
 // Plot draws how far each model is behind the best.
 func (c *Comparison) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return figure.New(figure.Bars(c.names(), c.behind())).XLabel("nats behind the best"), noOptions("Plot", opts)
+	return figure.New(figure.Bars(c.names(true), c.behind())).XLabel("nats behind the best"), noOptions("Plot", opts)
 }

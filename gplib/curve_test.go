@@ -64,7 +64,10 @@ func TestACurveFindsItsOwnStarts(t *testing.T) {
 			truth := fit(t, "noise", x, y, gp.Mean("0 + "+c.mean), gp.BestFit())
 			m, err := gp.Fit(t.Context(), "noise", x, y, gp.Mean("0 + "+withoutValues(c.mean)), gp.BestFit())
 			if err != nil || m.LogEvidence() < truth.LogEvidence() || says(m.Warnings(), "converged") {
-				t.Errorf("seed %d: the truth has the evidence %.2f, and the fit is %v\n%v", seed, truth.LogEvidence(), err, m)
+				t.Fatalf("seed %d: the truth has the evidence %.2f, and the fit is %v\n%v", seed, truth.LogEvidence(), err, m)
+			}
+			if first := m.Params()[1]; first.Values[0] < 0 && truth.Params()[1].Values[0] > 0 && !strings.Contains(c.mean, "b=-") {
+				t.Errorf("seed %d: %s is negative in\n%v", seed, first.Key, m)
 			}
 		}
 	}

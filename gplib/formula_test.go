@@ -211,6 +211,22 @@ func TestARateModelIsAPoissonRegression(t *testing.T) {
 	}
 }
 
+func TestACurveAloneIsMaximumLikelihood(t *testing.T) {
+	x, y := []float64{0, 0, 0, 1, 1, 1}, []float64{2, 0, 7, 9, 30, 21}
+	m := fit(t, "none", x, y, gp.Likelihood("poisson"), gp.Mean("a + b*x where a, b"), gp.BestFit())
+	allNear(t, "a and b", []float64{must(m.Param("mean.a")), must(m.Param("mean.b"))}, []float64{math.Log(3), math.Log(20.0 / 3)}, 1e-4)
+}
+
+func TestASearchTakesAFormulaThatFitsNothing(t *testing.T) {
+	x := steps(40, 0.25)
+	y := noisy(x, 0.1, func(v float64) float64 { return 5*v + math.Exp(-v) })
+	ranking := must(gp.Search(t.Context(), x, y, gp.Mean("x + exp(-x/s) where s=1"), gp.Budget(10)))
+	_, got := coefficients(t, ranking.Best())
+	near(t, "the slope", got["estimate"][1], 5, 0.02)
+	_, err := gp.Search(t.Context(), x, y, gp.Mean("x + exp(-x/s) where s"))
+	wantError(t, err, "search", "fix them")
+}
+
 func TestSeparationIsNamedAndPredictsLittle(t *testing.T) {
 	x := table.Texts("type", slices.Repeat([]string{"a", "b"}, 6))
 	m := fit(t, "none", x, []float64{3, 0, 5, 0, 2, 0, 4, 0, 1, 0, 3, 0}, gp.Likelihood("poisson"), gp.Mean("type"))

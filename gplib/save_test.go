@@ -106,7 +106,7 @@ func TestDamagedDrawsAreRefused(t *testing.T) {
 
 // FuzzLoad changes the model inside a file, behind the checksum, as well as the file.
 func FuzzLoad(f *testing.F) {
-	for _, m := range []*gp.Model{richModel(f), must(gp.Fit(f.Context(), "se+noise", toyX, toyY, gp.Draws(10)))} {
+	for _, m := range []*gp.Model{richModel(f), must(gp.Load("testdata/format2-formula.gpnb")), must(gp.Fit(f.Context(), "se+noise", toyX, toyY, gp.Draws(10)))} {
 		file := must(os.ReadFile(saved(f, m)))
 		f.Add(file)
 		f.Add(must(store.Unseal(file)).JSON)

@@ -13,13 +13,16 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
 
-func curveProblem(t *testing.T, l *likelihood.Kind, method string, n int) *Problem {
+func curveProblem(t *testing.T, l *likelihood.Kind, method string, n int, edit ...func(*Spec)) *Problem {
 	x := list.Make(n, func(i int) float64 { return math.Mod(float64(i)*0.618, 1) * 6 }) // out of order
 	y := list.Make(n, func(i int) float64 { return math.Floor(2 + 1.5*math.Sin(x[i]) + math.Cos(float64(i*i))) })
 	r := Reader{Spec: DefaultSpec()}
 	r.Spec.Cov = "matern32(l~1.5,sf~1)+noise(sn~0.5)"
 	r.Spec.Mean = "sqrt(x) + a*sin(x/b) where a=0.7, b=1.3"
 	r.Spec.Likelihood, r.Spec.Method = l.Name, method
+	for _, change := range edit {
+		change(&r.Spec)
+	}
 	y = list.Map(y, math.Abs)
 	if l.Support == likelihood.Classes {
 		y = list.Map(y, func(v float64) float64 { return math.Mod(v, 2) })
@@ -80,6 +83,18 @@ func TestEveryEngineHasTheGradientInAMean(t *testing.T) {
 		for _, method := range infer.Catalog {
 			if method.Takes(l) == nil && !l.PerClass {
 				t.Run(l.Name+" "+method.Name, func(t *testing.T) { checkMeanGradient(t, curveProblem(t, l, method.Name, 25), method, false) })
+			}
+		}
+	}
+}
+
+func TestACurveAloneHasItsGradient(t *testing.T) {
+	alone := func(s *Spec) { s.Cov, s.Mean = "none", "0 + a*sin(x/b) where a=0.7, b=1.3" }
+	for _, l := range likelihood.Catalog {
+		for _, name := range []string{"laplace", "grouped"} {
+			method, _ := infer.Find(name)
+			if method.Takes(l) == nil && !l.PerClass && !l.ScaleFromNoise {
+				t.Run(l.Name+" "+name, func(t *testing.T) { checkMeanGradient(t, curveProblem(t, l, name, 25, alone), method, false) })
 			}
 		}
 	}

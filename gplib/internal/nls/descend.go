@@ -150,6 +150,9 @@ func (c *Curve) units(v *view, psi []float64, free []int) []float64 {
 			units[k] = min(together, valueMultiple*max(math.Abs(psi[k]), alone), (c.Params[k].Hi-c.Params[k].Lo)/2)
 		}
 	}
+	for _, k := range c.angles {
+		units[k] = min(units[k], angleUnit)
+	}
 	return units
 }
 

@@ -34,6 +34,7 @@ type Curve struct {
 	summands []dsl.Node
 	parts    map[dsl.Node]*expr.Expr
 	probes   []probe
+	angles   []int // the parameters that repeat after 2π
 }
 
 // New returns the curve of a formula that has one.
@@ -51,6 +52,7 @@ func New(f *mean.Formula, x cov.Points, y, errors []float64, seed uint64) *Curve
 	}
 	c.summands = append(c.summands, n)
 	slices.Reverse(c.summands)
+	c.angles = c.findAngles()
 	c.probes = c.newProbes()
 	return c
 }
@@ -114,7 +116,7 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 			if rank >= len(ends) || !dist.Finite(whole.at(c, ends[rank].psi).cost) {
 				continue
 			}
-			psi := ends[rank].psi
+			psi := c.withinATurn(ends[rank].psi)
 			if !slices.ContainsFunc(starts, func(s mean.Start) bool { return c.alike(plain, s.Values, psi) }) {
 				starts = append(starts, mean.Start{Values: psi, Units: c.units(whole, psi, free)})
 			}
@@ -152,7 +154,7 @@ func (c *Curve) search(v *view, given []float64, free []int) []end {
 		behind := float64(len(v.y)) / 2 * math.Log(e.cost/ends[0].cost)
 		known := slices.ContainsFunc(distinct, func(other end) bool { return c.alike(v, e.psi, other.psi) })
 		if distinct == nil || behind < closeNats && !known {
-			distinct = append(distinct, e)
+			distinct = append(distinct, c.upright(v, e, free))
 		}
 	}
 	return distinct
@@ -172,13 +174,15 @@ func (c *Curve) descendFromBest(v *view, g *guesser, given []float64, free []int
 	return ranked(list.Map(list.First(ranked(guesses), descents), func(e end) end { return c.descend(v, e.psi, free) }))
 }
 
+// sameCost is the ratio within which two ends draw one curve.
+const sameCost = 1 + 1e-6
+
 // ranked sorts ends by their cost. Of those that draw the best curve it puts first the one
 // with the fewest negative parameters, as an amplitude or a width is expected to be positive.
 func ranked(ends []end) []end {
-	const same = 1 + 1e-6
 	slices.SortStableFunc(ends, func(a, b end) int { return cmp.Compare(a.cost, b.cost) })
 	negatives := func(e end) int { return len(list.Filter(e.psi, math.Signbit)) }
-	best := len(list.Filter(ends, func(e end) bool { return e.cost <= same*ends[0].cost }))
+	best := len(list.Filter(ends, func(e end) bool { return e.cost <= sameCost*ends[0].cost }))
 	slices.SortStableFunc(ends[:best], func(a, b end) int { return negatives(a) - negatives(b) })
 	if len(ends) == 0 {
 		return nil

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+	"testing"
+)
+
+// In each group y is 1 + 2 log(dose), plus 3 under the placebo, give or take 0.1.
+const trialCSV = `t,dose,trt,y,site
+1,1,drug,1.1,a
+2,1,drug,0.9,a
+3,10,drug,5.7052,a
+4,10,drug,5.5052,a
+5,1,placebo,4.1,a
+6,1,placebo,3.9,a
+7,10,placebo,8.7052,a
+8,10,placebo,8.5052,a
+`
+
+func TestAMeanReadsItsOwnColumns(t *testing.T) {
+	dir := folder(t, "trial.csv", trialCSV, "at.csv", "trt,dose,t\nplacebo,100,4.5\n")
+	const mean = "log(dose) + trt"
+	for _, more := range [][]string{{"--save", "m.gpnb"}, {"--by", "site"}} {
+		args := append([]string{"fit", "trial.csv", "-x", "t", "-y", "y", "-c", "se(l=[1],sf=1e-6)+noise(0.1)", "--mean", mean, "--json"}, more...)
+		out := gpnb(t, dir, args...)
+		var got struct {
+			Mean         string
+			Coefficients []coefficientJSON
+		}
+		if err := json.Unmarshal([]byte(out.stdout), &got); err != nil || got.Mean != mean || len(got.Coefficients) != 3 {
+			t.Fatalf("%q: %v: %+v", args, err, out)
+		}
+		c := got.Coefficients[2]
+		if c.Name != "trt[placebo]" || math.Abs(c.Estimate-3) > 1e-4 || math.Abs(c.SD-0.1/math.Sqrt2) > 1e-5 || math.Abs(c.Upper-3-1.96*c.SD) > 1e-4 {
+			t.Errorf("%q gives %+v", more, c)
+		}
+	}
+	for _, at := range []string{"at.csv", "4.5,100,placebo"} {
+		if p := decodeFit(t, dir, "predict", "m.gpnb", "--at", at).Predictions; math.Abs(p[0]["mean"]-4-2*math.Log(100)) > 1e-3 {
+			t.Errorf("at %s the prediction is %v", at, p)
+		}
+	}
+}
+
+func TestMistakesInAMean(t *testing.T) {
+	dir := folder(t, "trial.csv", trialCSV)
+	for mean, want := range map[string]string{
+		"dsoe + trt":  `did you mean "dose"`,
+		"lienar":      "centre, zero",
+		"dose +":      "the formula ends",
+		"dose + y":    "both x and y",
+		"log(dose-1)": `trial.csv, row 2, column "dose"`,
+	} {
+		if out := gpnb(t, dir, "fit", "trial.csv", "-x", "t", "-y", "y", "--mean", mean); out.exit == 0 || !strings.Contains(out.stderr, want) {
+			t.Errorf("%s gives %+v, want %q", mean, out, want)
+		}
+	}
+}
