@@ -34,7 +34,7 @@ func meanColumns(data *table.Table, mean string) (columns []*table.Column, err e
 			columns = append(columns, c)
 		case unknown == nil || isDeclared(formula, name, strings.EqualFold):
 		case n == formula.Body:
-			err = usagef("--mean is a formula or %s, and there is %v", oneOf(gp.Means()), unknown)
+			err = usagef("there is no mean %.40q, and %v. Write a formula in those, or choose from %s", name.Text, unknown, oneOf(gp.Means()))
 		default:
 			message := fmt.Sprintf(`%v. A parameter is declared at the end, as in "where %.40s"`, unknown, name.Text)
 			err = &dsl.Error{Source: mean, Offset: name.Offset, Message: message}

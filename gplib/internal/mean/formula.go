@@ -82,7 +82,7 @@ func (f *Formula) checkLoneWord(tree *dsl.Formula) error {
 		return nil
 	}
 	if _, err := lookup.Find("column", word.Text, f.Scope.Variables); err != nil {
-		return fmt.Errorf("there is no mean %s, and %w. A mean is a formula in those, or one of %s",
+		return fmt.Errorf("there is no mean %s, and %w. Write a formula in those, or choose from %s",
 			phrase.Quote(word.Text), err, strings.Join(Names(), ", "))
 	}
 	return nil
