@@ -119,9 +119,9 @@ func TestEveryMethodAnswersOrSaysWhy(t *testing.T) {
 		y          []float64
 		refused    string
 	}{
-		{"probit", classesOf(x, 2), "Backtest Chains Integral"},
-		{"softmax", classesOf(x, 3), "Backtest Chains Components Derivative Integral Sample"},
-		{"poisson", classesOf(x, 8), "Chains Integral"},
+		{"probit", classesOf(x, 2), "Backtest Chains Coefficients Integral RandomEffects Variogram"},
+		{"softmax", classesOf(x, 3), "Backtest Chains Coefficients Components Derivative Integral RandomEffects Sample Variogram"},
+		{"poisson", classesOf(x, 8), "Chains Coefficients Integral RandomEffects Variogram"},
 	} {
 		arguments := map[string][]any{
 			"Add": {x[:1], c.y[:1]}, "Score": {x, c.y}, "Predict": {x}, "Sample": {x, 2}, "Integral": {[]float64{0, 1}}, "Param": {"0.l"},

@@ -53,20 +53,12 @@ func (e fittedMean) Solve(ctx context.Context, w *linalg.Worker, theta []float64
 func (e fittedMean) Equip(f *fit.Problem, sampling bool) {
 	e.Engine.Equip(f, sampling)
 	f.Scalable = false
-	f.Engine = func(w *linalg.Worker) fit.Engine { return e.objective(w, false) }
+	f.Engine = func(w *linalg.Worker) fit.Engine { return &meanObjective{fittedMean: e, worker: w} }
 	if _, ok := e.Engine.(rowKeeper); ok && f.Screen != nil {
-		f.Screen = func(w *linalg.Worker) fit.Engine { return e.objective(w, true) }
+		f.Screen = func(w *linalg.Worker) fit.Engine { return &meanObjective{fittedMean: e, worker: w, screen: true} }
 	} else {
 		f.Screen = nil
 	}
-}
-
-func (e fittedMean) objective(w *linalg.Worker, screen bool) fit.Engine {
-	o := &meanObjective{fittedMean: e, worker: w, screen: screen}
-	if _, ok := e.Engine.(meanCurver); ok {
-		return curvedMeanObjective{o}
-	}
-	return o
 }
 
 func (e fittedMean) quick() bool {

@@ -82,8 +82,7 @@ func (b blocks) equip(f *fit.Problem, engine func(*grouped.Layout, *linalg.Worke
 	}
 }
 
-func (blocks) keepsRows()   {}
-func (blocks) curvesMeans() {}
+func (blocks) keepsRows() {}
 
 func (b blocks) quick() bool { return b.layout.Flops < denseFlops(500) }
 
