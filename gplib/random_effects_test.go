@@ -91,7 +91,9 @@ func TestNestedEffectsHaveTwoSpellings(t *testing.T) {
 
 func TestAGroupOfManyLevelsPointsToIID(t *testing.T) {
 	x, y := subjects(10, 2)
-	wantMessage(t, fit(t, "group[id]+noise(sn=1)", x, y, gp.BestFit()).Warnings(), "write iid[id]")
+	m := fit(t, "group[id]+noise(sn=1)", x, y, gp.BestFit())
+	wantMessage(t, m.Warnings(), "write iid[id]")
+	wantMessage(t, must(gp.Compare(m, fit(t, "iid[id]+noise(sn=1)", x, y, gp.BestFit()))).Warnings(), "go by BIC", "write iid[id]")
 	x, y = subjects(501, 1)
 	_, err := gp.Fit(t.Context(), "group[id]+noise", x, y)
 	wantError(t, err, "iid[id] any number")

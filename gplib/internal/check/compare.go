@@ -33,6 +33,11 @@ func Comparable(fits []*model.Fit) (warnings []string, err error) {
 	case first.Evidence() != infer.Exact && some(func(f *model.Fit) bool { return f.Solver.Method != first.Solver.Method }):
 		warnings = append(warnings, "the evidences are approximated by different methods, so small differences mean little")
 	}
+	for _, f := range fits {
+		if large := f.Cov.LargeGroups(); large != nil {
+			return append(warnings, "go by BIC or by folds: "+large[0]), nil
+		}
+	}
 	return warnings, nil
 }
 

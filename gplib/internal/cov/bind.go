@@ -20,7 +20,7 @@ func Bind(source string, columns []Column, x Points, custom []*Kind) (*Covarianc
 		b.tie()
 		b.pin(b.c.Root)
 		b.openColumns()
-		b.warnOfLargeGroups()
+		b.c.Warnings = append(b.c.Warnings, b.c.LargeGroups()...)
 	})
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -35,23 +36,19 @@ func setUpGroup(b *binder, t *Term, args arguments) {
 	t.whole = b.setting(args, "rank", 1, len(t.levels))
 }
 
-// warnOfLargeGroups points to iid where a term fits several numbers for each of many levels.
-func (b *binder) warnOfLargeGroups() {
+// LargeGroups points to iid wherever a term fits several numbers for each of many levels.
+func (c *Covariance) LargeGroups() (warnings []string) {
 	const manyLevels = 10
-	for _, t := range b.c.Terms {
-		fitted := 0
-		for _, p := range b.c.Params {
-			if p.Term == t && !p.Fixed {
-				fitted++
-			}
-		}
+	for _, t := range c.Terms {
+		fitted := len(list.Filter(c.Params, func(p Param) bool { return p.Term == t && !p.Fixed }))
 		if len(t.levels) >= manyLevels && fitted > len(t.levels) {
-			b.c.Warnings = append(b.c.Warnings, fmt.Sprintf(
+			warnings = append(warnings, fmt.Sprintf(
 				"%s (term %d) fits %d parameters to its %d levels, which can stand in for the mean and flatter the evidence; "+
 					"if the levels are a sample, such as subjects or sites, write iid[%s], which has one",
-				t, t.Index, fitted, len(t.levels), dsl.Column{Name: b.c.Columns[t.Columns[0]].Name}))
+				t, t.Index, fitted, len(t.levels), dsl.Column{Name: c.Columns[t.Columns[0]].Name}))
 		}
 	}
+	return warnings
 }
 
 type group struct {
