@@ -68,3 +68,9 @@ func TestBlocksAreStretchesOrBoxes(t *testing.T) {
 		}
 	}
 }
+
+func TestAFoldThatTakesALevelFromTheMeanSaysSo(t *testing.T) {
+	x, y := subjects(3, 6)
+	m := fit(t, "noise", x, y, gp.Mean("day + id"), gp.BestFit())
+	wantMessage(t, must(m.CrossValidate(t.Context(), gp.By("id"))).Warnings(), "no coefficient for the level \"s1\"")
+}

@@ -46,7 +46,7 @@ func (o Origin) Past() obs.Rows { return o.series.Pick(list.Indices(o.First)) }
 // Forecast scores a fit to the past on the rows that follow the cut.
 func (o Origin) Forecast(ctx context.Context, past *model.Fit, level float64) (*Score, error) {
 	future := o.series.Pick(list.Indices(o.End)[o.First:])
-	if err := past.Cov.CheckPoints(future.X); err != nil {
+	if err := past.CheckPoints(future.X); err != nil {
 		return nil, err
 	}
 	score, err := Test(ctx, past, future, level)

@@ -71,6 +71,9 @@ func DefineFolds(name string, build Builder) FoldKind {
 		if err != nil {
 			return r, err
 		}
+		if err := f.CheckPoints(test.X); err != nil {
+			warnings = append(warnings, fmt.Sprintf("some rows are predicted without their part of the mean: %v", err))
+		}
 		score, err := Test(ctx, predictor, test, s.Level)
 		if err != nil {
 			return r, err
