@@ -46,6 +46,8 @@ type Kind struct {
 	nearModes bool
 	// ordered says that its state-space form needs the rows in order, as a stationary term's does.
 	ordered bool
+	// unmixed says that its state-space form cannot be multiplied by another that needs the rows in order.
+	unmixed bool
 	// additive says that it is a sum over its columns, so its state-space form may read several.
 	additive bool
 	// misnamed holds the advice for names that users wrongly give to the term, and misread to its parameters.

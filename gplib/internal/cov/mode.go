@@ -66,7 +66,7 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 	var first *Term
 	for _, t := range c.Terms {
 		_, isModal := t.Kind.build(new(layout), t).(modal)
-		lagged := t.Kind.Stationary && len(t.Columns) > 0 || t.Kind.ordered
+		lagged := t.lagged()
 		switch {
 		case !isModal || t.Kind.IsRandomEffect():
 			return form, fmt.Errorf("%s (term %d) has no state-space form", t, t.Index)
@@ -83,7 +83,28 @@ func (c *Covariance) StateSpace() (StateSpace, error) {
 			form.Near = t
 		}
 	}
-	return form, nil
+	return form, c.Root.checkUnmixed()
+}
+
+// lagged reports whether the term's state-space form needs the rows in order.
+func (t *Term) lagged() bool { return t.Kind.Stationary && len(t.Columns) > 0 || t.Kind.ordered }
+
+// checkUnmixed names a product at or below the node whose factors' state-space forms do not combine.
+func (n *Node) checkUnmixed() error {
+	for i, child := range n.Children {
+		if err := child.checkUnmixed(); err != nil {
+			return err
+		}
+		if !n.IsProduct() || !slices.ContainsFunc(child.Terms(), func(t *Term) bool { return t.Kind.unmixed }) {
+			continue
+		}
+		for j, other := range n.Children {
+			if j != i && slices.ContainsFunc(other.Terms(), (*Term).lagged) {
+				return fmt.Errorf("%s times %s has no state-space form", child, other)
+			}
+		}
+	}
+	return nil
 }
 
 // Modes returns a covariance that has a [StateSpace] as a sum of waves.

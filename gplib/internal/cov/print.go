@@ -52,7 +52,7 @@ func (c *Covariance) args(t *Term, theta []float64, digits Digits) []dsl.Arg {
 	var args []dsl.Arg
 	if t.whole > 0 {
 		whole := &dsl.Value{Items: []dsl.Literal{{Number: float64(t.whole)}}}
-		args = append(args, dsl.Arg{Name: t.Kind.Params[0].Name, Fixed: whole})
+		args = append(args, dsl.Arg{Name: t.Kind.Param(param.Setting), Fixed: whole})
 	}
 	for i, p := range c.Params {
 		if p.Term != t {

@@ -17,7 +17,15 @@ type Process interface {
 	Step(lag float64, a, g linalg.Matrix)
 }
 
-// A markov formula is a stationary term that forgets its past. It has a
+// A Started process is one that begins at some place, and so is not stationary. It takes no infinite lag.
+type Started interface {
+	// Between is Step from one place to another. From −Inf it gives A = 0 and a root of the covariance at to.
+	Between(from, to float64, a, g linalg.Matrix)
+	// Variance returns that of f at a place.
+	Variance(t float64) float64
+}
+
+// A markov formula is a term whose past is summed up in a state. It has a
 // state-space form of each kind.
 type markov interface {
 	waves(theta []float64) []Mode

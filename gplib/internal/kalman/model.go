@@ -30,6 +30,7 @@ type model struct {
 type block struct {
 	*cov.Mode
 	process    cov.Process
+	started    cov.Started // the same process, if it is one
 	first, end int
 	loading    []float64 // h without the envelope
 
@@ -81,6 +82,7 @@ func newModel(s Series, theta []float64) *model {
 
 func newBlock(c *cov.Mode, theta []float64, first int) block {
 	b := block{Mode: c, process: c.Process(theta), first: first, lag: math.NaN()}
+	b.started, _ = b.process.(cov.Started)
 	b.loading = b.process.Loading()
 	simd.Affine(b.loading, math.Sqrt(c.Level()), b.loading, 0)
 	d := len(b.loading)
@@ -96,6 +98,10 @@ func newBlock(c *cov.Mode, theta []float64, first int) block {
 // setStep sets A and G between two places. Under a clock v, the state's covariance is
 // v L Lᵀ, so that what a step adds is v G Gᵀ + (v′ − v) L Lᵀ.
 func (b *block) setStep(from, to float64) {
+	if b.started != nil {
+		b.started.Between(from, to, b.a, b.g)
+		return
+	}
 	lag := to - from
 	if lag == b.lag && !b.Walks() {
 		return
@@ -126,6 +132,9 @@ func (m *model) load(x cov.Points, i int, part *cov.Covariance, h []float64) (pr
 		for j, v := range b.loading {
 			h[b.first+j] = later * v
 		}
+		if b.started != nil {
+			earlier *= b.started.Variance(x[m.Column][i])
+		}
 		prior += b.Level() * later * earlier
 	}
 	for _, c := range m.white {
@@ -141,6 +150,10 @@ func (m *model) load(x cov.Points, i int, part *cov.Covariance, h []float64) (pr
 // its prior variance, or 1 if that is less. The posterior variance at the row is smaller still.
 func (s *Series) NoiseShare(theta []float64) float64 {
 	components := s.Cov.Components(theta)
+	started := make([]cov.Started, len(components))
+	for k := range components {
+		started[k], _ = components[k].Process(theta).(cov.Started)
+	}
 	least := 1.0
 	for i := range s.Y {
 		var prior, noise float64
@@ -150,6 +163,9 @@ func (s *Series) NoiseShare(theta []float64) float64 {
 		for k := range components {
 			c := &components[k]
 			later, earlier := c.Envelopes(s.X, i)
+			if started[k] != nil {
+				earlier *= started[k].Variance(s.times()[i])
+			}
 			if c.White {
 				noise += c.Level() * later * earlier
 			} else {

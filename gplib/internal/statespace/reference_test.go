@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -56,7 +57,7 @@ func drawPower(t *rapid.T, label string, lo, hi float64) float64 {
 
 // drawTerm draws a term whose sd is about sf on rows from 0 to 10.
 func drawTerm(t *rapid.T, sf float64) formula {
-	switch rapid.SampledFrom([]string{"matern", "matern", "matern", "cosine", "linear", "brownian"}).Draw(t, "term") {
+	switch rapid.SampledFrom([]string{"matern", "matern", "matern", "cosine", "linear", "brownian", "damped"}).Draw(t, "term") {
 	case "cosine":
 		nu := drawPower(t, "nu", -4, 0)
 		return term(fmt.Sprintf("cosine(nu=%g,", nu), sf, func(a, b wide) wide {
@@ -65,6 +66,15 @@ func drawTerm(t *rapid.T, sf float64) formula {
 	case "linear":
 		c := widen(-3)
 		return term("linear(c=-3,", sf/10, func(a, b wide) wide { return a.minus(c).times(b.minus(c)) })
+	case "damped":
+		length := drawPower(t, "l", -0.5, 3)
+		return term(fmt.Sprintf("damped(l=%g,c=-1,", length), sf/10, func(a, b wide) wide {
+			l, one := widen(length), widen(1)
+			age := func(x float64) wide { return widen(max(-1, x)).plus(one).over(l) }
+			early, late := age(min(a.float(), b.float())), age(max(a.float(), b.float()))
+			fade := func(x wide) wide { return widen(0).minus(x).exp() }
+			return early.plus(early).minus(one).plus(fade(early)).plus(fade(late)).minus(fade(late.minus(early))).times(l).times(l)
+		})
 	case "brownian":
 		return term("brownian(c=-1,", sf/3, func(a, b wide) wide {
 			return widen(max(-1, min(a.float(), b.float()))).plus(widen(1))
@@ -89,7 +99,9 @@ func drawReference(t *rapid.T) reference {
 	case "sum":
 		f = f.plus(drawTerm(t, drawPower(t, "sf", -1, 7)))
 	case "product":
-		f = f.times(drawTerm(t, 1))
+		if g := drawTerm(t, 1); !strings.Contains(f.source+g.source, "damped") {
+			f = f.times(g)
+		}
 	}
 	sn := drawPower(t, "sn", -2, 0)
 	source := fmt.Sprintf("%s+noise(sn=%g)", f.source, sn)

@@ -188,6 +188,19 @@ func TestExactModelsEqualDenseOnes(t *testing.T) {
 	})
 }
 
+func TestSeasonsAndDampedTrendsEqualDenseOnes(t *testing.T) {
+	for _, source := range []string{
+		"season[t](p=3,harmonics=4,decay=1.2,sf=1)*matern12[t](l=9,sf=1)",
+		"damped[t](l=2,c=-1,sf=0.7)",
+		"damped[t](l=30,c=-0.2,sf=0.3)*linear[u](c=1,sf=0.5)+season[t](nu=0.4,harmonics=1,decay=1,sf=1)",
+	} {
+		for _, rows := range []int{30, chunkRows + 30} {
+			p, theta := problem(source+"+noise(sn=0.3)", rows, 1)
+			compare(t, p, theta, 1e-8)
+		}
+	}
+}
+
 func TestNoiseAloneHasAnEmptyState(t *testing.T) {
 	p, theta := problem("noise(sn=0.3)", 5, 1)
 	compare(t, p, theta, 1e-8)
