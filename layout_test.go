@@ -25,12 +25,12 @@ func under(name string, roots ...string) bool {
 // layers orders the packages under gplib/internal, lowest first, as docs/architecture.md does.
 // A package imports from its own layer and from those below.
 var layers = [][]string{
-	numerics:  {"axis", "bessel", "budget", "dist", "expr", "geo", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "raster", "root", "simd", "slurm", "task"},
+	numerics:  {"axis", "bessel", "budget", "calendar", "dist", "expr", "geo", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "raster", "root", "simd", "slurm", "task"},
 	parts:     {"cov", "design", "grammar", "likelihood", "mean", "obs", "suspect", "warp"},
-	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "nls", "quadrature", "sparse", "statespace", "variogram", "vecchia"},
+	engines:   {"acquire", "exact", "experts", "fit", "grouped", "infer", "kalman", "latent", "lvm", "nls", "quadrature", "sparse", "statespace", "structural", "variogram", "vecchia"},
 	tables:    {"input", "report"},
 	models:    {"model"},
-	verbs:     {"check", "embedding", "groups", "mixture", "search", "sensitivity", "store", "trials", "validate"},
+	verbs:     {"check", "embedding", "forecast", "groups", "mixture", "search", "sensitivity", "store", "trials", "validate"},
 	pictures:  {"chart", "explore"},
 	benchmark: {"timing"},
 }
