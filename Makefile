@@ -2,15 +2,16 @@
 TEST  := .tools/test
 LINT  := .tools/lint
 PEERS := .tools/peers
+FORECASTERS := .tools/forecasters
 PYTHON := $(PEERS)/bin/python
 
 # The folder with oil.csv and diamonds.csv, which cannot be bundled.
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large models search structure minimize experts groups explore)
+BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large models search structure minimize experts groups explore forecast)
 
-.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -87,6 +88,14 @@ bench-exact: gpnb peers
 
 bench-honesty: peers
 	go run ./bench/honesty -python $(PEERS)/bin/python $(ARGS)
+
+bench-forecast: gpnb $(FORECASTERS)/ready
+	$(FORECASTERS)/bin/python bench/forecast/compare.py ./gpnb $(ARGS)
+
+forecast-priors: peers
+	go build -o .tools/timing-forecast ./gplib/internal/timing/forecast
+	$(PYTHON) bench/forecast/learn.py .tools/timing-forecast gplib/internal/forecast/learnt.go
+	gofmt -w gplib/internal/forecast/learnt.go
 
 bench-read: peers
 	go build -o .tools/read ./bench/read

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib/internal/forecast"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -48,10 +49,14 @@ func Likelihood(name string) Option {
 //   - "logit", for a y between 0 and 1.
 //   - "boxcox", for a y above 0: a power, whose "warp.lambda" is fitted.
 //     "boxcox(lambda=0.5)" fixes it.
+//   - "none", which is the default of all but [Forecast].
 //
 // Predictions, plots, samples, scores and the evidence are in the units of y. The
 // covariance, the mean, components and derivatives are those of the transformed y.
 func Transform(name string) Option {
+	if strings.EqualFold(strings.TrimSpace(name), forecast.Untransformed) {
+		return set("Transform", forecast.Untransformed, func(s *settings) { s.untransformed = true })
+	}
 	choice, err := warp.Parse(name)
 	if err != nil {
 		return newOption("Transform", name, func(*settings) error { return err })

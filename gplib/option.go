@@ -55,6 +55,9 @@ type settings struct {
 	search    search.Options
 	trials    trials.Options
 	tasks     taskSettings
+
+	forecast      forecastSettings
+	untransformed bool // the user asked for no transform, which only a forecast would choose
 }
 
 // Options that go together.
@@ -64,6 +67,8 @@ var (
 	pictureOptions   = []string{"Range", "Level", "Latent"}
 	viewOptions      = slices.Concat([]string{"Along", "Hold", "Average", "Panels", "Phase", "Map", "Show", "Above"}, pictureOptions)
 	variogramOptions = []string{"Directions", "Cutoff", "Bins", "Seed"}
+	aheadOptions     = []string{"Horizon", "At", "Level"}
+	forecastOptions  = append([]string{"Seasons", "Transform", "Mean", "Seed"}, aheadOptions...)
 	// modelOptions suit a model under any likelihood.
 	modelOptions = []string{"Mean", "MeanOnly", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
@@ -124,6 +129,16 @@ var accepted = map[string][]string{
 	"Covariance.Plot":      {"Range", "Seed"},
 	"Embedding.Plot":       {"PCA", "Labels", "Range"},
 	"Study.Plot":           {"Level"},
+
+	"Forecast":           forecastOptions,
+	"ForecastBy":         slices.Concat(forecastOptions, taskOptions),
+	"Outlook.Forecast":   aheadOptions,
+	"Outlook.Add":        aheadOptions,
+	"Outlook.Plot":       {"Range", "Level"},
+	"Outlook.Components": {"Level"},
+	"Outlook.Backtest":   append([]string{"Cuts", "Horizon", "Level"}, taskOptions...),
+	"Outlooks.Forecast":  slices.Concat(aheadOptions, taskOptions),
+	"Outlooks.Add":       slices.Concat(aheadOptions, taskOptions),
 }
 
 // newSettings applies the options of a call, which is a key of accepted unless it takes none.
@@ -223,7 +238,7 @@ func Level(p float64) Option {
 	})
 }
 
-// At gives the points at which Components and Derivative are computed.
+// At gives the points at which Components and Derivative are computed, or the rows that a forecast is for.
 func At(x any) Option { return set("At", x, func(s *settings) { s.at = x }) }
 
 // Along names the input along which Plot draws, and Derivative, Backtest and Diagnose work.

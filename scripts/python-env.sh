@@ -29,8 +29,12 @@ r)
 	conda='r-base r-lme4 r-glmmtmb r-mass r-nlme r-gstat r-jsonlite'
 	tools='micromamba mamba conda'
 	;;
+forecasters)
+	packages='statsforecast pandas'
+	conda='python=3.12'
+	;;
 *)
-	echo "usage: $0 test|browser|lint|peers|r" >&2
+	echo "usage: $0 test|browser|lint|peers|r|forecasters" >&2
 	exit 2
 	;;
 esac

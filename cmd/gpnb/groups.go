@@ -64,15 +64,23 @@ func asWritten(ctx context.Context, c *table.Column, path string, opts []table.O
 	return again, table.Texts(c.Name(), texts)
 }
 
+// withGroupsAsWritten returns a table with the column of the groups, if it has one, as its file spells them.
+func withGroupsAsWritten(ctx context.Context, t *table.Table, by, path string, opts []table.Option) *table.Table {
+	c, err := t.Col(by)
+	if err != nil {
+		return t
+	}
+	_, written := asWritten(ctx, c, path, opts)
+	t, _ = t.With(written) // of the same length
+	return t
+}
+
 // predictGroups predicts at the points that were read from --at. If the groups are
 // texts, so is their column there.
 func predictGroups(ctx context.Context, groups *gp.Groups, points any, at string, opts []table.Option, more ...gp.Option) (*gp.GroupPredictions, error) {
 	by := groups.Table().Columns()[0]
 	if t, ok := points.(*table.Table); ok && by.Kind() == table.Text {
-		if c, err := t.Col(by.Name()); err == nil {
-			_, written := asWritten(ctx, c, at, opts)
-			points, _ = t.With(written) // of the same length
-		}
+		points = withGroupsAsWritten(ctx, t, by.Name(), at, opts)
 	}
 	p, err := groups.Predict(ctx, points, more...)
 	if err != nil {

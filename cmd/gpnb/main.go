@@ -20,6 +20,7 @@ var commands = []command{
 	{"run", "FILE", "run a notebook, or a Go script with // %% cell marks, without Jupyter", runCommand},
 	{"fit", "DATA", "fit a Gaussian process to a data file", abandonable(fitCommand)},
 	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", abandonable(predictCommand)},
+	{"forecast", "DATA", "say what comes next in a series, or in many", abandonable(forecastCommand)},
 	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", abandonable(embedCommand)},
 	{"search", "DATA", "find a covariance for a data file", searchCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},

@@ -47,12 +47,14 @@ func (o *groupsOutput) print(stdout, stderr io.Writer, asJSON bool) error {
 	return printParts(stdout, parts)
 }
 
-// inFull returns a result's text or, where that would be cut to its ends, every row of its table.
-func inFull(result interface {
+type tabular interface {
 	String() string
 	Warnings() []string
 	Table() *table.Table
-}) string {
+}
+
+// inFull returns a result's text or, where that would be cut to its ends, every row of its table.
+func inFull(result tabular) string {
 	const shownWhole = 30
 	t := result.Table()
 	if t.Len() <= shownWhole {

@@ -38,6 +38,13 @@ func predictCommand(flags *pflag.FlagSet) action {
 		}
 		ctx = withProgress(ctx, stderr)
 		saved, err := load(ctx, args[0])
+		if other, ok := errors.AsType[*modelfile.KindError](err); ok && (other.Found == modelfile.Forecast || other.Found == modelfile.Forecasts) {
+			f := &forecastFlags{flags: flags, from: args[0], at: *at, predicted: predicted, plot: picture.file, json: *asJSON, read: read}
+			if err := picture.checkForPrediction(); err != nil {
+				return err
+			}
+			return f.forecast(ctx, nil, nil, stdout, stderr)
+		}
 		if err != nil {
 			return err
 		}

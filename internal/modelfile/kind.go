@@ -11,6 +11,8 @@ const (
 	Groups    Kind = "groups"
 	Mixture   Kind = "mixture"
 	Embedding Kind = "embedding"
+	Forecast  Kind = "forecast"
+	Forecasts Kind = "forecasts"
 )
 
 var kinds = map[Kind]struct{ what, loader string }{
@@ -18,6 +20,8 @@ var kinds = map[Kind]struct{ what, loader string }{
 	Groups:    {"the models of many groups", "gp.LoadGroups"},
 	Mixture:   {"a mixture", "gp.LoadMixture"},
 	Embedding: {"an embedding", "gp.LoadEmbedding"},
+	Forecast:  {"a forecast", "gp.LoadForecast"},
+	Forecasts: {"the forecasts of many series", "gp.LoadForecasts"},
 }
 
 // A KindError reports a file that another call opens.

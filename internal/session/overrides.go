@@ -51,6 +51,8 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 		library + "Load":          stoppable(m, gplib.LoadContext),
 		library + "LoadGroups":    stoppable(m, gplib.LoadGroupsContext),
 		library + "LoadMixture":   stoppable(m, gplib.LoadMixtureContext),
+		library + "LoadForecast":  stoppable(m, gplib.LoadForecastContext),
+		library + "LoadForecasts": stoppable(m, gplib.LoadForecastsContext),
 		library + "LoadEmbedding": stoppable(m, gplib.LoadEmbeddingContext),
 
 		"fmt.Print":    func(a ...any) (int, error) { return fmt.Fprint(stdout, a...) },

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+)
+
+// shopsCSV has months from..to of some shops, whose sales are 50 more in December.
+func shopsCSV(from, to int, shops ...string) string {
+	text := "shop,month,sales\n"
+	for _, shop := range shops {
+		for i := from; i < to; i++ {
+			text += fmt.Sprintf("%s,%d-%02d-01,%.2f\n", shop, 2020+i/12, 1+i%12, 100+float64(i%12/11*50)+math.Sin(float64(i*i)))
+		}
+	}
+	return text
+}
+
+func forecasts(t *testing.T, dir, line string) (all []forecastJSON) {
+	t.Helper()
+	got := gpnb(t, dir, strings.Fields(line+" --json")...)
+	for text := range strings.Lines(got.stdout) {
+		var f forecastJSON
+		if err := json.Unmarshal([]byte(text), &f); err != nil {
+			t.Fatal(err)
+		}
+		all = append(all, f)
+	}
+	if got.exit != exitOK {
+		t.Fatalf("%s: %+v", line, got)
+	}
+	return all
+}
+
+func TestForecastOneSeries(t *testing.T) {
+	dir := folder(t, "old.csv", shopsCSV(0, 46, "a"), "new.csv", shopsCSV(46, 47, "a"))
+	f := forecasts(t, dir, "forecast old.csv --horizon 3 --total --backtest --plot f.png --components c.svg --save f.gpnb -o f.csv")[0]
+	december := f.Predictions[1]
+	if december.Time != "2023-12-01" || math.Abs(december.Median-150) > 3 || !strings.Contains(f.Cov, "season(p=1y") || f.Warnings == nil ||
+		math.Abs(f.Total.Mean-350) > 6 || len(f.Backtest.Leads) != 3 {
+		t.Errorf("%+v", f)
+	}
+	if table := readFile(t, dir, "f.csv"); !strings.HasPrefix(table, "month,mean,median,sd,lower,upper\n2023-11-01,") || readFile(t, dir, "c.svg") == "" {
+		t.Error(table)
+	}
+	if again := forecasts(t, dir, "predict f.gpnb --at 2023-12-01")[0].Predictions[0]; math.Abs(again.Upper-december.Upper) > 1e-4 {
+		t.Errorf("the saved forecast gives %+v, not %+v", again, december)
+	}
+	updated := forecasts(t, dir, "forecast new.csv --from f.gpnb --save f.gpnb")[0]
+	if updated.N != 47 || len(updated.Predictions) != 3 || updated.Predictions[0].Time != "2023-12-01" {
+		t.Errorf("%+v", updated)
+	}
+	if text := gpnb(t, dir, "forecast", "--from", "f.gpnb", "--horizon", "40").stdout; !strings.Contains(text, "2025-07-01") || !strings.Contains(text, "brownian") {
+		t.Errorf("a long forecast is not printed in full:\n%s", text)
+	}
+}
+
+func TestForecastManySeries(t *testing.T) {
+	dir := folder(t, "d.csv", shopsCSV(0, 30, "007", "8")+"9,2020-01-01,5\n")
+	all := forecasts(t, dir, "forecast d.csv --by shop --horizon 2 -o out.csv")
+	if len(all) != 3 || all[0].Group != "007" || len(all[1].Predictions) != 2 || !strings.Contains(all[2].Error, "only 1 time") {
+		t.Errorf("%+v", all)
+	}
+	if table := readFile(t, dir, "out.csv"); strings.Count(table, "\n") != 5 || !strings.HasPrefix(table, "shop,month,mean,") {
+		t.Error(table)
+	}
+}
+
+func TestForecastRefusals(t *testing.T) {
+	dir := folder(t, "d.csv", shopsCSV(0, 30, "a"))
+	for flags, want := range map[string]string{
+		"--horizon soon":                  "is no length",
+		"--horizon 2 --at 2030-01-01":     "leave one out",
+		"--by shop --total":               "one series",
+		"--on slurm":                      "one task",
+		"-o d.csv":                        "is the input",
+		"-x month,shop":                   "with --at",
+		"-x month,sales -y sales":         "is y",
+		"--from f.gpnb --season 12":       "keeps its own",
+		"--plot a.png --components a.png": "two outputs",
+	} {
+		if got := gpnb(t, dir, strings.Fields("forecast d.csv "+flags)...); got.exit == exitOK || !strings.Contains(got.stderr, want) {
+			t.Errorf("%s gives %+v, want %q", flags, got, want)
+		}
+	}
+}
+
+func TestSlurmForecastsEqualLocalOnes(t *testing.T) {
+	s := onSlurm(t, "d.csv", shopsCSV(0, 30, "a", "b", "c")+"d,2020-01-01,5\n")
+	const line = "forecast d.csv --by shop --json"
+	s.wantLocal(line, s.run(line+" --on slurm"))
+}

@@ -1,0 +1,110 @@
+package gplib
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/calendar"
+	"github.com/gpnb/gpnb/gplib/internal/chart"
+	"github.com/gpnb/gpnb/gplib/internal/forecast"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+// A Hindcast says how forecasts of a series from its own past fared.
+type Hindcast struct {
+	LeadScore // of all the forecasts together; its Lead is 0
+
+	Cuts  []float64   // the time of the first row that each forecast did not see
+	Leads []LeadScore // for each number of steps ahead
+
+	test *forecast.Backtest
+}
+
+// A LeadScore sums up the N forecasts that looked Lead steps ahead.
+type LeadScore struct {
+	Lead, N int
+	// MAE is the mean absolute error of the median, and RMSE the root mean squared error of
+	// the mean. Coverage is the share of the values that fell inside their intervals.
+	MAE, RMSE, Coverage float64
+	// The naive forecast is the latest value at the same place in the shortest season, or the last value if there is none.
+	NaiveMAE, NaiveRMSE float64
+}
+
+// Backtest does all that [Forecast] does on the rows before each cut, and forecasts as many
+// steps as this one does, with the regressors as they turned out. Unless given, there are ten
+// cuts in the later half of the rows, or as few as three if each fit takes many seconds.
+//
+// Options: [Cuts], [Horizon], [Level], [On], [Jobs], [JobFolder].
+func (o *Outlook) Backtest(ctx context.Context, opts ...Option) (*Hindcast, error) {
+	own := forecast.Query{Horizon: calendar.Length{Steps: float64(len(o.outcome.Prediction.Mean))}, Level: o.query.Level}
+	s, q, err := askAgain("Outlook.Backtest", own, opts)
+	if err != nil {
+		return nil, err
+	}
+	on, err := s.tasks.cluster(model.Functions{})
+	if err != nil {
+		return nil, err
+	}
+	b, err := o.forecaster.Backtest(ctx, s.cuts, q.Horizon, q.Level, on)
+	if err != nil {
+		return nil, err
+	}
+	all, byLead := b.Scores()
+	return &Hindcast{
+		LeadScore: LeadScore(all), test: b,
+		Cuts:  list.Map(b.Trials, func(t forecast.Trial) float64 { return t.Cut }),
+		Leads: list.Map(byLead, func(s forecast.Score) LeadScore { return LeadScore(s) }),
+	}, nil
+}
+
+// Table returns the scores by lead.
+func (h *Hindcast) Table() *table.Table {
+	column := func(name string, field func(LeadScore) float64) *table.Column {
+		return table.Numbers(name, list.Map(h.Leads, field))
+	}
+	return report.Table(nil,
+		report.Integers("lead", list.Map(h.Leads, func(s LeadScore) int { return s.Lead })),
+		report.Integers("forecasts", list.Map(h.Leads, func(s LeadScore) int { return s.N })),
+		column("MAE", func(s LeadScore) float64 { return s.MAE }),
+		column("naive MAE", func(s LeadScore) float64 { return s.NaiveMAE }),
+		column("RMSE", func(s LeadScore) float64 { return s.RMSE }),
+		column("naive RMSE", func(s LeadScore) float64 { return s.NaiveRMSE }),
+		column("coverage", func(s LeadScore) float64 { return s.Coverage }))
+}
+
+// Warnings returns the reasons that the backtest gives to doubt the forecast.
+func (h *Hindcast) Warnings() (warnings []string) {
+	const shortfall = 0.1 // in coverage, from which the bands count as too narrow
+	if h.Coverage < h.test.Level-shortfall {
+		warnings = append(warnings, "the forecasts were surer than they should have been; do not take the band at face value")
+	}
+	if h.MAE > h.NaiveMAE {
+		warnings = append(warnings, "the "+h.test.NaiveName()+" forecast did better")
+	}
+	return warnings
+}
+
+func (h *Hindcast) report() report.Report {
+	r := h.test.Request
+	return report.Report{Table: h.Table(), Warnings: h.Warnings(), Lines: []string{
+		fmt.Sprintf("%s, from %s to %s", phrase.Count(len(h.Cuts), "cut"), r.TimeText(h.Cuts[0]), r.TimeText(h.Cuts[len(h.Cuts)-1])),
+		fmt.Sprintf("over all leads: MAE %.4g, where the %s forecast has %.4g, and %.0f%% inside their %s intervals",
+			h.MAE, h.test.NaiveName(), h.NaiveMAE, 100*h.Coverage, phrase.Percent(h.test.Level)),
+	}}
+}
+
+// String returns the scores as text.
+func (h *Hindcast) String() string { return h.report().Text() }
+
+// HTML returns the scores as a notebook shows them.
+func (h *Hindcast) HTML() string { return h.report().HTML() }
+
+// Plot draws each forecast over the data that it did not see, and the error and the coverage by lead.
+func (h *Hindcast) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+	return chart.Leads(h.test), noOptions("Plot", opts)
+}

@@ -1,0 +1,82 @@
+package forecast
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gpnb/gpnb/gplib/internal/list"
+)
+
+// A suspect is an outlier or a shift, at a row of those that are kept.
+type suspect struct {
+	row   int
+	shift bool
+	score float64 // its z as a share of the threshold
+}
+
+// findShocks adds the plainest outliers and shifts under a candidate to the structure, and reports
+// whether there were any. A shock has echoes, in its neighbours and a season away, so one round takes only
+// those that are nearly as plain as the plainest. Many shocks are the way of a series, and a forecast
+// must allow for more of them, so only a few are ever set aside.
+func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err error) {
+	const (
+		fewestRows, nearRows = 12, 3
+		echo                 = 0.7
+		outlierShare         = 0.02
+		mostShifts           = 3
+	)
+	n := f.Rows.Len()
+	if n < fewestRows || sparse(f.Rows.Y) {
+		return false, nil
+	}
+	suspects, err := c.suspects(ctx)
+	if err != nil {
+		return false, err
+	}
+	kept := f.kept(n)
+	var taken []suspect
+	for _, s := range suspects {
+		row := kept[s.row]
+		near := func(other suspect) bool { return max(other.row-s.row, s.row-other.row) <= nearRows }
+		switch {
+		case s.score < echo*suspects[0].score || slices.ContainsFunc(taken, near):
+			continue
+		case !s.shift && len(f.Outliers) <= int(outlierShare*float64(n)):
+			f.Outliers = append(f.Outliers, row)
+			found = true
+		case s.shift && len(f.Shifts) < mostShifts && !slices.Contains(f.Shifts, row):
+			f.Shifts = append(f.Shifts, row)
+			found = true
+		}
+		taken = append(taken, s)
+	}
+	slices.Sort(f.Outliers)
+	slices.Sort(f.Shifts)
+	return found, nil
+}
+
+// suspects returns the shocks that pass their thresholds, the plainest first. The last row could be of either sort, and is left to the model.
+func (c *candidate) suspects(ctx context.Context) ([]suspect, error) {
+	const outlierZ, shiftZ = 4, 4.5
+	outliers, shifts, err := c.form.Shocks(ctx, c.form.NewSeries(c.rows, c.form.Origin), c.Mode)
+	if err != nil {
+		return nil, err
+	}
+	n, times := c.rows.Len(), c.rows.T
+	// Among many rows, chance alone gives a larger z.
+	allowance := max(0, math.Sqrt(2*math.Log(float64(n)))-3)
+	var all []suspect
+	for i := range n - 1 {
+		outlier, shift := math.Abs(outliers[i]), math.Abs(shifts[i])
+		if i > 1 && times[i] > times[i-1] && shift > outlier {
+			all = append(all, suspect{row: i, shift: true, score: shift / (shiftZ + allowance)})
+		} else {
+			all = append(all, suspect{row: i, score: outlier / (outlierZ + allowance)})
+		}
+	}
+	all = list.Filter(all, func(s suspect) bool { return s.score > 1 })
+	slices.SortStableFunc(all, func(a, b suspect) int { return cmp.Compare(b.score, a.score) })
+	return all, nil
+}
