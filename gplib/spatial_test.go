@@ -102,6 +102,20 @@ func TestAFixedAngleTurnsTheColumns(t *testing.T) {
 	near(t, "the evidence", got.LogEvidence(), fit(t, "matern12(l=[90,20], sf=1)+noise(sn=0.1)", turned, y).LogEvidence(), 1e-10)
 }
 
+// The references are gstat's simple kriging, with a sill of 0.59 and a nugget of 0.05.
+func TestKrigingMatchesGstat(t *testing.T) {
+	x := [][]float64{{0, 0}, {300, 150}, {650, 100}, {100, 500}, {800, 700}, {450, 420}, {200, 850}}
+	y := []float64{0.9, 1, 0.5, -0.5, -0.4, -0.2, 0.1}
+	for term, want := range map[string][]float64{
+		"spherical(l=900)":                 {0.2997560104, 0.2219480265},
+		"matern12(l=[900,450], angle=60)":  {0.3492033915, 0.1790180686},
+		"matern(l=424.26406871, smooth=1)": {0.3077924299, 0.1621953464},
+	} {
+		p := must(fit(t, "0.59*"+term+"+0.05*noise", x, y, gp.Mean("zero")).Predict(t.Context(), []float64{350, 300}))
+		allNear(t, term, []float64{p.Mean[0], p.SD[0] * p.SD[0]}, want, 1e-9)
+	}
+}
+
 func TestSpatialTermsAreIntegrated(t *testing.T) {
 	x, _, y := ridges(30, 60)
 	var grid [][]float64
