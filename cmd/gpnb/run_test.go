@@ -110,7 +110,11 @@ for _, term := range gp.Terms() {
 	switch term.Name {
 	case "changepoint":
 		text += "[0](se, rq)"
-	case "group", "brownian":
+	case "custom":
+		text += "(exp(-r/l) where l)"
+	case "matern":
+		text += "(angle)"
+	case "group", "iid", "brownian", "sho":
 		text += "[1]"
 	}
 	show(gp.Fit(text+"+noise", [][]float64{{0, 0}, {1, 0}, {2, 1}, {3, 1}}, []float64{1, 2, 4, 3}))

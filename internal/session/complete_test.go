@@ -112,10 +112,10 @@ func TestComplete(t *testing.T) {
 		`gp.Mean("a*x where a ‹¦`:                "in prior",
 		`gp.Mean("a*x where a prior ‹lo¦`:        "lognormal",
 
-		`gp.Fit("‹mat¦", x, y)`:            "matern12 matern32 matern52",
+		`gp.Fit("‹mat¦", x, y)`:            "matern matern12 matern32 matern52",
 		`gp.Fit(ctx, "se * (‹PER¦`:         "periodic",
 		`k := "se+‹noi¦"`:                  "noise",
-		`gp.Cov("se(‹¦`:                    "ard l sf",
+		`gp.Cov("se(‹¦`:                    "angle ard l sf",
 		`gp.Cov("rq[0,1](l in [1,2], ‹al¦`: "alpha",
 		`gp.Cov("se(l ‹¦`:                  "in prior",
 		`gp.Cov("se(l prior ‹log¦`:         "lognormal",

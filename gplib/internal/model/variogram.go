@@ -55,7 +55,7 @@ func (s Spec) distanceName(space variogram.Space) string {
 func (e *Estimate) Variogram(ctx context.Context, o variogram.Options, seed uint64) (*Variogram, error) {
 	if !e.Likelihood.Conjugate {
 		return nil, fmt.Errorf("a model's variogram needs Gaussian noise, and this has the %s likelihood; gp.Variogram gives that of the data alone",
-			e.Likelihood.Kind.Name)
+			e.Likelihood.Name)
 	}
 	space := e.space()
 	if space.Columns == nil {
