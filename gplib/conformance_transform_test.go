@@ -43,6 +43,8 @@ func TestEveryVerbServesEveryTransform(t *testing.T) {
 			switch {
 			case name == "Integral":
 				wantError(t, err, k.Name+" transform")
+			case v.refusal != nil && v.refusal(c.likelihood) != "":
+				wantError(t, err, v.refusal(c.likelihood))
 			case err != nil:
 				t.Errorf("%s: %v", name, err)
 			case strings.Contains(fmt.Sprint(result), "NaN"):
