@@ -65,6 +65,7 @@ fuzz:
 	$(FUZZ) FuzzFormula ./dsl
 	$(FUZZ) FuzzBind ./gplib/internal/cov
 	$(FUZZ) FuzzBind ./gplib/internal/expr
+	$(FUZZ) FuzzMean ./gplib/internal/model
 	$(FUZZ) FuzzText ./gplib/table
 	$(FUZZ) FuzzJSON ./gplib/table
 	$(FUZZ) FuzzWorkbook ./gplib/table

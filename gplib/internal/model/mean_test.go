@@ -108,3 +108,37 @@ func TestAStandInHasTheGradientInAMean(t *testing.T) {
 		})
 	}
 }
+
+func FuzzMean(f *testing.F) {
+	for _, mean := range []string{
+		"x0 + x1 + x0*x1", "0 + factor(x2)*x1 - offset(log(x0))", "x1[b]*a + x2[1] where a in [0,9]",
+		"K*kepler(x0,P,tc,e,w) where K, P~2, tc, e prior uniform(0,1), w=1", "max(a,x0)^b/sin(w*x0+f) where a, b, w, f",
+	} {
+		f.Add(mean)
+	}
+	x := []any{
+		list.Make(21, func(i int) float64 { return float64(i+1) / 4 }),
+		slices.Repeat([]string{"a", "b", "c"}, 7),
+		list.Make(21, func(i int) float64 { return float64(i % 2) }),
+	}
+	y := list.Make(21, func(i int) float64 { return math.Sin(float64(i * i)) })
+	f.Fuzz(func(t *testing.T, mean string) {
+		r := Reader{Spec: DefaultSpec()}
+		r.Spec.Cov, r.Spec.Mean = "noise", mean
+		request, err := r.Read(x, y)
+		if err != nil {
+			return
+		}
+		p, err := New(request)
+		if err != nil {
+			return
+		}
+		values, _ := p.Mean.At(p.Rows.X, infer.Starts(p.Params))
+		if slices.ContainsFunc(values, math.IsNaN) {
+			t.Errorf("%q starts at %v", mean, values)
+		}
+		if d := p.Mean.Design; d != nil && !p.Mean.Formula.Suits(d) {
+			t.Errorf("%q has a design that could not be loaded: %+v", mean, d)
+		}
+	})
+}
