@@ -103,7 +103,7 @@ func (b *binder) term(syntax *dsl.Term) *Term {
 		if spec.Role != param.Setting {
 			b.parameter(t, spec, args)
 		}
-		if t.turned && spec == lengthSpec {
+		if t.Turned() && spec == lengthSpec {
 			b.parameter(t, angleSpec, args)
 		}
 	}

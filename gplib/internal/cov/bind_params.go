@@ -96,7 +96,7 @@ func (b *binder) parameter(t *Term, spec Spec, args arguments) {
 func (b *binder) labels(t *Term, spec Spec, wantsList bool) []string {
 	var labels []string
 	switch {
-	case spec.PerColumn && t.turned:
+	case spec.PerColumn && t.Turned():
 		labels = []string{"along", "across"}
 	case spec.PerColumn && wantsList && len(t.dimensions) > 1:
 		for _, inputs := range t.dimensions {

@@ -57,7 +57,7 @@ var bindMistakes = []struct{ source, at, message string }{
 	{"se[0](angle)", "angle", "turns two columns, but se reads 1"},
 	{"se[0,1](l=2, angle=30)", "l=2", "the same at every angle"},
 	{"periodic[0,1](angle)", "angle", "no parameter"},
-	{"se[sphere(a,a)](angle)", "angle", "one length and no angle"},
+	{"se[sphere(a,a),day](angle)", "angle", "two columns or one sphere"},
 	{"se[sphere(a)]", "sphere", "a longitude and a latitude"},
 	{"se[sphere(a,day)]", "day", "are the columns swapped?"},
 	{"se[sphere(day,a)]", "day", "no longitude"},

@@ -74,7 +74,7 @@ type Term struct {
 	// What only some kinds have.
 	whole  int // the degree or the rank
 	levels []level
-	turned bool // it has an angle
+	frame  [][]float64 // if it has an angle: the directions of its d₀, d₁ and any d₂ among its inputs
 }
 
 // A vector locates a parameter in theta: one number, or a list.
@@ -95,7 +95,7 @@ type Param struct {
 
 // Columns returns the inputs in whose units the parameter is measured.
 func (p Param) Columns() []int {
-	if p.Element >= 0 && p.Role.PerColumn() && !p.Term.turned {
+	if p.Element >= 0 && p.Role.PerColumn() && !p.Term.Turned() {
 		return p.Term.dimensions[p.Element]
 	}
 	return p.Term.Columns

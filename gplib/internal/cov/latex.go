@@ -24,12 +24,12 @@ func (c *Covariance) LaTeX() string {
 	}
 	const distance = `r_{#}=\left\|\frac{@-@'}{l_{#}}\right\|`
 	const turnedDistance = `r_{#}=\left\|\frac{R(-\phi_{#})(@-@')}{l_{#}}\right\|`
-	if len(radial) > 1 && !slices.ContainsFunc(radial, func(t *Term) bool { return t.syntax.Columns != nil || t.turned }) {
+	if len(radial) > 1 && !slices.ContainsFunc(radial, func(t *Term) bool { return t.syntax.Columns != nil || t.Turned() }) {
 		definitions = append(definitions, strings.NewReplacer("#", "i", "@", "x").Replace(distance))
 	} else {
 		for _, t := range radial {
 			form := distance
-			if t.turned {
+			if t.Turned() {
 				form = turnedDistance
 			}
 			definitions = append(definitions, t.expand(form))

@@ -9,10 +9,10 @@ import (
 type radial struct {
 	columns  []int
 	l        vector
-	lengths  []int // the place in theta of each column's
-	turned   bool
-	angle    int     // its place in theta, if turned
-	z        feature // xⱼ/lⱼ
+	lengths  []int       // the place in theta of each column's
+	frame    [][]float64 // as the term's
+	angle    int         // its place in theta, if there is a frame
+	z        feature     // xⱼ/lⱼ
 	r2, d, v buffer
 }
 
@@ -23,8 +23,8 @@ func newRadial(l *layout, t *Term) radial {
 			r.lengths = append(r.lengths, r.l.index(k))
 		}
 	}
-	if t.turned {
-		r.turned = true
+	if t.Turned() {
+		r.frame = t.frame
 		r.angle = t.params[angleSpec.Name].first
 		r.v = l.buffer()
 	}
@@ -44,7 +44,7 @@ func (c *Covariance) InLengths(t *Term, theta []float64, x Points) Points {
 }
 
 func (t *radial) prepare(theta []float64, x inputs, f features) {
-	if t.turned {
+	if t.frame != nil {
 		t.prepareTurned(theta, x, f)
 		return
 	}
@@ -67,9 +67,11 @@ func (t *radial) squaredDistance(s *strip) []float64 {
 // contractLengths takes g = −2 ∂k/∂r² times the weights, as
 // ∂k/∂log lⱼ = g (dⱼ/lⱼ)² and ∂k/∂xⱼ = −g dⱼ/lⱼ².
 func (t *radial) contractLengths(s *strip, c float64, g []float64) {
-	if t.turned {
+	if t.frame != nil {
 		t.contractTurned(s, c, g)
-	} else if s.dx != nil {
+		return
+	}
+	if s.dx != nil {
 		d := s.buffer(t.d)
 		for j, column := range t.columns {
 			z := t.z + feature(j)

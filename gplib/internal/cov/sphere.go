@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/expr"
 	"github.com/gpnb/gpnb/gplib/internal/geo"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -26,6 +28,18 @@ func (s sphere) derive(x Points) Points {
 		p[0][i], p[1][i], p[2][i] = geo.Cartesian(p[0][i], p[1][i])
 	}
 	return p
+}
+
+// frame returns the directions east, north and up at the columns' origins, which a model keeps as rows are added.
+func (s sphere) frame(columns []Column) [][]float64 {
+	origin := Points(list.Map(columns, func(c Column) []float64 { return []float64{c.Origin} }))
+	place := make([]float64, 2)
+	s.lon.Value(place[:1], origin, nil)
+	s.lat.Value(place[1:], origin, nil)
+	if !dist.Finite(place[0] + place[1]) {
+		clear(place)
+	}
+	return geo.Frame(place[0], place[1])
 }
 
 func (s sphere) variables() []int { return slices.Concat(s.lon.Variables(), s.lat.Variables()) }

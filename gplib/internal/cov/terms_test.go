@@ -49,6 +49,7 @@ var sources = []string{
 	"iid[site]+linear[0]*iid[site,day]+se[1]*iid[day]", "se[0]+noise[site]+linear[1]*noise[day]",
 	"se[log(1+a^2), a](ard)+linear[a*day/1e4]", "periodic[exp(a/3)]*matern32[exp(a/3)]",
 	"matern[0,1](ard)+matern[0]", "spherical[0,1,2](ard)", "matern32[0,1](angle)", "matern[1,0](angle)*se[0,1](angle)",
+	`matern32[sphere(a/100,"blood pressure"/100)](angle)`,
 	`matern52[day, sphere(a/100,"blood pressure"/100), a](ard)+se[sphere(a/100,"blood pressure"/100)]`,
 	"custom[0,1](exp(-(r/l)^p) where l, p)", "custom[0](exp(-g*(x-z)^2)*cos(w*(x-z)) where g, w)", "custom[a^2](min(x,z))",
 }

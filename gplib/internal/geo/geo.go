@@ -27,6 +27,17 @@ func Cartesian(lon, lat float64) (x, y, z float64) {
 	return ring * cosLon, ring * sinLon, Radius * math.Sin(Radians(lat))
 }
 
+// Frame returns the unit vectors that point east, north and up at a place.
+func Frame(lon, lat float64) [][]float64 {
+	sinLon, cosLon := math.Sincos(Radians(lon))
+	sinLat, cosLat := math.Sincos(Radians(lat))
+	return [][]float64{
+		{-sinLon, cosLon, 0},
+		{-sinLat * cosLon, -sinLat * sinLon, cosLat},
+		{cosLat * cosLon, cosLat * sinLon, sinLat},
+	}
+}
+
 // Radians converts degrees.
 func Radians(degrees float64) float64 { return degrees * (math.Pi / 180) }
 

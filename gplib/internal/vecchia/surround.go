@@ -44,10 +44,13 @@ type patch struct {
 	points []int
 }
 
+// In more dimensions than this, few points would share a patch.
+const mostGridDimensions = 3
+
 // patches groups some points. In few dimensions, each is moved to a grid whose step is about
 // the distance to a quarter of its neighbours. So its patch does not depend on the other points.
 func (l *Layout) patches(ctx context.Context, w *linalg.Worker, x cov.Points) ([]patch, error) {
-	const mostDimensions, taskPoints, mostPoints = 3, 256, 512
+	const taskPoints, mostPoints = 256, 512
 	z := l.space.places(x)
 	places := list.Make(x.Len(), func(i int) []float64 { return list.Column(z, i) })
 	switch {
@@ -55,7 +58,7 @@ func (l *Layout) patches(ctx context.Context, w *linalg.Worker, x cov.Points) ([
 		for _, place := range places {
 			clear(place)
 		}
-	case len(z) <= mostDimensions:
+	case len(z) <= mostGridDimensions:
 		tasks := slices.Collect(slices.Chunk(places, taskPoints))
 		err := w.Each(ctx, len(tasks), func(_, k int) {
 			s := l.tree.searcher()
@@ -99,5 +102,15 @@ func (l *Layout) rowsAround(place []float64) []int32 {
 	}
 	s := l.tree.searcher()
 	copy(s.query, place)
-	return l.rowsOf(l.surround(s, l.Near, l.Far, nil))
+	far := l.Far
+	if len(place) <= mostGridDimensions && l.inGap(s) { // where patches are wide, and so can afford it
+		far *= 3
+	}
+	return l.rowsOf(l.surround(s, l.Near, far, nil))
+}
+
+// inGap reports whether the row nearest to the searcher's query is not much nearer than the next few.
+func (l *Layout) inGap(s *searcher) bool {
+	nearest := s.nearest(1, l.Len())[0].distance
+	return 4*nearest > s.nearest(l.Near/4, l.Len())[0].distance
 }
