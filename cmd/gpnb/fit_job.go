@@ -100,12 +100,25 @@ func (f *fitFlags) chooseCall(j *fitJob, data *table.Table) error {
 	if len(f.x) > 0 { // the rest are the mean's
 		read, _ = pick(data, f.x)
 	}
+	if j.by != nil {
+		read = asOneGroup(read, j.by)
+	}
 	j.cov = cmp.Or(f.cov, l.CovFor(read...))
 	j.fit = gp.Fit
 	if l.Classes {
 		j.fit = gp.Classify
 	}
 	return nil
+}
+
+// asOneGroup cuts columns to the size of an average group, on which the default covariance depends.
+func asOneGroup(x []*table.Column, by *table.Column) []*table.Column {
+	groups := len(slices.Compact(slices.Sorted(slices.Values(by.Strings()))))
+	all, err := table.New(x...)
+	if err != nil { // the fit reports it
+		return x
+	}
+	return all.Head(all.Len() / max(1, groups)).Columns()
 }
 
 // namedLikelihood looks up a flag that is known to be valid, such as "student(df=3)".

@@ -52,6 +52,15 @@ func Split(x cov.Points) Partition {
 	return p
 }
 
+// Clusters returns the rows of so many of the blocks, from all over.
+func (p Partition) Clusters(count int) (rows []int) {
+	count = min(count, len(p.blocks))
+	for k := range count {
+		rows = append(rows, p.blocks[(2*k+1)*len(p.blocks)/(2*count)]...)
+	}
+	return rows
+}
+
 // cells cuts rows into count cells of equal size, always across the widest column.
 func cells(x cov.Points, spread []float64, rows []int, count int) [][]int {
 	if count <= 1 {

@@ -3,10 +3,12 @@ package infer
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/gpnb/gpnb/gplib/internal/budget"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/latent"
@@ -124,10 +126,21 @@ func (vecchiaLaplace) Evidence() Evidence { return Approximate }
 
 func (e vecchiaLaplace) Equip(f *fit.Problem, sampling bool) {
 	e.dense.Equip(f, sampling)
-	if f.Screen == nil {
-		f.Screen = f.Engine
-	}
+	screen := sync.OnceValue(func() latent.Problem { return withClusters(e.dense.Problem) })
+	f.Screen = func(w *linalg.Worker) fit.Engine { return latent.New(screen(), w) }
 	f.Engine = func(w *linalg.Worker) fit.Engine { return vecchia.NewLaplace(e.layout, e.dense.Problem, w) }
+}
+
+// withClusters returns the problem on some rows from all over, and on a few clusters, which show the short lengths.
+func withClusters(p latent.Problem) latent.Problem {
+	const scattered, clusters = 300, 3
+	n := len(p.Y)
+	if n <= 2*scattered {
+		return p
+	}
+	rows := append(dist.Random(1).Perm(n)[:scattered], exact.Split(p.X).Clusters(clusters)...)
+	slices.Sort(rows)
+	return p.Pick(slices.Compact(rows))
 }
 
 func (e vecchiaLaplace) Solve(ctx context.Context, w *linalg.Worker, theta []float64) (Posterior, error) {

@@ -23,26 +23,22 @@ func (k *Kind) maximiseInTurns(ctx context.Context, p Problem, f fit.Problem) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	start := *r
 	n := p.Rows.Len()
-	// Under Gaussian noise the stand-in sees the finest detail. Otherwise it is a thin sample, and the first climb finds that.
-	contestTurn := 1
-	if p.Likelihood.Conjugate {
-		contestTurn = 0
-	}
 	settled := fit.NewSpace(f).Len() == 0
 	for turn := 0; ; turn++ {
 		s, err := k.At(ctx, p, r.Theta)
 		if err != nil {
 			return nil, nil, err
 		}
-		if !p.asked() && (turn == contestTurn || turn < contestTurn && settled) {
+		if turn == 0 && !p.asked() {
 			won, err := pointsPredictAsWell(ctx, s, r.Theta)
 			if err != nil {
 				return nil, nil, err
 			}
 			if won {
-				p.start = &start
+				if p.Likelihood.Conjugate { // the two then have the same stand-in
+					p.start = r
+				}
 				return sparseKind.maximise(ctx, p, f)
 			}
 		}
@@ -83,7 +79,7 @@ func pointsPredictAsWell(ctx context.Context, s *Solver, theta []float64) (bool,
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: startShare, Detail: "choosing a method"})
 	evidence := func(s *Solver) float64 {
 		p, err := s.Solve(ctx, linalg.NewWorker(0), theta)
-		if err != nil {
+		if err != nil || len(p.Warnings()) > 0 && s.Inducing == nil {
 			return math.Inf(-1)
 		}
 		return p.LogEvidence()

@@ -55,7 +55,7 @@ func (e *Laplace) Evidence(ctx context.Context, theta []float64) (float64, error
 	e.eval.Set(theta)
 	e.lik = e.problem.LikelihoodAt(theta)
 	e.start()
-	move, pace := e.vector(), newPace()
+	move, pace := e.vector(), newPace(e.Len())
 	for e.steps = 0; ; e.steps++ {
 		if err := e.solve(ctx, e.t, e.fit); err != nil {
 			return failure(err)
@@ -106,25 +106,25 @@ func (e *Laplace) start() {
 	}
 }
 
-// A pace shortens Newton's steps while they fail to shrink. There is no line search, as
-// the approximation changes with the sites, and so the steps climb no one function.
-type pace struct{ length, last float64 }
+// A pace shortens the steps of each row that swings to and fro. There is no line search,
+// as the approximation changes with the sites, and so the steps climb no one function.
+type pace struct{ lengths, last []float64 }
 
-func newPace() *pace { return &pace{length: 1, last: math.Inf(1)} }
+func newPace(rows int) pace { return pace{slices.Repeat([]float64{1}, rows), make([]float64, rows)} }
 
-func (p *pace) advance(z, move []float64) {
+func (p pace) advance(z, move []float64) {
 	const farthest = 3 // a likelihood's curvature holds over about so much of z
-	size := linalg.RMS(move)
-	if size > p.last {
-		p.length /= 2
-	} else {
-		p.length = min(1, 1.25*p.length)
-	}
-	p.last = size
+	typical := linalg.RMS(p.last)
 	for i, v := range move {
+		if v*p.last[i] < 0 && 2*math.Abs(v) > max(typical, math.Abs(p.last[i])) {
+			p.lengths[i] /= 2
+		} else {
+			p.lengths[i] = min(1, 1.2*p.lengths[i])
+		}
 		limit := max(farthest, math.Abs(z[i]))
-		z[i] += p.length * max(-limit, min(limit, v))
+		z[i] += p.lengths[i] * max(-limit, min(limit, v))
 	}
+	copy(p.last, move)
 }
 
 // Gradient writes that of the last evidence L. As theta moves so does the mode, so it differentiates
@@ -133,7 +133,7 @@ func (p *pace) advance(z, move []float64) {
 func (e *Laplace) Gradient(ctx context.Context, grad []float64) error {
 	const tolerance, maxSteps = 1e-3, 30 // the first is of a step, as a share of u
 	m := multipliers{u: e.vector(), pulled: e.vector(), ofKnown: e.vector()}
-	step, pace := e.vector(), newPace()
+	step, pace := e.vector(), newPace(e.Len())
 	for range maxSteps {
 		if err := e.pull(ctx, m, nil); err != nil {
 			return err
