@@ -9,7 +9,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large models search structure minimize experts groups explore forecast)
+BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large spatial models search structure minimize experts groups explore forecast)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
@@ -37,7 +37,7 @@ test-release: $(TEST)/ready
 # The packages that run goroutines. Whole fits are slow under the detector, so gplib runs its tests of threads only.
 test-race:
 	CGO_ENABLED=1 go test -race ./kernel ./internal/session/... ./internal/partial ./internal/remote ./internal/widget ./gplib/table \
-		$(addprefix ./gplib/internal/,cov exact fit latent linalg slurm sparse statespace task)
+		$(addprefix ./gplib/internal/,cov exact fit latent linalg slurm sparse statespace task vecchia)
 	CGO_ENABLED=1 go test -race ./gplib -run 'Thread|Interrupt|Cancel|Goroutines'
 
 notebooks: gpnb
@@ -109,6 +109,9 @@ bench-large: peers
 bench-models: gpnb peers .tools/r/ready
 	go build -o .tools/timing-large ./gplib/internal/timing/large
 	$(PYTHON) bench/models.py ./gpnb .tools/timing-large .tools/r/bin/Rscript
+
+bench-spatial: gpnb peers .tools/r/ready
+	$(PYTHON) bench/spatial.py ./gpnb .tools/r/bin/Rscript $(ARGS)
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

@@ -106,10 +106,12 @@ func MeanFunc(f func(x []float64) float64) Option {
 
 // Method chooses how the posterior is computed: "exact", with a dense matrix;
 // "statespace", in O(n) for a series; "grouped", in O(n) for random effects;
-// or "sparse", through inducing points.
+// "sparse", through inducing points; or "vecchia", in O(n) by nearest neighbours.
 // For classes and counts it is "laplace", "ep" (expectation propagation),
-// "variational", "grouped" (by Laplace's method) or "sparse"; Student's t has only "variational".
-// The default, "auto", picks one from the size of the data and the covariance.
+// "variational", "sparse", or by Laplace's method "grouped" or "vecchia";
+// Student's t has only "variational".
+// The default, "auto", picks one from the size of the data and the covariance,
+// and takes the one of "sparse" and "vecchia" that predicts the rows better.
 func Method(name string) Option {
 	return oneOf("Method", name, infer.Methods(), func(s *settings) *string { return &s.Spec.Method })
 }

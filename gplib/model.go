@@ -123,7 +123,7 @@ func degreesOfFreedom(e *model.Estimate) float64 {
 // averages over are weighted afresh by the new rows, so fit again once those outnumber
 // the old. For each draw it costs O(n²) a row, where a new fit costs O(n³) many times
 // over; under a likelihood other than the Gaussian, one posterior. The statespace,
-// grouped and sparse methods go over all the rows again.
+// grouped, sparse and vecchia methods go over all the rows again.
 //
 // Options: [Errors], [Trials] (those of the new rows).
 func (m *Model) Add(ctx context.Context, x, y any, opts ...Option) (*Model, error) {

@@ -41,7 +41,7 @@ func fitCommand(flags *pflag.FlagSet) action {
 	f := &fitFlags{}
 	flags.StringSliceVarP(&f.x, "inputs", "x", nil, "the input columns, `COL,...` (default: all that no other flag names)")
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to predict (default: the last that no other flag names)")
-	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts; longitude and latitude are read as a sphere)")
+	flags.StringVarP(&f.cov, "cov", "c", "", "the `COVARIANCE` (default: se(ard)+noise; se(ard) for classes and counts; a Matérn term for large tables, and for longitude and latitude)")
 	flags.StringVar(&f.likelihood, "likelihood", "", "the `LIKELIHOOD`: "+oneOf(likelihoodNames())+" (default: gaussian; for a text y, probit or softmax)")
 	flags.StringVar(&f.trials, "trials", "", "the `COL` with the number of trials among which y counts the successes")
 	flags.StringVar(&f.transform, "transform", "", "model a `TRANSFORM` of y, and predict in the units of y: "+oneOf(gp.Transforms()))

@@ -36,7 +36,7 @@ const (
 func comfortableAsDense(p Problem) bool { return p.Rows.Len() <= DenseRows && reserveDense(p) == nil }
 
 func reserveDense(p Problem) error {
-	alternative := `use gp.Method("sparse")`
+	alternative := `use gp.Method("sparse") or gp.Method("vecchia")`
 	if _, err := p.Cov.StateSpace(); err == nil {
 		alternative = `use gp.Method("statespace"), which takes O(n), or gp.Method("sparse")`
 	}

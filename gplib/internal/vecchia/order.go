@@ -68,7 +68,7 @@ func (b box) central(z cov.Points, rows []int32) int32 {
 			d := column[row] - (b.lo[j]+b.hi[j])/2
 			sum += d * d
 		}
-		if sum < least {
+		if sum < least*(1-tieBreak) {
 			best, least = row, sum
 		}
 	}

@@ -3,6 +3,7 @@ package vecchia
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -74,7 +75,11 @@ func principalAxes(z cov.Points) (axes [][]float64) {
 	}
 	variances := eigen.RawValues() // rising
 	for k := d - 1; k >= 0 && variances[k] >= flat*variances[d-1]; k-- {
-		axes = append(axes, mat.Col(nil, k, eigen.RawQ()))
+		axis := mat.Col(nil, k, eigen.RawQ())
+		if floats.Max(axis) < -floats.Min(axis) { // nor their signs
+			floats.Scale(-1, axis)
+		}
+		axes = append(axes, axis)
 	}
 	return axes
 }

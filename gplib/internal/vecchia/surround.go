@@ -86,12 +86,13 @@ func (l *Layout) patches(ctx context.Context, w *linalg.Worker, x cov.Points) ([
 
 // snap rounds a place to multiples of the largest power of two that is within reach.
 func snap(place []float64, reach float64) {
+	const offset = 1e-6 // keeps the rows of a grid off the boundaries
 	if reach == 0 || math.IsInf(reach, 1) {
 		return
 	}
-	step := math.Ldexp(1, math.Ilogb(reach))
+	step := math.Ldexp(1, math.Ilogb(reach*(1+offset)))
 	for j, v := range place {
-		place[j] = step * math.Round(v/step)
+		place[j] = step * math.Round(v/step+offset)
 	}
 }
 

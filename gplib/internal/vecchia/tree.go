@@ -134,6 +134,10 @@ func (s *searcher) distanceTo(b box) (sum float64) {
 	return sum
 }
 
+// tieBreak decides among rows at one distance, as on a grid. Were that left to rounding,
+// a saved model would find other neighbours on another processor.
+const tieBreak = 1e-9
+
 func (s *searcher) scan(n *node) {
 	points := s.points[n.from:n.to]
 	count := len(points)
@@ -147,6 +151,7 @@ func (s *searcher) scan(n *node) {
 		simd.AddSqDiff(distances, v, s.z[j][n.from:])
 	}
 	for i, d := range distances {
+		d *= 1 + tieBreak*float64(points[i]&1023)
 		if len(s.found) < s.k {
 			s.push(neighbour{d, points[i]})
 		} else if d < s.found[0].distance {

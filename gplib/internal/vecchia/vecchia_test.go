@@ -257,7 +257,7 @@ func TestNearestAgreesWithASort(t *testing.T) {
 		slices.Sort(distances)
 		got := list.Map(s.nearest(10, before), func(n neighbour) float64 { return n.distance })
 		slices.Sort(got)
-		agree(t, "the distances", got, list.First(distances, 10), 1e-12)
+		agree(t, "the distances", got, list.First(distances, 10), 2e-6)
 	}
 }
 
