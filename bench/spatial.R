@@ -12,7 +12,9 @@ test$east <- test$lon * shrink
 
 set.seed(1)
 some <- train[sample(nrow(train), min(nrow(train), 10000)), ]
-empirical <- gstat::variogram(y ~ 1, ~ east + lat, some)
+# Only the short distances matter here, and the default cutoff leaves the fit without a sill.
+cutoff <- diff(range(train$lat)) / 10
+empirical <- gstat::variogram(y ~ 1, ~ east + lat, some, cutoff = cutoff)
 model <- gstat::fit.variogram(empirical, gstat::vgm(NA, "Exp", NA, NA))
 p <- gstat::krige(y ~ 1, ~ east + lat, train, test, model, nmax = 30, debug.level = 0)
 
