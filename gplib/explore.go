@@ -78,7 +78,7 @@ func exploreFit(ctx context.Context, covariance string, x, y any, opts []Option)
 		return nil, err
 	}
 	s.Classify = outputs[0].Texts != nil || outputs[0].Boolean
-	request, err := s.request(covariance, x, y)
+	request, err := s.request(covariance, s.Narrow(covariance, x), y)
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func (s settings) fit(ctx context.Context, covariance string, x, y any) (*Model,
 	if on != nil && !s.Spec.Bayes {
 		return nil, errors.New("one fit is one task, so a cluster cannot speed it up; gp.On serves gp.Bayes, gp.FitBy, gp.Search and CrossValidate")
 	}
-	request, err := s.request(covariance, x, y)
+	request, err := s.request(covariance, s.Narrow(covariance, x), y)
 	if err != nil {
 		return nil, err
 	}

@@ -106,7 +106,7 @@ func read(r model.Reader, x, y, by any) (d data, err error) {
 	if len(d.Names) == 0 {
 		return d, fmt.Errorf("%s is missing in every row, so there are no groups", d.By)
 	}
-	d.inputs, err = d.Columns(x, "x")
+	d.inputs, err = d.Columns(r.Narrow(r.Spec.Cov, x), "x")
 	if err != nil {
 		return d, err
 	}

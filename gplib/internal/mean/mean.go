@@ -17,6 +17,8 @@ type Kind struct {
 	Follows bool
 	// Shares gives each function of a classifier the level at which the prior has the classes' shares.
 	Shares bool
+	// ReadsColumns says that it varies with every numeric input.
+	ReadsColumns bool
 
 	// Describe writes the mean for a summary, given the name of the likelihood's centre.
 	// Without it, the summary has Doc.

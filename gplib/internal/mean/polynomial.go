@@ -21,9 +21,10 @@ const TrendWidth = 10
 // polynomial makes a kind whose coefficients are integrated out.
 func polynomial(name, shape string, degree int) Kind {
 	return Kind{
-		Name:   name,
-		Doc:    shape + ", integrated out",
-		Settle: func(d Data) State { return State{Constant: d.Centre, Trend: newTrend(d, degree)} },
+		Name:         name,
+		ReadsColumns: degree > 0,
+		Doc:          shape + ", integrated out",
+		Settle:       func(d Data) State { return State{Constant: d.Centre, Trend: newTrend(d, degree)} },
 		Describe: func(s State, _ string) string {
 			if s.Trend == nil {
 				return name
