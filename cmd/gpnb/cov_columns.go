@@ -77,6 +77,7 @@ func (c *covColumns) addName(data *table.Table, name string) {
 
 // inputs returns x: the columns of -x, and then those that only the model names. Without -x it is all but the
 // others or, if a random effect or a formula makes a regression that names all it reads, those alone.
+// So it is too where a column that is not read would cost rows.
 func (f *fitFlags) inputs(data *table.Table, inCov covColumns, inMean, groups []*table.Column, others ...*table.Column) ([]*table.Column, error) {
 	x, err := pick(data, f.x, others...)
 	if err != nil {
@@ -84,9 +85,12 @@ func (f *fitFlags) inputs(data *table.Table, inCov covColumns, inMean, groups []
 	}
 	named := slices.Concat(inMean, inCov.named)
 	unnamed := func(c *table.Column) bool { return !slices.Contains(named, c) }
+	costsRows := func(c *table.Column) bool { return unnamed(c) && hasGaps(c) }
 	switch {
 	case len(f.x) > 0:
 	case inCov.complete && (inMean != nil || inCov.randomEffect && f.mean == ""):
+		x = slices.DeleteFunc(x, unnamed)
+	case inCov.complete && f.mean == "" && named != nil && slices.ContainsFunc(x, costsRows):
 		x = slices.DeleteFunc(x, unnamed)
 	case slices.ContainsFunc(x, func(c *table.Column) bool { return !slices.Contains(groups, c) }):
 		x = slices.DeleteFunc(x, func(c *table.Column) bool { return slices.Contains(groups, c) && unnamed(c) })
@@ -97,4 +101,17 @@ func (f *fitFlags) inputs(data *table.Table, inCov covColumns, inMean, groups []
 		}
 	}
 	return x, nil
+}
+
+// hasGaps reports whether any cell is missing or cannot be read.
+func hasGaps(c *table.Column) bool {
+	if _, err := c.Floats(); err != nil && c.Kind() != table.Text {
+		return true
+	}
+	for i := range c.Len() {
+		if c.Missing(i) {
+			return true
+		}
+	}
+	return false
 }
