@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
 )
 
 // An optimum is the result of a search, with the problem at the start that led to it.
@@ -19,7 +20,16 @@ type optimum struct {
 // search of its own, since the covariance's starts are taken from what the mean leaves.
 func (p *Problem) maximise(ctx context.Context) (optimum, error) {
 	best, err := p.maximiseOnce(ctx)
-	for _, d := range p.otherDesigns {
+	best, err = p.improve(ctx, best, err, p.otherDesigns)
+	if err != nil {
+		return best, err
+	}
+	return p.improve(ctx, best, nil, p.designsUnder(ctx, best.result.Theta))
+}
+
+// improve searches from some designs, given the best optimum so far or the failure to find one.
+func (p *Problem) improve(ctx context.Context, best optimum, err error, designs []*mean.Design) (optimum, error) {
+	for _, d := range designs {
 		other, failure := p.withDesign(d).maximiseOnce(ctx)
 		switch {
 		case ctx.Err() != nil:

@@ -128,6 +128,23 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 	return list.First(starts, mostStarts), nil
 }
 
+// StartsUnder returns further starts, by generalised least squares. factor is the Cholesky
+// factor of the rows' covariance, scaled so that it keeps about the size of y.
+func (c *Curve) StartsUnder(factor linalg.Matrix, regressors linalg.Span, known []mean.Start) (starts []mean.Start) {
+	const mostStarts = 3
+	all := list.Indices(len(c.y))
+	free := c.where(func(p param.Param) bool { return !p.Fixed })
+	plain := c.plainView(all, regressors)
+	whitened := c.complete(&view{rows: all, factor: factor}, regressors)
+	for _, e := range c.search(whitened, c.given(param.Param.HasValue), free) {
+		psi := c.withinATurn(e.psi)
+		if !slices.ContainsFunc(known, func(s mean.Start) bool { return c.alike(plain, s.Values, psi) }) {
+			starts = append(starts, mean.Start{Values: psi, Units: c.units(plain, psi, free)})
+		}
+	}
+	return list.First(starts, mostStarts)
+}
+
 // search returns the best end that it finds, and then those that are nearly as good.
 // It guesses the parameters that are NaN in given, and moves those that are free.
 func (c *Curve) search(v *view, given []float64, free []int) []end {

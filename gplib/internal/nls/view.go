@@ -22,6 +22,8 @@ type view struct {
 	// earlier, if set, makes the view see each row less the line through its two neighbours.
 	// It holds the share of the earlier one in that line.
 	earlier []float64
+	// factor, if set, is the Cholesky factor of the rows' covariance, by which the view divides.
+	factor linalg.Matrix
 
 	regressors linalg.Span // as they are seen
 	whole      linalg.Span // and on all the rows
@@ -74,6 +76,10 @@ func (c *Curve) complete(v *view, regressors linalg.Span) *view {
 }
 
 func (v *view) weigh(values []float64) []float64 {
+	if v.factor.Data != nil {
+		linalg.SolveVec(linalg.NoTrans, v.factor, values)
+		return values
+	}
 	previous := values[0]
 	for i := 1; i < len(v.earlier)-1; i++ {
 		line := v.earlier[i]*previous + (1-v.earlier[i])*values[i+1]
@@ -92,9 +98,14 @@ func (v *view) see(values []float64) []float64 {
 
 // unexplained returns, at all the rows, what the regressors and a curve's values leave of y.
 // Differenced, it is DᵀW²D times that, whose periodogram shows the cycles that this view would gain by.
+// Under a covariance, K⁻¹ takes that place.
 func (v *view) unexplained(y, curve []float64) []float64 {
 	r := floats.SubTo(make([]float64, len(y)), y, curve)
 	v.whole.Remove(r)
+	if v.factor.Data != nil {
+		linalg.SolveVec(linalg.Trans, v.factor, v.see(r))
+		return r
+	}
 	if v.earlier == nil {
 		return r
 	}

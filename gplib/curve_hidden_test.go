@@ -1,0 +1,30 @@
+package gplib_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	gp "github.com/gpnb/gpnb/gplib"
+)
+
+// nightly has a few readings on some nights, of a short cycle under a stronger one that drifts.
+func nightly(t *testing.T) (x, y []float64) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for _, night := range r.Perm(50)[:20] {
+		for range 3 {
+			x = append(x, float64(night)+0.25*r.Float64())
+		}
+	}
+	y = must(must(gp.Cov("sho(p=3,q=8,sf=16)")).Sample(t.Context(), x, 1, gp.Seed(1))).Values[0]
+	for i := range y {
+		y[i] += 6*math.Sin(2*math.Pi*x[i]/0.41) + 3*r.NormFloat64()
+	}
+	return x, y
+}
+
+func TestAWeakCycleIsSoughtUnderTheFittedCovariance(t *testing.T) {
+	x, y := nightly(t)
+	m := fit(t, "sho+noise", x, y, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P in [0.2,1]"), gp.BestFit())
+	near(t, "the period", must(m.Param("mean.P")), 0.41, 0.005)
+}
