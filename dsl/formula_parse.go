@@ -58,6 +58,9 @@ func (p *parser) expression() Node {
 	if mend, ok := otherLanguages[p.peek()]; ok {
 		p.fail(p.at, "%s", mend)
 	}
+	if strings.HasPrefix(p.rest(), "==") {
+		p.fail(p.at, "there are no comparisons; trt[drug] is 1 at that level, and step(x-2) from 2 on")
+	}
 	return n
 }
 

@@ -49,6 +49,8 @@ func TestMistakesInAMean(t *testing.T) {
 	for mean, want := range map[string]string{
 		"dsoe + trt":  `did you mean "dose"`,
 		"lienar":      "centre, zero",
+		"I(dose^2)":   "needs no I()",
+		"(trt==drug)": "trt[drug]",
 		"dose +":      "the formula ends",
 		"dose + y":    "both x and y",
 		"log(dose-1)": `trial.csv, row 2, column "dose"`,
@@ -56,5 +58,13 @@ func TestMistakesInAMean(t *testing.T) {
 		if out := gpnb(t, dir, "fit", "trial.csv", "-x", "t", "-y", "y", "--mean", mean); out.exit == 0 || !strings.Contains(out.stderr, want) {
 			t.Errorf("%s gives %+v, want %q", mean, out, want)
 		}
+	}
+}
+
+func TestAColumnThatIsNotReadCostsNoRows(t *testing.T) {
+	dir := folder(t, "gaps.csv", "t,weight,y\n1,70,1.1\n2,,1.9\n3,71,3.2\n4,69,3.9\n")
+	out := gpnb(t, dir, "fit", "gaps.csv", "-c", "se[t]+noise", "--best-fit", "--at", "2.5")
+	if out.exit != 0 || !strings.Contains(out.stdout, "for 4 rows") {
+		t.Errorf("%+v", out)
 	}
 }

@@ -13,7 +13,7 @@ func RangePoints(e *model.Estimate, ranges [][2]float64) (cov.Points, error) {
 	case Levels(e.Problem) != nil:
 		return CurvePoints(e, nil, ranges)
 	case !e.Numeric(2):
-		return nil, fmt.Errorf("gp.Range suits a model with one or two inputs, and this has %.200q; give the points as a table", e.Inputs())
+		return nil, fmt.Errorf("gp.Range suits a model with one input or two numeric ones, and this has %.200q; give the points as a table", e.Inputs())
 	case len(ranges) < 2:
 		return nil, fmt.Errorf("the model has two inputs, %q; give a gp.Range for each", e.Inputs())
 	}

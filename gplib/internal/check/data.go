@@ -44,8 +44,14 @@ func wildInputs(f *model.Fit) []string {
 }
 
 func tooFewRows(f *model.Fit, found *model.Findings) {
-	if free := len(f.Free()); f.Len() <= free {
-		found.Warn("%s cannot determine %s; fix some, or give them priors", phrase.Count(f.Len(), "row"), phrase.Count(free, "hyperparameter"))
+	free := len(f.Free())
+	rows := phrase.Count(f.Len(), "row")
+	switch {
+	case f.Len() <= free:
+		found.Warn("%s cannot determine %s; fix some, or give them priors", rows, phrase.Count(free, "hyperparameter"))
+	case f.Mean.Formula != nil && f.Len() < free+len(f.Mean.Design.Regressors):
+		found.Warn("%s cannot determine %s beside the mean's %s, so the sds mean little; use fewer summands, or fix some values",
+			rows, phrase.Count(free, "hyperparameter"), phrase.Count(len(f.Mean.Design.Regressors), "coefficient"))
 	}
 }
 

@@ -118,7 +118,18 @@ var oneArg = []string{"x"}
 // Signature writes a call of f, as in "min(x,z)".
 func (f *Function) Signature() string { return f.Name + "(" + strings.Join(f.Args, ",") + ")" }
 
+// otherLanguages says how to write the functions that users know from R and Python.
+var otherLanguages = map[string]string{
+	"i":    "arithmetic needs no I(), so write t^2, or (a+b) for one coefficient",
+	"c":    "write factor(year) for a coefficient at each level",
+	"poly": "write out the powers, as in t + t^2",
+	"s":    "a smooth function is a term of the covariance, as in se[t]",
+}
+
 func unknownFunction(name string) string {
+	if mend, ok := otherLanguages[name]; ok {
+		return fmt.Sprintf("no function %s; %s", phrase.Quote(name), mend)
+	}
 	names := list.Map(Functions, func(f *Function) string { return f.Name })
 	hint := ""
 	if near, ok := lookup.Nearest(name, names); ok {

@@ -14,6 +14,9 @@ const (
 	// A few rows see only part of a function's range, so an amplitude may well exceed the size of y.
 	amplitudeDF, amplitudeScale = 3, 3
 	noiseDF, noiseScale         = 1, 0.4
+	// A noise that is the only term is all of the size of y, and more by what the mean has fitted away.
+	// A half-Cauchy falls as 1/σ near its scale, so a regression then gets about Student's intervals.
+	loneNoiseScale = 1.5
 
 	// A cycle of smoothness l has about 1/l harmonics, and its inverse gamma charges for each.
 	// Under a log-normal, a cycle seen twice would rather learn its noise by heart.
@@ -75,6 +78,8 @@ func (s *Space) defaultPrior(k int, optimum float64) *prior.Prior {
 		// Its start knows nothing of the data, and its bounds say how many decades it may need.
 		return logNormal(typical, max(logSD, math.Log(p.Hi/p.Lo)/boundsSDs))
 	case p.HasValue():
+	case p.Role == param.Amplitude && s.isNoise(c.Param) && len(s.cov.Terms) == 1:
+		return prior.HalfT(noiseDF, inside(loneNoiseScale*typical)).Within(p.Lo, p.Hi)
 	case p.Role == param.Amplitude && s.isNoise(c.Param):
 		return prior.HalfT(noiseDF, inside(noiseScale*typical)).Within(p.Lo, p.Hi)
 	case p.Role == param.Amplitude:

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
@@ -99,5 +101,8 @@ func (f *Fit) Derivative(ctx context.Context, x cov.Points, column int, level fl
 		return c, fmt.Errorf("functions under %s have no derivative; fit with matern32 or a smoother term", f.Cov.Root)
 	}
 	c.Band, err = f.curve(ctx, slope, f.Mean.Slope, level)
+	if i := slices.IndexFunc(c.Mean, math.IsNaN); i >= 0 {
+		return c, fmt.Errorf("a term's input has no derivative at %s; give gp.At or gp.Range without that point", obs.PointText(f.Cov.Columns, x, i))
+	}
 	return c, err
 }

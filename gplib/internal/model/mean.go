@@ -221,12 +221,9 @@ func (e *Estimate) ReadPoints(data any) (cov.Points, error) {
 	if err != nil {
 		return nil, err
 	}
-	return x, e.checkMean(x)
-}
-
-func (e *Estimate) checkMean(x cov.Points) error {
-	return e.Mean.Check(x, e.Theta, func(row, column int) string {
-		return fmt.Sprintf("x, row %d, column %q", row+1, e.Cov.Columns[column].Name)
+	return x, e.Mean.Check(x, e.Theta, func(row, column int) string {
+		given, _ := input.Align(e.Cov.Columns, data) // as it was above
+		return given[column].Place(row)
 	})
 }
 
