@@ -114,7 +114,7 @@ for _, term := range gp.Terms() {
 		text += "(exp(-r/l) where l)"
 	case "matern":
 		text += "(angle)"
-	case "group", "iid", "brownian", "sho":
+	default:
 		text += "[1]"
 	}
 	show(gp.Fit(text+"+noise", [][]float64{{0, 0}, {1, 0}, {2, 1}, {3, 1}}, []float64{1, 2, 4, 3}))
