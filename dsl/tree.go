@@ -13,7 +13,7 @@
 // nor what they mean.
 //
 // Arithmetic on columns and parameters is a [Formula], which shares the clauses,
-// the limits and the errors.
+// the limits and the errors. So do the [Space] and the [Goals] of an experiment.
 package dsl
 
 // Limits on what [Parse] and [ParseFormula] accept.
