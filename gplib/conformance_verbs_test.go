@@ -72,6 +72,7 @@ var verbs = map[string]verb{
 	"Diagnose":       plain((*gp.Model).Diagnose),
 	"LeaveOneOut":    plain((*gp.Model).LeaveOneOut),
 	"Relevance":      plain((*gp.Model).Relevance),
+	"Effects":        plain((*gp.Model).Effects).refusing(manyFunctions).refitting(),
 	"StandardErrors": plain((*gp.Model).StandardErrors),
 	"Components":     plain((*gp.Model).Components, gp.At(1.1)).refusing(manyFunctions),
 	"Derivative":     plain((*gp.Model).Derivative, gp.At(1.1)).refusing(manyFunctions),
@@ -89,6 +90,9 @@ var verbs = map[string]verb{
 		return m.Predict(t.Context(), []float64{1.1, 9}, c.joint()...)
 	}},
 	"Above, Quantile and Total": {run: summaries, refusal: anyClasses},
+	"Sobol": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
+		return m.Sobol(t.Context(), nil)
+	}, refusal: manyFunctions},
 	"Sample": {run: func(t *testing.T, _ combination, m *gp.Model) (any, error) {
 		return m.Sample(t.Context(), []float64{1.1, 9}, 2)
 	}, refusal: manyFunctions},

@@ -34,8 +34,8 @@ func newIntegral(r *model.Integral) *Integral {
 }
 
 // Integral returns the posterior of the integral of the function, without noise,
-// over a box: {low, high}, or such a pair for each numeric input. On a date column
-// the ends are times or dates as text, and the integral counts days.
+// over a box: {low, high}, such a pair for each numeric input, or text such as "x in [0,1]".
+// On a date column the ends are times or dates as text, and the integral counts days.
 //
 // Options: [Level], [At] (the level of each group).
 func (m *Model) Integral(ctx context.Context, bounds any, opts ...Option) (*Integral, error) {
@@ -66,7 +66,7 @@ func (m *Model) Integral(ctx context.Context, bounds any, opts ...Option) (*Inte
 // bar, by Bayesian quadrature. It fits a Gaussian process to the values so far,
 // evaluates f where that most narrows the integral, and repeats.
 //
-// f and the bounds are as for [Minimize]. A few points at which f fails are left
+// f and the bounds are as for [Minimize], with plain ranges only. A few points at which f fails are left
 // out, with a warning; more are an error.
 //
 // Options: [Budget] (20, and 30 more for each input, unless given), [Level], [Names],

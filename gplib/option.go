@@ -72,7 +72,7 @@ var (
 	// modelOptions suit a model under any likelihood.
 	modelOptions = []string{"Mean", "MeanOnly", "MeanFunc", "Term", "Method", "Optimizer", "Thorough", "BestFit", "Seed"}
 	fitOptions   = slices.Concat([]string{"Likelihood", "Inducing", "Bayes", "Draws"}, modelOptions, taskOptions)
-	studyOptions = []string{"Names", "Maximize", "Noisy", "Acquisition", "Surrogate", "Term", "Resume", "Seed"}
+	studyOptions = []string{"Names", "Goals", "Maximize", "Noisy", "Acquisition", "Surrogate", "Term", "Resume", "Seed"}
 )
 
 // accepted lists the options of each call that takes any. A test holds the calls' comments to it.
@@ -114,6 +114,8 @@ var accepted = map[string][]string{
 	"Model.Integral":       {"Level", "At"},
 	"Model.StandardErrors": {"Level"},
 	"Model.Surface":        {"Range"},
+	"Model.Sobol":          {"Level", "Seed"},
+	"Model.Effects":        {"Level"},
 	"Model.Relevance":      {"Seed"},
 	"Prediction.Plot":      {"Along", "Latent", "Map", "Show", "Above"},
 	"Prediction.Total":     {"Seed"},

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
-	"github.com/gpnb/gpnb/gplib/internal/obs"
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/internal/trials"
@@ -15,19 +17,23 @@ import (
 	"github.com/gpnb/gpnb/internal/partial"
 )
 
-// Minimize seeks the lowest value of a costly function over a box, by Bayesian
-// optimisation: after a few points spread over the box, it evaluates f wherever a
-// Gaussian process fitted to the results so far expects most improvement.
+// Minimize seeks the lowest value of a costly function, or other [Goals], by Bayesian
+// optimisation: after a few points spread over the bounds, it evaluates f wherever
+// Gaussian processes fitted to the results so far expect most improvement.
 //
-// f is a func([]float64) float64, or takes one float64 for each input, and may
-// also return an error. It is called on the caller's goroutine, one point at a
-// time. An error, NaN or an infinity marks the point as failed, and the search
-// steers away from it. The bounds are {low, high}, or such a pair for each input.
+// The bounds are {low, high}, such a pair for each input, or a space as text:
+//
+//	"heat in [20,100], layers in 1..8, rate in log[1e-4,1], solvent in {water, ethanol}"
+//
+// f takes a []float64, or one float64, int, string or bool for each input. It returns
+// a float64 for each goal, or a slice of them, and may also return an error. It is
+// called on the caller's goroutine, one point at a time. An error, NaN or an infinity
+// marks the point as failed, and the search steers away from it.
 //
 // If ctx is cancelled once there is a result, Minimize returns the study so far,
 // with a warning and no error.
 //
-// Options: [Budget] (20, and 10 more for each input, unless given), [Names],
+// Options: [Budget] (20, and 10 more for each input, unless given), [Names], [Goals],
 // [Maximize], [Noisy], [Acquisition], [Surrogate], [Term], [Resume], [Journal], [Seed].
 func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error) {
 	s, err := newSettings("Minimize", opts)
@@ -42,17 +48,21 @@ func Minimize(ctx context.Context, f, bounds any, opts ...Option) (*Study, error
 	}))
 }
 
-// A Study is a search for the minimum of a function over a box. All that it knows
+// A Study is a search for the best setting of an experiment. All that it knows
 // is in its [Study.Table], so it can be saved as CSV and resumed. It is immutable.
 type Study struct {
 	// Best is the best point so far, or nil. For a noisy function it is the one that
 	// the model expects most of, not the one with the luckiest result; Value is then
 	// the model's estimate there and SD its uncertainty. Otherwise SD is 0.
+	// Under Goals it is the feasible point that is best in the first objective.
 	Best      []float64
 	Value, SD float64
+	// Setting is Best by name, each value a float64, int, string, bool or time.Time.
+	// In Best and X, a choice that is no number is its place in the list, from 0.
+	Setting map[string]any
 
 	X [][]float64 // every point, in order
-	Y []float64   // its result; NaN if it failed or is pending
+	Y []float64   // its result, or first objective; NaN if it failed or is pending
 
 	study *trials.Study
 }
@@ -65,6 +75,7 @@ func newStudy(s *trials.Study, err error) (*Study, error) {
 	study.X, study.Y = s.Plain()
 	if s.Leader >= 0 {
 		study.Best = slices.Clone(s.Trials[s.Leader].X)
+		study.Setting = s.Setting(s.Trials[s.Leader])
 	}
 	return study, nil
 }
@@ -73,7 +84,7 @@ func newStudy(s *trials.Study, err error) (*Study, error) {
 // laboratory: [Study.Ask] for points, and [Study.Tell] their results. The bounds
 // are as for [Minimize].
 //
-// Options: [Names], [Maximize], [Noisy], [Acquisition], [Surrogate], [Term], [Resume], [Seed].
+// Options: [Names], [Goals], [Maximize], [Noisy], [Acquisition], [Surrogate], [Term], [Resume], [Seed].
 func NewStudy(ctx context.Context, bounds any, opts ...Option) (*Study, error) {
 	s, err := newSettings("NewStudy", opts)
 	if err != nil {
@@ -84,7 +95,8 @@ func NewStudy(ctx context.Context, bounds any, opts ...Option) (*Study, error) {
 
 // A Batch is points to evaluate.
 type Batch struct {
-	X [][]float64 // by row
+	X        [][]float64      // by row
+	Settings []map[string]any // the same by name, as in [Study.Setting]
 
 	log trials.Log // of these points alone
 }
@@ -102,7 +114,8 @@ func (b *Batch) HTML() string { return b.Table().HTML() }
 
 // Ask returns the next n points to evaluate, which keep clear of each other and of
 // those that are pending. It leaves the study as it is, so asking again gives the
-// same points until [Study.Tell] or [Study.Await] has taken them in.
+// same points until [Study.Tell] or [Study.Await] has taken them in. A finite space
+// may have fewer than n left; with none it is an error.
 func (s *Study) Ask(ctx context.Context, n int, opts ...Option) (*Batch, error) {
 	if err := noOptions("Ask", opts); err != nil {
 		return nil, err
@@ -112,16 +125,17 @@ func (s *Study) Ask(ctx context.Context, n int, opts ...Option) (*Batch, error) 
 		return nil, err
 	}
 	x, _ := log.Plain()
-	return &Batch{X: x, log: log}, nil
+	return &Batch{X: x, Settings: list.Map(log.Trials, log.Setting), log: log}, nil
 }
 
 // rows converts a batch, or points in any form that Predict takes.
 func (s *Study) rows(x any) ([][]float64, error) {
 	batch, ok := x.(*Batch)
+	alike := func(a, b cov.Column) bool { return a.Name == b.Name && slices.Equal(a.Levels, b.Levels) }
 	switch {
 	case !ok || batch == nil:
 		return s.study.Rows(x)
-	case slices.Equal(obs.Names(batch.log.Columns), obs.Names(s.study.Columns)):
+	case slices.EqualFunc(batch.log.Columns, s.study.Columns, alike):
 		return s.study.Rows(batch.X)
 	}
 	return s.study.Rows(batch.Table()) // another study's, so its names count
@@ -138,7 +152,8 @@ func (s *Study) Await(x any) (*Study, error) {
 }
 
 // Tell returns the study with the results y at the points x, which may be a
-// [Batch] or any others. NaN is an evaluation that failed. A result within 2% of
+// [Batch] or any others. Under several [Goals], y has a row for each point, or is a
+// table with their names. NaN is an evaluation that failed. A result within 2% of
 // the bounds of a pending point, as when its settings were rounded, takes its place.
 func (s *Study) Tell(ctx context.Context, x, y any, opts ...Option) (*Study, error) {
 	if err := noOptions("Tell", opts); err != nil {
@@ -155,8 +170,12 @@ func (s *Study) Tell(ctx context.Context, x, y any, opts ...Option) (*Study, err
 func (s *Study) Warnings() []string { return s.study.Findings().Warnings }
 
 // Table returns every point with its result and its status: "done", "pending", or
-// "failed" and why. [Resume] reads it back.
+// "failed" and why. Under [Goals] it says which are feasible. [Resume] reads it back.
 func (s *Study) Table() *table.Table { return s.study.Table() }
+
+// Pareto returns the front: the feasible trials that no other beats in every objective,
+// in order of the first. Noisy results are compared by their estimates. [Study.Plot] draws it.
+func (s *Study) Pareto() *table.Table { return s.study.Sheet(cov.Pick(s.study.Trials, s.study.Front)) }
 
 func (s *Study) report() report.Report {
 	log, found := s.study.Log, s.study.Findings()
@@ -171,26 +190,40 @@ func (s *Study) report() report.Report {
 	}
 	r.Lines = append(r.Lines, spent)
 	r.Table = s.Table()
+	if s.hasFront() {
+		r.Table = s.Pareto()
+	}
 	return r
 }
 
+func (s *Study) hasFront() bool { return len(s.study.Objectives()) > 1 && s.study.Leader >= 0 }
+
 func (s *Study) headline() string {
 	study := s.study
-	if study.Leader < 0 {
-		return "no result yet, for " + report.BoxText(study.Columns, study.Box)
+	switch {
+	case s.hasFront():
+		return fmt.Sprintf("the front has %s, for %s", phrase.Count(len(study.Front), "trial"), study.Goals)
+	case study.Leader < 0 && slices.ContainsFunc(study.Trials, trials.Trial.Done):
+		return "no feasible result yet, for " + study.SpaceText()
+	case study.Leader < 0:
+		return "no result yet, for " + study.SpaceText()
 	}
+	m := study.Objectives()[0]
 	word := "lowest"
-	if study.Sign() < 0 {
+	if study.Sign(m) < 0 {
 		word = "highest"
+	}
+	if slices.ContainsFunc(study.Goals, dsl.Goal.Limited) {
+		word += " feasible"
 	}
 	value := fmt.Sprintf("%.7g", s.Value)
 	if s.SD > 0 {
 		value = phrase.PlusMinus(s.Value, s.SD)
 	}
-	return fmt.Sprintf("the %s %s is %s, at %s", word, study.Output, value, study.Text(study.Trials[study.Leader]))
+	return fmt.Sprintf("the %s %s is %s, at %s", word, study.Goals[m].Name, value, study.Text(study.Trials[study.Leader]))
 }
 
-// String gives the best point, the table and any warnings.
+// String gives the best point and the table, or the front, and any warnings.
 func (s *Study) String() string { return s.report().Text() }
 
 // HTML is the summary as a notebook shows it.
@@ -198,7 +231,8 @@ func (s *Study) HTML() string { return s.report().HTML() }
 
 // Plot draws the results in order with the best so far and, beside them, the model:
 // as a curve over one input, a map over two, or for more a cut through the best
-// point along each of the first eight.
+// point along each of the first eight. With several objectives it draws each against
+// each other, with the front marked.
 //
 // Options: [Level].
 func (s *Study) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {

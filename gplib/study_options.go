@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/trials"
 	"github.com/gpnb/gpnb/gplib/table"
 )
@@ -43,6 +44,16 @@ func Noisy(noisy bool) Option {
 // Maximize makes Minimize or a study seek the highest value instead.
 func Maximize() Option { return set("Maximize", nil, func(s *settings) { s.trials.Maximize = true }) }
 
+// Goals says what Minimize or a study seeks, as in "min cost, max yield, purity >= 0.95".
+// Each result gets a model of its own. A function's results are matched to the names in order.
+func Goals(text string) Option {
+	goals, err := dsl.ParseGoals(text)
+	return newOption("Goals", text, func(s *settings) error {
+		s.trials.Goals = goals
+		return err
+	})
+}
+
 // Names names the inputs of Minimize, a study or Integrate. One name more is that of the result.
 func Names(names ...string) Option {
 	names = slices.Clone(names)
@@ -50,7 +61,7 @@ func Names(names ...string) Option {
 }
 
 // Resume starts Minimize or a study from a table such as [Study.Table] gives: the
-// inputs, the result and, optionally, a status. A row with no result is pending,
+// inputs, the results and, optionally, a status. A row that lacks a result is pending,
 // unless its status begins with "fail". The rows count towards the [Budget], and
 // are added to a [Journal] that lacks them.
 func Resume(results *table.Table) Option {

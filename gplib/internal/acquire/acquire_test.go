@@ -4,9 +4,13 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/design"
 )
 
 func TestExpectedImprovementKeepsItsDigitsInTheTail(t *testing.T) {
@@ -38,8 +42,54 @@ func TestMaximiseFindsANarrowPeakOnAFace(t *testing.T) {
 		}
 		return values, nil
 	}
-	u, value, err := maximise(t.Context(), f, candidates(3, [][]float64{{0, 0, 0}}, rand.New(rand.NewPCG(1, 1))))
-	if err != nil || u[0] != 1 || value < 3-1e-3 {
+	c := climber{space: design.Space{{Hi: 1}, {Hi: 1}, {Hi: 1002, Count: 1003}}}
+	u, value, err := c.maximise(t.Context(), f, c.candidates([][]float64{{0, 0, 0}}, rand.New(rand.NewPCG(1, 1))))
+	if err != nil || u[0] != 1 || c.space.At(u)[2] != 601 || value < 3-1e-3 {
 		t.Errorf("the top is %g at %v: %v", value, u, err)
+	}
+}
+
+// A point z of the region is dominated with chance Π Φ((z − mean)/sd), which is summed here over random z.
+func TestTheExpectedVolumeIsTheIntegralOverTheRegion(t *testing.T) {
+	const n, low = 100_000, -1.0
+	random := rand.New(rand.NewPCG(1, 1))
+	for objectives := 1; objectives <= 4; objectives++ {
+		points := design.Uniform(12, objectives, random)
+		front := cov.Pick(points, Front(points))
+		top, means, sds := slices.Repeat([]float64{0.9}, objectives), slices.Repeat([]float64{0.2}, objectives), []float64{0.2, 0.3, 0.1, 0.25}
+		want := 0.0
+		for _, z := range design.Halton(n, objectives, random) {
+			chance := 1.0
+			for m := range z {
+				z[m] = low + z[m]*(top[m]-low)
+				chance *= (top[m] - low) * math.Erfc((means[m]-z[m])/sds[m]/math.Sqrt2) / 2
+			}
+			if !slices.ContainsFunc(points, func(p []float64) bool { return dominates(p, z) }) {
+				want += chance / n
+			}
+		}
+		if got := math.Exp(newRegion(front, top).logGain(ExpectedImprovement, means, sds)); math.Abs(got/want-1) > 0.02 {
+			t.Errorf("with %d objectives the gain is %g, want %g", objectives, got, want)
+		}
+	}
+}
+
+func TestTheExpectedVolumeKeepsItsDigitsInTheTail(t *testing.T) {
+	// The region is two strips, each with G(0) G(2), whose overlap is negligible.
+	r := newRegion([][]float64{{0, 0}}, []float64{2, 2})
+	for _, sd := range []float64{0.1, 0.03, 0.02, 1e-4} {
+		want := math.Ln2 + ExpectedImprovement(-1, sd) + ExpectedImprovement(1, sd)
+		if got := r.logGain(ExpectedImprovement, []float64{1, 1}, []float64{sd, sd}); !(math.Abs(got/want-1) < 1e-12) {
+			t.Errorf("with an sd of %g the log is %.14g, want %.14g", sd, got, want)
+		}
+	}
+}
+
+func TestTheChanceOfBeingWithinLimits(t *testing.T) {
+	inf := math.Inf(1)
+	for _, c := range [][3]float64{{-inf, inf, 0}, {0, inf, -math.Ln2}, {-1, 1, -0.3817151463}, {40, 41, -804.6084420138}, {-inf, -40, -804.6084420138}} {
+		if got := logChance(0, 1, c[0], c[1]); !(math.Abs(got-c[2]) < 1e-9) {
+			t.Errorf("from %g to %g the log is %.13g, want %.13g", c[0], c[1], got, c[2])
+		}
 	}
 }

@@ -114,8 +114,12 @@ func newPlane(p *model.Problem, o Options) plane {
 	return m
 }
 
-func planeOver(p *model.Problem, box design.Box) plane {
-	return newPlane(p, Options{Ranges: [][2]float64{{box.Lo[0], box.Hi[0]}, {box.Lo[1], box.Hi[1]}}})
+func planeOver(columns []cov.Column, box design.Box) plane {
+	m := plane{columns: columns}
+	for j := range m.axes {
+		m.axes[j] = floats.Span(make([]float64, mapSide), box.Lo[j], box.Hi[j])
+	}
+	return m
 }
 
 // points returns the grid row after row.

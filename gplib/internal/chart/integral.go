@@ -86,7 +86,7 @@ func shadingFloor(b model.Band) float64 {
 
 func volume(ctx context.Context, r *model.Integral) (*figure.Figure, error) {
 	f := r.Fit
-	grid := planeOver(f.Problem, r.Box)
+	grid := planeOver(f.Cov.Columns, r.Box)
 	p, err := f.Predict(ctx, model.Query{X: grid.points(), Level: r.Level, Draws: model.CurveDraws / 10, Brief: true})
 	if err != nil {
 		return nil, err

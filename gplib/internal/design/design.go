@@ -21,12 +21,7 @@ type Box struct{ Lo, Hi []float64 }
 func (b Box) Width(j int) float64 { return b.Hi[j] - b.Lo[j] }
 
 // Place maps u from [0, 1] to side j. The ends map exactly.
-func (b Box) Place(j int, u float64) float64 {
-	if u > 0.5 {
-		return b.Hi[j] - (1-u)*b.Width(j)
-	}
-	return b.Lo[j] + u*b.Width(j)
-}
+func (b Box) Place(j int, u float64) float64 { return Side{Lo: b.Lo[j], Hi: b.Hi[j]}.Place(u) }
 
 // At maps a point of the unit cube into the box.
 func (b Box) At(u []float64) []float64 {
@@ -47,15 +42,6 @@ func (b Box) Points(us [][]float64) cov.Points {
 		}
 	}
 	return x
-}
-
-// Unit is the inverse of At.
-func (b Box) Unit(x []float64) []float64 {
-	u := make([]float64, len(x))
-	for j, v := range x {
-		u[j] = (v - b.Lo[j]) / b.Width(j)
-	}
-	return u
 }
 
 // Holds reports whether x is in the box.

@@ -47,8 +47,14 @@ func TestHaltonAveragesFarBetterThanChance(t *testing.T) {
 }
 
 func TestTheCornersMapExactly(t *testing.T) {
-	b := Box{[]float64{-0.1, 1e-9}, []float64{0.3, 0.7}}
-	if !slices.Equal(b.At([]float64{1, 1}), b.Hi) || !slices.Equal(b.At([]float64{0, 0}), b.Lo) || !slices.Equal(b.Unit(b.Hi), []float64{1, 1}) {
+	s := Space{{Lo: -0.1, Hi: 0.3}, {Lo: 1e-9, Hi: 0.7, Log: true}, {Lo: -2, Hi: 4, Count: 7}, {Lo: 1, Hi: 8, Count: 3, Values: []float64{1, 2, 8}}}
+	b := s.Box()
+	if !slices.Equal(s.At([]float64{1, 1, 1, 1}), b.Hi) || !slices.Equal(s.At(make([]float64, 4)), b.Lo) || !slices.Equal(s.Unit(b.Hi)[:2], []float64{1, 1}) {
 		t.Error("a corner moved")
+	}
+	for _, u := range s.Snap(Uniform(50, 4, rand.New(rand.NewPCG(1, 1)))) {
+		if back := s.Unit(s.At(u)); SquaredDistance(u, back) > 1e-28 {
+			t.Errorf("%v comes back as %v", u, back)
+		}
 	}
 }

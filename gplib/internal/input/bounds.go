@@ -77,7 +77,11 @@ func readEnds(pair any, place string) (ends []float64, column cov.Column, err er
 	if len(ends) != 2 {
 		return nil, column, fmt.Errorf("%s have %s, not 2; %s", place, phrase.Count(len(ends), "value"), BoundsAdvice)
 	}
-	lo, hi := ends[0], ends[1]
+	column.Origin = (ends[0] + ends[1]) / 2
+	return ends, column, checkEnds(ends[0], ends[1], column, place)
+}
+
+func checkEnds(lo, hi float64, column cov.Column, place string) (err error) {
 	size := max(math.Abs(lo), math.Abs(hi))
 	switch {
 	case !(size <= obs.MaxMagnitude):
@@ -89,6 +93,5 @@ func readEnds(pair any, place string) (ends []float64, column cov.Column, err er
 	case hi-lo < max(1e-11*size, 1/obs.MaxMagnitude):
 		err = fmt.Errorf("%s, %v and %v, are too close together for float64; shift or rescale that input", place, lo, hi)
 	}
-	column.Origin = (lo + hi) / 2
-	return ends, column, err
+	return err
 }

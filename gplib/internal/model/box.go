@@ -15,20 +15,14 @@ import (
 
 // ReadBox converts bounds on the numeric inputs, and holds the others at the given levels.
 func (e *Estimate) ReadBox(bounds, levels any) (box design.Box, err error) {
-	given, columns, err := input.Box(bounds)
+	space, columns, err := input.Space(bounds)
 	if err != nil {
 		return box, err
 	}
-	numeric := e.NumericColumns()
-	inputs := cov.Pick(e.Inputs(), numeric)
-	if len(columns) != len(numeric) {
-		return box, fmt.Errorf("the bounds are for %s, but the model has %s (%s); %s",
-			phrase.Count(len(columns), "input"), phrase.Count(len(numeric), "numeric input"), phrase.List(inputs), input.BoundsAdvice)
+	if err := input.RequireBox(space, columns); err != nil {
+		return box, err
 	}
-	places, err := input.Match(inputs, obs.Names(columns))
-	if missing, ok := errors.AsType[*input.MissingColumnError](err); ok {
-		return box, fmt.Errorf("the bounds have no column %q, which the model needs; they have %s", missing.Wanted, phrase.List(missing.Given))
-	}
+	places, err := e.MatchBounds(columns)
 	if err != nil {
 		return box, err
 	}
@@ -37,9 +31,9 @@ func (e *Estimate) ReadBox(bounds, levels any) (box design.Box, err error) {
 		return box, err
 	}
 	box.Hi = slices.Clone(box.Lo)
-	for k, j := range numeric {
+	for k, j := range e.NumericColumns() {
 		place := places[k]
-		box.Lo[j], box.Hi[j] = given.Lo[place], given.Hi[place]
+		box.Lo[j], box.Hi[j] = space[place].Lo, space[place].Hi
 		switch dates := columns[place].Time; {
 		case dates && !e.Cov.Columns[j].Time:
 			err = fmt.Errorf("the bounds are dates, but the model's column %q holds none", e.Cov.Columns[j].Name)
@@ -51,6 +45,21 @@ func (e *Estimate) ReadBox(bounds, levels any) (box design.Box, err error) {
 		}
 	}
 	return box, e.CheckPoints(list.Make(len(box.Lo), func(j int) []float64 { return []float64{box.Lo[j], box.Hi[j]} }))
+}
+
+// MatchBounds returns, for each numeric input, its place among the columns of some bounds.
+func (e *Estimate) MatchBounds(columns []cov.Column) ([]int, error) {
+	numeric := e.NumericColumns()
+	inputs := cov.Pick(e.Inputs(), numeric)
+	if len(columns) != len(numeric) {
+		return nil, fmt.Errorf("the bounds are for %s, but the model has %s (%s); %s",
+			phrase.Count(len(columns), "input"), phrase.Count(len(numeric), "numeric input"), phrase.List(inputs), input.BoundsAdvice)
+	}
+	places, err := input.Match(inputs, obs.Names(columns))
+	if missing, ok := errors.AsType[*input.MissingColumnError](err); ok {
+		return nil, fmt.Errorf("the bounds have no column %q, which the model needs; they have %s", missing.Wanted, phrase.List(missing.Given))
+	}
+	return places, err
 }
 
 // heldLevels returns a point with the given level in each input that is not numeric.

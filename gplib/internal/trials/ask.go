@@ -6,23 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"math"
-
-	"gonum.org/v1/gonum/floats"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/design"
-	"github.com/gpnb/gpnb/gplib/internal/dist"
-	"github.com/gpnb/gpnb/gplib/internal/infer"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
 // Rules are the ways to rate a point.
 var Rules = map[string]acquire.Rule{"ei": acquire.ExpectedImprovement, "bound": acquire.ConfidenceBound(2)}
 
-// Ask returns a log of the next n points alone.
+// errExhausted says that a finite space has no setting left to try.
+var errExhausted = errors.New("every setting in the space is done, failed or pending; widen it or, if the results vary, say so with gp.Noisy")
+
+// Ask returns a log of the next n points alone, or of as many as a finite space has left.
 func (s *Study) Ask(ctx context.Context, n int) (Log, error) {
 	const maxBatch = 200
 	if n < 1 || n > maxBatch {
@@ -37,6 +35,9 @@ func (s *Study) Ask(ctx context.Context, n int) (Log, error) {
 	for k := range n {
 		progress.Report(ctx, progress.Update{Task: "choosing points", Fraction: float64(k) / float64(n)})
 		l, err = s.queueNext(ctx, l, len(s.Trials)+n)
+		if errors.Is(err, errExhausted) && k > 0 {
+			break
+		}
 		if err != nil {
 			return Log{}, err
 		}
@@ -47,67 +48,99 @@ func (s *Study) Ask(ctx context.Context, n int) (Log, error) {
 
 // queueNext adds a point to a log that has the study's trials and perhaps more that
 // are pending, and is to grow to a given length.
-func (s *Study) queueNext(ctx context.Context, l Log, length int) (Log, error) {
+func (s *Study) queueNext(ctx context.Context, l Log, length int) (_ Log, err error) {
 	if err := ctx.Err(); err != nil {
 		return l, err
 	}
+	var u []float64
 	switch size := l.opening(); {
 	case len(s.Trials) == 0:
-		return l.queue(l.spreading(s.options, max(size, length)))
-	case len(l.Trials) < size || s.Surrogate == nil:
-		return l.queue(l.spreading(s.options, size))
+		u = s.spreading(l, max(size, length))
+	case len(l.Trials) < size || !s.hasLead():
+		u = s.spreading(l, size)
+	default:
+		u, err = s.search(l).Next(ctx, s.options.random(len(l.Trials)))
 	}
-	noisy, known := s.noise()
-	f := s.Surrogate.Fit
-	search := acquire.Search{
-		Box:     l.Box,
-		Rule:    Rules[cmp.Or(s.options.Rule, "ei")],
-		Noisy:   noisy && known,
-		Value:   acquire.Process{Posterior: infer.Factored(f.Posterior), Theta: f.Theta},
-		Spread:  dist.SD(f.Rows.Y),
-		Done:    l.units(l.Those(Trial.Done)),
-		Failed:  l.units(l.Those(Trial.Failed)),
-		Pending: l.units(l.Those(Trial.Pending)),
-	}
-	u, err := search.Next(ctx, s.options.random(len(l.Trials)))
-	if err != nil {
-		return l, err
+	if u == nil {
+		return l, cmp.Or(err, errExhausted)
 	}
 	return l.queue(u)
 }
 
-// spreading returns the point that best fills the box: one of a Latin hypercube
-// of so many while there are fewer trials, and after that the one in the widest gap.
-func (l Log) spreading(o Options, size int) []float64 {
-	d, n := len(l.Columns), len(l.Trials)
-	candidates := design.Uniform(1000, d, o.random(n))
-	if n < size {
-		candidates = design.Latin(size, d, o.random(-1))
+// hasLead reports whether the surrogates have anything to follow: a limit that no
+// trial has met yet, or else an objective. A result that is constant has no surrogate.
+func (s *Study) hasLead() bool {
+	lead := false
+	done := s.Those(Trial.Done)
+	for m, g := range s.Goals {
+		switch {
+		case s.Surrogates[m] != nil:
+			lead = lead || g.Sense != 0 || !slices.Contains(s.feasible, true)
+		case len(done) > 0 && !g.Allows(done[0].Y[m]):
+			return false
+		}
 	}
-	u, _ := design.Farthest(candidates, l.units(l.Trials))
-	return u
+	return lead
+}
+
+func (s *Study) search(l Log) acquire.Search {
+	search := acquire.Search{
+		Space:    l.Space,
+		Features: l.features(s.options),
+		Rule:     Rules[cmp.Or(s.options.Rule, "ei")],
+		Noisy:    s.repeats(),
+		Done:     l.units(l.Those(Trial.Done)),
+		Failed:   l.units(l.Those(Trial.Failed)),
+		Pending:  l.units(l.Those(Trial.Pending)),
+		Feasible: s.feasible,
+	}
+	for m, surrogate := range s.Surrogates {
+		if surrogate != nil {
+			search.Outcomes = append(search.Outcomes, surrogate.outcome(l.Goals[m]))
+		}
+	}
+	return search
+}
+
+// spreading returns the point that best fills the space: one of a Latin hypercube of so many
+// while there are fewer trials, and after that the one in the widest gap. It is nil if none is left.
+func (s *Study) spreading(l Log, size int) []float64 {
+	d, n := len(l.Columns), len(l.Trials)
+	taken := l.units(l.Trials)
+	if n < size {
+		latin := l.Space.Snap(design.Latin(size, d, s.options.random(-1)))
+		if u, gap := design.Farthest(latin, taken); gap > 0 {
+			return u
+		}
+	}
+	candidates := l.Space.Every()
+	if candidates == nil {
+		candidates = l.Space.Snap(design.Uniform(1000, d, s.options.random(n)))
+	}
+	if u, gap := design.Farthest(candidates, taken); gap > 0 {
+		return u
+	}
+	if !s.repeats() {
+		return nil
+	}
+	return candidates[n%len(candidates)]
 }
 
 // Await returns the study with some points marked as pending.
 func (s Study) Await(rows [][]float64) (_ *Study, err error) {
-	s.Log, err = s.with(list.Map(rows, pending)...)
+	s.Log, err = s.with(list.Map(rows, s.pending)...)
 	return &s, err
 }
 
 // Tell returns the study with the results y at some points. Each takes the place of a pending trial nearby.
 func (s *Study) Tell(ctx context.Context, rows [][]float64, y any) (*Study, error) {
-	results, err := input.Split(y, "y")
-	switch {
-	case err != nil:
+	results, err := s.readTold(y, len(rows))
+	if err != nil {
 		return nil, err
-	case len(results) != 1 || results[0].Texts != nil:
-		return nil, errors.New("y must be one column of numbers, with NaN for an evaluation that failed")
-	case results[0].Len() != len(rows):
-		return nil, fmt.Errorf("x has %s but y has %d", phrase.Count(len(rows), "row"), results[0].Len())
 	}
 	l := s.Log
 	for i, x := range rows {
-		t := outcome(x, results[0].Values[i])
+		t := l.outcome(x, results[i])
 		if k := l.awaiting(x); k >= 0 {
 			l = l.replacing(k, t)
 			continue
@@ -123,12 +156,19 @@ func (s *Study) Tell(ctx context.Context, rows [][]float64, y any) (*Study, erro
 // awaiting returns the pending trial that a result at x answers, or −1.
 func (l Log) awaiting(x []float64) int {
 	match := -1
-	nearest := 0.02 // of the box, which allows for rounded settings
+	nearest := 0.02 // of a real side, which allows for rounded settings
 	for k, t := range l.Trials {
 		if !t.Pending() {
 			continue
 		}
-		if gap := floats.Distance(l.Box.Unit(x), l.Box.Unit(t.X), math.Inf(1)); gap < nearest {
+		gap := 0.0
+		for j, side := range l.Space {
+			gap = max(gap, math.Abs(side.Unit(x[j])-side.Unit(t.X[j])))
+			if side.Discrete() && x[j] != t.X[j] {
+				gap = math.Inf(1)
+			}
+		}
+		if gap < nearest {
 			match, nearest = k, gap
 		}
 	}

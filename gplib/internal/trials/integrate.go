@@ -11,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
@@ -24,6 +25,9 @@ func Integrate(ctx context.Context, f, bounds any, o Options, level float64) (*m
 	const fewest = 5
 	l, function, err := openWith(ctx, f, bounds, o)
 	if err != nil {
+		return nil, l, err
+	}
+	if err := input.RequireBox(l.Space, l.Columns); err != nil {
 		return nil, l, err
 	}
 	budget, err := o.budget(min(400, 20+30*len(l.Columns)))
@@ -73,12 +77,12 @@ func (l Log) evaluateAll(ctx context.Context, f objective, budget int, journal s
 // again as there are, where the model of those says that they tell most.
 func (l Log) queueRound(ctx context.Context, o Options, budget int) (Log, error) {
 	n := len(l.Trials)
-	size := min(budget-n, max(n/2, 2*l.opening()-n, 2))
+	size := min(budget-n, max(n/2, 4*len(l.Columns)+6-n, 2))
 	if n == 0 {
 		return l.queue(design.Latin(size, len(l.Columns), o.random(-1))...)
 	}
 	choose := l.mostTelling
-	if dist.Constant(Results(l.Those(Trial.Done))) {
+	if dist.Constant(Results(l.Those(Trial.Done), 0)) {
 		choose = l.widestGaps
 	}
 	units, err := choose(ctx, o, size)
@@ -150,15 +154,16 @@ func (l Log) integrand(ctx context.Context, o Options) (best *model.Fit, unit fl
 	if o.Surrogate != "" {
 		terms = terms[:1]
 	}
-	y := Results(l.Those(Trial.Done))
+	y := Results(l.Those(Trial.Done), 0)
+	frame := l.plainFrame(0)
 	unit = 1
 	if size := floats.Norm(y, math.Inf(1)); size > 0 && math.Abs(math.Log10(size)) > mostDecades {
 		unit = max(1e-300, math.Pow(10, math.Round(math.Log10(size))))
 		y = list.Map(y, func(v float64) float64 { return v / unit })
-		l.Output = fmt.Sprintf("%s / %.0e", l.Output, unit)
+		frame.output = fmt.Sprintf("%s / %.0e", frame.output, unit)
 	}
 	for _, term := range terms {
-		f, err := l.fitSurrogate(ctx, term, o, y)
+		f, err := frame.fit(ctx, term+"(ard)+noise", o, y, usualNoise, muchNoise)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -198,7 +203,7 @@ func (l Log) checkIntegrand(ctx context.Context, f *model.Fit) ([]string, error)
 	fitted, y := l.fitted(f), f.Rows.Y
 	if dist.Constant(y) {
 		return []string{fmt.Sprintf("%s is %g at every point; the error bar knows nothing of a feature that lies between them",
-			l.Output, fitted[0].Y)}, nil
+			l.Goals[0].Name, fitted[0].Y[0])}, nil
 	}
 	misfits, err := misfits(ctx, f)
 	if err != nil {

@@ -7,19 +7,25 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/atomicfile"
 )
 
 // readJournal returns nil if there is none yet. A value such as -999 in it is a result like any other.
-func readJournal(ctx context.Context, path string) (*table.Table, error) {
+func (l Log) readJournal(ctx context.Context, path string) (*table.Table, error) {
 	file, err := os.Stat(path)
 	if err != nil || file.Size() == 0 {
 		return nil, nil
 	}
-	return table.Read(ctx, path, table.Header(1), table.Missing("none"))
+	opts := []table.Option{table.Header(1), table.Missing("none"), table.WherePresent()}
+	if choices := list.Filter(l.Columns, func(c cov.Column) bool { return c.Levels != nil }); choices != nil {
+		opts = append(opts, table.AsText(obs.Names(choices)...))
+	}
+	return table.Read(ctx, path, opts...)
 }
 
 // withJournal takes in the trials of a journal, and any to resume from that it lacks.
@@ -38,7 +44,7 @@ func (l Log) withJournal(journal *table.Table, o Options) (Log, error) {
 	came := fmt.Sprintf("%s came from %s; delete that file if the function has changed", phrase.Count(journal.Len(), "evaluation"), o.Journal)
 	l.warnings = append([]string{came}, l.narrowness(o.Journal)...)
 	return l.with(list.Filter(resumed.Trials, func(t Trial) bool {
-		return !slices.ContainsFunc(l.Trials, func(known Trial) bool { return slices.Equal(known.X, t.X) && (known.Y == t.Y || !t.Done()) })
+		return !slices.ContainsFunc(l.Trials, func(known Trial) bool { return slices.Equal(known.X, t.X) && (slices.Equal(known.Y, t.Y) || !t.Done()) })
 	})...)
 }
 
@@ -84,7 +90,8 @@ func (l Log) narrowness(journal string) []string {
 		return nil
 	}
 	for j, x := range l.Points(l.Trials) {
-		if share := (slices.Max(x) - slices.Min(x)) / l.Box.Width(j); share < 0.5 {
+		side := l.Space[j]
+		if share := side.Unit(slices.Max(x)) - side.Unit(slices.Min(x)); share < 0.5 && !side.Discrete() {
 			return []string{fmt.Sprintf("the points in %s span only %.0f%% of the bounds of %s, yet count towards the budget; "+
 				"if the bounds have grown, raise gp.Budget or the rest is never tried", journal, 100*share, l.Columns[j].Name)}
 		}

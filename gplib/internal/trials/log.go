@@ -8,11 +8,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
@@ -31,13 +32,17 @@ type Options struct {
 	Seed      uint64
 
 	// For a study.
+	Goals    dsl.Goals
 	Rule     string // a key of Rules
 	Noisy    *bool  // nil to find out
 	Maximize bool
 }
 
 // Every step fits a dense model, which sets these limits.
-const maxTrials, maxInputs = 2000, 50
+const (
+	maxTrials, maxInputs, maxChoices = 2000, 50, 200
+	maxGoals, maxObjectives          = 20, 6
+)
 
 // budget returns the number of evaluations to make in all.
 func (o Options) budget(usual int) (int, error) {
@@ -53,14 +58,15 @@ func (o Options) random(step int) *rand.Rand { return rand.New(rand.NewPCG(o.See
 // A Trial is one evaluation of a function.
 type Trial struct {
 	X       []float64
-	Y       float64 // NaN unless it is done
-	failure string  // the status, if it failed
+	Y       []float64 // one for each goal; NaN where there is none
+	failure string    // the status, if it failed
+	place   string    // its row, if it came from a table
 }
 
-// Done reports whether the trial has a result.
-func (t Trial) Done() bool { return !math.IsNaN(t.Y) }
+// Done reports whether the trial has all its results.
+func (t Trial) Done() bool { return !slices.ContainsFunc(t.Y, math.IsNaN) }
 
-// Failed reports whether the trial will never have one.
+// Failed reports whether the trial will never have them.
 func (t Trial) Failed() bool { return t.failure != "" }
 
 // Pending reports whether the trial is under way.
@@ -73,30 +79,64 @@ func (t Trial) status() string {
 	return cmp.Or(t.failure, "pending")
 }
 
-func pending(x []float64) Trial { return Trial{X: x, Y: math.NaN()} }
+func (l Log) pending(x []float64) Trial {
+	return Trial{X: x, Y: slices.Repeat([]float64{math.NaN()}, len(l.Goals))}
+}
 
-func failed(x []float64, status string) Trial { return Trial{X: x, Y: math.NaN(), failure: status} }
+func (l Log) failed(x []float64, status string) Trial {
+	t := l.pending(x)
+	t.failure = status
+	return t
+}
 
 // outcome returns the trial that gave y at x.
-func outcome(x []float64, y float64) Trial {
-	if !(math.Abs(y) <= 1e300) {
-		return failed(x, fmt.Sprintf("failed: the value is %.3g", y))
+func (l Log) outcome(x, y []float64) Trial {
+	for m, v := range y {
+		switch {
+		case math.Abs(v) <= 1e300:
+		case len(y) == 1:
+			return l.failed(x, fmt.Sprintf("failed: the value is %.3g", v))
+		default:
+			return l.failed(x, fmt.Sprintf("failed: %s is %.3g", l.Goals[m].Name, v))
+		}
 	}
 	return Trial{X: x, Y: y}
 }
 
-// Results returns the y of some trials.
-func Results(trials []Trial) []float64 { return list.Map(trials, func(t Trial) float64 { return t.Y }) }
+// Results returns result m of some trials.
+func Results(trials []Trial, m int) []float64 {
+	return list.Map(trials, func(t Trial) float64 { return t.Y[m] })
+}
 
-// A Log is the trials of a function over a box. Its methods return changed copies.
+// A Log is the trials of a function over a space. Its methods return changed copies.
 type Log struct {
-	Box     design.Box
+	Space   design.Space
+	Box     design.Box // around the space
 	Columns []cov.Column
-	Output  string
+	Goals   dsl.Goals // which name the results
 	Trials  []Trial
 
-	warnings []string
+	source    string // of the space, if it was given as text
+	textGoals bool
+	warnings  []string
 }
+
+// Objectives returns the places of the results that are minimised or maximised.
+func (l Log) Objectives() []int {
+	return list.Where(len(l.Goals), func(m int) bool { return l.Goals[m].Sense != 0 })
+}
+
+// Feasible reports whether some results are all within their limits.
+func (l Log) Feasible(y []float64) bool {
+	for m, g := range l.Goals {
+		if !g.Allows(y[m]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l Log) outputs() []string { return list.Map(l.Goals, func(g dsl.Goal) string { return g.Name }) }
 
 // with adds trials.
 func (l Log) with(more ...Trial) (Log, error) {
@@ -109,7 +149,7 @@ func (l Log) with(more ...Trial) (Log, error) {
 
 // queue adds pending trials at points of the unit cube.
 func (l Log) queue(units ...[]float64) (Log, error) {
-	return l.with(list.Map(units, func(u []float64) Trial { return pending(l.Box.At(u)) })...)
+	return l.with(list.Map(units, func(u []float64) Trial { return l.pending(l.Space.At(u)) })...)
 }
 
 // replacing changes trial i.
@@ -124,7 +164,7 @@ func (l Log) Those(in func(Trial) bool) []Trial { return list.Filter(l.Trials, i
 
 // units returns the points of some trials in the unit cube.
 func (l Log) units(trials []Trial) [][]float64 {
-	return list.Map(trials, func(t Trial) []float64 { return l.Box.Unit(t.X) })
+	return list.Map(trials, func(t Trial) []float64 { return l.Space.Unit(t.X) })
 }
 
 // Points returns the points of some trials, column by column.
@@ -134,34 +174,39 @@ func (l Log) Points(trials []Trial) cov.Points {
 	})
 }
 
-// Plain returns copies of the points and the results, for users.
+// Plain returns copies of the points and of the first objective, for users.
 func (l Log) Plain() (x [][]float64, y []float64) {
-	return list.Map(l.Trials, func(t Trial) []float64 { return slices.Clone(t.X) }), Results(l.Trials)
+	return list.Map(l.Trials, func(t Trial) []float64 { return slices.Clone(t.X) }), Results(l.Trials, l.Objectives()[0])
+}
+
+// SpaceText writes the space for a summary.
+func (l Log) SpaceText() string {
+	return cmp.Or(fmt.Sprintf("%.400s", l.source), report.BoxText(l.Columns, l.Box))
 }
 
 // Text writes a trial's point for a message.
 func (l Log) Text(t Trial) string { return obs.PointText(l.Columns, l.Points([]Trial{t}), 0) }
 
-// Rows converts the user's points.
-func (l Log) Rows(x any) ([][]float64, error) {
-	points, err := input.Points(&cov.Covariance{Columns: l.Columns}, x)
-	if err != nil {
-		return nil, err
+// opening is the number of points that are spread over the space before a model chooses any.
+func (l Log) opening() int {
+	d := len(l.Columns)
+	size := min(2*d+3, d/2+12)
+	for _, side := range l.Space {
+		if side.Unordered {
+			size = max(size, min(side.Count, 2*size))
+		}
 	}
-	return obs.ByRow(points), nil
+	return size
 }
 
-// opening is the number of points that are spread over the box before a model chooses any.
-func (l Log) opening() int { return 2*len(l.Columns) + 3 }
-
-// replicates reports whether any point was evaluated twice, and whether its results differ.
-func (l Log) replicates() (exist, differ bool) {
+// replicates reports whether any point was evaluated twice, and whether its result m differs.
+func (l Log) replicates(m int) (exist, differ bool) {
 	done := l.Those(Trial.Done)
 	slices.SortStableFunc(done, func(p, q Trial) int { return slices.Compare(p.X, q.X) })
 	for i := 1; i < len(done); i++ {
 		if p, q := done[i-1], done[i]; slices.Equal(p.X, q.X) {
 			exist = true
-			differ = differ || math.Abs(p.Y-q.Y) > 1e-13*math.Abs(p.Y)
+			differ = differ || math.Abs(p.Y[m]-q.Y[m]) > 1e-13*math.Abs(p.Y[m])
 		}
 	}
 	return exist, differ
@@ -181,10 +226,32 @@ func (l Log) failures() string {
 	return fmt.Sprintf("%d of %s failed, the first at %s%s", len(failed), phrase.Count(settled, "evaluation"), l.Text(failed[0]), why)
 }
 
-const statusColumn = "status"
+const statusColumn, feasibleColumn = "status", "feasible"
 
-// Table returns every point with its result and its status.
+// ownColumns are those that a table has after the results.
+func (l Log) ownColumns() []string {
+	if l.textGoals {
+		return []string{feasibleColumn, statusColumn}
+	}
+	return []string{statusColumn}
+}
+
+// Sheet returns some trials' points and results, and then any more columns.
+func (l Log) Sheet(trials []Trial, more ...*table.Column) *table.Table {
+	results := list.Make(len(l.Goals), func(m int) *table.Column { return table.Numbers(l.Goals[m].Name, Results(trials, m)) })
+	return report.Table(report.Inputs(l.Columns, l.Points(trials)), append(results, more...)...)
+}
+
+// Table returns every point with its results and its status.
 func (l Log) Table() *table.Table {
-	return report.Table(report.Inputs(l.Columns, l.Points(l.Trials)),
-		table.Numbers(l.Output, Results(l.Trials)), table.Texts(statusColumn, list.Map(l.Trials, Trial.status)))
+	status := table.Texts(statusColumn, list.Map(l.Trials, Trial.status))
+	if !l.textGoals {
+		return l.Sheet(l.Trials, status)
+	}
+	return l.Sheet(l.Trials, table.Texts(feasibleColumn, list.Map(l.Trials, func(t Trial) string {
+		if t.Pending() {
+			return ""
+		}
+		return strconv.FormatBool(l.Feasible(t.Y))
+	})), status)
 }

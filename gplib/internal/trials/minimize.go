@@ -31,6 +31,8 @@ func Minimize(ctx context.Context, f, bounds any, o Options, keep func(*Study)) 
 		update := progress.Update{Task: "optimising", Fraction: float64(spent) / float64(budget), Detail: phrase.Count(spent, "evaluation")}
 		if s.Leader >= 0 {
 			update.Detail += fmt.Sprintf(", best %.6g at %s", s.Value, s.Text(s.Trials[s.Leader]))
+		}
+		if s.hasResult() {
 			soFar := *s // a stopped cell's f never returns
 			soFar.stale = true
 			keep(&soFar)
@@ -40,22 +42,28 @@ func Minimize(ctx context.Context, f, bounds any, o Options, keep func(*Study)) 
 		if err == nil {
 			continue
 		}
-		if s == nil || s.Leader < 0 || !errors.Is(err, ctx.Err()) {
+		if errors.Is(err, errExhausted) {
+			s.stale = false
+			break
+		}
+		if s == nil || !s.hasResult() || !errors.Is(err, ctx.Err()) {
 			return nil, err
 		}
 		keep(s)
 		return s, nil
 	}
-	if len(s.Those(Trial.Done)) == 0 {
+	if !s.hasResult() {
 		return nil, errors.New(s.failures())
 	}
 	return s, nil
 }
 
+func (l Log) hasResult() bool { return slices.ContainsFunc(l.Trials, Trial.Done) }
+
 // step makes one evaluation. With an error, it returns the study as far as it got, if it can.
 func (s *Study) step(ctx context.Context, f objective) (*Study, error) {
 	stopped := func(l Log, cause error) (*Study, error) {
-		soFar, err := Study{Log: l, Surrogate: s.Surrogate, options: s.options, stale: true}.withLeader(context.WithoutCancel(ctx))
+		soFar, err := Study{Log: l, Surrogates: s.Surrogates, options: s.options, stale: true}.ranked(context.WithoutCancel(ctx))
 		return soFar, cmp.Or(err, cause)
 	}
 	l, err := s.withPending(ctx)
@@ -74,16 +82,16 @@ func (s *Study) step(ctx context.Context, f objective) (*Study, error) {
 }
 
 // withPending returns the log with a pending trial. If the model sees noise, which
-// may only be fine detail, that is a repeat of the best point, to settle the matter.
+// may only be fine detail, that may be a repeat of the best point, to settle the matter.
 func (s *Study) withPending(ctx context.Context) (Log, error) {
 	if slices.ContainsFunc(s.Trials, Trial.Pending) {
 		return s.Log, nil
 	}
-	noisy, known := s.noise()
-	if noisy && !known && s.Leader >= 0 && len(s.Trials) >= 2*s.opening() {
+	noisy, known := s.noise(0)
+	if s.probes() && noisy && !known && s.Leader >= 0 && len(s.Trials) >= 2*s.opening() {
 		x := s.Trials[s.Leader].X
 		if len(s.Those(func(t Trial) bool { return slices.Equal(t.X, x) })) == 1 {
-			return s.with(pending(x))
+			return s.with(s.pending(x))
 		}
 	}
 	return s.queueNext(ctx, s.Log, len(s.Trials)+1)

@@ -3,11 +3,12 @@ package trials
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -17,20 +18,24 @@ import (
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-// open names the inputs, and reads whatever trials the options resume from.
+// open names the inputs and the results, and reads whatever trials the options resume from.
 func open(ctx context.Context, bounds any, o Options) (l Log, err error) {
-	l.Box, l.Columns, err = input.Box(bounds)
+	l.Space, l.Columns, err = input.Space(bounds)
 	if err != nil {
 		return l, err
 	}
-	if len(l.Columns) > maxInputs {
-		return l, fmt.Errorf("the bounds are for %d inputs; the limit is %d", len(l.Columns), maxInputs)
+	l.Box = l.Space.Box()
+	l.source, _ = bounds.(string)
+	l.textGoals = o.Goals != nil
+	l.Goals = slices.Clone(o.Goals)
+	if err := l.checkSize(o); err != nil {
+		return l, err
 	}
-	journal, err := readJournal(ctx, o.Journal)
+	journal, err := l.readJournal(ctx, o.Journal)
 	if err != nil {
 		return l, err
 	}
-	if err := l.name(o.Names, cmp.Or(journal, o.Resume)); err != nil {
+	if err := l.name(o, cmp.Or(journal, o.Resume)); err != nil {
 		return l, err
 	}
 	if err := l.checkSurrogate(o); err != nil {
@@ -42,99 +47,82 @@ func open(ctx context.Context, bounds any, o Options) (l Log, err error) {
 	return l.read(o.Resume)
 }
 
-// name takes the names from the option, else from the bounds, else from an earlier table.
-func (l *Log) name(given []string, earlier *table.Table) error {
-	d := len(l.Columns)
-	if given != nil && len(given) != d && len(given) != d+1 {
+func (l Log) checkSize(o Options) error {
+	choices := 0
+	for _, c := range l.Columns {
+		choices += len(c.Levels)
+	}
+	switch {
+	case len(l.Columns) > maxInputs:
+		return fmt.Errorf("the bounds are for %d inputs; the limit is %d", len(l.Columns), maxInputs)
+	case choices > maxChoices:
+		return fmt.Errorf("the space has %d choices in all; the limit is %d", choices, maxChoices)
+	case len(l.Goals) > maxGoals:
+		return fmt.Errorf("the goals name %d results; the limit is %d", len(l.Goals), maxGoals)
+	case len(l.Objectives()) > maxObjectives:
+		return fmt.Errorf("the goals have %d of min and max; the limit is %d, so turn some into limits", len(l.Objectives()), maxObjectives)
+	case l.textGoals && o.Maximize:
+		return errors.New(`gp.Maximize and gp.Goals both say what to seek; write "max" in the goals`)
+	}
+	return nil
+}
+
+// name takes the names from the options, else from the bounds, else from an earlier table.
+func (l *Log) name(o Options, earlier *table.Table) error {
+	d, given := len(l.Columns), o.Names
+	switch {
+	case given != nil && len(given) != d && len(given) != d+1:
 		return fmt.Errorf("gp.Names has %s for %s; give one for each, and optionally one for the result",
 			phrase.Count(len(given), "name"), phrase.Count(d, "input"))
+	case len(given) > d && l.textGoals:
+		return errors.New("gp.Goals names the results, so give gp.Names only the inputs")
 	}
 	names := slices.Clone(given)
 	if names == nil {
 		names = obs.Names(l.Columns)
 	}
-	if earlier != nil {
-		if given == nil && slices.Contains(names, "") {
-			names = nil
-		}
-		others := list.Filter(earlier.Names(), func(name string) bool {
-			return lookup.Fold(name) != statusColumn && cov.FindColumn(names, name) < 0
-		})
-		if len(names) <= d && len(names)+len(others) != d+1 {
-			return fmt.Errorf("the table to resume from has the columns %s, where %s and a result are needed; say which with gp.Names",
+	if earlier != nil && given == nil && slices.Contains(names, "") {
+		names = nil
+	}
+	wanted := d + 1
+	if l.textGoals {
+		wanted = d
+	}
+	if earlier != nil && len(names) < wanted {
+		known := slices.Concat(names, l.outputs(), l.ownColumns())
+		names = append(names, list.Filter(earlier.Names(), func(name string) bool { return cov.FindColumn(known, name) < 0 })...)
+		if len(names) != wanted {
+			return fmt.Errorf("the table to resume from has the columns %s, where %s and a result are needed; say which with gp.Names or gp.Goals",
 				phrase.List(earlier.Names()), phrase.Count(d, "input"))
 		}
-		names = append(names, others...)
 	}
 	for j := range d {
 		names[j] = cmp.Or(names[j], input.DefaultName(j, d))
 		l.Columns[j].Name = names[j]
 	}
-	switch {
-	case len(names) > d:
-		l.Output = names[d]
-	case cov.FindColumn(names, "y") >= 0:
-		l.Output = "result"
-	default:
-		l.Output = "y"
+	if !l.textGoals {
+		l.Goals = dsl.Goals{soleGoal(names, d, o.Maximize)}
 	}
-	names = append(names[:d], l.Output)
-	folded := slices.Sorted(slices.Values(list.Map(slices.Concat(names, []string{statusColumn}), lookup.Fold)))
-	if folded[0] == "" || len(slices.Compact(folded)) != d+2 {
-		return fmt.Errorf("the names %s must differ from each other and from %q, and none may be empty", phrase.List(names), statusColumn)
+	names = slices.Concat(names[:d], l.outputs())
+	all := slices.Concat(names, l.ownColumns())
+	folded := slices.Sorted(slices.Values(list.Map(all, lookup.Fold)))
+	if folded[0] == "" || len(slices.Compact(folded)) != len(all) {
+		return fmt.Errorf("the names %s must differ from each other and from %s, and none may be empty", phrase.List(names), phrase.List(l.ownColumns()))
 	}
 	return nil
 }
 
-// read takes in the rows of a table, which may be nil.
-func (l Log) read(t *table.Table) (Log, error) {
-	if t == nil || t.Len() == 0 {
-		return l, nil
+// soleGoal is that of a study with no gp.Goals. It takes the name after those of the d inputs, if there is one.
+func soleGoal(names []string, d int, maximise bool) dsl.Goal {
+	g := dsl.Goal{Name: "y", Sense: dsl.Min, Lo: math.Inf(-1), Hi: math.Inf(1)}
+	switch {
+	case len(names) > d:
+		g.Name = names[d]
+	case cov.FindColumn(names, "y") >= 0:
+		g.Name = "result"
 	}
-	for _, c := range l.Columns {
-		if _, err := t.Col(c.Name); err != nil {
-			return l, err
-		}
+	if maximise {
+		g.Sense = dsl.Max
 	}
-	xs, err := l.Rows(t)
-	if err != nil {
-		return l, err
-	}
-	ys, err := readResults(t, l.Output)
-	if err != nil {
-		return l, err
-	}
-	statuses := make([]string, t.Len())
-	if c, err := t.Col(statusColumn); err == nil {
-		statuses = c.Strings()
-	}
-	return l.with(list.Make(t.Len(), func(i int) Trial {
-		switch {
-		case saysFailed(statuses[i]):
-			return failed(xs[i], strings.TrimSpace(statuses[i]))
-		case math.IsNaN(ys[i]):
-			return pending(xs[i])
-		}
-		return outcome(xs[i], ys[i])
-	})...)
-}
-
-func saysFailed(status string) bool {
-	return strings.HasPrefix(strings.ToLower(strings.TrimSpace(status)), "fail")
-}
-
-// readResults allows a column that is empty, and so of no kind.
-func readResults(t *table.Table, name string) ([]float64, error) {
-	results, err := t.Col(name)
-	if err != nil {
-		return nil, err
-	}
-	if len(list.Where(t.Len(), results.Missing)) == t.Len() {
-		return slices.Repeat([]float64{math.NaN()}, t.Len()), nil
-	}
-	ys, err := results.Floats()
-	if err != nil {
-		return nil, fmt.Errorf(`%w; for an experiment that failed, leave the result empty and write "failed" under %s`, err, statusColumn)
-	}
-	return ys, nil
+	return g
 }

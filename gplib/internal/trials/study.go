@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -16,18 +15,21 @@ import (
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// A Study is a search for the minimum of a function. It is immutable.
+// A Study is a search for the settings that best meet some goals. It is immutable.
 type Study struct {
 	Log
-	Surrogate *Surrogate // nil until two results differ
+	Surrogates []*Surrogate // one for each goal, which is nil until two of its results differ
 
-	// Leader is the best trial, or −1. For a noisy function it is the one that the
-	// surrogate expects most of, with that estimate as its Value.
+	// Front is the feasible trials that no other beats in every objective, the best in the
+	// first objective first. That is the Leader, which is else −1. A noisy result
+	// counts as its surrogate's estimate, here and in the leader's Value.
+	Front     []int
 	Leader    int
 	Value, SD float64
 
-	options Options
-	stale   bool // an interrupt left the surrogate behind the trials
+	feasible []bool // for each trial that is done
+	options  Options
+	stale    bool // an interrupt left the surrogates behind the trials
 }
 
 // NewStudy begins a search, from any trials that the options resume.
@@ -40,14 +42,18 @@ func NewStudy(ctx context.Context, bounds any, o Options) (*Study, error) {
 }
 
 func (l Log) study(ctx context.Context, o Options) (*Study, error) {
-	surrogate, err := l.fitWarped(ctx, o)
-	if err != nil {
-		return nil, err
+	s := Study{Log: l, options: o}
+	for m := range l.Goals {
+		surrogate, err := l.fitSurrogate(ctx, m, o)
+		if err != nil {
+			return nil, err
+		}
+		s.Surrogates = append(s.Surrogates, surrogate)
 	}
-	return Study{Log: l, Surrogate: surrogate, options: o}.withLeader(ctx)
+	return s.ranked(ctx)
 }
 
-// Current returns the study with a surrogate that has seen every trial.
+// Current returns the study with surrogates that have seen every trial.
 func (s *Study) Current(ctx context.Context) (*Study, error) {
 	if !s.stale {
 		return s, nil
@@ -55,56 +61,86 @@ func (s *Study) Current(ctx context.Context) (*Study, error) {
 	return s.study(ctx, s.options)
 }
 
-// sign turns the function into one to minimise.
-func (o Options) sign() float64 {
-	if o.Maximize {
-		return -1
-	}
-	return 1
-}
+// Sign is −1 if the highest value of result m is sought, and else 1.
+func (l Log) Sign(m int) float64 { return sign(l.Goals[m]) }
 
-// Sign is −1 if the highest value is sought, and else 1.
-func (s *Study) Sign() float64 { return s.options.sign() }
+// probes reports whether one evaluation may be repeated, to find out if the function is noisy.
+func (l Log) probes() bool { return l.source == "" && !l.textGoals }
 
-// noise reports whether the function is noisy, and whether that is known or only the model's guess.
-func (s *Study) noise() (noisy, known bool) {
+// Shares of the spread of a result, above which its fitted noise is taken for real.
+// With no repeat to settle the matter, it takes more.
+const faintNoise, plainNoise = 5 * usualNoise, 0.03
+
+// noise reports whether result m is noisy, and whether that is known or only the model's
+// guess. On a grid no two points are close, so noise looks like detail, and it makes no guess.
+func (s *Study) noise(m int) (noisy, known bool) {
 	if stated := s.options.Noisy; stated != nil {
 		return *stated, true
 	}
-	if exist, differ := s.replicates(); exist {
+	switch exist, differ := s.replicates(m); {
+	case exist:
 		return differ, true
+	case s.Surrogates[m] == nil || len(s.Space.Reals()) == 0:
+		return false, false
+	case s.probes():
+		return s.Surrogates[m].seesNoise(faintNoise), false
 	}
-	return s.Surrogate != nil && s.Surrogate.seesNoise(), false
+	return s.Surrogates[m].seesNoise(plainNoise), false
 }
 
-// estimates reports whether the surrogate, and not the results, tells which trial is best.
-func (s *Study) estimates() bool {
-	noisy, _ := s.noise()
-	return noisy && s.Surrogate != nil
+// repeats reports whether a setting may be tried again, as some result is known to be noisy.
+func (s *Study) repeats() bool {
+	return slices.ContainsFunc(list.Indices(len(s.Goals)), func(m int) bool {
+		noisy, known := s.noise(m)
+		return noisy && known
+	})
 }
 
-func (s Study) withLeader(ctx context.Context) (_ *Study, err error) {
+// estimates reports whether the surrogate of result m, and not its values, tells which trial is best.
+func (s *Study) estimates(m int) bool {
+	noisy, _ := s.noise(m)
+	return noisy && s.Surrogates[m] != nil
+}
+
+// assess returns result m of some trials or, if it is noisy, its estimate with an sd.
+func (s *Study) assess(ctx context.Context, trials []Trial, m int) (values, sds []float64, err error) {
+	if !s.estimates(m) {
+		return Results(trials, m), make([]float64, len(trials)), nil
+	}
+	oneSD := math.Erf(1 / math.Sqrt2)
+	values, lower, upper, err := s.Surrogates[m].At(progress.With(ctx, nil), s.Points(trials), oneSD)
+	return values, list.Make(len(values), func(i int) float64 { return (upper[i] - lower[i]) / 2 }), err
+}
+
+// ranked returns the study with its front. A trial is feasible if both its results and their estimates are.
+func (s Study) ranked(ctx context.Context) (_ *Study, err error) {
 	s.Leader = -1
 	s.Value = math.NaN()
-	s.SD = 0
-	rows := list.Where(len(s.Trials), func(i int) bool { return s.Trials[i].Done() && s.Box.Holds(s.Trials[i].X) })
+	rows := list.Where(len(s.Trials), func(i int) bool { return s.Trials[i].Done() })
 	if len(rows) == 0 {
 		return &s, nil
 	}
-	contenders := cov.Pick(s.Trials, rows)
-	values := Results(contenders)
-	lower, upper := values, values
-	if s.estimates() {
-		oneSD := math.Erf(1 / math.Sqrt2)
-		values, lower, upper, err = s.Surrogate.At(progress.With(ctx, nil), s.Points(contenders), oneSD)
+	done := cov.Pick(s.Trials, rows)
+	values, sds := make([][]float64, len(s.Goals)), make([][]float64, len(s.Goals))
+	for m := range s.Goals {
+		values[m], sds[m], err = s.assess(ctx, done, m)
 		if err != nil {
 			return nil, err
 		}
 	}
-	k := floats.MinIdx(list.Map(values, func(v float64) float64 { return s.Sign() * v }))
-	s.Leader = rows[k]
-	s.Value = values[k]
-	s.SD = (upper[k] - lower[k]) / 2
+	s.feasible = list.Make(len(done), func(i int) bool { return s.Feasible(done[i].Y) && s.Feasible(list.Column(values, i)) })
+	contenders := list.Where(len(done), func(i int) bool { return s.feasible[i] && s.Box.Holds(done[i].X) })
+	if len(contenders) == 0 {
+		return &s, nil
+	}
+	objectives := s.Objectives()
+	front := cov.Pick(contenders, acquire.Front(list.Map(contenders, func(i int) []float64 {
+		return list.Map(objectives, func(m int) float64 { return s.Sign(m) * values[m][i] })
+	})))
+	s.Front = cov.Pick(rows, front)
+	s.Leader = s.Front[0]
+	s.Value = values[objectives[0]][front[0]]
+	s.SD = sds[objectives[0]][front[0]]
 	return &s, nil
 }
 
@@ -117,16 +153,24 @@ func (s *Study) Findings() model.Findings {
 	if failures := s.failures(); failures != "" {
 		found.Warn("%s", failures)
 	}
+	if outside := s.Those(func(t Trial) bool { return s.beyond(t) >= 0 }); outside != nil {
+		first := s.Text(outside[0])
+		if place := outside[0].place; place != "" {
+			first += " (" + place + ")"
+		}
+		found.Warn("%s outside the bounds, the first at %s, may inform the model but cannot be the best", phrase.Count(len(outside), "trial"), first)
+	}
 	done := s.Those(Trial.Done)
-	if outside := list.Filter(done, func(t Trial) bool { return !s.Box.Holds(t.X) }); outside != nil {
-		found.Warn("%s outside the bounds, the first at %s, informed the model but cannot be the best",
-			phrase.Count(len(outside), "result"), s.Text(outside[0]))
+	if len(done) >= s.opening() && !slices.Contains(s.feasible, true) {
+		found.Warn("no trial has met every limit yet, so the search is for one that does")
 	}
-	if len(done) > 1 && dist.Constant(Results(done)) {
-		found.Warn("%s is %g at every point so far, so there is nothing to follow, and the points only fill the box", s.Output, done[0].Y)
-	}
-	if s.Surrogate != nil {
-		found.Warnings = append(found.Warnings, s.Surrogate.Fit.Findings.Warnings...)
+	for m, g := range s.Goals {
+		if len(done) > 1 && dist.Constant(Results(done, m)) && !s.hasLead() {
+			found.Warn("%s is %g at every point so far, so there is nothing to follow, and the points only fill the box", g.Name, done[0].Y[m])
+		}
+		if s.Surrogates[m] != nil {
+			found.Warnings = append(found.Warnings, s.Surrogates[m].fit.Findings.Warnings...)
+		}
 	}
 	return found
 }
@@ -137,16 +181,25 @@ func (s *Study) notes() []string {
 	}
 	var found model.Findings
 	leader := s.Trials[s.Leader]
-	if s.estimates() {
-		found.Note("%s is taken to be noisy, so the best point is the one that the model expects most of; its own result was %.6g",
-			s.Output, leader.Y)
+	for m, g := range s.Goals {
+		switch _, known := s.noise(m); {
+		case s.estimates(m):
+			found.Note("%s is taken to be noisy, so the best point is the one that the model expects most of; its own result was %.6g",
+				g.Name, leader.Y[m])
+		case !known && s.Surrogates[m] != nil && s.Surrogates[m].seesNoise(plainNoise):
+			found.Note("%s is taken to be exact, though it is rough; if it varies at one setting, say so with gp.Noisy", g.Name)
+		}
+	}
+	if float64(len(s.Trials)) >= s.Space.Size() && !s.repeats() {
+		found.Note("the space has only %s, and none is tried twice", phrase.Count(int(s.Space.Size()), "setting"))
+		return found.Notes
 	}
 	if len(s.Trials) <= s.opening() {
 		found.Note("the first %d points only spread over the box; the search begins after them", s.opening())
 		return found.Notes
 	}
 	for j, v := range leader.X {
-		if v == s.Box.Lo[j] || v == s.Box.Hi[j] {
+		if len(s.Objectives()) == 1 && !s.Space[j].Unordered && (v == s.Box.Lo[j] || v == s.Box.Hi[j]) {
 			found.Note("%s is at its bound, %s; there may be better beyond it", s.Columns[j].Name, obs.ValueText(s.Columns[j], v))
 		}
 	}

@@ -1,173 +1,104 @@
 package trials
 
 import (
-	"cmp"
 	"context"
+	"fmt"
 	"math"
-	"slices"
+	"strings"
 
-	"github.com/gpnb/gpnb/gplib/internal/check"
+	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
-	"github.com/gpnb/gpnb/gplib/internal/optim"
-	"github.com/gpnb/gpnb/gplib/internal/param"
-	"github.com/gpnb/gpnb/gplib/internal/prior"
-	"github.com/gpnb/gpnb/internal/progress"
 )
 
-// A surrogate is a model that stands in for a function, and is fitted afresh at
-// every step, from very few rows at first. So whatever its string leaves open
-// gets a weak log-normal prior, in the units of the box and of the values, and
-// it is a best fit under those.
-const (
-	usualLength, lengthDoubt = 0.25, 1 // of the box's diagonal; the sd of its logarithm
-	amplitudeDoubt           = 2
-	usualNoise, noiseDoubt   = 1e-4, 4 // of the spread of the values
-)
-
-// request returns that of a surrogate for y at x.
-func (l Log) request(source string, o Options, x cov.Points, y []float64) model.Request {
-	spec := model.DefaultSpec()
-	spec.Cov = source
-	spec.Mean = "constant"
-	spec.Method = infer.Dense.Name
-	spec.BestFit = true
-	spec.Columns = l.Columns
-	spec.Output = l.Output
-	spec.Seed = o.Seed
-	spec.Functions.Terms = o.Terms
-	return model.Request{Spec: spec, Rows: obs.Rows{X: x, Y: y, Index: list.Indices(len(y))}}
+// A Surrogate is a study's model of one warped result.
+type Surrogate struct {
+	fit      *model.Fit
+	warp     warp
+	evidence float64 // of the result in its own units, with the priors
+	features func(rows [][]float64) cov.Points
 }
 
-// bindOwn binds the user's covariance to the box alone.
-func (l Log) bindOwn(o Options) (*model.Problem, error) {
-	return model.New(l.request(o.Surrogate, o, model.Corners(l.Box), make([]float64, 2)))
+const jointCov = "matern52(ard)+noise"
+
+// additiveCov adds a curve along each of d inputs (Duvenaud, Nickisch and Rasmussen 2011).
+// Every trial tells about each curve, so it finds basins that no trial has been near.
+func additiveCov(d int) string {
+	curves := list.Make(d, func(j int) string { return fmt.Sprintf("matern52[%d](l=@l,sf=@sf)+", j) })
+	return strings.Join(curves, "") + jointCov
 }
 
-// checkSurrogate finds the mistakes in the user's covariance before any evaluation is spent.
-func (l Log) checkSurrogate(o Options) error {
-	if o.Surrogate == "" {
+// fitSurrogate returns the likeliest model of result m; nil until two of its values differ.
+func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, error) {
+	y := Results(l.Those(Trial.Done), m)
+	if dist.Constant(y) {
+		return nil, nil
+	}
+	tried := warps(y, l.Goals[m])
+	size := math.Abs(tried[0].unit)
+	if o.Surrogate != "" && size < obs.MaxMagnitude && size > 1/obs.MaxMagnitude {
+		tried = []warp{{unit: sign(l.Goals[m])}} // the string is in the units of y
+	}
+	frame := l.studyFrame(m, o)
+	best := &Surrogate{evidence: math.Inf(-1)}
+	try := func(source string, w warp, noises ...float64) error {
+		vs := list.Map(y, w.forward)
+		f, err := frame.fit(ctx, source, o, vs, noises...)
+		if err != nil {
+			return err
+		}
+		if evidence := f.Value + w.logSlope(vs); evidence > best.evidence {
+			best = &Surrogate{fit: f, warp: w, evidence: evidence}
+		}
 		return nil
 	}
-	_, err := l.bindOwn(o)
-	return err
-}
-
-// surrogateProblem takes the user's covariance if there is one, else the named term plus noise.
-func (l Log) surrogateProblem(term string, o Options, y []float64) (*model.Problem, error) {
-	r := l.request(cmp.Or(o.Surrogate, term+"(ard)+noise"), o, l.Points(l.Those(Trial.Done)), y)
-	if _, differ := l.replicates(); differ && o.Surrogate != "" {
-		own, err := l.bindOwn(o)
-		if err != nil {
+	for _, w := range tried {
+		if err := try(jointCov, w, usualNoise, muchNoise); err != nil {
 			return nil, err
 		}
-		if !own.Cov.HasNoise() {
-			r.Spec.Cov += "+noise"
-			r.Warnings = []string{`the function gave different values at one point, so "+noise" was added to the surrogate`}
-		}
 	}
-	p, err := model.New(r)
-	if err != nil {
-		return nil, err
-	}
-	narrow := *p.Mean.Trend
-	narrow.SD /= mean.TrendWidth // a wider prior would only raise the floor that rounding sets
-	return model.Restore(r, &mean.State{Constant: p.Mean.Constant, Trend: &narrow})
-}
-
-// fitSurrogate fits a model of y, which has a value for each trial that is done.
-// The fit's Value is its log evidence plus the log prior.
-func (l Log) fitSurrogate(ctx context.Context, term string, o Options, y []float64) (*model.Fit, error) {
-	p, err := l.surrogateProblem(term, o, y)
-	if err != nil {
-		return nil, err
-	}
-	solver, err := p.Solver(ctx, infer.Dense, nil)
-	if err != nil {
-		return nil, err
-	}
-	search, err := p.Search(solver)
-	if err != nil {
-		return nil, err
-	}
-	size := p.Mean.Trend.SD
-	search.Cov = l.withPriors(p.Cov, size)
-	var (
-		best  *fit.Result
-		found model.Findings
-	)
-	if o.Surrogate != "" {
-		check.Columns(p, &found)
-		best, err = fit.Maximise(progress.With(ctx, nil), search)
-	} else {
-		best, err = climbFromPriors(ctx, search, size)
-	}
-	if err != nil {
-		return nil, infer.ExplainSingular(err)
-	}
-	f, err := p.At(ctx, solver, *best)
-	if err != nil {
-		return nil, err
-	}
-	return f.With(found), nil
-}
-
-func (l Log) withPriors(c *cov.Covariance, size float64) *cov.Covariance {
-	with := *c
-	with.Params = slices.Clone(c.Params)
-	for i, p := range c.Params {
-		summand := slices.ContainsFunc(c.Summands(), func(n *cov.Node) bool { return n.Term == p.Term })
-		switch {
-		case !p.Open():
-		case p.Role == param.Length:
-			width := slices.Max(list.Map(p.Columns(), l.Box.Width))
-			with.Params[i].Prior = prior.LogNormal(math.Log(usualLength*width*math.Sqrt(float64(len(p.Term.Columns)))), lengthDoubt)
-		case p.Role != param.Amplitude || !summand || !p.Term.Kind.Stationary:
-		case p.Term.Kind.White:
-			with.Params[i].Prior = prior.LogNormal(math.Log(usualNoise*size), noiseDoubt)
-		default:
-			with.Params[i].Prior = prior.LogNormal(math.Log(size), amplitudeDoubt)
-		}
-	}
-	return &with
-}
-
-// climbFromPriors is a quick fit for one term plus noise. It climbs twice: with
-// next to no noise, and with much.
-func climbFromPriors(ctx context.Context, p fit.Problem, size float64) (*fit.Result, error) {
-	const mostSteps, tolerance, muchNoise = 40, 0.01, 0.2
-	space := fit.NewSpace(p)
-	objective := space.Objective(p.Engine(linalg.NewWorker(0)), false)
-	best := fit.Optimum{Value: math.Inf(-1)}
-	for _, noise := range []float64{usualNoise, muchNoise} {
-		start := list.Map(p.Cov.Params, func(p cov.Param) float64 {
-			switch {
-			case p.Term.Kind.White:
-				return noise * size
-			case p.Role == param.Length:
-				return p.Prior.Median()
-			}
-			return size
-		})
-		climber := optim.LBFGS(space.Point(start), space.Box)
-		state := climber.State()
-		for !state.Done && state.Steps < mostSteps {
-			if err := climber.Step(ctx, objective, tolerance); err != nil {
+	if d := len(frame.columns); o.Surrogate == "" && d > 1 && d <= maxInputs && len(y) >= l.opening() {
+		for _, w := range tried {
+			if err := try(additiveCov(d), w, math.Sqrt(usualNoise*muchNoise)); err != nil {
 				return nil, err
 			}
 		}
-		if state.Value > best.Value {
-			best = fit.Optimum{Theta: space.Theta(state.X), Value: state.Value}
-		}
 	}
-	if best.Theta == nil {
-		return nil, fit.ErrNoStart
+	best.features = func(rows [][]float64) cov.Points { return l.features(o)(list.Map(rows, l.Space.Unit)) }
+	return best, nil
+}
+
+// seesNoise reports whether the fitted noise is above a share of the spread of the values, and above what rounding adds.
+func (s *Surrogate) seesNoise(share float64) bool {
+	f := s.fit
+	prior, noise := cov.Target{Cov: f.Cov, X: f.Rows.X}.Variances(linalg.NewWorker(1), f.Theta)
+	return math.Sqrt(dist.Mean(noise)) > max(share*dist.SD(f.Rows.Y), 1e-5*math.Sqrt(dist.Mean(prior)))
+}
+
+// outcome returns the surrogate and its goal in the units of its process.
+func (s *Surrogate) outcome(g dsl.Goal) acquire.Outcome {
+	f := s.fit
+	a, b := s.warp.forward(g.Lo)-f.Mean.Constant, s.warp.forward(g.Hi)-f.Mean.Constant
+	return acquire.Outcome{Posterior: infer.Factored(f.Posterior), Spread: dist.SD(f.Rows.Y), Sought: g.Sense != 0, Lo: min(a, b), Hi: max(a, b)}
+}
+
+// At returns the result's median and its interval, in its own units.
+func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
+	p, err := s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
+	if err != nil {
+		return nil, nil, nil, err
 	}
-	return &fit.Result{Optimum: best}, nil
+	middle = list.Map(p.Latent.Mean, s.warp.back)
+	lower = list.Map(p.Latent.Lower, s.warp.back)
+	upper = list.Map(p.Latent.Upper, s.warp.back)
+	if s.warp.unit < 0 {
+		lower, upper = upper, lower
+	}
+	return middle, lower, upper, nil
 }
