@@ -14,6 +14,7 @@ var flagsFor = map[string]string{
 	"Folds": "--folds", "By": "--fold-by", "Blocks": "--fold-blocks", "ForecastBy": "--by",
 	"Bases": "--bases", "Budget": "--budget", "TimeLimit": "--time-limit", "Iterations": "--iterations", "NoScale": "--no-scale",
 	"Map": "--map", "Show": "--show", "Above": "--above", "Directions": "--directions", "Cutoff": "--cutoff", "Bins": "--bins",
+	"Goals": "--goals", "Noisy": "--noisy",
 	"Classify": "--likelihood probit", "Fit": "gpnb fit",
 }
 

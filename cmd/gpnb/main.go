@@ -23,6 +23,7 @@ var commands = []command{
 	{"forecast", "DATA", "say what comes next in a series, or in many", abandonable(forecastCommand)},
 	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", abandonable(embedCommand)},
 	{"search", "DATA", "find a covariance for a data file", searchCommand},
+	{"suggest", "RESULTS --space TEXT --goals TEXT", "propose the next experiments, from a sheet of those so far", abandonable(suggestCommand)},
 	{"install", "", "register the kernel with Jupyter", installCommand},
 	{"uninstall", "", "remove the kernel from Jupyter", uninstallCommand},
 	{"doctor", "", "find out why Jupyter does not see or start the kernel", doctorCommand},

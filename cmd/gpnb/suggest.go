@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gpnb/gpnb/dsl"
+	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
+)
+
+func suggestCommand(flags *pflag.FlagSet) action {
+	space := flags.String("space", "", "the inputs, as `TEXT` such as \"heat in [20,100], layers in 1..8, solvent in {water, ethanol}\"")
+	goals := flags.String("goals", "", "the results, as `TEXT` such as \"min cost, max yield, purity >= 0.95\"")
+	n := flags.IntP("count", "n", 1, "suggest `N` trials, to run side by side")
+	noisy := flags.Bool("noisy", false, "results vary at one setting, so it may be tried again (default: find out)")
+	seed := flags.Int("seed", 1, "the seed `N` of the random numbers")
+	out := flags.StringP("out", "o", "", "write the trials to a CSV `FILE`")
+	asJSON := flags.Bool("json", false, "print one JSON object")
+	read := newReader(flags)
+
+	return func(ctx context.Context, args []string, stdout, stderr io.Writer) error {
+		if err := wantArgs(args, "RESULTS"); err != nil {
+			return err
+		}
+		if _, err := dsl.ParseSpace(*space); err != nil {
+			return usagef("--space: %w", err)
+		}
+		opts := []gp.Option{gp.Goals(*goals), gp.Seed(*seed)}
+		if err := opts[0].Err(); err != nil {
+			return usagef("--goals: %w", err)
+		}
+		if *n < 1 {
+			return usagef("-n %d: ask for at least one trial", *n)
+		}
+		if err := (outputFiles{table: *out}).check(args[0]); err != nil {
+			return err
+		}
+		if flags.Changed("noisy") {
+			opts = append(opts, gp.Noisy(*noisy))
+		}
+		ctx = withProgress(ctx, stderr)
+		sheet, err := readSheet(ctx, args[0], read.options())
+		if err != nil {
+			return err
+		}
+		study, err := gp.NewStudy(ctx, *space, append(opts, gp.Resume(sheet))...)
+		if err != nil {
+			return err
+		}
+		batch, err := study.Ask(ctx, *n)
+		if err != nil {
+			return err
+		}
+		warnings := slices.Concat(sheet.Warnings(), study.Warnings())
+		if len(batch.X) < *n {
+			warnings = append(warnings, fmt.Sprintf("the space has no more settings to try than these %d", len(batch.X)))
+		}
+		if *out != "" {
+			if err := batch.Table().Save(*out); err != nil {
+				return err
+			}
+		}
+		printWarnings(stderr, warnings)
+		if *asJSON {
+			return newEncoder(stdout).Encode(suggestionsJSON{Suggestions: batch.Settings, Warnings: allWithFlags(warnings)})
+		}
+		return batch.Table().WriteCSV(stdout)
+	}
+}
+
+type suggestionsJSON struct {
+	Suggestions []map[string]any `json:"suggestions"`
+	Warnings    []string         `json:"warnings"`
+}
+
+// readSheet reads the results so far. An empty file has none.
+func readSheet(ctx context.Context, path string, opts []table.Option) (*table.Table, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
+		return table.New()
+	}
+	return readData(ctx, path, opts...)
+}

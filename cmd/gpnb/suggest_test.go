@@ -1,0 +1,51 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+)
+
+func TestSuggest(t *testing.T) {
+	const head = "by;Heat;layers;solvent;yield;purity\n"
+	dir := withFiles(t, map[string]string{
+		"empty.csv":  "",
+		"header.csv": head,
+		"lab.csv":    head + "A;20;1;water;3,5;0,99\nB;20;2;water;;\nA;95;1;ethanol;8,25;0,7\n",
+		"slip.csv":   head + "A;20;1;water;3,5;0,99\nB;20;2;etanol;;\n",
+	})
+	suggest := func(args ...string) outcome {
+		return gpnb(t, dir, append([]string{"suggest"}, append(args,
+			"--space", "heat in [20,80], layers in 1..2, solvent in {water, ethanol}", "--goals", "max yield, purity >= 0.9")...)...)
+	}
+	for _, name := range []string{"empty.csv", "header.csv", "lab.csv"} {
+		got := suggest(name, "-n", "3", "--json", "-o", "next.csv")
+		var out struct {
+			Suggestions []struct {
+				Heat    float64
+				Layers  int
+				Solvent string
+			}
+		}
+		if err := json.Unmarshal([]byte(got.stdout), &out); err != nil || len(out.Suggestions) != 3 {
+			t.Fatalf("%s: %+v, %v", name, got, err)
+		}
+		for _, s := range out.Suggestions {
+			if s.Heat < 20 || s.Heat > 80 || s.Layers < 1 || s.Layers > 2 || s.Solvent != "water" && s.Solvent != "ethanol" {
+				t.Errorf("%s: %+v is outside the space", name, s)
+			}
+		}
+		if name == "lab.csv" && !strings.Contains(got.stderr, `lab.csv, row 4, column "Heat"`) {
+			t.Errorf("the heat of 95 gets the warnings %q", got.stderr)
+		}
+	}
+	if got := suggest("lab.csv", "-n", "3"); got.stdout != readFile(t, dir, "next.csv") || !strings.HasPrefix(got.stdout, "heat,layers,solvent\n") {
+		t.Errorf("the same sheet now gives %+v", got)
+	}
+	if got := suggest("slip.csv"); got.exit != exitFailure || !strings.Contains(got.stderr, `row 3, column "solvent": no choice "etanol"`) {
+		t.Errorf("%+v", got)
+	}
+	if got := suggest("lab.csv", "-o", "lab.csv"); got.exit != exitUsage {
+		t.Errorf("%+v", got)
+	}
+}
