@@ -9,7 +9,7 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large spatial models search structure minimize experts groups explore forecast)
+BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
@@ -63,6 +63,8 @@ FUZZ := go test -run '^$$' -fuzztime 10m -fuzzminimizetime 20x -fuzz
 fuzz:
 	$(FUZZ) FuzzParse ./dsl
 	$(FUZZ) FuzzFormula ./dsl
+	$(FUZZ) FuzzSpace ./dsl
+	$(FUZZ) FuzzGoals ./dsl
 	$(FUZZ) FuzzBind ./gplib/internal/cov
 	$(FUZZ) FuzzBind ./gplib/internal/expr
 	$(FUZZ) FuzzMean ./gplib/internal/model
@@ -112,6 +114,9 @@ bench-models: gpnb peers .tools/r/ready
 
 bench-spatial: gpnb peers .tools/r/ready
 	$(PYTHON) bench/spatial.py ./gpnb .tools/r/bin/Rscript $(ARGS)
+
+bench-optimise: .tools/optimisers/ready
+	go run ./bench/optimise $(ARGS)
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

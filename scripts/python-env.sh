@@ -24,6 +24,10 @@ peers)
 	conda='python=3.12 matplotlib-base pytorch-cpu libblas=*=*openblas'
 	pip='matplotlib torch'
 	;;
+optimisers)
+	packages='botorch optuna'
+	conda='python=3.12 pytorch-cpu libblas=*=*openblas'
+	;;
 r)
 	packages=''
 	conda='r-base r-lme4 r-glmmtmb r-mass r-nlme r-gstat r-jsonlite'
@@ -34,7 +38,7 @@ forecasters)
 	conda='python=3.12'
 	;;
 *)
-	echo "usage: $0 test|browser|lint|peers|r|forecasters" >&2
+	echo "usage: $0 test|browser|lint|peers|r|forecasters|optimisers" >&2
 	exit 2
 	;;
 esac

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/optimize/functions"
 
+	"github.com/gpnb/gpnb/bench/internal/known"
 	gp "github.com/gpnb/gpnb/gplib"
 )
 
@@ -27,30 +28,11 @@ type problem struct {
 var (
 	branin       = functions.BraninHoo{}.Func
 	braninBounds = [][]float64{{-5, 10}, {0, 15}}
-	hartmann3    = hartmann(
-		[][]float64{{3, 10, 30}, {0.1, 10, 35}, {3, 10, 30}, {0.1, 10, 35}},
-		[][]float64{{3689, 1170, 2673}, {4699, 4387, 7470}, {1091, 8732, 5547}, {381, 5743, 8828}})
-	hartmann6 = hartmann(
-		[][]float64{{10, 3, 17, 3.5, 1.7, 8}, {0.05, 10, 17, 0.1, 8, 14}, {3, 3.5, 1.7, 10, 17, 8}, {17, 8, 0.05, 10, 0.1, 14}},
-		[][]float64{{1312, 1696, 5569, 124, 8283, 5886}, {2329, 4135, 8307, 3736, 1004, 9991}, {2348, 1451, 3522, 2883, 3047, 6650}, {4047, 8828, 8732, 5743, 1091, 381}})
 )
 
-const braninLeast, hartmann3Least = 5 / (4 * math.Pi), -3.8627798
+const braninLeast = 5 / (4 * math.Pi)
 
 func square(v float64) float64 { return v * v }
-
-func hartmann(sharpness, centres [][]float64) func([]float64) float64 {
-	return func(x []float64) (y float64) {
-		for i, depth := range []float64{1, 1.2, 3, 3.2} {
-			r2 := 0.0
-			for j, v := range x {
-				r2 += sharpness[i][j] * square(v-centres[i][j]/1e4)
-			}
-			y -= depth * math.Exp(-r2)
-		}
-		return y
-	}
-}
 
 func goldsteinPrice(x []float64) float64 {
 	a, b := x[0], x[1]
@@ -82,11 +64,11 @@ func flakyBranin(x []float64) float64 {
 
 var problems = []problem{
 	{name: "Branin", f: branin, bounds: braninBounds, least: braninLeast, budget: 40, target: 0.01},
-	{name: "Hartmann-3", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, target: 0.05},
+	{name: "Hartmann-3", f: known.Hartmann3, bounds: cube(3, 0, 1), least: known.Hartmann3Least, budget: 50, target: 0.05},
 	{name: "Branin, by the bound", f: branin, bounds: braninBounds, least: braninLeast, budget: 40, option: gp.Acquisition("bound")},
-	{name: "Hartmann-3, by the bound", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, option: gp.Acquisition("bound")},
+	{name: "Hartmann-3, by the bound", f: known.Hartmann3, bounds: cube(3, 0, 1), least: known.Hartmann3Least, budget: 50, option: gp.Acquisition("bound")},
 	{name: "Branin, noise of sd 1", f: branin, bounds: braninBounds, least: braninLeast, budget: 40, noise: 1},
-	{name: "Hartmann-3, noise of sd 0.2", f: hartmann3, bounds: cube(3, 0, 1), least: hartmann3Least, budget: 50, noise: 0.2},
+	{name: "Hartmann-3, noise of sd 0.2", f: known.Hartmann3, bounds: cube(3, 0, 1), least: known.Hartmann3Least, budget: 50, noise: 0.2},
 	{name: "Branin that fails at random", f: flakyBranin, bounds: braninBounds, least: braninLeast, budget: 40},
 	{name: "A plane that fails outside a disc", f: inDisc, bounds: cube(2, -1.5, 1.5), least: -math.Sqrt2, budget: 40},
 	{name: "Gramacy-Lee", f: functions.GramacyLee{}.Func, bounds: cube(1, 0.5, 2.5), least: -0.86901113, budget: 30},
@@ -96,7 +78,7 @@ var problems = []problem{
 	{name: "Ackley-2", f: functions.Ackley{}.Func, bounds: cube(2, -20, 30), budget: 40},
 	{name: "Levy-4", f: functions.Levy{}.Func, bounds: cube(4, -10, 10), budget: 60},
 	{name: "Styblinski-Tang-3", f: styblinskiTang, bounds: cube(3, -5, 5), least: 3 * -39.16616571, budget: 50},
-	{name: "Hartmann-6", f: hartmann6, bounds: cube(6, 0, 1), least: -3.32236801, budget: 80},
+	{name: "Hartmann-6", f: known.Hartmann6, bounds: cube(6, 0, 1), least: known.Hartmann6Least, budget: 80},
 	{name: "Beale", f: functions.Beale{}.Func, bounds: cube(2, -4.5, 4.5), budget: 40},
 	{name: "Holder table", f: functions.HolderTable{}.Func, bounds: cube(2, -10, 10), least: -19.20850257, budget: 40},
 	{name: "Branin among 6 idle inputs", f: func(x []float64) float64 { return branin(x[:2]) }, bounds: append(braninBounds, cube(6, 0, 1)...), least: braninLeast, budget: 60},
