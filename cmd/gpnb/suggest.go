@@ -2,9 +2,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -45,7 +45,11 @@ func suggestCommand(flags *pflag.FlagSet) action {
 			opts = append(opts, gp.Noisy(*noisy))
 		}
 		ctx = withProgress(ctx, stderr)
-		sheet, err := readSheet(ctx, args[0], read.options())
+		sheet, err := readData(ctx, args[0], read.options()...)
+		if errors.Is(err, table.ErrNoRows) {
+			fmt.Fprintf(stderr, "note: %s has no trials yet, so these are the first\n", args[0])
+			sheet, err = table.New()
+		}
 		if err != nil {
 			return err
 		}
@@ -77,12 +81,4 @@ func suggestCommand(flags *pflag.FlagSet) action {
 type suggestionsJSON struct {
 	Suggestions []map[string]any `json:"suggestions"`
 	Warnings    []string         `json:"warnings"`
-}
-
-// readSheet reads the results so far. An empty file has none.
-func readSheet(ctx context.Context, path string, opts []table.Option) (*table.Table, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() == 0 {
-		return table.New()
-	}
-	return readData(ctx, path, opts...)
 }

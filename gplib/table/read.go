@@ -17,6 +17,9 @@ import (
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
 )
 
+// ErrNoRows matches, by errors.Is, the error of reading a file that is empty or has only a header.
+var ErrNoRows = read.ErrNoRows
+
 // Read reads the table in a file. The path "-" is standard input.
 //
 // The file may be text with commas, semicolons, tabs, pipes or spaces between

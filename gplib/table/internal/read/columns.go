@@ -29,7 +29,7 @@ func (r *reader) readRows(src source) error {
 		return err
 	}
 	if len(r.Rows) == 0 {
-		return r.errorf("there are no rows of data below the header")
+		return r.noRows("there are no rows of data below the header")
 	}
 	r.typeColumns(src.separator(), names, told, cols)
 	return r.finish(l.header)
@@ -205,7 +205,7 @@ func (r *reader) assignRoles(header []string) error {
 	}
 	r.Columns = kept
 	if len(kept) == 0 {
-		return r.errorf("there is no data in it")
+		return r.noRows("there is no data in it")
 	}
 	if empty != nil {
 		r.notef("there are no values under %s", phrase.List(empty))

@@ -68,7 +68,7 @@ func (r *reader) noData() error {
 	if r.Skip > 0 || r.SkipLast > 0 {
 		return r.errorf("no rows of data are left; give gp.Skip and gp.SkipLast, or --skip and --skip-last, fewer rows")
 	}
-	return r.errorf("there is no data in it")
+	return r.noRows("there is no data in it")
 }
 
 func columnSorts(rows []record, width int) []sort {
@@ -99,7 +99,7 @@ func columnSorts(rows []record, width int) []sort {
 func (r *reader) startBelow(l *layout, header *record, rows []record) error {
 	at := slices.IndexFunc(rows, func(r record) bool { return r.row > header.row })
 	if at < 0 {
-		return r.errorf("there are no rows of data below the header")
+		return r.noRows("there are no rows of data below the header")
 	}
 	below := rows[at:]
 	names, ok := l.widen(header.fields)

@@ -40,7 +40,7 @@ func (r *reader) readParquet(data []byte) (err error) {
 		r.notef("skipped %s, which hold lists", phrase.List(lists))
 	}
 	if f.NumRows() <= 0 || len(leaves) == 0 {
-		return r.errorf("there is no data in it")
+		return r.noRows("there is no data in it")
 	}
 	n := int(min(f.NumRows(), math.MaxInt32))
 	if err := r.checkShape(n, len(leaves)); err != nil {

@@ -8,6 +8,7 @@ package read
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -92,6 +93,15 @@ type reader struct {
 func (r *reader) errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", r.Source, fmt.Errorf(format, args...))
 }
+
+// ErrNoRows matches the error of a file that is sound, but has no rows of data.
+var ErrNoRows = errors.New("there are no rows of data")
+
+type noRowsError struct{ error }
+
+func (noRowsError) Is(target error) bool { return target == ErrNoRows }
+
+func (r *reader) noRows(message string) error { return noRowsError{r.errorf("%s", message)} }
 
 func (r *reader) errorAt(row int, format string, args ...any) error {
 	return fmt.Errorf("%s, row %d: %w", r.Source, row, fmt.Errorf(format, args...))

@@ -53,7 +53,7 @@ func (r *reader) readWorkbook(data []byte) (err error) {
 		}
 	}
 	if first == nil {
-		return r.errorf("there is no data in it")
+		return r.noRows("there is no data in it")
 	}
 	*r = *first
 	if len(sheets) > 1 {
