@@ -702,6 +702,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Dates", github_com_gpnb_gpnb_gplib_table.Dates},
 			{"Decimal", github_com_gpnb_gpnb_gplib_table.Decimal},
 			{"Encoding", github_com_gpnb_gpnb_gplib_table.Encoding},
+			{"ErrNoRows", &github_com_gpnb_gpnb_gplib_table.ErrNoRows},
 			{"FromMatrix", github_com_gpnb_gpnb_gplib_table.FromMatrix},
 			{"Header", github_com_gpnb_gpnb_gplib_table.Header},
 			{"JoinTime", github_com_gpnb_gpnb_gplib_table.JoinTime},
