@@ -2,6 +2,7 @@ package gplib
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
@@ -9,7 +10,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/forecast"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
 )
@@ -66,7 +66,11 @@ func (d *Decomposition) summary() *table.Table {
 		return []*table.Column{
 			table.Numbers(name, list.Map(d.parts, func(p forecast.Part) float64 { return pick(p.Median) })),
 			table.Texts(name+" at", list.Map(d.parts, func(p forecast.Part) string {
-				return obs.ValueText(p.Along, p.X[slices.Index(p.Median, pick(p.Median))])
+				at := p.X[max(0, slices.Index(p.Median, pick(p.Median)))]
+				if p.Along.Name == d.of.Columns[0].Name {
+					return d.of.TimeText(at)
+				}
+				return fmt.Sprintf("%.4g", at)
 			})),
 		}
 	}

@@ -187,6 +187,14 @@ func TestAwkwardSeries(t *testing.T) {
 			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] == 0 && f.Upper[i] > 10 && f.Upper[i] < 35 }},
 		"a slip of the pen": {y: series(60, func(i float64) float64 { return 50 + random.NormFloat64() + 5000*math.Floor(1/(1+math.Abs(i-5))) }), says: "1 outlier",
 			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] > 45 && f.Upper[i] < 55 }},
+		"three wild points": {y: []float64{1, 5, 2},
+			holds: func(f *gp.Outlook, i int) bool { return f.Mean[0] < f.Upper[0] && f.Upper[0] < 100 }},
+		"over many decades": {y: series(12, func(i float64) float64 { return math.Exp(5 * math.Sin(i*i)) }), says: "use the median",
+			holds: func(f *gp.Outlook, i int) bool { return f.Mean[0] < 1e9 }},
+		"exponential": {y: series(40, func(i float64) float64 { return math.Round(100*math.Pow(1.3, i)) / 100 }),
+			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Median[i]/math.Pow(1.3, float64(40+i))-1) < 0.01 }},
+		"one step": {y: series(36, func(i float64) float64 { return 7 + 2*math.Floor(i/20) }),
+			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Median[i]-9) < 0.3 && f.SD[i] > 0.3 }},
 		"a large offset": {y: series(60, func(float64) float64 { return 1e12 + random.NormFloat64() }),
 			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Upper[i]-1e12-2.5) < 1.5 }},
 	} {
@@ -215,6 +223,14 @@ func TestForecastBandsCoverRandomWalks(t *testing.T) {
 		inside += float64(len(list.Where(ahead, func(i int) bool { return f.Lower[i] < y[n+i] && y[n+i] < f.Upper[i] })))
 	}
 	near(t, "coverage", inside/series/ahead, 0.8, 0.06)
+}
+
+func TestTheBandFollowsNoiseThatHasGrown(t *testing.T) {
+	y := noisy(steps(400, 1), 1, func(float64) float64 { return 0 })
+	floats.Scale(3, y[300:])
+	f := forecastOf(t, nil, y)
+	wantMessage(t, f.Notes(), "changed in size")
+	near(t, "sd", f.SD[0], 3, 0.5)
 }
 
 func TestForecastMistakes(t *testing.T) {

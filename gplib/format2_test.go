@@ -34,6 +34,9 @@ func TestFormat2Opens(t *testing.T) {
 	p := must(mix.Predict(ctx, 3.1))
 	allNear(t, "mixture", []float64{mix.LogEvidence(), p.Mean[0], p.SD[0]}, []float64{-39.03049464, 2.306970126, 1.569512383}, 1e-6)
 
+	f := must(gp.LoadForecast("testdata/format2-forecast.gpnb"))
+	allNear(t, "forecast", []float64{f.Mean[0], f.SD[0], f.Upper[1]}, []float64{74.26542231, 1.107961238, 88.65004959}, 1e-6)
+
 	e := must(gp.LoadEmbedding("testdata/format2-embedding.gpnb"))
 	got := append([]float64{e.LogLikelihood()}, must(e.Reconstruct(ctx, 0.5)).Mean[0]...)
 	allNear(t, "embedding", got, []float64{-9.518466725, 0.8200399038, 0.6184369766, 0.6544671176}, 1e-6)

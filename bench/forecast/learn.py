@@ -146,7 +146,7 @@ class Sample:
 
 def improve(sample: Sample, start: Priors) -> Priors:
     """Descends on the scores, summed over the series, under a pull towards the start."""
-    pull, coverage_weight = 8, 150
+    pull, coverage_weight = 8, 500
     priors = Priors(*(t.clone().requires_grad_() for t in start.tensors()))
     first = sample.scores(start)
     optimiser = torch.optim.LBFGS(priors.tensors(), max_iter=15, line_search_fn="strong_wolfe")
@@ -196,7 +196,7 @@ package forecast
 import "github.com/gpnb/gpnb/gplib/internal/structural"
 
 // learnt were fitted by bench/forecast/learn.py to every other series of those from the M1 and
-// M3 competitions (Makridakis and others 1982; Makridakis and Hibon 2000). The rest are reported on.
+// M3 competitions (Makridakis and others 1982; Makridakis and Hibon 2000).
 var learnt = []Learnt{
 """
 

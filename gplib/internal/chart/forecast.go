@@ -46,7 +46,17 @@ func Forecast(ctx context.Context, f *forecast.Forecaster, x cov.Points, o Optio
 	if len(o.Ranges) > 0 {
 		picture = picture.XRange(from, o.Ranges[0][1])
 	}
+	picture = withinReach(picture, r, p)
 	return o.withHeights(Along(picture, r.Columns[0]).YLabel(r.Output)), nil
+}
+
+// withinReach cuts the y axis where the band of a logarithm would flatten the data against it.
+func withinReach(f *figure.Figure, r forecast.Request, p *forecast.Prediction) *figure.Figure {
+	top := 3 * max(slices.Max(r.Rows.Y), slices.Max(p.Median))
+	if slices.Min(r.Rows.Y) > 0 && slices.Max(p.Upper) > top {
+		return f.YRange(0, top)
+	}
+	return f
 }
 
 // recentFrom returns the time from which the rows are drawn, so that a long series does not squeeze its forecast.
@@ -83,6 +93,7 @@ func Forecasts(s *forecast.Set) *figure.Figure {
 		one := s.Series[k]
 		p := one.Prediction.InOrder()
 		panel := figure.New(rowsFrom(one.Request, recentFrom(one.Request, p)), fan(p), medianLine(p))
+		panel = withinReach(panel, one.Request, p)
 		if one.Request.Columns[0].Time {
 			panel = panel.XDates()
 		}

@@ -216,7 +216,7 @@ func TestFormulas(t *testing.T) {
 		"poly[0,1](3,c=1.5,sf=2)":                                     4 * 3.5 * 3.5 * 3.5,
 		"brownian[0](c=0.25,sf=2)":                                    4 * 0.75,
 		"season[0](p=4,harmonics=2,decay=1,sf=2)":                     4 * (math.Cos(0.75*math.Pi) + math.Cos(1.5*math.Pi)/2) / 1.5,
-		"damped[0](l=2,c=0,sf=3)":                                     9 * 4 * (1 - 1 + math.Exp(-0.5) + math.Exp(-1.25) - math.Exp(-0.75)),
+		"damped[0](l=2,c=0,sf=3)":                                     9 * 4 * (math.Exp(-0.5) + math.Exp(-1.25) - math.Exp(-0.75)),
 		"3*periodic[day](p=1w,l=2)":                                   3 * math.Exp(-2*math.Sin(3*math.Pi/7)*math.Sin(3*math.Pi/7)/4),
 		"changepoint[0](const(2),const(3),at=2,width=0.5)":            4*sigmoid(2)*sigmoid(-1) + 9*sigmoid(-2)*sigmoid(1),
 		`group[site](2,w=[1,2,3,4,5,6],kappa=1,levels=["w","n","s"])`: 3*1 + 4*2,

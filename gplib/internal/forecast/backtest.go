@@ -74,7 +74,7 @@ func (r Request) origins(steps, season int) []int {
 	earliest := min(n-1, max(fewestTimes, n/2))
 	latest := max(n-steps, min(n-1, earliest+count-1))
 	stride := max(1, min(steps, (latest-earliest)/(count-1)))
-	if season > 1 && stride%season == 0 {
+	for season > 1 && stride > 1 && (stride%season == 0 || season%stride == 0) {
 		stride--
 	}
 	var origins []int

@@ -18,7 +18,7 @@ func effortFor(r Request, seasons []Season) effort {
 	const (
 		perRow                             = 200
 		passWork, samplingWork             = 4e7, 2e8
-		fewestRows                         = 1500
+		fewestRows, mostRows               = 1500, 30_000
 		fewestEvaluations, mostEvaluations = 60, 160
 		mostDraws, climbingPasses          = 32, 120
 		models, secondsPerWork             = 3, 6e-10
@@ -28,7 +28,7 @@ func effortFor(r Request, seasons []Season) effort {
 		form.Seasons = append(form.Seasons, structural.Season{Harmonics: s.Harmonics})
 	}
 	rowWork := float64(perRow + form.StateSize()*form.StateSize())
-	e := effort{rows: min(r.Rows.Len(), max(fewestRows, int(passWork/rowWork))), draws: 1}
+	e := effort{rows: min(r.Rows.Len(), mostRows, max(fewestRows, int(passWork/rowWork))), draws: 1}
 	work := float64(e.rows) * rowWork
 	if evaluations := int(min(mostEvaluations, samplingWork/work)); evaluations >= fewestEvaluations {
 		e.evaluations = evaluations

@@ -10,12 +10,15 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/suspect"
 )
+
+// fewRows is the length below which a series says less than the priors do.
+const fewRows = 8
 
 // findings tells of what was done to the series, and of the reasons to doubt its forecast.
 func (f *fitter) findings() model.Findings {
-	const fewRows = 8
-	found := model.Findings{Warnings: f.Warnings}
+	found := model.Findings{Warnings: slices.Concat(f.Warnings, suspect.WildValues(f.Columns, f.Rows.X, nil))}
 	n, times := f.Rows.Len(), f.Times()
 	if repeats := n - len(slices.Compact(slices.Clone(times))); repeats > 0 {
 		found.Warn("the time of %s is that of another, and each is taken as one more reading; "+
@@ -41,11 +44,14 @@ func (f *fitter) findings() model.Findings {
 	if len(f.Shifts) > 0 {
 		found.Note("the level shifts at %s; the band does not allow for another such shift", f.timesText(f.Shifts))
 	}
-	if f.effort.rows < n {
+	switch {
+	case f.recent > 0:
+		found.Note("the errors have changed in size, so the parameters are those of the last %s", phrase.Count(f.recent, "row"))
+	case f.effort.rows < n:
 		found.Note("the parameters come from the last %s, and the forecast from all of them", phrase.Count(f.effort.rows, "row"))
 	}
 	if f.counts() {
-		found.Note("the values are small counts, so each forecast is a distribution of whole numbers with the model's mean and variance")
+		found.Note("the values are small counts, so each forecast is a distribution of whole numbers about the model's mean")
 	}
 	return found
 }

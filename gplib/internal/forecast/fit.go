@@ -27,6 +27,7 @@ type fitter struct {
 	calendar calendar.Calendar
 	learnt   *Learnt // nil for the broad priors
 	effort   effort
+	recent   int // if not 0, the parameters are those of the last so many rows, whose errors are unlike the earlier ones
 }
 
 // A candidate is a member at the mode of its posterior.
@@ -37,6 +38,7 @@ type candidate struct {
 	mode        []float64 // log theta
 	logJacobian float64   // of the rows that the posterior has
 	logEvidence float64   // of y, with theta integrated out
+	runaway     float64   // nats that its weight loses
 }
 
 // Fit finds the models of a series.
@@ -47,8 +49,14 @@ func (r Request) Fit(ctx context.Context) (*Estimate, error) {
 		return nil, err
 	}
 	candidates, err := f.search(ctx)
+	if err == nil && f.learnt != nil {
+		candidates, err = f.unlessUnusual(ctx, candidates)
+	}
 	if err != nil {
 		return nil, err
+	}
+	for _, c := range candidates {
+		c.runaway = f.runaway(c)
 	}
 	candidates = f.weighed(candidates)
 	progress.Report(ctx, progress.Update{Task: "forecasting", Fraction: 0.7, Detail: "averaging over the parameters"})
@@ -76,7 +84,7 @@ func (r Request) newFitter(tables []Learnt) (*fitter, error) {
 	return f, nil
 }
 
-// search settles the structure and the priors, and returns a candidate for each transform that has a chance.
+// search settles the structure, and returns a candidate for each transform that has a chance.
 func (f *fitter) search(ctx context.Context) ([]*candidate, error) {
 	progress.Report(ctx, progress.Update{Task: "forecasting", Detail: "fitting"})
 	candidates, err := f.climbAll(ctx, nil)
@@ -89,13 +97,13 @@ func (f *fitter) search(ctx context.Context) ([]*candidate, error) {
 	if err == nil {
 		mended, err = f.setShocksAside(ctx, mended)
 	}
-	if err == nil && mended != first {
-		candidates, err = f.climbAll(ctx, mended)
+	if err == nil && !sparse(f.Rows.Y) {
+		f.recent = recentRows(mended.posterior.Whitened(mended.mode), mended.form.StateSize())
 	}
-	if err != nil || f.learnt == nil {
-		return candidates, err
+	if err == nil && (mended != first || f.recent > 0) {
+		return f.climbAll(ctx, mended)
 	}
-	return f.unlessUnusual(ctx, candidates)
+	return candidates, err
 }
 
 // setShocksAside returns a candidate as it is once no outlier or shift is left to find.
@@ -139,7 +147,7 @@ func (f *fitter) transforms() []string {
 		return []string{f.Transform}
 	case least < 0 || dist.Constant(y) || smallCounts(y):
 		return []string{Untransformed}
-	case least == 0:
+	case least == 0 || len(y) < fewRows: // a few rows cannot rule out that a logarithm explodes
 		return []string{Untransformed, "sqrt"}
 	}
 	return []string{"sqrt", "log", Untransformed} // the middle one first, as a start for the others
@@ -168,10 +176,13 @@ func (f *fitter) climbAll(ctx context.Context, from *candidate) (all []*candidat
 	return all, nil
 }
 
-// hopeless reports whether a candidate starts so far below another's peak that a climb would win it no weight.
+// hopeless reports whether a climb on many rows would win a candidate no weight: it starts far below
+// another's peak, and its transform leaves y rougher, so that it has no better peak elsewhere.
 func (c *candidate) hopeless(ctx context.Context, other *candidate) bool {
-	const nats, perRow = 30, 0.02
-	return c.lead(ctx, other) < -nats-perRow*float64(c.posterior.Len())
+	const manyRows, nats, perRow = 150, 30, 0.02
+	n := float64(c.posterior.Len())
+	rougher := n*math.Log(c.scales.roughness/other.scales.roughness) > c.logJacobian-other.logJacobian
+	return n > manyRows && rougher && c.lead(ctx, other) < -nats-perRow*n
 }
 
 // lead returns by how much the candidate's log density exceeds another's, both at the other's mode.
@@ -235,8 +246,9 @@ func (f *fitter) newCandidate(transform string) (*candidate, error) {
 		return nil, err
 	}
 	form, latest := c.latest(f.effort.rows)
-	c.posterior = form.NewPosterior(latest, m.Priors)
-	c.logJacobian = floats.Sum(list.Map(rows.Y[rows.Len()-latest.Len():], c.warp.LogSlope))
+	counted := min(latest.Len(), cmp.Or(f.recent, latest.Len()))
+	c.posterior = form.NewPosterior(latest, latest.Len()-counted, m.Priors)
+	c.logJacobian = floats.Sum(list.Map(rows.Y[rows.Len()-counted:], c.warp.LogSlope))
 	return c, nil
 }
 
@@ -254,11 +266,27 @@ func (f *fitter) average(ctx context.Context, c *candidate, evaluations, draws i
 	return nil
 }
 
+// runaway returns the variance that a logarithm gains over the usual horizon, and 0 for any other transform.
+// The evidence judges one step at a time, and cannot see that such a model's band soon spans decades.
+func (f *fitter) runaway(c *candidate) float64 {
+	if t := c.Problem.Transform; t == nil || !t.Exponential {
+		return 0
+	}
+	form, past := c.latest(f.effort.rows)
+	last := past.Len() - 1
+	future := structural.Rows{
+		T:     []float64{past.T[last] + f.calendar.Step, past.T[last] + f.calendar.Step*f.usualHorizon(f.calendar)},
+		Basis: list.Map(past.Basis, func(function []float64) []float64 { return []float64{function[last], function[last]} }),
+	}
+	variance := form.Solve(form.NewSeries(past, form.Origin), c.Mode).Predict(form.NewSeries(future, past.T[last])).Variance
+	return max(0, variance[1]-variance[0])
+}
+
 // weighed sets the weights, and returns the candidates that have any to speak of, the heaviest first.
 func (f *fitter) weighed(candidates []*candidate) []*candidate {
 	const leastWeight = 0.02
 	rule := cmp.Or(f.learnt, &Learnt{Temper: 0.3})
-	logs := list.Map(candidates, func(c *candidate) float64 { return rule.Temper*c.logEvidence + rule.Bias[c.Transform] })
+	logs := list.Map(candidates, func(c *candidate) float64 { return rule.Temper*c.logEvidence + rule.Bias[c.Transform] - c.runaway })
 	total := floats.LogSumExp(logs)
 	for k, c := range candidates {
 		c.Weight = math.Exp(logs[k] - total)

@@ -3,7 +3,6 @@ package forecast
 import (
 	"context"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -12,7 +11,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/kalman"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/structural"
-	"github.com/gpnb/gpnb/gplib/internal/warp"
 )
 
 // A Forecaster is an estimate conditioned on its series. It is immutable.
@@ -21,15 +19,6 @@ type Forecaster struct {
 	Estimate *Estimate
 	Members  []*Bound
 	filters  [][]*structural.Filter // by member and draw, at the last row
-}
-
-// New fits a series.
-func New(ctx context.Context, r Request) (*Forecaster, error) {
-	e, err := r.Fit(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return e.Resume(ctx, r)
 }
 
 // Resume conditions on the series that the estimate was made for.
@@ -100,77 +89,4 @@ func mixtureAt(draws []structural.Marginals, weights []float64, i int) dist.Mixt
 		Means:   list.Map(draws, func(m structural.Marginals) float64 { return m.Mean[i] }),
 		SDs:     list.Map(draws, func(m structural.Marginals) float64 { return math.Sqrt(max(0, m.Variance[i])) }),
 	}
-}
-
-// observer returns what turns each member's distribution of the transformed y into that of y.
-func (f *Forecaster) observer() func([]dist.Mixture) dist.Distribution {
-	y := f.Members[0].Problem.Rows.Y
-	switch {
-	case dist.Constant(y):
-		return func([]dist.Mixture) dist.Distribution { return certain(y[0]) }
-	case f.Request.counts():
-		return func(z []dist.Mixture) dist.Distribution { return f.Members[0].count(z[0]) }
-	}
-	least := f.least()
-	return func(z []dist.Mixture) dist.Distribution { return floored{f.mix(z), least} }
-}
-
-// least returns the lowest forecast. A model without logs may run into 0, and a series that is always positive is kept just above.
-func (f *Forecaster) least() float64 {
-	const share = 1e-3
-	lowest := slices.Min(f.Members[0].Problem.Rows.Y)
-	reachesZero := func(b *Bound) bool { return b.Problem.Transform == nil || b.Problem.Transform.Takes(0) }
-	if lowest > 0 && slices.ContainsFunc(f.Members, reachesZero) {
-		return share * lowest
-	}
-	return math.Inf(-1)
-}
-
-func (f *Forecaster) mix(z []dist.Mixture) warp.Distribution {
-	var d warp.Distribution
-	var moments dist.Mixture
-	for m, b := range f.Members {
-		d.Parts = append(d.Parts, warp.Part{Func: b.warp, Z: z[m], Weight: b.Weight})
-		for k, weight := range z[m].Weights {
-			mean, sd := b.warp.Moments(z[m].Means[k], z[m].SDs[k])
-			moments.Weights = append(moments.Weights, b.Weight*weight)
-			moments.Means = append(moments.Means, mean)
-			moments.SDs = append(moments.SDs, sd)
-		}
-	}
-	d.Mean, d.SD = moments.Moments()
-	return d
-}
-
-// count keeps the function from going below 0, and the noise about it as it is.
-func (b *Bound) count(z dist.Mixture) count {
-	var c count
-	_, c.sd = z.Moments()
-	for k, d := range b.Draws {
-		noise := d.Theta[structural.Noise]
-		mean, _ := b.warp.Moments(z.Means[k], math.Sqrt(max(0, z.SDs[k]*z.SDs[k]-noise*noise)))
-		c.mean += d.Weight * mean
-	}
-	return c
-}
-
-// floored raises the lowest values of a distribution to least.
-type floored struct {
-	warp.Distribution
-	least float64
-}
-
-func (d floored) Moments() (mean, sd float64) { return max(d.least, d.Mean), d.SD }
-
-func (d floored) Quantile(z float64) float64 { return max(d.least, d.Distribution.Quantile(z)) }
-
-func (d floored) Above(v float64) float64 {
-	if v < d.least {
-		return 1
-	}
-	return d.Distribution.Above(v)
-}
-
-func certain(v float64) dist.Distribution {
-	return dist.Mixture{Weights: []float64{1}, Means: []float64{v}, SDs: []float64{0}}
 }

@@ -24,10 +24,10 @@ type Cloud struct {
 	Forecasts  []structural.Marginals // of the transformed y
 }
 
-// ErrUnusual reports a series that is forecast under the broad priors, or is not positive, and so is left out of the learning.
+// ErrUnusual reports a series that gets no learnt priors, or no logarithm, and so is left out of the learning.
 var ErrUnusual = errors.New("the learnt priors do not apply")
 
-// Clouds fits a series as [Request.Fit] does, but under the given priors, and forecasts the points x with no transform, the root and the logarithm.
+// Clouds fits a series as [Request.Fit] does, but under the given priors however they suit it, and forecasts the points x with no transform, the root and the logarithm.
 func (r Request) Clouds(ctx context.Context, priors Learnt, x cov.Points, evaluations int) ([]Cloud, error) {
 	f, err := r.newFitter([]Learnt{priors})
 	if err != nil {

@@ -107,7 +107,7 @@ func (settings Settings) restore(saved store.Series) (s Series, err error) {
 			Draws:  list.Make(len(m.Draws), func(k int) fit.Draw { return fit.Draw{Theta: m.Draws[k], Weight: m.Weights[k]} }),
 		})
 	}
-	if !e.Structure.suits(s.Request) || !e.membersSuit(s.Request) {
+	if !e.suits(s.Request) || !e.membersSuit(s.Request) {
 		return s, store.Damaged("its models do not suit its rows")
 	}
 	s.Estimate = e

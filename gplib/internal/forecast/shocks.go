@@ -9,8 +9,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
-// A suspect is an outlier or a shift, at a row of those that are kept.
-type suspect struct {
+// A shock is an outlier or a shift, at a row of those that are kept.
+type shock struct {
 	row   int
 	shift bool
 	score float64 // its z as a share of the threshold
@@ -18,7 +18,7 @@ type suspect struct {
 
 // findShocks adds the plainest outliers and shifts under a candidate to the structure, and reports
 // whether there were any. A shock has echoes, in its neighbours and a season away, so one round takes only
-// those that are nearly as plain as the plainest. Many shocks are the way of a series, and a forecast
+// those that are nearly as plain as the plainest, and one shift. Many shocks are the way of a series, and a forecast
 // must allow for more of them, so only a few are ever set aside.
 func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err error) {
 	const (
@@ -28,20 +28,22 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 		mostShifts           = 3
 	)
 	n := f.Rows.Len()
-	if n < fewestRows || sparse(f.Rows.Y) {
+	if n < fewestRows || sparse(f.Rows.Y) || mostlyStill(f.Rows.Y) {
 		return false, nil
 	}
-	suspects, err := c.suspects(ctx)
+	shocks, err := c.shocks(ctx)
 	if err != nil {
 		return false, err
 	}
 	kept := f.kept(n)
-	var taken []suspect
-	for _, s := range suspects {
+	var taken []shock
+	for _, s := range shocks {
 		row := kept[s.row]
-		near := func(other suspect) bool { return max(other.row-s.row, s.row-other.row) <= nearRows }
+		near := func(other shock) bool {
+			return max(other.row-s.row, s.row-other.row) <= nearRows || other.shift && s.shift
+		}
 		switch {
-		case s.score < echo*suspects[0].score || slices.ContainsFunc(taken, near):
+		case s.score < echo*shocks[0].score || slices.ContainsFunc(taken, near):
 			continue
 		case !s.shift && len(f.Outliers) <= int(outlierShare*float64(n)):
 			f.Outliers = append(f.Outliers, row)
@@ -57,8 +59,8 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 	return found, nil
 }
 
-// suspects returns the shocks that pass their thresholds, the plainest first. The last row could be of either sort, and is left to the model.
-func (c *candidate) suspects(ctx context.Context) ([]suspect, error) {
+// shocks returns the shocks that pass their thresholds, the plainest first. The last row could be of either sort, and is left to the model.
+func (c *candidate) shocks(ctx context.Context) ([]shock, error) {
 	const outlierZ, shiftZ = 4, 4.5
 	outliers, shifts, err := c.form.Shocks(ctx, c.form.NewSeries(c.rows, c.form.Origin), c.Mode)
 	if err != nil {
@@ -67,16 +69,23 @@ func (c *candidate) suspects(ctx context.Context) ([]suspect, error) {
 	n, times := c.rows.Len(), c.rows.T
 	// Among many rows, chance alone gives a larger z.
 	allowance := max(0, math.Sqrt(2*math.Log(float64(n)))-3)
-	var all []suspect
+	var all []shock
 	for i := range n - 1 {
 		outlier, shift := math.Abs(outliers[i]), math.Abs(shifts[i])
 		if i > 1 && times[i] > times[i-1] && shift > outlier {
-			all = append(all, suspect{row: i, shift: true, score: shift / (shiftZ + allowance)})
+			all = append(all, shock{row: i, shift: true, score: shift / (shiftZ + allowance)})
 		} else {
-			all = append(all, suspect{row: i, score: outlier / (outlierZ + allowance)})
+			all = append(all, shock{row: i, score: outlier / (outlierZ + allowance)})
 		}
 	}
-	all = list.Filter(all, func(s suspect) bool { return s.score > 1 })
-	slices.SortStableFunc(all, func(a, b suspect) int { return cmp.Compare(b.score, a.score) })
+	all = list.Filter(all, func(s shock) bool { return s.score > 1 })
+	slices.SortStableFunc(all, func(a, b shock) int { return cmp.Compare(b.score, a.score) })
 	return all, nil
+}
+
+// mostlyStill reports whether y seldom changes, as a price or an interest rate does. Shocks are then
+// all that ever happens, and a band without them would have no width.
+func mostlyStill(y []float64) bool {
+	still := list.Filter(changes(y), func(change float64) bool { return change == 0 })
+	return 2*len(still) > len(y)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 )
 
@@ -30,6 +31,9 @@ func (f *Forecaster) Total(ctx context.Context, p *Prediction) (model.Total, err
 	t.SD = stat.PopStdDev(totals, weights)
 	quantile := func(z float64) float64 {
 		return stat.Quantile(min(distuv.UnitNormal.CDF(z), 1-1e-9), stat.Empirical, totals, weights)
+	}
+	if top := quantile(dist.Z(1 - 2*rareShare)); t.SD > (top-quantile(0))/2 { // as in [trimmed]
+		t.SD = stat.PopStdDev(list.Map(totals, func(v float64) float64 { return min(v, top) }), weights)
 	}
 	if f.Request.counts() {
 		quantile = count{mean: t.Mean, sd: t.SD}.Quantile

@@ -34,7 +34,8 @@ func (p *Posterior) Average(ctx context.Context, mode []float64, evaluations, dr
 		return Average{}, err
 	}
 	if evaluations == 0 || p.noiseless(mode) {
-		return Average{Draws: []fit.Draw{{Theta: list.Map(mode, math.Exp), Weight: 1}}, LogEvidence: value + fit.LogVolume(h)}, nil
+		alone := []fit.Draw{{Theta: list.Map(mode, math.Exp), Weight: 1}}
+		return Average{Draws: alone, LogEvidence: value + fit.LogVolume(h)}, nil
 	}
 	target := fit.Density{Centre: ratios(mode), Precision: ratioPrecision(h), At: func(v []float64) ([]float64, float64) {
 		return p.scaled(v, meanAmplitude(mode))
@@ -46,7 +47,7 @@ func (p *Posterior) Average(ctx context.Context, mode []float64, evaluations, dr
 // noiseless reports whether the rows of the last Value are foreseen so well that only the limits on theta hold up its scale.
 func (p *Posterior) noiseless(x []float64) bool {
 	const ampleRows = 12 // on fewer, the prior does
-	n := p.series.Len()
+	n := p.Len()
 	return x[Noise] < p.leastNoise+1 || n >= ampleRows && p.pass.misfit < 0.01*float64(n)
 }
 
@@ -93,15 +94,14 @@ func ratioPrecision(h linalg.Matrix) linalg.Matrix {
 }
 
 // scaled returns theta and the log density at a point of the sampler. The filter runs with the amplitudes
-// about a usual size. Shifting them all by c adds n c to half of Σ log D and divides Σ e²/D by exp 2c, where n
-// counts the rows less the mean's coefficients and the shifts, whose priors are so wide that their scale does not matter.
+// about a usual size. Shifting them all by c adds n c to half of Σ log D and divides Σ e²/D by exp 2c, for n informative rows.
 func (p *Posterior) scaled(v []float64, usual float64) (theta []float64, logDensity float64) {
 	x := slices.Clone(v)
 	x[Noise] = 0
 	shift(x, usual-meanAmplitude(x))
 	p.run(x, &p.other)
 	misfit := p.other.misfit
-	n := float64(max(0, p.series.Len()-len(p.series.Basis)-len(p.series.Shifts)))
+	n := float64(p.informativeRows())
 	var pull, precision float64 // of the prior on c
 	for i, prior := range p.priors {
 		if IsAmplitude(i) {
@@ -124,4 +124,15 @@ func (p *Posterior) scaled(v []float64, usual float64) (theta []float64, logDens
 	}
 	evidence := p.other.logEvidence() + misfit*(1-math.Exp(-2*c))/2 - n*c
 	return list.Map(x, math.Exp), evidence + LogPrior(p.priors, x) + math.Log(sd)
+}
+
+// informativeRows leaves out one row for each coefficient of the mean and each shift, whose priors are so wide that their scale does not matter.
+func (p *Posterior) informativeRows() int {
+	n := min(p.Len(), p.series.Len()-len(p.series.Basis))
+	for row := range p.series.Shifts {
+		if row >= p.given {
+			n--
+		}
+	}
+	return max(0, n)
 }

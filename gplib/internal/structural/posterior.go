@@ -19,6 +19,7 @@ type Prior struct{ Mu, Sigma float64 }
 // A Posterior is the density of x = log theta. It is an [optim.Objective], for one goroutine.
 type Posterior struct {
 	series *Series
+	given  int // the first so many rows are only conditioned on
 	priors []Prior
 	filter *Filter
 	// leastNoise is the logarithm of the sn below which the filter would lose its digits to the mean's wide prior.
@@ -26,6 +27,7 @@ type Posterior struct {
 
 	x           []float64
 	value       float64
+	all         Marginals // the errors and variances of every row, at the latest pass
 	pass, other pass
 	slopes      linalg.Matrix // of the standardised errors and log variances, in each number of x
 	gradient    []float64     // nil until it is found for x
@@ -37,27 +39,36 @@ type pass struct {
 	misfit, logDet  float64 // Σ e²/D and Σ log D
 }
 
-// NewPosterior returns the posterior of theta, given some rows.
-func (f *Form) NewPosterior(r Rows, priors []Prior) *Posterior {
-	n := r.Len()
+// NewPosterior returns the posterior of theta. Its likelihood is that of the later rows, given the first so many.
+func (f *Form) NewPosterior(r Rows, given int, priors []Prior) *Posterior {
+	n := r.Len() - given
 	newPass := func() pass { return pass{errs: make([]float64, n), variances: make([]float64, n)} }
 	widest := 0.0
 	for _, function := range r.Basis {
-		widest = max(widest, floats.Norm(function, 2)/math.Sqrt(float64(n)))
+		widest = max(widest, floats.Norm(function, 2)/math.Sqrt(float64(r.Len())))
 	}
 	return &Posterior{
 		leastNoise: math.Log(3e-7 * widest),
-		series:     f.NewSeries(r, f.Origin), priors: priors, filter: f.NewFilter(),
+		given:      given, all: newMarginals(r.Len()),
+		series: f.NewSeries(r, f.Origin), priors: priors, filter: f.NewFilter(),
 		pass: newPass(), other: newPass(), slopes: linalg.New(len(priors), 2*n),
 	}
 }
 
-// Len returns the number of rows.
-func (p *Posterior) Len() int { return p.series.Len() }
+// Len returns the number of rows in the likelihood.
+func (p *Posterior) Len() int { return p.series.Len() - p.given }
+
+// Whitened returns the standardised error of predicting each of those rows from all before it.
+func (p *Posterior) Whitened(x []float64) []float64 {
+	p.run(x, &p.other)
+	return list.Make(p.Len(), func(i int) float64 { return p.other.errs[i] / math.Sqrt(p.other.variances[i]) })
+}
 
 func (p *Posterior) run(x []float64, into *pass) {
 	p.filter.Reset(list.Map(x, math.Exp))
-	p.filter.Take(p.series, into.errs, into.variances)
+	p.filter.Take(p.series, p.all.Mean, p.all.Variance)
+	copy(into.errs, p.all.Mean[p.given:])
+	copy(into.variances, p.all.Variance[p.given:])
 	into.misfit, into.logDet = 0, 0
 	for i, e := range into.errs {
 		into.misfit += e * e / into.variances[i]
@@ -97,7 +108,7 @@ func (p *Posterior) differentiate(ctx context.Context) error {
 	if p.gradient != nil {
 		return nil
 	}
-	n := p.series.Len()
+	n := p.Len()
 	gradient := make([]float64, len(p.x))
 	for j, prior := range p.priors {
 		if err := ctx.Err(); err != nil {

@@ -76,7 +76,7 @@ func (f fixture) priors() []Prior {
 func TestTheFilterEqualsTheDenseEngine(t *testing.T) {
 	f, ctx, w := newFixture(t), t.Context(), linalg.NewWorker(1)
 	x := list.Map(f.theta, math.Log)
-	evidence := must(f.form.NewPosterior(f.past.Rows, f.priors()).Value(ctx, x)) - LogPrior(f.priors(), x)
+	evidence := must(f.form.NewPosterior(f.past.Rows, 0, f.priors()).Value(ctx, x)) - LogPrior(f.priors(), x)
 	near(t, "evidence", []float64{evidence}, []float64{f.dense.LogEvidence()}, 1e-9)
 
 	filter := f.form.Solve(f.past, f.theta)
@@ -119,7 +119,7 @@ func TestAShiftsScoreIsWhatItGains(t *testing.T) {
 	misfit := func(shift float64) float64 {
 		rows := f.past.Rows
 		rows.Shifts = map[int]float64{25: 4, row: shift}
-		p := f.form.NewPosterior(rows, f.priors())
+		p := f.form.NewPosterior(rows, 0, f.priors())
 		must(p.Value(t.Context(), list.Map(f.theta, math.Log)))
 		return p.pass.misfit
 	}
@@ -139,7 +139,7 @@ func TestSimulatedTotalsHaveTheJointVariance(t *testing.T) {
 func TestTheGradientMatchesDifferences(t *testing.T) {
 	const step = 1e-5
 	f, ctx := newFixture(t), t.Context()
-	p := f.form.NewPosterior(f.past.Rows, f.priors())
+	p := f.form.NewPosterior(f.past.Rows, 0, f.priors())
 	x := list.Map(f.theta, func(v float64) float64 { return math.Log(v) + 0.3 })
 	want := list.Make(len(x), func(i int) float64 {
 		above, below := slices.Clone(x), slices.Clone(x)
@@ -158,7 +158,7 @@ func TestTheAverageMatchesSamplingFromThePrior(t *testing.T) {
 	form := &Form{Basis: 1}
 	priors := []Prior{{-1, 1}, {-2, 1}, {-1, 1}, {-2, 1}, {1, 1}, {-1, 1}, {1, 1}}
 	y := list.Make(rows, func(i int) float64 { return float64(i-rows/2)/3 + random.NormFloat64() })
-	p := form.NewPosterior(Rows{T: list.Floats(rows), Y: y, Basis: [][]float64{slices.Repeat([]float64{20}, rows)}}, priors)
+	p := form.NewPosterior(Rows{T: list.Floats(rows), Y: y, Basis: [][]float64{slices.Repeat([]float64{20}, rows)}}, 0, priors)
 
 	points := list.Make(samples, func(int) []float64 {
 		return list.Map(priors, func(q Prior) float64 { return q.Mu + q.Sigma*random.NormFloat64() })
