@@ -13,62 +13,103 @@ import (
 // maximiseInTurns serves a kind whose neighbours follow theta: it finds them and climbs in
 // turns. The solver has those of the last theta, so nothing more is needed to make it again.
 func (k *Kind) maximiseInTurns(ctx context.Context, p Problem, f fit.Problem) (*Solver, *fit.Result, error) {
-	const (
-		maxTurns, firstSteps = 5, 6
-		leastTolerance       = 1e-5 // nats
-		rowTolerance         = 2e-6 // steps on many rows are dear, and the last nat means less
-	)
 	defer progress.Report(ctx, progress.Update{Task: "fitting", Fraction: 1, Done: true})
 	r, err := startOnStandIn(ctx, k.New(p, nil), withMeanHeld(f, len(p.Mean.Params)))
 	if err != nil {
 		return nil, nil, err
 	}
-	n := p.Rows.Len()
-	settled := fit.NewSpace(f).Len() == 0
-	for turn := 0; ; turn++ {
-		s, err := k.At(ctx, p, r.Theta)
-		if err != nil {
-			return nil, nil, err
-		}
-		if turn == 0 && !p.asked() {
-			won, err := pointsPredictAsWell(ctx, s, r.Theta)
-			if err != nil {
-				return nil, nil, err
-			}
-			if won {
-				if p.Likelihood.Conjugate { // the two then have the same stand-in
-					p.start = r
-				}
-				return sparseKind.maximise(ctx, p, f)
-			}
-		}
-		if settled || turn == maxTurns {
-			return s, r, nil
-		}
-		steps := math.MaxInt
-		if turn == 0 { // the neighbours of a start may be far from the best
-			steps = firstSteps
-		}
-		search, before := f, slices.Clone(r.Theta)
-		s.Equip(&search, false)
-		c := climb{Problem: search, space: fit.NewSpace(search), tolerance: max(leastTolerance, rowTolerance*float64(n))}
-		done, err := c.run(ctx, search.Engine(linalg.NewWorker(0)), "log evidence %.6g", steps, r)
-		if err != nil {
-			return nil, nil, err
-		}
-		settled = done && keepsProportions(f, before, r.Theta)
+	s, err := k.At(ctx, p, r.Theta)
+	if err != nil {
+		return nil, nil, err
 	}
+	if !p.asked() {
+		won, err := pointsPredictAsWell(ctx, s, r.Theta)
+		if err != nil {
+			return nil, nil, err
+		}
+		if won && p.Likelihood.Conjugate { // the two then have the same stand-in
+			p.start = r
+		}
+		if won {
+			return sparseKind.maximise(ctx, p, f)
+		}
+	}
+	if fit.NewSpace(f).Len() == 0 {
+		return s, r, nil
+	}
+	s, err = s.climbOnSample(ctx, f, r)
+	if err != nil {
+		return nil, nil, err
+	}
+	s, err = s.climbInTurns(ctx, f, r)
+	return s, r, err
 }
 
-// keepsProportions reports whether the covariance has moved too little for other neighbours to matter.
+// climbOnSample moves r to the optimum of a part of the rows, if they are very many, so
+// that few steps are left to take on all. It returns a solver whose neighbours suit r.
+func (s *Solver) climbOnSample(ctx context.Context, f fit.Problem, r *fit.Result) (*Solver, error) {
+	const gaussianRows, latentRows = 80_000, 25_000
+	part, rows := s.problem, latentRows
+	if part.Likelihood.Conjugate {
+		rows = gaussianRows
+	}
+	if part.Rows.Len() < 3*rows {
+		return s, nil
+	}
+	part.Rows = part.Rows.Pick(part.neighbours.Sample(rows))
+	before, evaluations := slices.Clone(r.Theta), r.Evaluations
+	sampled, err := s.kind.At(ctx, part, r.Theta)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := sampled.climbInTurns(ctx, f, r); err != nil {
+		return nil, err
+	}
+	r.Evaluations = evaluations
+	if keepsProportions(f, before, r.Theta) {
+		return s, nil
+	}
+	return s.kind.At(ctx, s.problem, r.Theta)
+}
+
+// climbInTurns moves r to an optimum, and returns the solver with the neighbours of that.
+func (s *Solver) climbInTurns(ctx context.Context, f fit.Problem, r *fit.Result) (*Solver, error) {
+	const (
+		maxTurns, firstSteps = 5, 6 // the neighbours of a start may be far from the best
+		leastTolerance       = 1e-5 // nats
+	)
+	// Steps on many rows are dear, and the last nat means less. The last step gains most of what is left.
+	size := float64(s.problem.Rows.Len()) / 1e5
+	tolerance := max(leastTolerance, size*min(1, size))
+	steps := firstSteps
+	for range maxTurns {
+		before := slices.Clone(r.Theta)
+		s.Equip(&f, false)
+		c := climb{Problem: f, space: fit.NewSpace(f), tolerance: tolerance}
+		done, err := c.run(ctx, f.Engine(linalg.NewWorker(0)), "log evidence %.6g", steps, r)
+		if err != nil {
+			return nil, err
+		}
+		s, err = s.kind.At(ctx, s.problem, r.Theta)
+		if err != nil || done && keepsProportions(f, before, r.Theta) {
+			return s, err
+		}
+		steps = math.MaxInt
+	}
+	return s, nil
+}
+
+// keepsProportions reports whether the lengths have kept theirs so well that other neighbours would not matter.
 func keepsProportions(f fit.Problem, before, after []float64) bool {
 	const factor = 2
+	least, most := math.Inf(1), 0.0
 	for i, p := range f.Cov.Params {
-		if p.Role.Span() && max(before[i]/after[i], after[i]/before[i]) > factor {
-			return false
+		if p.Role.Span() {
+			least = min(least, after[i]/before[i])
+			most = max(most, after[i]/before[i])
 		}
 	}
-	return true
+	return most/least < factor
 }
 
 // pointsPredictAsWell weighs the sparse method against a solver by neighbours. That one's evidence is a

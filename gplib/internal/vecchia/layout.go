@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
 // Sizes are the numbers of rows that the approximation looks at.
@@ -119,6 +120,17 @@ func (l *Layout) MeanNeighbours() float64 {
 		pairs += b.members*b.neighbours() + b.members*(b.members-1)/2
 	}
 	return float64(pairs) / float64(l.Len())
+}
+
+// Sample returns about so many of the rows, which must be fewer than all. They fill a few regions,
+// so that short and long distances count as they do among all the rows, and favour the same theta.
+func (l *Layout) Sample(count int) []int {
+	const regions = 32
+	var ranks []int32
+	for k := range regions {
+		ranks = append(ranks, l.tree.points[k*l.Len()/regions:][:count/regions]...)
+	}
+	return list.Map(l.rowsOf(ranks), func(row int32) int { return int(row) })
 }
 
 // Bytes is about the memory that a fit takes, for so many inputs of all its terms and functions of its trend.

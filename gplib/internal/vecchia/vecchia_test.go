@@ -281,6 +281,28 @@ func TestOrderCoversThePoints(t *testing.T) {
 	}
 }
 
+func TestASampleIsDenseAndWidespread(t *testing.T) {
+	p, theta := problem(sources[0], 20_000)
+	rows := layoutOf(t, p, theta, small).Sample(2000)
+	if n := len(slices.Compact(slices.Sorted(slices.Values(rows)))); n != len(rows) || n < 1800 || n > 2000 {
+		t.Fatalf("the sample has %d rows, and %d distinct ones", len(rows), n)
+	}
+	spacing := func(x, from cov.Points, k int) []float64 {
+		s := newTree(x[:2]).searcher()
+		return slices.Sorted(slices.Values(list.Make(from.Len(), func(i int) float64 {
+			s.aim(from[:2], i)
+			return math.Sqrt(s.nearest(k, x.Len())[0].distance)
+		})))
+	}
+	x := p.X.Pick(rows)
+	if own, all := spacing(x, x, 2)[len(rows)/2], spacing(p.X, x, 2)[len(rows)/2]; own > 1.5*all {
+		t.Errorf("the sample's rows are %g apart, and all the rows %g", own, all)
+	}
+	if farthest := slices.Max(spacing(x, p.X, 1)); farthest > 1 { // of a side of 3
+		t.Errorf("a row is %g from the sample", farthest)
+	}
+}
+
 func TestRepeatsAndNoNoise(t *testing.T) {
 	ctx, w := t.Context(), linalg.NewWorker(1)
 	x := points(500, 1)
