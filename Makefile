@@ -5,7 +5,7 @@ PEERS := .tools/peers
 FORECASTERS := .tools/forecasters
 PYTHON := $(PEERS)/bin/python
 
-# The folder with oil.csv and diamonds.csv, which cannot be bundled.
+# The folder with the tables that cannot be bundled, such as diamonds.csv.
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 

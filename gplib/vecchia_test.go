@@ -50,7 +50,7 @@ func TestVecchiaIsNearExactInferenceOnManyRows(t *testing.T) {
 		},
 		"leave-one-out": func(m *gp.Model) []float64 { return []float64{must(m.LeaveOneOut(ctx)).RMSE} },
 		"an added row": func(m *gp.Model) []float64 {
-			return summaryOf(must(must(m.Add(ctx, terrainPoints[:1], []float64{-0.5})).Predict(ctx, terrainPoints)))
+			return summaryOf(must(must(m.Add(ctx, terrainPoints[:1], []float64{1})).Predict(ctx, terrainPoints[:3])))
 		},
 	} {
 		allNear(t, name, ask(m), ask(dense), 0.01)

@@ -48,6 +48,9 @@ type Kind struct {
 	autoRows int // if a likelihood prefers it: the most rows that it then gets, with one latent function
 }
 
+// Adapts reports whether a search by the method chooses more than theta: inducing points, or neighbours.
+func (k *Kind) Adapts() bool { return k.Place != nil || k.follow != nil }
+
 // A Problem is data under a covariance, a likelihood and a mean.
 type Problem struct {
 	Cov        *cov.Covariance   // with the mean's trend

@@ -26,12 +26,12 @@ func (f *Fit) unlessSeparated(ctx context.Context, on task.Cluster) (*Fit, error
 	if err != nil {
 		return nil, err
 	}
-	whole, err := f.Posterior.Marginals(ctx, linalg.NewWorker(0), cov.Target{Cov: f.Cov, X: f.Rows.X})
+	row := floats.MaxIdx(trend.Variance)
+	whole, err := f.Posterior.Marginals(ctx, linalg.NewWorker(0), cov.Target{Cov: f.Cov, X: f.Rows.X.Slice(row, row+1)})
 	if err != nil {
 		return nil, err
 	}
-	row := floats.MaxIdx(trend.Variance)
-	if min(trend.Variance[row], whole.Variance[row]) < openSD*openSD {
+	if min(trend.Variance[row], whole.Variance[0]) < openSD*openSD {
 		return f, nil
 	}
 	reads := f.Mean.Formula.Columns()
@@ -42,7 +42,7 @@ func (f *Fit) unlessSeparated(ctx context.Context, on task.Cluster) (*Fit, error
 	again := *f.Problem
 	again.separated = true
 	usual, err := again.Method()
-	if err != nil || f.Spec.Method != infer.Auto || usual.Name == f.Solver.Method {
+	if err != nil || f.Spec.Method != infer.Auto || usual.Name == f.Solver.Method || f.Solver.Inducing != nil {
 		return f.With(found), err
 	}
 	refitted, err := again.Fit(ctx, on)

@@ -194,7 +194,7 @@ func fitOf(ctx context.Context, r model.Request, source string, f grammar.Form) 
 	if err != nil {
 		return nil, err
 	}
-	if method.Place != nil { // a fit chooses its inducing points as the user's would
+	if method.Adapts() { // a fit chooses its inducing points or neighbours as the user's would
 		return pasted.Fit(ctx, nil)
 	}
 	solver, err := p.Solver(ctx, method, theta)

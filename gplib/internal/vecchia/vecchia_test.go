@@ -22,6 +22,7 @@ var sources = []string{
 	"matern12[a,b]+noise",
 	"matern32[a,b](ard)+se[a]*periodic[b]+linear[a]*noise",
 	"rq[a,exp(b)]*group[site]+iid[site]+noise[site]",
+	"matern[sphere(a,b)](angle)+custom[a](exp(-r/l) where l)+noise",
 	"changepoint[a](se[b], brownian[a](c=-1))+const",
 }
 
