@@ -2,6 +2,7 @@ package cov
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -33,6 +34,7 @@ func (t *periodic) coordinates(theta []float64, f features) (z Points) {
 
 // A Locator places points so that the near ones are about the most correlated, at one theta. The
 // factors of a product add their squared distances, and summands do so by their shares of the variance.
+// A polynomial does not count beside other terms: any rows tell of its few coefficients, and near ones the least.
 type Locator struct {
 	cov     *Covariance
 	theta   []float64
@@ -52,11 +54,14 @@ func (c *Covariance) Locator(theta []float64, x Points) Locator {
 		return simd.Sum(prior)
 	}
 	var add func(n *Node, weight float64)
+	var polynomials []*Node
 	add = func(n *Node, weight float64) {
 		if n.White() || !(weight > 0) {
 			return
 		}
-		if n.Term != nil {
+		if n.Term != nil && n.Term.Kind.Polynomial {
+			polynomials = append(polynomials, n)
+		} else if n.Term != nil {
 			l.terms = append(l.terms, n)
 			l.weights = append(l.weights, weight)
 		}
@@ -69,6 +74,9 @@ func (c *Covariance) Locator(theta []float64, x Points) Locator {
 		}
 	}
 	add(c.Root, 1)
+	if !slices.ContainsFunc(l.terms, func(n *Node) bool { return len(n.Term.Columns) > 0 }) {
+		l.terms, l.weights = polynomials, slices.Repeat([]float64{1}, len(polynomials))
+	}
 	return l
 }
 

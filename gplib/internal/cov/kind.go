@@ -25,6 +25,7 @@ type Kind struct {
 	Opaque     bool // it gives no gradient in x
 	White      bool // it joins an observation only to itself
 	Empty      bool // it is 0 everywhere
+	Polynomial bool // its functions are polynomials in x
 
 	Degree int // in x, if it is a polynomial whose degree is fixed; else 0
 

@@ -13,11 +13,12 @@ var linearKind = Kind{
 		{Name: "c", Role: param.Centre, Doc: "the x at which the line is 0"},
 		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the slope"},
 	},
-	Degree:    1,
-	Search:    SearchTraits{Family: LineFamily},
-	additive:  true,
-	levelless: true,
-	latex:     `(@-c_{#})\cdot(@'-c_{#})`,
+	Polynomial: true,
+	Degree:     1,
+	Search:     SearchTraits{Family: LineFamily},
+	additive:   true,
+	levelless:  true,
+	latex:      `(@-c_{#})\cdot(@'-c_{#})`,
 	build: func(l *layout, t *Term) formula {
 		return &linear{t.Columns, t.params["c"].first, l.features(len(t.Columns)), l.buffer()}
 	},

@@ -21,8 +21,9 @@ var polyKind = Kind{
 		{Name: "c", Role: param.Offset, Doc: "the weight of the lower powers"},
 		{Name: "sf", Role: param.Amplitude, Doc: "standard deviation of the leading coefficient"},
 	},
-	latex: `(c_{#}+@\cdot @')^{%}`,
-	setUp: func(b *binder, t *Term, args arguments) { t.whole = b.setting(args, "degree", 2, maxDegree) },
+	Polynomial: true,
+	latex:      `(c_{#}+@\cdot @')^{%}`,
+	setUp:      func(b *binder, t *Term, args arguments) { t.whole = b.setting(args, "degree", 2, maxDegree) },
 	build: func(l *layout, t *Term) formula {
 		return &poly{t.Columns, t.whole, t.params["c"].first, l.features(len(t.Columns)), l.buffer(), l.buffer()}
 	},

@@ -244,6 +244,15 @@ func TestNeighboursFollowTheLengths(t *testing.T) {
 	}
 }
 
+func TestASlopeDoesNotChooseTheNeighbours(t *testing.T) {
+	ctx, w := t.Context(), linalg.NewWorker(0)
+	p, theta := field(t, "matern12[a](l=0.5,sf=1)+linear[b](c=0,sf=10)+noise(sn=0.05)", points(800, 1))
+	got := must(New(layoutOf(t, p, theta, Usual), p, w).Evidence(ctx, theta))
+	if loss := must(exact.New(p, w).Evidence(ctx, theta)) - got; loss > 10 {
+		t.Errorf("the evidence is %g nats below the exact one", loss)
+	}
+}
+
 func TestNearestAgreesWithASort(t *testing.T) {
 	z := points(2000, 1)
 	s := newTree(z).searcher()
