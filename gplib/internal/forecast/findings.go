@@ -41,6 +41,10 @@ func (f *fitter) findings() model.Findings {
 	if len(f.Outliers) > 0 {
 		found.Warn("%s left out, at %s; the band does not allow for more like that", phrase.Count(len(f.Outliers), "outlier"), f.timesText(f.Outliers))
 	}
+	if f.oddEnd {
+		found.Warn("the last row, %s, is far from what the others predict, and the forecast leans on it; "+
+			"if it is a slip, or its period is not over, leave it out", f.TimeText(f.Last()))
+	}
 	if len(f.Shifts) > 0 {
 		found.Note("the level shifts at %s; the band does not allow for another such shift", f.timesText(f.Shifts))
 	}

@@ -27,7 +27,8 @@ type fitter struct {
 	calendar calendar.Calendar
 	learnt   *Learnt // nil for the broad priors
 	effort   effort
-	recent   int // if not 0, the parameters are those of the last so many rows, whose errors are unlike the earlier ones
+	recent   int  // if not 0, the parameters are those of the last so many rows, whose errors are unlike the earlier ones
+	oddEnd   bool // the last row is a shock
 }
 
 // A candidate is a member at the mode of its posterior.

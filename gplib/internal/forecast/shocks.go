@@ -37,6 +37,7 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 	}
 	kept := f.kept(n)
 	var taken []shock
+	f.oddEnd = false
 	for _, s := range shocks {
 		row := kept[s.row]
 		near := func(other shock) bool {
@@ -45,6 +46,8 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 		switch {
 		case s.score < echo*shocks[0].score || slices.ContainsFunc(taken, near):
 			continue
+		case row == n-1: // it could be of either sort, and is left to the model; but its echoes are no shocks
+			f.oddEnd = true
 		case !s.shift && len(f.Outliers) <= int(outlierShare*float64(n)):
 			f.Outliers = append(f.Outliers, row)
 			found = true
@@ -59,7 +62,7 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 	return found, nil
 }
 
-// shocks returns the shocks that pass their thresholds, the plainest first. The last row could be of either sort, and is left to the model.
+// shocks returns the shocks that pass their thresholds, the plainest first.
 func (c *candidate) shocks(ctx context.Context) ([]shock, error) {
 	const outlierZ, shiftZ = 4, 4.5
 	outliers, shifts, err := c.form.Shocks(ctx, c.form.NewSeries(c.rows, c.form.Origin), c.Mode)
@@ -70,9 +73,9 @@ func (c *candidate) shocks(ctx context.Context) ([]shock, error) {
 	// Among many rows, chance alone gives a larger z.
 	allowance := max(0, math.Sqrt(2*math.Log(float64(n)))-3)
 	var all []shock
-	for i := range n - 1 {
+	for i := range n {
 		outlier, shift := math.Abs(outliers[i]), math.Abs(shifts[i])
-		if i > 1 && times[i] > times[i-1] && shift > outlier {
+		if i > 1 && i < n-1 && times[i] > times[i-1] && shift > outlier {
 			all = append(all, shock{row: i, shift: true, score: shift / (shiftZ + allowance)})
 		} else {
 			all = append(all, shock{row: i, score: outlier / (outlierZ + allowance)})
