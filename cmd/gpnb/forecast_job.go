@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/table"
@@ -18,6 +19,7 @@ type forecastJob struct {
 	y, groups *table.Column // nil without data
 	opts      []gp.Option
 	warnings  []string
+	unread    []string // the data's other columns, if no flag or saved forecast names the inputs
 }
 
 // prepare reads every file before the fit, so that a slip in one does not cost it.
@@ -50,6 +52,9 @@ func (f *forecastFlags) prepare(ctx context.Context, args []string, opts []gp.Op
 	points, warnings, err := f.read.points(ctx, f.at, max(1, len(inputs)), f.read.besideData())
 	if t, ok := points.(*table.Table); ok && j.by != "" && (j.groups == nil || j.groups.Kind() == table.Text) {
 		points = withGroupsAsWritten(ctx, t, j.by, f.at, f.read.besideData())
+	}
+	if t, ok := points.(*table.Table); ok {
+		j.warnOfRegressors(t, f.at)
 	}
 	j.opts = append(j.opts, gp.At(points))
 	j.warnings = slices.Concat(j.warnings, warnings)
@@ -98,9 +103,46 @@ func (j *forecastJob) readSeries(ctx context.Context, read *reader, path string,
 	case x != nil:
 		j.x = x
 	case len(rest) > 0:
-		j.x = rest[max(0, slices.IndexFunc(rest, isTime))]
+		j.guessTime(rest, max(0, slices.IndexFunc(rest, isTime)))
 	}
 	return nil
+}
+
+// guessTime takes one of some columns as the time, and warns if it looks like a measurement.
+func (j *forecastJob) guessTime(columns []*table.Column, k int) {
+	times := columns[k]
+	j.x = times
+	for _, c := range slices.Concat(columns[:k], columns[k+1:]) {
+		j.unread = append(j.unread, c.Name())
+	}
+	values, _ := times.Floats() // texts have none
+	if j.groups == nil && times.Kind() == table.Number && wanders(values) {
+		j.warnings = append(j.warnings, fmt.Sprintf(
+			"the first column, %q, is taken as the time, but it goes up and down; name the time with -x", times.Name()))
+	}
+}
+
+// wanders reports whether numbers often rise and often fall, as the times of a series seldom do.
+func wanders(values []float64) bool {
+	var rises, falls int
+	for i := 1; i < len(values); i++ {
+		switch {
+		case values[i] > values[i-1]:
+			rises++
+		case values[i] < values[i-1]:
+			falls++
+		}
+	}
+	return 4*min(rises, falls) > len(values)
+}
+
+// warnOfRegressors tells of columns that the rows to forecast share with the data, and that nothing reads.
+func (j *forecastJob) warnOfRegressors(future *table.Table, path string) {
+	shared := slices.DeleteFunc(future.Names(), func(name string) bool { return !slices.Contains(j.unread, name) })
+	if len(shared) > 0 {
+		j.warnings = append(j.warnings, fmt.Sprintf(
+			"the forecast does not use %s in %s; to make regressors of them, name them after the time in -x", strings.Join(shared, ", "), path))
+	}
 }
 
 func (j *forecastJob) forecastOne(ctx context.Context) (*gp.Outlook, error) {

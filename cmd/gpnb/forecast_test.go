@@ -93,3 +93,29 @@ func TestSlurmForecastsEqualLocalOnes(t *testing.T) {
 	const line = "forecast d.csv --by shop --json"
 	s.wantLocal(line, s.run(line+" --on slurm"))
 }
+
+func TestForecastReadsMonthsWrittenAsNumbers(t *testing.T) {
+	dir := folder(t, "old.csv", "period,y\n202310,4\n202311,6\n202312,5\n202401,7\n", "new.csv", "period,y\n202402,8\n")
+	for _, c := range [][2]string{
+		{"forecast old.csv --save f.gpnb", "2024-02-01"},
+		{"forecast new.csv --from f.gpnb", "2024-03-01"},
+		{"forecast --from f.gpnb --at 202501", "2025-01-01"},
+	} {
+		if got := forecasts(t, dir, c[0])[0].Predictions[0].Time; got != c[1] {
+			t.Errorf("%s starts at %v, not %s", c[0], got, c[1])
+		}
+	}
+}
+
+func TestForecastWarnsOfItsGuessAtTheColumns(t *testing.T) {
+	dir := folder(t, "untimed.csv", "cost,y\n3,4\n9,6\n2,5\n7,7\n1,6\n8,8\n",
+		"priced.csv", "day,price,y\n1,4,9\n2,5,7\n3,4,8\n4,6,5\n", "next.csv", "day,price\n5,4\n")
+	for line, want := range map[string]string{
+		"forecast untimed.csv":              `"cost", is taken as the time`,
+		"forecast priced.csv --at next.csv": "does not use price in next.csv",
+	} {
+		if got := forecasts(t, dir, line)[0].Warnings; !strings.Contains(strings.Join(got, "\n"), want) {
+			t.Errorf("%s warns %q", line, got)
+		}
+	}
+}

@@ -63,6 +63,9 @@ func Encode(columns []cov.Column, aligned []Column) (cov.Points, error) {
 				return nil, fmt.Errorf("%s: %w", c.Place(i), err)
 			}
 		}
+		if column.Time && !c.Time {
+			x[j] = Column{Values: x[j]}.monthsAsDates().Values
+		}
 	}
 	return x, nil
 }
