@@ -43,7 +43,10 @@ func (site callSite) lacksContext() bool {
 	if open {
 		least--
 	}
-	if first == nil || first == types.Typ[types.Invalid] || first == types.Typ[types.UntypedNil] {
+	if first == types.Typ[types.UntypedNil] { // where the count cannot tell, it is the next parameter's if it may be
+		return len(args) < least || open && least > 1 && types.AssignableTo(first, params.At(1).Type())
+	}
+	if first == nil || first == types.Typ[types.Invalid] {
 		return len(args) < least // failing that, a later pass may know the type
 	}
 	return (len(args) < least || open) && !types.AssignableTo(first, params.At(0).Type())

@@ -43,6 +43,7 @@ func TestOmittedContextIsTheCells(t *testing.T) {
 	play(t, step{fallible, ""},
 		step{"fit(1, 2, 3).n + fit(ctx, 1).n + fit(1, []int{1}...).n", "6"},
 		step{"f := fit(1).next; f().n", "2"},
+		step{"func count(c context.Context, x, y any, more ...int) int { return len(more) }; count(nil, 1, 2)", "1"},
 		step{"ctx, cancel := context.WithCancel(); cancel(); fit(1).n", "1"},
 		step{"fit(ctx, 1)", "error: context canceled"},
 	)
