@@ -143,7 +143,7 @@ def table() -> list[str]:
     fit = gpnb(sys.argv[1], "fit", "se(ard)+noise", train, test)
     return [
         f"The default fit of {train.shape[1]:,} diamonds takes {fit['seconds']:.0f} s and "
-        f"{fit['megabytes']:.0f} MB with {fit['inducing']} inducing points. On {HELD_OUT:,} others "
+        f"{fit['megabytes']:.0f} MB by the {fit['method']} method. On {HELD_OUT:,} others "
         f"its RMSE is {fit['rmse']:.4f} and its 95% intervals cover {fit['coverage']:.1%}."
     ]
 

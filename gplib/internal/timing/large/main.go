@@ -40,7 +40,7 @@ type result struct {
 	RMSE      float64 `json:"rmse"`
 	Coverage  float64 `json:"coverage"`
 	Megabytes float64 `json:"megabytes"` // the most that the process has held
-	Inducing  int     `json:"inducing"`
+	Method    string  `json:"method"`
 }
 
 func main() {
@@ -92,10 +92,7 @@ func inputs(x cov.Points) (columns []any) {
 func fit(source string, data []exact.Problem) result {
 	ctx, began := context.Background(), time.Now()
 	m := must(gp.Fit(ctx, source, inputs(data[0].X), data[0].Y))
-	r := result{Seconds: time.Since(began).Seconds(), Value: m.LogEvidence()}
-	if z := m.InducingPoints(); z != nil {
-		r.Inducing = z.Len()
-	}
+	r := result{Seconds: time.Since(began).Seconds(), Value: m.LogEvidence(), Method: m.Method()}
 	for _, test := range data[1:] {
 		score := must(m.Score(ctx, inputs(test.X), test.Y))
 		r.RMSE, r.Coverage = score.RMSE, score.Coverage
