@@ -230,7 +230,7 @@ func (s Search) feasibility(expected []cov.Marginals, i int) (total float64) {
 // reference returns the point up to which volume counts: somewhat beyond the
 // front's worst values, so that to extend the front is a gain too.
 func reference(front [][]float64) []float64 {
-	const beyond, least = 0.25, 0.25 // of the front's extent, and of the spread
+	const beyond, least = 0.1, 0.5 // of the front's extent, and of the spread
 	if len(front[0]) == 1 {
 		return front[0]
 	}
