@@ -114,9 +114,13 @@ func keepsProportions(f fit.Problem, before, after []float64) bool {
 
 // pointsPredictAsWell weighs the sparse method against a solver by neighbours. That one's evidence is a
 // held-out score: the log density of each row, predicted from earlier ones. The sparse bound is at
-// most the same score of exact inference. So the higher is the nearer to it, and points, which
-// predict more quickly and smoothly, take a tie.
+// most the same score of exact inference. So the higher is the nearer to it. A few points, which
+// predict more quickly and smoothly, take a tie. Many take several times as long to fit, and must earn that.
 func pointsPredictAsWell(ctx context.Context, s *Solver, theta []float64) (bool, error) {
+	const (
+		fewPoints  = 256
+		worthwhile = 0.01 // nats a row: a band that is 1% narrower
+	)
 	progress.Report(ctx, progress.Update{Task: "fitting", Fraction: startShare, Detail: "choosing a method"})
 	evidence := func(s *Solver) float64 {
 		p, err := s.Solve(ctx, linalg.NewWorker(0), theta)
@@ -129,5 +133,10 @@ func pointsPredictAsWell(ctx context.Context, s *Solver, theta []float64) (bool,
 	if err != nil { // it does not serve
 		return false, ctx.Err()
 	}
-	return evidence(sparse) > evidence(s)-settledGain(s.problem.Rows.Len()), ctx.Err()
+	rows := s.problem.Rows.Len()
+	lead := -settledGain(rows)
+	if sparse.Inducing.Len() > fewPoints {
+		lead = worthwhile * float64(rows)
+	}
+	return evidence(sparse) > evidence(s)+lead, ctx.Err()
 }
