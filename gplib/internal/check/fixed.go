@@ -36,7 +36,7 @@ func withCostlyFixedValues(ctx context.Context, f *model.Fit) (*model.Fit, error
 func costlyFixedValues(ctx context.Context, f *model.Fit, found *model.Findings) error {
 	released := f.Cov.Released()
 	fixed := list.Where(len(released.Params), func(i int) bool { return released.Params[i].Fixed != f.Params[i].Fixed })
-	if len(fixed) == 0 || f.Cov.HasCustom() || len(f.Posterior.Warnings()) > 0 {
+	if len(fixed) == 0 || f.Cov.HasGoTerm() || len(f.Posterior.Warnings()) > 0 {
 		return nil
 	}
 	search, err := f.Search(f.Solver)

@@ -116,14 +116,14 @@ func (c *Covariance) Part(n *Node) *Covariance {
 	return &part
 }
 
-// HasCustom reports whether any term is a user's Go function, which is far slower than the rest.
-func (c *Covariance) HasCustom() bool {
+// HasGoTerm reports whether any term is a user's Go function, which is far slower than the rest.
+func (c *Covariance) HasGoTerm() bool {
 	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.Signature != "" })
 }
 
 // HasOwnTerm reports whether the user wrote any term, in Go or as a formula.
 func (c *Covariance) HasOwnTerm() bool {
-	return c.HasCustom() || slices.ContainsFunc(c.Terms, (*Term).isWritten)
+	return c.HasGoTerm() || slices.ContainsFunc(c.Terms, (*Term).isWritten)
 }
 
 // HasNoise reports whether any term is noise.

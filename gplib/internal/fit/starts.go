@@ -78,7 +78,7 @@ func (g *guesser) effort(p Problem) effort {
 		}
 	}
 	simple := size <= 1
-	if !p.Cov.HasCustom() {
+	if !p.Cov.HasGoTerm() {
 		size *= max(1, min(fewRowsEffort, fewRows/float64(len(p.Y))))
 	}
 	size = min(size, mostEffort)

@@ -16,7 +16,7 @@ import (
 
 // funcFingerprint returns the covariance and the mean at a few rows, if the user wrote either.
 func (e *Estimate) funcFingerprint() ([]float64, error) {
-	if !e.Cov.HasCustom() && e.Mean.User == nil {
+	if !e.Cov.HasGoTerm() && e.Mean.User == nil {
 		return nil, nil
 	}
 	x := e.Rows.X.Pick(list.Even(e.Len(), 4))

@@ -95,7 +95,7 @@ const fewestNodes = 64
 func (f *Fit) refinedAverage(ctx context.Context, box design.Box) (a boxAverage, doubt float64, err error) {
 	const settled = 0.01 // of the sd
 	most := 4096
-	if f.Cov.HasCustom() {
+	if f.Cov.HasGoTerm() {
 		most /= 4
 	}
 	if err := f.CheckFunctions(); err != nil {

@@ -11,7 +11,7 @@ import (
 // Pasteable writes the covariance at theta to at least so many digits, and to as
 // many as it takes to read back with the same evidence.
 func (f *Fit) Pasteable(theta []float64, least int) string {
-	if f.Cov.HasCustom() || !f.Solver.Quick() {
+	if f.Cov.HasGoTerm() || !f.Solver.Quick() {
 		return f.formatTo(theta, f.Cov.SafeDigits(least, f.Len()))
 	}
 	evidence := func(theta []float64) float64 {
