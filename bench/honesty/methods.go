@@ -42,7 +42,7 @@ func fitAndScore(p problem, opts ...gp.Option) *score {
 
 // scikitLearn judges it on all the problems, in one process.
 func scikitLearn(python string, problems []problem) (scores []*score) {
-	cmd := exec.Command(python, "bench/honesty/peer.py")
+	cmd := exec.Command(python, "bench/honesty/scikit.py")
 	cmd.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
 	cmd.Stdin = bytes.NewReader(must(json.Marshal(problems)))
 	cmd.Stderr = os.Stderr
