@@ -98,7 +98,7 @@ def oscillators() -> None:
     import celerite2
 
     data = make_series(MILLION)
-    for shapes in ([(300, 2)], [(300, 0.3)], [(300, 2), (40, 10)]):
+    for shapes in ([(300, 2.0)], [(300, 0.3)], [(300, 2.0), (40, 10.0)]):
 
         def evidence(shapes: list[tuple[int, float]] = shapes) -> float:
             terms = [celerite2.terms.SHOTerm(sigma=1, rho=p, Q=q) for p, q in shapes]
@@ -106,7 +106,7 @@ def oscillators() -> None:
             process.compute(data[0], yerr=0.3)
             return float(process.log_likelihood(data[1]))
 
-        covariance = "+".join(f"sho({p},{q},1)" for p, q in shapes)
+        covariance = "+".join(f"sho({p},{q:g},1)" for p, q in shapes)
         seconds, value = best(evidence)
         once = gpnb(sys.argv[2], "evidence", covariance + "+noise(0.3)", data)
         estimates = f"evidence {once['value']:.2f} / {value:.2f}"
