@@ -120,11 +120,12 @@ func TestEveryMethodAnswersOrSaysWhy(t *testing.T) {
 		refused    string
 	}{
 		{"probit", classesOf(x, 2), "Backtest Chains Coefficients Integral RandomEffects Variogram"},
-		{"softmax", classesOf(x, 3), "Backtest Chains Coefficients Components Derivative Integral RandomEffects Sample Variogram"},
+		{"softmax", classesOf(x, 3), "Backtest Chains Coefficients Components Derivative Effects Integral RandomEffects Sample Sobol Variogram"},
 		{"poisson", classesOf(x, 8), "Chains Coefficients Integral RandomEffects Variogram"},
 	} {
 		arguments := map[string][]any{
 			"Add": {x[:1], c.y[:1]}, "Score": {x, c.y}, "Predict": {x}, "Sample": {x, 2}, "Integral": {[]float64{0, 1}}, "Param": {"0.l"},
+			"Sobol":   {[]float64{0, 5}},
 			"Surface": {"0.l", "0.sf", gp.Range(1, 1.1), gp.Range(1, 1.1)}, "Save": {filepath.Join(t.TempDir(), "model")}, "CrossValidate": {gp.Folds(2)},
 		}
 		var refused []string
