@@ -16,7 +16,7 @@ class TestKernel(jupyter_kernel_test.KernelTests):
     code_clear_output = "clearOutput()"
     completion_samples = [
         {"text": "math.Sqr", "matches": ["Sqrt", "Sqrt2", "SqrtE", "SqrtPhi", "SqrtPi"]},
-        {"text": 'gp.Cov("se+matern', "matches": ["matern12", "matern32", "matern52"]},
+        {"text": 'gp.Cov("se+matern', "matches": ["matern", "matern12", "matern32", "matern52"]},
     ]
     complete_code_samples = ["1", "x := 1", "func f() {\n}", "%who", ""]
     incomplete_code_samples = ["func f() {", "x := 1 +", "s := `a", "f(1,"]
