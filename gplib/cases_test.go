@@ -185,3 +185,9 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 }
+
+func TestDroppedRowsNameTheirColumns(t *testing.T) {
+	x := must(table.New(table.Numbers("age", []float64{1, math.NaN(), 3, 4, 5}), table.Numbers("dose", []float64{2, 1, 4, 3, 5})))
+	m := fit(t, "se+noise", x, table.Numbers("pulse", []float64{1, 2, math.NaN(), 3, 4}))
+	wantMessage(t, m.Warnings(), `2 rows dropped: a value is missing (NaN or empty) in "age", "pulse"`)
+}

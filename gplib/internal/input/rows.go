@@ -76,10 +76,23 @@ func Complete(x []Column, y Column, extras Extras) (kept []Column, rows obs.Rows
 		return nil, rows, nil, fmt.Errorf("every one of the %s has a missing value; leave out the column that is empty",
 			phrase.Count(n, "row"))
 	case dropped > 0:
-		warnings = []string{phrase.Count(dropped, "row") + " dropped: a value is missing (NaN or empty)"}
+		warnings = []string{phrase.Count(dropped, "row") + " dropped: a value is missing (NaN or empty)" + inColumns(x, y, extras)}
 	}
 	kept = list.Map(x, func(c Column) Column { return c.Pick(index) })
 	return kept, obs.Rows{Y: cov.Pick(y.Values, index), Extras: filled.Pick(index), Index: index}, warnings, nil
+}
+
+// inColumns ends a message with the names of the columns that have gaps, if they have names.
+func inColumns(x []Column, y Column, extras Extras) string {
+	all := append(slices.Clip(x), y)
+	for _, name := range slices.Sorted(maps.Keys(extras)) {
+		all = append(all, extras[name])
+	}
+	gapped := list.Filter(all, func(c Column) bool { return c.Name != "" && slices.ContainsFunc(c.Values, math.IsNaN) })
+	if len(gapped) == 0 {
+		return ""
+	}
+	return " in " + phrase.List(list.Map(gapped, func(c Column) string { return c.Name }))
 }
 
 // InputsOnly leaves y and the extras out of x, and warns of how the columns are taken.
