@@ -85,12 +85,22 @@ def caption(lab):
     return lab.find(".gpnb-caption code").text
 
 
+def slider_length(lab):
+    return float(lab.find(".widget-slider", "l of se").text.split()[-1])
+
+
 def move_the_length(lab, pixels):
     """Drags the slider, and waits for the picture at the place where it was let go."""
     picture = lab.find(".gpnb-panel img")
     before = picture.get_attribute("src")
-    lab.drag("l of se", pixels)
-    length = float(lab.find(".widget-slider", "l of se").text.split()[-1])
+    start = slider_length(lab)
+
+    def moved():
+        lab.drag("l of se", pixels)
+        return slider_length(lab) != start
+
+    lab.until(moved)  # a page that has just loaded may scroll away from under the mouse
+    length = slider_length(lab)
     lab.until(lambda: float(re.search(r"l=([^,]+)", caption(lab))[1]) == length)
     lab.until(lambda: picture.get_attribute("src") != before)
     assert lab.until(lambda: picture.get_property("naturalWidth")) > 1000
