@@ -57,6 +57,29 @@ func (p *Product) Pos() int { return p.Factors[0].Pos() }
 func (s *Scale) Pos() int   { return s.Offset }
 func (t *Term) Pos() int    { return t.Offset }
 
+// Operands returns the summands, the factors or a changepoint's parts of e.
+func Operands(e Expr) []Expr {
+	switch e := e.(type) {
+	case *Sum:
+		return e.Summands
+	case *Product:
+		return e.Factors
+	case *Term:
+		return e.Parts
+	}
+	return nil
+}
+
+// WalkTerms calls visit for each term of e from left to right, a changepoint before its parts.
+func WalkTerms(e Expr, visit func(*Term)) {
+	if t, ok := e.(*Term); ok {
+		visit(t)
+	}
+	for _, operand := range Operands(e) {
+		WalkTerms(operand, visit)
+	}
+}
+
 // A Column is an input of a term: an expression if it has one, or else a column
 // by name or, if the name is empty, by index.
 type Column struct {

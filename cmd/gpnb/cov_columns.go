@@ -22,24 +22,8 @@ func readCovColumns(data *table.Table, cov string) covColumns {
 		return covColumns{}
 	}
 	c := covColumns{complete: true}
-	c.walk(data, tree)
+	dsl.WalkTerms(tree, func(t *dsl.Term) { c.addTerm(data, t) })
 	return c
-}
-
-func (c *covColumns) walk(data *table.Table, e dsl.Expr) {
-	var operands []dsl.Expr
-	switch e := e.(type) {
-	case *dsl.Sum:
-		operands = e.Summands
-	case *dsl.Product:
-		operands = e.Factors
-	case *dsl.Term:
-		operands = e.Parts
-		c.addTerm(data, e)
-	}
-	for _, operand := range operands {
-		c.walk(data, operand)
-	}
 }
 
 func (c *covColumns) addTerm(data *table.Table, t *dsl.Term) {

@@ -488,6 +488,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Name", (*github_com_gpnb_gpnb_dsl.Name)(nil)},
 			{"Negation", (*github_com_gpnb_gpnb_dsl.Negation)(nil)},
 			{"Node", (*github_com_gpnb_gpnb_dsl.Node)(nil)},
+			{"Operands", github_com_gpnb_gpnb_dsl.Operands},
 			{"Parse", github_com_gpnb_gpnb_dsl.Parse},
 			{"ParseFormula", github_com_gpnb_gpnb_dsl.ParseFormula},
 			{"ParseGoals", github_com_gpnb_gpnb_dsl.ParseGoals},
@@ -501,6 +502,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Term", (*github_com_gpnb_gpnb_dsl.Term)(nil)},
 			{"Value", (*github_com_gpnb_gpnb_dsl.Value)(nil)},
 			{"Walk", github_com_gpnb_gpnb_dsl.Walk},
+			{"WalkTerms", github_com_gpnb_gpnb_dsl.WalkTerms},
 		}
 	case "github.com/gpnb/gpnb/gplib":
 		return []symbol{

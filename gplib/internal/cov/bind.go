@@ -32,29 +32,8 @@ func Bind(source string, columns []Column, x Points, custom []*Kind) (*Covarianc
 func Check(source string, custom []*Kind) error {
 	b := &binder{c: &Covariance{Source: source}, custom: custom}
 	return b.run(func(tree dsl.Expr) {
-		walk(tree, func(t *dsl.Term) { b.arguments(b.kind(t), t) })
+		dsl.WalkTerms(tree, func(t *dsl.Term) { b.arguments(b.kind(t), t) })
 	})
-}
-
-func operands(e dsl.Expr) []dsl.Expr {
-	switch e := e.(type) {
-	case *dsl.Sum:
-		return e.Summands
-	case *dsl.Product:
-		return e.Factors
-	case *dsl.Term:
-		return e.Parts
-	}
-	return nil
-}
-
-func walk(e dsl.Expr, visit func(*dsl.Term)) {
-	if t, ok := e.(*dsl.Term); ok {
-		visit(t)
-	}
-	for _, operand := range operands(e) {
-		walk(operand, visit)
-	}
 }
 
 func (b *binder) node(e dsl.Expr) *Node {
@@ -62,7 +41,7 @@ func (b *binder) node(e dsl.Expr) *Node {
 	if t, ok := e.(*dsl.Term); ok {
 		n.Term = b.term(t)
 	}
-	for _, operand := range operands(e) {
+	for _, operand := range dsl.Operands(e) {
 		n.Children = append(n.Children, b.node(operand))
 	}
 	l := &b.c.layout

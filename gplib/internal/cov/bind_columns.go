@@ -11,7 +11,7 @@ import (
 
 // findGroups notes the columns that hold levels, which other terms leave alone by default.
 func (b *binder) findGroups(tree dsl.Expr) {
-	walk(tree, func(t *dsl.Term) {
+	dsl.WalkTerms(tree, func(t *dsl.Term) {
 		k := Find(t.Name)
 		if k == nil || !k.as(t).ReadsLevels() {
 			return

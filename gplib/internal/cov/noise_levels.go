@@ -73,7 +73,7 @@ func WithPlainNoise(source string) string {
 		return source
 	}
 	changed := false
-	walk(tree, func(t *dsl.Term) {
+	dsl.WalkTerms(tree, func(t *dsl.Term) {
 		if k := Find(t.Name); k != nil && k.as(t) != k {
 			t.Columns = nil
 			changed = true

@@ -25,7 +25,7 @@ func (r Reader) Narrow(covariance string, x any) any {
 		if err != nil {
 			return x
 		}
-		u.addCov(tree)
+		dsl.WalkTerms(tree, u.addTerm)
 	}
 	u.addMean(r.Spec.Mean)
 	for _, name := range r.MeanOnly {
@@ -63,22 +63,6 @@ func (u *columnUse) add(name string) {
 		return
 	}
 	u.named[u.names[j]] = true
-}
-
-func (u *columnUse) addCov(e dsl.Expr) {
-	var operands []dsl.Expr
-	switch e := e.(type) {
-	case *dsl.Sum:
-		operands = e.Summands
-	case *dsl.Product:
-		operands = e.Factors
-	case *dsl.Term:
-		operands = e.Parts
-		u.addTerm(e)
-	}
-	for _, operand := range operands {
-		u.addCov(operand)
-	}
 }
 
 func (u *columnUse) addTerm(t *dsl.Term) {
