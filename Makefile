@@ -46,6 +46,8 @@ notebooks: gpnb
 dist:
 	go run ./scripts/dist $(PLATFORMS)
 
+# The linter's cache holds absolute paths, and those of another checkout break its filters.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/$(LINT)/cache$(CURDIR)
 lint: $(LINT)/bin/golangci-lint
 	go vet ./...
 	$(LINT)/bin/golangci-lint run
