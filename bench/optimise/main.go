@@ -14,6 +14,8 @@ import (
 
 var (
 	seeds   = flag.Int("seeds", 10, "runs of each problem")
+	first   = flag.Int("first", 101, "the first seed; tune on others")
+	keep    = flag.String("keep", "", "a folder that keeps the peers' results, so that a run resumes")
 	methods = flag.String("methods", "gpnb,optuna-tpe,optuna-gp,botorch", "those to run")
 	python  = flag.String("python", ".tools/optimisers/bin/python", "one that has the peers")
 )
@@ -66,7 +68,7 @@ func compare(names []string) (missed []string) {
 		for k, name := range names {
 			losses := make([]float64, *seeds)
 			for i := range losses {
-				losses[i] = p.run(name, i+1)
+				losses[i] = p.loss(name, *first+i)
 			}
 			medians[k] = median(losses)
 			fmt.Printf(" %.3g |", math.Abs(medians[k]))
@@ -102,7 +104,7 @@ func speeds(names []string) (missed []string) {
 		for k, name := range names {
 			times := make([]float64, min(*seeds, 3))
 			for i := range times {
-				times[i] = p.time(name, i+1)
+				times[i] = p.time(name, *first+i)
 			}
 			seconds[k] = median(times)
 			fmt.Printf(" %.2g |", seconds[k])
