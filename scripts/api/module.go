@@ -83,7 +83,11 @@ func (m *module) Import(path string) (*types.Package, error) {
 }
 
 func (m *module) recordOf(p *types.Package) string {
-	return filepath.Join(recordDir, strings.ReplaceAll(strings.TrimPrefix(p.Path(), modulePath), "/", "-")+".txt")
+	name := strings.TrimPrefix(p.Path(), modulePath)
+	if name == p.Path() { // the root
+		name = p.Name()
+	}
+	return filepath.Join(recordDir, strings.ReplaceAll(name, "/", "-")+".txt")
 }
 
 var importComment = regexp.MustCompile(`(?m)^package \w+ // import "(.+)"`)
