@@ -48,6 +48,13 @@ func ExampleData() {
 	// Output: a period of 1.00 years
 }
 
+func ExampleDataFile() {
+	defer os.RemoveAll("gpnb-data")
+	path := must(gp.DataFile("simulated-trial"))
+	fmt.Println(path, must(gp.Read(path)).Names())
+	// Output: gpnb-data/simulated-trial.csv [patient arm week pressure]
+}
+
 func ExampleCov() {
 	k := must(gp.Cov("se(l=1,sf=1.27)+noise(sn=0.3)"))
 	fmt.Printf("%.2f\n", must(k.Matrix(context.Background(), []float64{-1.5, -1})).Rows())

@@ -12,6 +12,10 @@ import (
 // Data returns a bundled data set, such as "co2". An unknown name lists them all.
 func Data(name string) (*table.Table, error) { return datasets.Load(name) }
 
+// DataFile writes a bundled data set as a CSV file in the folder gpnb-data, and returns
+// its path, for [Read] or a command. A copy that is there already is kept, with any edits.
+func DataFile(name string) (string, error) { return datasets.File(name) }
+
 // Read reads a table from a file, or from standard input if path is "-". It
 // works out the format; where a file is ambiguous, its error names the option
 // that settles it.

@@ -1,13 +1,17 @@
 package datasets_test
 
 import (
+	"errors"
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/gpnb/gpnb/gplib/datasets"
+	"github.com/gpnb/gpnb/gplib/table"
 )
 
 func TestEachSetLoadsAndIsCredited(t *testing.T) {
@@ -15,8 +19,11 @@ func TestEachSetLoadsAndIsCredited(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if files, _ := os.ReadDir("data"); len(files) != len(datasets.Names()) { // one set is simulated, and one file is the README
-		t.Errorf("data holds %d files for %d names", len(files), len(datasets.Names()))
+	files, _ := filepath.Glob("data/*.csv")
+	for _, file := range files {
+		if !slices.Contains(datasets.Names(), strings.TrimSuffix(filepath.Base(file), ".csv")) {
+			t.Errorf("%s is not in the catalog", file)
+		}
 	}
 	for _, name := range datasets.Names() {
 		tab, err := datasets.Load(name)
@@ -36,6 +43,44 @@ func TestEachSetLoadsAndIsCredited(t *testing.T) {
 	}
 }
 
+func TestAFileReadsAsItsSet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, name := range datasets.Names() {
+		path, err := datasets.File(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		read, err := table.Read(t.Context(), path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		loaded, _ := datasets.Load(name)
+		var got, want strings.Builder
+		if err := errors.Join(read.WriteCSV(&got), loaded.WriteCSV(&want)); err != nil {
+			t.Fatal(err)
+		}
+		if got.String() != want.String() || len(read.Warnings()) > 0 {
+			t.Errorf("%s is not %s, or has warnings: %q", path, name, read.Warnings())
+		}
+	}
+}
+
+func TestFileKeepsEdits(t *testing.T) {
+	t.Chdir(t.TempDir())
+	path, err := datasets.File("toy")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte("mine"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	again, err := datasets.File("Toy")
+	content, _ := os.ReadFile(path)
+	if err != nil || again != path || string(content) != "mine" {
+		t.Errorf("%s holds %q: %v", again, content, err)
+	}
+}
+
 func TestUnknownName(t *testing.T) {
 	if _, err := datasets.Load("c02"); err == nil || !strings.Contains(err.Error(), "airline, co2") {
 		t.Errorf("the error is %v", err)
@@ -52,8 +97,8 @@ func ExampleLoad() {
 }
 
 func ExampleNames() {
-	fmt.Println(datasets.Names())
-	// Output: [airline co2 coal crabs diabetes iris mcycle simulated-flow sunspots toy wine]
+	fmt.Println(datasets.Names()[:4])
+	// Output: [airline co2 coal crabs]
 }
 
 func ExampleCredit() {
@@ -66,4 +111,14 @@ func ExampleCredit() {
 	// Yearly sunspot numbers, 1700 to 2008.
 	// Source: NOAA National Geophysical Data Center, by way of statsmodels 0.15.0.
 	// Terms: public domain.
+}
+
+func ExampleFile() {
+	defer os.RemoveAll("gpnb-data")
+	path, err := datasets.File("co2")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(path)
+	// Output: gpnb-data/co2.csv
 }

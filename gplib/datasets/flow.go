@@ -1,6 +1,7 @@
 package datasets
 
 import (
+	"bytes"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -9,7 +10,6 @@ import (
 )
 
 const (
-	flowName    = "simulated-flow"
 	maxFlowRows = 10_000_000
 	flowNoise   = 0.02 // the standard deviation of a reading, in pipe diameters
 )
@@ -89,4 +89,14 @@ func SimulateFlow(rows, seed int) (*table.Table, error) {
 		columns = append(columns, table.Numbers(fmt.Sprint("oil", j+1), oil[j]), table.Numbers(fmt.Sprint("water", j+1), water[j]))
 	}
 	return table.New(append(columns, table.Texts("pattern", names))...)
+}
+
+func flow() ([]byte, error) {
+	t, err := SimulateFlow(1000, 1)
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = t.WriteCSV(&text)
+	return text.Bytes(), err
 }

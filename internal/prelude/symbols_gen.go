@@ -536,6 +536,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Cutoff", github_com_gpnb_gpnb_gplib.Cutoff},
 			{"Cuts", github_com_gpnb_gpnb_gplib.Cuts},
 			{"Data", github_com_gpnb_gpnb_gplib.Data},
+			{"DataFile", github_com_gpnb_gpnb_gplib.DataFile},
 			{"Dates", github_com_gpnb_gpnb_gplib.Dates},
 			{"Decimal", github_com_gpnb_gpnb_gplib.Decimal},
 			{"Decomposition", (*github_com_gpnb_gpnb_gplib.Decomposition)(nil)},
@@ -671,6 +672,7 @@ func symbolsOf(importPath string) []symbol {
 	case "github.com/gpnb/gpnb/gplib/datasets":
 		return []symbol{
 			{"Credit", github_com_gpnb_gpnb_gplib_datasets.Credit},
+			{"File", github_com_gpnb_gpnb_gplib_datasets.File},
 			{"Load", github_com_gpnb_gpnb_gplib_datasets.Load},
 			{"Names", github_com_gpnb_gpnb_gplib_datasets.Names},
 			{"SimulateFlow", github_com_gpnb_gpnb_gplib_datasets.SimulateFlow},

@@ -25,7 +25,7 @@ func (s *Session) completeString(c cursor) kernel.Completions {
 		return choose(c.code, nameStart(c.code, len(c.code)), covarianceWords(c.code[start:]))
 	case param == "":
 		return kernel.Completions{}
-	case f.Object.Name() == "Data":
+	case f.Object.Name() == "Data" || f.Object.Name() == "DataFile":
 		return choose(c.code, start, matchesOf("text", datasets.Names()))
 	case f.Object.Name() == "Col":
 		return choose(c.code, start, matchesOf("text", c.columnNames(f)))
