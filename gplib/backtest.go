@@ -60,21 +60,29 @@ func (b *Backtest) Table() *table.Table {
 	return report.Table(report.Inputs([]cov.Column{from}, cov.Points{b.Cuts}), scoreColumns(b.Folds...)...)
 }
 
-func (b *Backtest) report() report.Report {
-	const shortfall = 0.1 // in coverage, from which the bands count as too narrow
-	level := b.test.Forecasts[0].Predicted.Level
-	line := fmt.Sprintf("over all forecasts: RMSE %.4g, log score %.3g, and %.0f%% inside their %s intervals",
-		b.RMSE, b.LogScore, 100*b.Coverage, phrase.Percent(level))
-	r := report.Report{Lines: []string{line}, Table: b.Table()}
+func (b *Backtest) level() float64 { return b.test.Forecasts[0].Predicted.Level }
+
+// coverageShortfall is how far below their level the coverage of intervals may fall before they count as too narrow.
+const coverageShortfall = 0.1
+
+// Warnings returns those of each forecast, and says if the intervals were too narrow.
+func (b *Backtest) Warnings() []string {
+	var warnings []string
 	for k, fold := range b.Folds {
 		for _, w := range fold.Warnings() {
-			r.Warnings = append(r.Warnings, "from "+obs.ValueText(b.column(), b.Cuts[k])+": "+w)
+			warnings = append(warnings, "from "+obs.ValueText(b.column(), b.Cuts[k])+": "+w)
 		}
 	}
-	if b.Coverage < level-shortfall {
-		r.Warnings = append(r.Warnings, "the forecasts were surer than they should have been; do not take the model's bands beyond the data at face value")
+	if b.Coverage < b.level()-coverageShortfall {
+		warnings = append(warnings, "the forecasts were surer than they should have been; do not take the model's bands beyond the data at face value")
 	}
-	return r
+	return warnings
+}
+
+func (b *Backtest) report() report.Report {
+	line := fmt.Sprintf("over all forecasts: RMSE %.4g, log score %.3g, and %.0f%% inside their %s intervals",
+		b.RMSE, b.LogScore, 100*b.Coverage, phrase.Percent(b.level()))
+	return report.Report{Lines: []string{line}, Table: b.Table(), Warnings: b.Warnings()}
 }
 
 // String returns the scores as text.

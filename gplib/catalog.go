@@ -44,14 +44,13 @@ type LikelihoodInfo struct {
 	Doc     string // what y is, given the function f
 	Classes bool   // y is a label
 	Trials  bool   // y counts the successes among [Trials]
-	Cov     string // a covariance to begin with
 }
 
 // Likelihoods returns the choices of [Likelihood]. The first is the default of [Fit].
 func Likelihoods() []LikelihoodInfo {
 	return list.Map(likelihood.Catalog, func(k *likelihood.Kind) LikelihoodInfo {
 		return LikelihoodInfo{
-			Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Trials: k.Support == likelihood.Successes, Cov: k.DefaultCov(),
+			Name: k.Name, Doc: k.Doc, Classes: k.Support == likelihood.Classes, Trials: k.Support == likelihood.Successes,
 		}
 	})
 }
@@ -69,7 +68,7 @@ type FunctionInfo struct {
 	Doc  string
 }
 
-// Functions returns those that a formula may call. The last two, factor and offset, are for a [Mean] only.
+// Functions returns the functions that a formula may call. The last two, factor and offset, are for a [Mean] only.
 func Functions() []FunctionInfo {
 	return list.Map(slices.Concat(expr.Functions, mean.Calls), func(f *expr.Function) FunctionInfo {
 		return FunctionInfo{Name: f.Name, Args: slices.Clone(f.Args), Doc: f.Doc}

@@ -13,7 +13,7 @@ import (
 // Mean returns the mean as [Mean] takes it: a word, or the formula as it was written.
 func (m *Model) Mean() string { return m.fit.Mean.Name() }
 
-// HasCoefficients reports whether [Model.Coefficients] has any to list.
+// HasCoefficients reports whether [Model.Coefficients] has any to list, and so will not fail.
 func (m *Model) HasCoefficients() bool { return m.fit.HasCoefficients() }
 
 // Coefficients returns a row for each coefficient of the mean, with the columns name, estimate,

@@ -6,6 +6,18 @@
 //	m, err := gp.Fit(ctx, "se+noise", x, y)
 //	p, err := m.Predict(ctx, 0.2)
 //
+// A cell may leave out ctx and err, as the other comments here do. These calls begin a task:
+//
+//   - [Read] and [Data] give a table.
+//   - [Fit] and [Classify] fit a model, and [FitBy] one for each group.
+//   - [Forecast] and [ForecastBy] continue a series.
+//   - [Search] finds a covariance, [Compare] ranks models, and [Explore] puts one on sliders.
+//   - [Variogram] shows how y varies with distance.
+//   - [Minimize] and [NewStudy] choose experiments, and [Integrate] finds an integral.
+//   - [Mix] fits regimes, and [Embed] finds latent coordinates.
+//   - [Cov] is a prior, before any data.
+//   - [Load] and its kin open what was saved.
+//
 // # Data
 //
 // Wherever data is taken as any, it may be a number, a slice of numbers, a slice
@@ -17,7 +29,8 @@
 // # Results
 //
 // Results print as text, show as tables in a notebook and give their numbers as
-// plain slices. Whatever the library did on the user's behalf is among their
+// plain slices. Each has Table and Save, and most have Plot. Save writes a model to
+// a file that opens again, and any other result as CSV. Whatever the library did on the user's behalf is among their
 // warnings. Models are immutable and safe to share between goroutines. Long work
 // stops when its context is cancelled. The same input and seed give the same
 // result, whatever the number of threads.

@@ -94,9 +94,9 @@ func (mix *Mixture) Regions() []string { return mix.mixture.Regions() }
 // true moments, and its intervals the true quantiles, so near a boundary they
 // need not be symmetric about the mean.
 //
-// Options: [Range], [Level], [Errors] (those of the new observations).
+// Options: [Range], [Along], [Hold] (in the place of x, as for [Model.Predict]), [Level], [Errors] (those of the new observations).
 func (mix *Mixture) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
-	s, x, err := predictSettings("Mixture.Predict", x, opts)
+	s, x, err := pointSettings("Mixture.Predict", x, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -11,10 +11,17 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 )
 
-// Fit regresses y on x under a covariance such as "se+noise". The parameters
-// that the string leaves open are set by maximum evidence or, where it gives
+// Fit regresses y on x under a covariance such as "se+noise":
+//
+//	m := gp.Fit("se+noise", t.Col("day"), t.Col("sales"))
+//
+// The parameters that the string leaves open are set by maximum evidence or, where it gives
 // priors, at the posterior mode. Predictions, plots, samples and scores average over
 // the values that the data allow, unless [BestFit] is given. Rows with a missing value are dropped.
+//
+// An empty covariance is "se(ard)+noise", or "se(ard)" for counts and classes. Longitude and
+// latitude are then read as a sphere. A Matérn term stands in for se on more than 30 such
+// places, and for a numeric y on more than 10,000 rows of several columns.
 //
 // Options: [Likelihood], [Transform], [Mean], [MeanOnly], [MeanFunc], [Errors], [Trials], [Term], [Method], [Inducing],
 // [Optimizer], [Thorough], [BestFit], [Bayes], [Draws], [Seed]; for the chains of Bayes, [On],

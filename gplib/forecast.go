@@ -22,9 +22,12 @@ import (
 	"github.com/gpnb/gpnb/internal/days"
 )
 
-// Forecast says what comes next in a series. x is its times, as dates or numbers, and
-// after them any regressors; if x is nil, the rows are counted. The step and the seasons
-// are read from the times. The model has a trend, seasons that drift, short swings and noise,
+// Forecast says what comes next in a series:
+//
+//	f := gp.Forecast(t.Col("date"), t.Col("sales"), gp.Horizon("6w"))
+//
+// x is its times, as dates or numbers, and after them any regressors; if x is nil, the rows
+// are counted. The step and the seasons are read from the times. The model has a trend, seasons that drift, short swings and noise,
 // under priors that were learnt from a thousand series. It is averaged over its parameters
 // and, for a y that is never negative, over fitting y itself, its root and its logarithm.
 //
@@ -32,7 +35,7 @@ import (
 // rows whose y is missing. [Mean] writes a formula of them, and [Transform] fixes the transform.
 //
 // Options: [Horizon], [At], [Level], [Seasons], [Transform], [Mean], [Seed].
-func Forecast(ctx context.Context, x, y any, opts ...Option) (*Outlook, error) {
+func Forecast(ctx context.Context, x, y any, opts ...Option) (*ForecastResult, error) {
 	s, q, err := askAgain("Forecast", forecast.Query{}, opts)
 	if err != nil {
 		return nil, err
@@ -41,30 +44,30 @@ func Forecast(ctx context.Context, x, y any, opts ...Option) (*Outlook, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newOutlook(ctx, r, nil, q)
+	return newForecastResult(ctx, r, nil, q)
 }
 
-// An Outlook is the forecast of one series. It is immutable.
-type Outlook struct {
-	Projection
+// A ForecastResult is the forecast of one series. It is immutable.
+type ForecastResult struct {
+	ForecastValues
 
 	forecaster *forecast.Forecaster
 	query      forecast.Query
 	outcome    forecast.Outcome
 }
 
-// A Projection is the numbers of a forecast, and the models behind them.
-type Projection struct {
+// ForecastValues are the numbers of a forecast, and the models behind them.
+type ForecastValues struct {
 	X     []float64   // the times, as numbers or as days since 1970
 	Times []time.Time // the same, if they are dates
 	// Of a new observation at each time. Mean is the expectation, and the interval is of quantiles.
 	Mean, Median, SD, Lower, Upper []float64
 
-	// Models are those that the forecast averages, the heaviest first.
+	// Models are those that the forecast averages, the one with most weight first.
 	Models []ForecastModel
 }
 
-// A ForecastModel is one of those that a forecast averages, as [Fit] would be given it.
+// A ForecastModel is one of the models that a forecast averages, as [Fit] would be given it.
 type ForecastModel struct {
 	Weight    float64
 	Cov       string // with its priors
@@ -72,9 +75,9 @@ type ForecastModel struct {
 	Transform string // for [Transform]
 }
 
-func newProjection(r forecast.Request, o forecast.Outcome) Projection {
+func newForecastValues(r forecast.Request, o forecast.Outcome) ForecastValues {
 	p, covs := o.Prediction, o.Estimate.Covs(r)
-	out := Projection{
+	out := ForecastValues{
 		X: slices.Clone(p.X[0]), Mean: slices.Clone(p.Mean), Median: slices.Clone(p.Median),
 		SD: slices.Clone(p.SD), Lower: slices.Clone(p.Lower), Upper: slices.Clone(p.Upper),
 	}
@@ -87,8 +90,8 @@ func newProjection(r forecast.Request, o forecast.Outcome) Projection {
 	return out
 }
 
-// newOutlook fits the series first, if there is no estimate.
-func newOutlook(ctx context.Context, r forecast.Request, e *forecast.Estimate, q forecast.Query) (*Outlook, error) {
+// newForecastResult fits the series first, if there is no estimate.
+func newForecastResult(ctx context.Context, r forecast.Request, e *forecast.Estimate, q forecast.Query) (*ForecastResult, error) {
 	r, x, err := r.Ask(q)
 	if err == nil && e == nil {
 		e, err = r.Fit(ctx)
@@ -106,101 +109,101 @@ func newOutlook(ctx context.Context, r forecast.Request, e *forecast.Estimate, q
 	}
 	q.At = nil
 	outcome := forecast.Outcome{Estimate: e, Prediction: p}
-	return &Outlook{Projection: newProjection(r, outcome), forecaster: f, query: q, outcome: outcome}, nil
+	return &ForecastResult{ForecastValues: newForecastValues(r, outcome), forecaster: f, query: q, outcome: outcome}, nil
 }
 
 // Forecast returns the forecast of other rows, or with another level. Nothing is fitted again.
 //
 // Options: [Horizon], [At], [Level].
-func (o *Outlook) Forecast(ctx context.Context, opts ...Option) (*Outlook, error) {
-	_, q, err := askAgain("Outlook.Forecast", o.query, opts)
+func (f *ForecastResult) Forecast(ctx context.Context, opts ...Option) (*ForecastResult, error) {
+	_, q, err := askAgain("ForecastResult.Forecast", f.query, opts)
 	if err != nil {
 		return nil, err
 	}
-	return newOutlook(ctx, o.forecaster.Request, o.forecaster.Estimate, q)
+	return newForecastResult(ctx, f.forecaster.Request, f.forecaster.Estimate, q)
 }
 
 // Add returns the forecast that [Forecast] gives for the old rows with some new ones, as far
 // ahead of them as before. A new row at the time of an old one takes its place.
 //
 // Options: [Horizon], [At], [Level].
-func (o *Outlook) Add(ctx context.Context, x, y any, opts ...Option) (*Outlook, error) {
-	_, q, err := askAgain("Outlook.Add", o.query, opts)
+func (f *ForecastResult) Add(ctx context.Context, x, y any, opts ...Option) (*ForecastResult, error) {
+	_, q, err := askAgain("ForecastResult.Add", f.query, opts)
 	if err != nil {
 		return nil, err
 	}
-	r, err := o.forecaster.Request.Extend(x, y)
+	r, err := f.forecaster.Request.Extend(x, y)
 	if err != nil {
 		return nil, err
 	}
-	return newOutlook(ctx, r, nil, q)
+	return newForecastResult(ctx, r, nil, q)
 }
 
-// Cov returns the covariance of the heaviest of the Models, with its priors.
-func (o *Outlook) Cov() string { return o.forecaster.Members[0].Problem.Spec.Cov }
+// Cov returns the covariance of Models[0], which has the most weight, with its priors.
+func (f *ForecastResult) Cov() string { return f.forecaster.Members[0].Problem.Spec.Cov }
 
-// Model returns the heaviest of the Models, with the draws of its parameters and without the
+// Model returns Models[0], which has the most weight, with the draws of its parameters and without the
 // rows that were left out as outliers. Where there are others, its predictions differ from the forecast.
-func (o *Outlook) Model(ctx context.Context) (*Model, error) {
-	f, err := o.forecaster.Members[0].Fit(ctx)
+func (f *ForecastResult) Model(ctx context.Context) (*Model, error) {
+	fit, err := f.forecaster.Members[0].Fit(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{f.With(o.forecaster.Estimate.Findings)}, nil
+	return &Model{fit.With(f.forecaster.Estimate.Findings)}, nil
 }
 
 // Len returns the number of rows in the series.
-func (o *Outlook) Len() int { return o.forecaster.Request.Rows.Len() }
+func (f *ForecastResult) Len() int { return f.forecaster.Request.Rows.Len() }
 
 // Inputs returns the names of the time and of the regressors.
-func (o *Outlook) Inputs() []string { return o.forecaster.Members[0].Problem.Inputs() }
+func (f *ForecastResult) Inputs() []string { return f.forecaster.Members[0].Problem.Inputs() }
 
 // Output returns the name of y.
-func (o *Outlook) Output() string { return o.forecaster.Request.Output }
+func (f *ForecastResult) Output() string { return f.forecaster.Request.Output }
 
 // Warnings returns what was done to the series, and the reasons to doubt its forecast.
-func (o *Outlook) Warnings() []string { return o.outcome.Warnings() }
+func (f *ForecastResult) Warnings() []string { return f.outcome.Warnings() }
 
 // Notes returns what the fit found that is no cause for doubt, such as a shift of the level.
-func (o *Outlook) Notes() []string { return slices.Clone(o.outcome.Estimate.Findings.Notes) }
+func (f *ForecastResult) Notes() []string { return slices.Clone(f.outcome.Estimate.Findings.Notes) }
 
 // Quantile returns at each time the value that y stays at or below with that probability.
-func (o *Outlook) Quantile(ctx context.Context, probability float64) ([]float64, error) {
+func (f *ForecastResult) Quantile(ctx context.Context, probability float64) ([]float64, error) {
 	if !(probability > 0 && probability < 1) {
 		return nil, fmt.Errorf("Quantile(%g): give a probability between 0 and 1, such as 0.9", probability)
 	}
 	z := distuv.UnitNormal.Quantile(probability)
-	return o.each(ctx, func(d dist.Distribution) float64 { return d.Quantile(z) })
+	return f.each(ctx, func(d dist.Distribution) float64 { return d.Quantile(z) })
 }
 
 // Above returns at each time the probability that y exceeds a value.
-func (o *Outlook) Above(ctx context.Context, value float64) ([]float64, error) {
+func (f *ForecastResult) Above(ctx context.Context, value float64) ([]float64, error) {
 	if math.IsNaN(value) {
 		return nil, fmt.Errorf("Above(%g): give a number", value)
 	}
-	return o.each(ctx, func(d dist.Distribution) float64 { return d.Above(value) })
+	return f.each(ctx, func(d dist.Distribution) float64 { return d.Above(value) })
 }
 
 // Total returns the sum of y over all the times, with an interval that allows for their correlation.
 // All but its mean come from simulated futures.
-func (o *Outlook) Total(ctx context.Context) (*Total, error) {
-	p := o.outcome.Prediction
-	t, err := o.forecaster.Total(ctx, p)
+func (f *ForecastResult) Total(ctx context.Context) (*Total, error) {
+	p := f.outcome.Prediction
+	t, err := f.forecaster.Total(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	about := fmt.Sprintf("the total of %s over %s, with its %s interval", o.Output(), phrase.Count(len(p.Mean), "row"), phrase.Percent(p.Level))
+	about := fmt.Sprintf("the total of %s over %s, with its %s interval", f.Output(), phrase.Count(len(p.Mean), "row"), phrase.Percent(p.Level))
 	return &Total{Mean: t.Mean, Median: t.Median, SD: t.SD, Lower: t.Lower, Upper: t.Upper, about: about}, nil
 }
 
-func (o *Outlook) each(ctx context.Context, read func(dist.Distribution) float64) ([]float64, error) {
-	all, err := o.forecaster.Distributions(ctx, o.outcome.Prediction.X)
+func (f *ForecastResult) each(ctx context.Context, read func(dist.Distribution) float64) ([]float64, error) {
+	all, err := f.forecaster.Distributions(ctx, f.outcome.Prediction.X)
 	return list.Map(all, read), err
 }
 
 // Table returns the times and any regressors, with the mean, median, sd, lower and upper.
-func (o *Outlook) Table() *table.Table {
-	return forecastTable(o.forecaster.Request, o.outcome.Prediction, table.Numbers)
+func (f *ForecastResult) Table() *table.Table {
+	return forecastTable(f.forecaster.Request, f.outcome.Prediction, table.Numbers)
 }
 
 func forecastTable(r forecast.Request, p *forecast.Prediction, values columnMaker) *table.Table {
@@ -208,45 +211,45 @@ func forecastTable(r forecast.Request, p *forecast.Prediction, values columnMake
 		values("mean", p.Mean), values("median", p.Median), table.Numbers("sd", p.SD), values("lower", p.Lower), values("upper", p.Upper))
 }
 
-func (o *Outlook) report() report.Report {
-	r, p, c := o.forecaster.Request, o.outcome.Prediction, o.forecaster.Request.Calendar()
+func (f *ForecastResult) report() report.Report {
+	r, p, c := f.forecaster.Request, f.outcome.Prediction, f.forecaster.Request.Calendar()
 	seasons := "no season"
-	if periods := o.outcome.Estimate.Periods(); len(periods) > 0 {
+	if periods := f.outcome.Estimate.Periods(); len(periods) > 0 {
 		seasons = "a season of " + strings.Join(list.Map(periods, c.PeriodText), " and of ")
 	}
-	best := o.Models[0]
+	best := f.Models[0]
 	models := fmt.Sprintf("the model above has the mean %q and the transform %q", best.Mean, best.Transform)
-	if len(o.Models) > 1 {
-		others := list.Map(o.Models[1:], func(m ForecastModel) string { return fmt.Sprintf("%q (%.0f%%)", m.Transform, 100*m.Weight) })
+	if len(f.Models) > 1 {
+		others := list.Map(f.Models[1:], func(m ForecastModel) string { return fmt.Sprintf("%q (%.0f%%)", m.Transform, 100*m.Weight) })
 		models += fmt.Sprintf("; it has %.0f%% of the weight, and its like under %s the rest", 100*best.Weight, strings.Join(others, " and "))
 	}
-	shown := o.Table()
+	shown := f.Table()
 	if least := slices.Min(p.SD); least > 0 && floats.Norm(p.Median, math.Inf(1)) > 1e3*least {
 		shown = forecastTable(r, p, func(name string, values []float64) *table.Column { return report.ToErrors(name, values, p.SD) })
 	}
 	return report.Report{
-		Code: best.Cov, Table: shown, Warnings: o.Warnings(), Notes: o.Notes(),
+		Code: best.Cov, Table: shown, Warnings: f.Warnings(), Notes: f.Notes(),
 		Lines: []string{
 			models,
-			fmt.Sprintf("%s: %s in %s, with %s; the intervals hold %s", r.Output, phrase.Count(o.Len(), "row"), c, seasons, phrase.Percent(p.Level)),
+			fmt.Sprintf("%s: %s in %s, with %s; the intervals hold %s", r.Output, phrase.Count(f.Len(), "row"), c, seasons, phrase.Percent(p.Level)),
 		},
 	}
 }
 
 // String returns the model and the table as text, with any warnings.
-func (o *Outlook) String() string { return o.report().Text() }
+func (f *ForecastResult) String() string { return f.report().Text() }
 
 // HTML returns the model and the table as a notebook shows them.
-func (o *Outlook) HTML() string { return o.report().HTML() }
+func (f *ForecastResult) HTML() string { return f.report().HTML() }
 
 // Plot draws the latest rows of the series, and the fan of the forecast.
 //
 // Options: [Range], [Level].
-func (o *Outlook) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
-	s, q, err := askAgain("Outlook.Plot", o.query, opts)
+func (f *ForecastResult) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
+	s, q, err := askAgain("ForecastResult.Plot", f.query, opts)
 	if err != nil {
 		return nil, err
 	}
 	s.Level = q.Level
-	return chart.Forecast(ctx, o.forecaster, o.outcome.Prediction.X, s.Options)
+	return chart.Forecast(ctx, f.forecaster, f.outcome.Prediction.X, s.Options)
 }

@@ -15,8 +15,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
-// A Hindcast says how forecasts of a series from its own past fared.
-type Hindcast struct {
+// A ForecastBacktest says how forecasts of a series from its own past fared.
+type ForecastBacktest struct {
 	LeadScore // of all the forecasts together; its Lead is 0
 
 	Cuts  []float64   // the time of the first row that each forecast did not see
@@ -40,9 +40,9 @@ type LeadScore struct {
 // cuts in the later half of the rows, or as few as three if each fit takes many seconds.
 //
 // Options: [Cuts], [Horizon], [Level], [On], [Jobs], [JobFolder].
-func (o *Outlook) Backtest(ctx context.Context, opts ...Option) (*Hindcast, error) {
-	own := forecast.Query{Horizon: calendar.Length{Steps: float64(len(o.outcome.Prediction.Mean))}, Level: o.query.Level}
-	s, q, err := askAgain("Outlook.Backtest", own, opts)
+func (f *ForecastResult) Backtest(ctx context.Context, opts ...Option) (*ForecastBacktest, error) {
+	own := forecast.Query{Horizon: calendar.Length{Steps: float64(len(f.outcome.Prediction.Mean))}, Level: f.query.Level}
+	s, q, err := askAgain("ForecastResult.Backtest", own, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -50,12 +50,12 @@ func (o *Outlook) Backtest(ctx context.Context, opts ...Option) (*Hindcast, erro
 	if err != nil {
 		return nil, err
 	}
-	b, err := o.forecaster.Backtest(ctx, s.cuts, q.Horizon, q.Level, on)
+	b, err := f.forecaster.Backtest(ctx, s.cuts, q.Horizon, q.Level, on)
 	if err != nil {
 		return nil, err
 	}
 	all, byLead := b.Scores()
-	return &Hindcast{
+	return &ForecastBacktest{
 		LeadScore: LeadScore(all), test: b,
 		Cuts:  list.Map(b.Trials, func(t forecast.Trial) float64 { return t.Cut }),
 		Leads: list.Map(byLead, func(s forecast.Score) LeadScore { return LeadScore(s) }),
@@ -63,13 +63,13 @@ func (o *Outlook) Backtest(ctx context.Context, opts ...Option) (*Hindcast, erro
 }
 
 // Table returns the scores by lead.
-func (h *Hindcast) Table() *table.Table {
+func (b *ForecastBacktest) Table() *table.Table {
 	column := func(name string, field func(LeadScore) float64) *table.Column {
-		return table.Numbers(name, list.Map(h.Leads, field))
+		return table.Numbers(name, list.Map(b.Leads, field))
 	}
 	return report.Table(nil,
-		report.Integers("lead", list.Map(h.Leads, func(s LeadScore) int { return s.Lead })),
-		report.Integers("forecasts", list.Map(h.Leads, func(s LeadScore) int { return s.N })),
+		report.Integers("lead", list.Map(b.Leads, func(s LeadScore) int { return s.Lead })),
+		report.Integers("forecasts", list.Map(b.Leads, func(s LeadScore) int { return s.N })),
 		column("MAE", func(s LeadScore) float64 { return s.MAE }),
 		column("naive MAE", func(s LeadScore) float64 { return s.NaiveMAE }),
 		column("RMSE", func(s LeadScore) float64 { return s.RMSE }),
@@ -78,33 +78,33 @@ func (h *Hindcast) Table() *table.Table {
 }
 
 // Warnings returns the reasons that the backtest gives to doubt the forecast.
-func (h *Hindcast) Warnings() (warnings []string) {
-	const shortfall = 0.1 // in coverage, from which the bands count as too narrow
-	if h.Coverage < h.test.Level-shortfall {
+func (b *ForecastBacktest) Warnings() []string {
+	var warnings []string
+	if b.Coverage < b.test.Level-coverageShortfall {
 		warnings = append(warnings, "the forecasts were surer than they should have been; do not take the band at face value")
 	}
-	if h.MAE > h.NaiveMAE {
-		warnings = append(warnings, "the "+h.test.NaiveName()+" forecast did better")
+	if b.MAE > b.NaiveMAE {
+		warnings = append(warnings, "the "+b.test.NaiveName()+" forecast did better")
 	}
 	return warnings
 }
 
-func (h *Hindcast) report() report.Report {
-	r := h.test.Request
-	return report.Report{Table: h.Table(), Warnings: h.Warnings(), Lines: []string{
-		fmt.Sprintf("%s, from %s to %s", phrase.Count(len(h.Cuts), "cut"), r.TimeText(h.Cuts[0]), r.TimeText(h.Cuts[len(h.Cuts)-1])),
+func (b *ForecastBacktest) report() report.Report {
+	r := b.test.Request
+	return report.Report{Table: b.Table(), Warnings: b.Warnings(), Lines: []string{
+		fmt.Sprintf("%s, from %s to %s", phrase.Count(len(b.Cuts), "cut"), r.TimeText(b.Cuts[0]), r.TimeText(b.Cuts[len(b.Cuts)-1])),
 		fmt.Sprintf("over all leads: MAE %.4g, where the %s forecast has %.4g, and %.0f%% inside their %s intervals",
-			h.MAE, h.test.NaiveName(), h.NaiveMAE, 100*h.Coverage, phrase.Percent(h.test.Level)),
+			b.MAE, b.test.NaiveName(), b.NaiveMAE, 100*b.Coverage, phrase.Percent(b.test.Level)),
 	}}
 }
 
 // String returns the scores as text.
-func (h *Hindcast) String() string { return h.report().Text() }
+func (b *ForecastBacktest) String() string { return b.report().Text() }
 
 // HTML returns the scores as a notebook shows them.
-func (h *Hindcast) HTML() string { return h.report().HTML() }
+func (b *ForecastBacktest) HTML() string { return b.report().HTML() }
 
 // Plot draws each forecast over the data that it did not see, and the error and the coverage by lead.
-func (h *Hindcast) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
-	return chart.Leads(h.test), noOptions("Plot", opts)
+func (b *ForecastBacktest) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {
+	return chart.Leads(b.test), noOptions("Plot", opts)
 }

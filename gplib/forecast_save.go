@@ -10,23 +10,30 @@ import (
 )
 
 // Save writes the forecast, with its series, to one file that [LoadForecast] opens.
-func (o *Outlook) Save(path string) error {
-	r := o.forecaster.Request
-	set := forecast.Set{Settings: r.Settings, Query: o.query, Series: []forecast.Series{{Request: r, Outcome: o.outcome}}}
+// If path ends in .csv it writes the table instead, as [Prediction.Save] does.
+func (f *ForecastResult) Save(path string) error {
+	if isCSV(path) {
+		return saveTable(path, f.Table())
+	}
+	r := f.forecaster.Request
+	set := forecast.Set{Settings: r.Settings, Query: f.query, Series: []forecast.Series{{Request: r, Outcome: f.outcome}}}
 	return set.Save(path, modelfile.Forecast)
 }
 
 // Save writes all the forecasts, with their series, to one file that [LoadForecasts] opens.
-func (o *Outlooks) Save(path string) error { return o.set.Save(path, modelfile.Forecasts) }
-
-// LoadForecast opens what [Outlook.Save] wrote. It is not fitted again.
-func LoadForecast(path string, opts ...Option) (*Outlook, error) {
-	return LoadForecastContext(context.Background(), path, opts...)
+// If path ends in .csv it writes the table instead, as [Prediction.Save] does.
+func (f *Forecasts) Save(path string) error {
+	if isCSV(path) {
+		return saveTable(path, f.Table())
+	}
+	return f.set.Save(path, modelfile.Forecasts)
 }
 
-// LoadForecastContext is to [LoadForecast] as [LoadContext] is to [Load].
-func LoadForecastContext(ctx context.Context, path string, opts ...Option) (*Outlook, error) {
-	return load(ctx, "LoadForecast", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*Outlook, error) {
+// LoadForecast opens what [ForecastResult.Save] wrote. It is not fitted again.
+//
+// Options: [WithContext].
+func LoadForecast(path string, opts ...Option) (*ForecastResult, error) {
+	return load("LoadForecast", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*ForecastResult, error) {
 		set, err := forecast.Open(ctx, c, modelfile.Forecast)
 		if err != nil {
 			return nil, err
@@ -35,23 +42,20 @@ func LoadForecastContext(ctx context.Context, path string, opts ...Option) (*Out
 		if s.Err != nil {
 			return nil, store.Damaged("it has no model")
 		}
-		return newOutlook(ctx, s.Request, s.Estimate, set.Query)
+		return newForecastResult(ctx, s.Request, s.Estimate, set.Query)
 	})
 }
 
-// LoadForecasts opens what [Outlooks.Save] wrote. Nothing is fitted again.
-func LoadForecasts(path string, opts ...Option) (*Outlooks, error) {
-	return LoadForecastsContext(context.Background(), path, opts...)
-}
-
-// LoadForecastsContext is to [LoadForecasts] as [LoadContext] is to [Load].
-func LoadForecastsContext(ctx context.Context, path string, opts ...Option) (*Outlooks, error) {
-	return load(ctx, "LoadForecasts", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*Outlooks, error) {
+// LoadForecasts opens what [Forecasts.Save] wrote. Nothing is fitted again.
+//
+// Options: [WithContext].
+func LoadForecasts(path string, opts ...Option) (*Forecasts, error) {
+	return load("LoadForecasts", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*Forecasts, error) {
 		set, err := forecast.Open(ctx, c, modelfile.Forecasts)
 		if err != nil {
 			return nil, err
 		}
 		set, err = set.Predict(ctx, set.Query, nil)
-		return &Outlooks{set}, err
+		return &Forecasts{set}, err
 	})
 }

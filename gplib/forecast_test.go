@@ -41,7 +41,7 @@ func monthlySales(n int) []float64 {
 	return each(noisy(steps(n, 1), 0.02, func(i float64) float64 { return math.Log(growingSales(i)) }), math.Exp)
 }
 
-func forecastOf(t *testing.T, x, y any, opts ...gp.Option) *gp.Outlook {
+func forecastOf(t *testing.T, x, y any, opts ...gp.Option) *gp.ForecastResult {
 	t.Helper()
 	f, err := gp.Forecast(t.Context(), x, y, opts...)
 	if err != nil {
@@ -166,37 +166,41 @@ func TestAwkwardSeries(t *testing.T) {
 	series := func(n int, at func(i float64) float64) []float64 { return each(steps(n, 1), at) }
 	for name, test := range map[string]struct {
 		y     []float64
-		holds func(f *gp.Outlook, last int) bool
+		holds func(f *gp.ForecastResult, last int) bool
 		says  string
 	}{
 		"constant": {y: series(30, func(float64) float64 { return 7 }), says: "never changes",
-			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] == 7 && f.Upper[i] == 7 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Lower[i] == 7 && f.Upper[i] == 7 }},
 		"zeros": {y: make([]float64, 300), says: "never changes",
-			holds: func(f *gp.Outlook, i int) bool { return f.Mean[i] == 0 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Mean[i] == 0 }},
 		"three points": {y: []float64{10, 12, 14}, says: "3 rows",
-			holds: func(f *gp.Outlook, i int) bool { return f.Lower[0] < 15.5 && f.Median[0] > 14 && f.Upper[0] > 16.5 }},
+			holds: func(f *gp.ForecastResult, i int) bool {
+				return f.Lower[0] < 15.5 && f.Median[0] > 14 && f.Upper[0] > 16.5
+			}},
 		"a line": {y: series(200, func(i float64) float64 { return 3*i - 50 }),
-			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Median[i]-(3*float64(200+i)-50)) < 0.1 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return math.Abs(f.Median[i]-(3*float64(200+i)-50)) < 0.1 }},
 		"falling to nothing": {y: series(20, func(i float64) float64 { return 20.5 - i + random.Float64()/5 }),
-			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] > 0 && f.Median[i] < 1 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Lower[i] > 0 && f.Median[i] < 1 }},
 		"intermittent": {y: series(80, func(float64) float64 { return math.Floor(1.25*random.Float64()) * float64(1+random.IntN(4)) }),
-			holds: func(f *gp.Outlook, i int) bool {
+			holds: func(f *gp.ForecastResult, i int) bool {
 				return f.Median[i] == 0 && f.Mean[i] > 0.2 && f.Mean[i] < 1 && f.Upper[i] >= 3 && f.Upper[i] == math.Trunc(f.Upper[i])
 			}},
 		"rain": {y: series(80, func(float64) float64 { return max(0, 9*random.NormFloat64()) }),
-			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] == 0 && f.Upper[i] > 10 && f.Upper[i] < 35 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Lower[i] == 0 && f.Upper[i] > 10 && f.Upper[i] < 35 }},
 		"a slip of the pen": {y: series(60, func(i float64) float64 { return 50 + random.NormFloat64() + 5000*math.Floor(1/(1+math.Abs(i-5))) }), says: "1 outlier",
-			holds: func(f *gp.Outlook, i int) bool { return f.Lower[i] > 45 && f.Upper[i] < 55 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Lower[i] > 45 && f.Upper[i] < 55 }},
 		"three wild points": {y: []float64{1, 5, 2},
-			holds: func(f *gp.Outlook, i int) bool { return f.Mean[0] < f.Upper[0] && f.Upper[0] < 100 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Mean[0] < f.Upper[0] && f.Upper[0] < 100 }},
 		"over many decades": {y: series(12, func(i float64) float64 { return math.Exp(5 * math.Sin(i*i)) }), says: "use the median",
-			holds: func(f *gp.Outlook, i int) bool { return f.Mean[0] < 1e9 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return f.Mean[0] < 1e9 }},
 		"exponential": {y: series(40, func(i float64) float64 { return math.Round(100*math.Pow(1.3, i)) / 100 }),
-			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Median[i]/math.Pow(1.3, float64(40+i))-1) < 0.01 }},
+			holds: func(f *gp.ForecastResult, i int) bool {
+				return math.Abs(f.Median[i]/math.Pow(1.3, float64(40+i))-1) < 0.01
+			}},
 		"one step": {y: series(36, func(i float64) float64 { return 7 + 2*math.Floor(i/20) }),
-			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Median[i]-9) < 0.3 && f.SD[i] > 0.3 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return math.Abs(f.Median[i]-9) < 0.3 && f.SD[i] > 0.3 }},
 		"a large offset": {y: series(60, func(float64) float64 { return 1e12 + random.NormFloat64() }),
-			holds: func(f *gp.Outlook, i int) bool { return math.Abs(f.Upper[i]-1e12-2.5) < 1.5 }},
+			holds: func(f *gp.ForecastResult, i int) bool { return math.Abs(f.Upper[i]-1e12-2.5) < 1.5 }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := forecastOf(t, monthStarts(len(test.y)), test.y, gp.Horizon(6))
@@ -316,7 +320,7 @@ func TestForecastByOutlivesABadSeries(t *testing.T) {
 		t.Errorf("saved:\n%v\nloaded:\n%v", all, loaded)
 	}
 	grown := must(loaded.Add(ctx, monthStarts(30)[28:], y[28:], []string{"b", "b"}))
-	allNear(t, "b, once it has a's rows", must(grown.Outlook(ctx, "b")).Upper, listed[0].Upper, 0)
+	allNear(t, "b, once it has a's rows", must(grown.Series(ctx, "b")).Upper, listed[0].Upper, 0)
 
 	at := must(table.New(table.Texts("shop", []string{"b"}), table.Times("x", monthStarts(29)[28:])))
 	own := must(all.Forecast(ctx, gp.At(at))).List()

@@ -25,7 +25,7 @@ type GroupPredictions struct {
 //
 // Options: [Range], [Level], [On], [Jobs], [JobFolder].
 func (g *Groups) Predict(ctx context.Context, x any, opts ...Option) (*GroupPredictions, error) {
-	s, x, err := predictSettings("Groups.Predict", x, opts)
+	s, x, err := pointSettings("Groups.Predict", x, opts)
 	if err == nil && s.Ranges != nil {
 		x, err = s.groupGrid(g.set.First())
 	}

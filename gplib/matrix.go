@@ -33,6 +33,9 @@ func (k *Matrix) Rows() [][]float64 {
 	return list.Make(k.values.Rows, func(i int) []float64 { return slices.Clone(k.values.Row(i)) })
 }
 
+// Warnings returns the reasons to doubt the matrix.
+func (k *Matrix) Warnings() []string { return slices.Clone(k.warnings) }
+
 // Table returns the elements as a table.
 func (k *Matrix) Table() *table.Table { return table.FromMatrix(k) }
 

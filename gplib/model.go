@@ -30,8 +30,8 @@ const (
 // precision. Fitting that string to the same data gives the model that [BestFit] does.
 func (m *Model) Cov() string { return m.fit.Format(m.fit.Theta, 0) }
 
-// LogEvidence returns log p(y | x), in the units of y. With [Bayes], the
-// parameters are integrated out.
+// LogEvidence returns log p(y | x), the log marginal likelihood, in the units of y. Of two models
+// of the same data, the higher is the better. With [Bayes], the parameters are integrated out.
 func (m *Model) LogEvidence() float64 { return m.fit.LogEvidence() }
 
 // EvidenceKind says whether LogEvidence is exact.
@@ -55,7 +55,7 @@ func (m *Model) Len() int { return m.fit.Len() }
 // Inputs returns the names of the columns of x.
 func (m *Model) Inputs() []string { return m.fit.Inputs() }
 
-// InducingPoints returns those of a model that the sparse method fitted, and otherwise nil.
+// InducingPoints returns the points through which the sparse method sees the data; nil under any other method.
 func (m *Model) InducingPoints() *table.Table {
 	points := m.fit.Solver.Inducing
 	if points == nil {

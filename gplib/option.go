@@ -1,6 +1,7 @@
 package gplib
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -42,6 +43,7 @@ func (o Option) Err() error {
 type settings struct {
 	model.Reader
 	chart.Options
+	ctx       context.Context // of a call that takes none as an argument
 	budget    int
 	joint     bool
 	at        any
@@ -63,7 +65,8 @@ type settings struct {
 // Options that go together.
 var (
 	taskOptions      = []string{"On", "Jobs", "JobFolder"}
-	functionOptions  = []string{"Term", "MeanFunc"}
+	loadOptions      = []string{"Term", "MeanFunc", "WithContext"}
+	pointOptions     = []string{"Range", "Along", "Hold"}
 	pictureOptions   = []string{"Range", "Level", "Latent"}
 	viewOptions      = slices.Concat([]string{"Along", "Hold", "Average", "Panels", "Phase", "Map", "Show", "Above"}, pictureOptions)
 	variogramOptions = []string{"Directions", "Cutoff", "Bins", "Seed"}
@@ -78,7 +81,7 @@ var (
 // accepted lists the options of each call that takes any. A test holds the calls' comments to it.
 var accepted = map[string][]string{
 	"Read": {
-		"Sheet", "Sep", "Decimal", "Dates", "Encoding", "Header", "Skip", "SkipLast", "Missing", "AsText", "AsNumber", "JoinTime",
+		"Sheet", "Sep", "Decimal", "Dates", "Encoding", "Header", "Skip", "SkipLast", "Missing", "AsText", "AsNumber", "JoinTime", "WithContext",
 	},
 	"Fit":               append([]string{"Errors", "Trials", "Transform"}, fitOptions...),
 	"Classify":          append([]string{"PerClass"}, fitOptions...),
@@ -93,11 +96,14 @@ var accepted = map[string][]string{
 	"Explore without y": {"Range", "Level", "Term", "Seed"},
 	"Variogram":         variogramOptions,
 	"Cov":               {"Term"},
-	"Load":              functionOptions,
-	"LoadGroups":        functionOptions,
-	"LoadMixture":       functionOptions,
+	"Load":              loadOptions,
+	"LoadGroups":        loadOptions,
+	"LoadMixture":       loadOptions,
+	"LoadEmbedding":     {"WithContext"},
+	"LoadForecast":      {"WithContext"},
+	"LoadForecasts":     {"WithContext"},
 
-	"Model.Predict":        {"Range", "Level", "Joint", "Errors", "Trials"},
+	"Model.Predict":        append([]string{"Level", "Joint", "Errors", "Trials"}, pointOptions...),
 	"Model.Score":          {"Level", "Errors", "Trials"},
 	"Model.Coefficients":   {"Level"},
 	"Model.LeaveOneOut":    {"Level"},
@@ -105,7 +111,7 @@ var accepted = map[string][]string{
 	"Model.RandomEffects":  {"Level"},
 	"Model.Backtest":       {"Cuts", "Along", "Level"},
 	"Model.Add":            {"Errors", "Trials"},
-	"Model.Sample":         {"Seed"},
+	"Model.Sample":         append([]string{"Seed"}, pointOptions...),
 	"Model.Plot":           viewOptions,
 	"Model.Variogram":      variogramOptions,
 	"Model.Diagnose":       {"Along"},
@@ -123,7 +129,7 @@ var accepted = map[string][]string{
 	"Derivative.Plot":      {"Along"},
 	"Samples.Plot":         {"Along", "Map"},
 	"Gate.Plot":            {"Along"},
-	"Mixture.Predict":      {"Range", "Level", "Errors"},
+	"Mixture.Predict":      append([]string{"Level", "Errors"}, pointOptions...),
 	"Mixture.Plot":         pictureOptions,
 	"Groups.Predict":       append([]string{"Range", "Level"}, taskOptions...),
 	"Groups.Plot":          viewOptions,
@@ -132,20 +138,21 @@ var accepted = map[string][]string{
 	"Embedding.Plot":       {"PCA", "Labels", "Range"},
 	"Study.Plot":           {"Level"},
 
-	"Forecast":           forecastOptions,
-	"ForecastBy":         slices.Concat(forecastOptions, taskOptions),
-	"Outlook.Forecast":   aheadOptions,
-	"Outlook.Add":        aheadOptions,
-	"Outlook.Plot":       {"Range", "Level"},
-	"Outlook.Components": {"Level"},
-	"Outlook.Backtest":   append([]string{"Cuts", "Horizon", "Level"}, taskOptions...),
-	"Outlooks.Forecast":  slices.Concat(aheadOptions, taskOptions),
-	"Outlooks.Add":       slices.Concat(aheadOptions, taskOptions),
+	"Forecast":                  forecastOptions,
+	"ForecastBy":                slices.Concat(forecastOptions, taskOptions),
+	"ForecastResult.Forecast":   aheadOptions,
+	"ForecastResult.Add":        aheadOptions,
+	"ForecastResult.Plot":       {"Range", "Level"},
+	"ForecastResult.Components": {"Level"},
+	"ForecastResult.Backtest":   append([]string{"Cuts", "Horizon", "Level"}, taskOptions...),
+	"Forecasts.Forecast":        slices.Concat(aheadOptions, taskOptions),
+	"Forecasts.Add":             slices.Concat(aheadOptions, taskOptions),
 }
 
 // newSettings applies the options of a call, which is a key of accepted unless it takes none.
 func newSettings(call string, opts []Option) (settings, error) {
 	s := settings{Reader: model.Reader{Spec: model.DefaultSpec()}, Options: chart.Options{Level: model.DefaultLevel}}
+	s.ctx = context.Background()
 	names := accepted[call]
 	call = call[strings.Index(call, ".")+1:]
 	for k, o := range opts {
@@ -218,7 +225,8 @@ func within(name string, n, lo, hi int, advice string, field func(*settings) *in
 	})
 }
 
-// Seed chooses the random numbers of starts, chains and samples. The default is 1.
+// Seed chooses the random numbers of starts, chains, samples and folds. The default is 1,
+// so a call that is repeated gives the same result.
 func Seed(seed int) Option {
 	return set("Seed", seed, func(s *settings) { s.Spec.Seed = uint64(seed) })
 }
@@ -244,4 +252,5 @@ func Level(p float64) Option {
 func At(x any) Option { return set("At", x, func(s *settings) { s.at = x }) }
 
 // Along names the input along which Plot draws, and Derivative, Backtest and Diagnose work.
+// Predict and Sample take it in the place of their points.
 func Along(input string) Option { return set("Along", input, func(s *settings) { s.Along = input }) }

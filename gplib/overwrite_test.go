@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/table"
 )
 
 func fileWith(t *testing.T, name, content string) string {
@@ -59,4 +60,30 @@ func TestAJournalReplacesOnlyAJournal(t *testing.T) {
 	if err := minimize(fileWith(t, "run.csv", "x,y,status\r\n1,1,done\r\n2,,Failed: hot\r\n3,9,\r\n4,,pending\r\n\r\n")); err != nil {
 		t.Errorf("a journal that a spreadsheet saved: %v", err)
 	}
+}
+
+func TestAResultReplacesOnlyItsLike(t *testing.T) {
+	ctx := t.Context()
+	m := fit(t, "se(1,1)+noise(0.3)", toyX, toyY)
+	for _, result := range []interface {
+		Save(path string) error
+		Table() *table.Table
+	}{
+		must(m.Predict(ctx, toyX)), must(m.CrossValidate(ctx, gp.Folds(2))), must(gp.Forecast(ctx, nil, toyY)),
+	} {
+		const data = "day,sales\n1,2\n"
+		path := fileWith(t, "sales.csv", data)
+		wantError(t, result.Save(path), "sales.csv has other columns")
+		wantContent(t, path, data)
+
+		var csv strings.Builder
+		must(0, result.Table().WriteCSV(&csv))
+		fromSpreadsheet := "\ufeff" + strings.Join(result.Table().Names(), ",") + "\r\n1,2\r\n"
+		for _, earlier := range []string{"", csv.String(), fromSpreadsheet} {
+			path = fileWith(t, "out.csv", earlier)
+			must(0, result.Save(path))
+			wantContent(t, path, csv.String())
+		}
+	}
+	wantError(t, must(m.Predict(ctx, 0)).Save(filepath.Join(t.TempDir(), "p.gpnb")), "end the name with .csv")
 }

@@ -14,7 +14,7 @@ import (
 func Latent() Option { return set("Latent", nil, func(s *settings) { s.Latent = true }) }
 
 // Range sets the ends of a plot's first axis and, given again, of its second.
-// They are numbers, times, or dates as text. Predict takes it in the place of its points.
+// They are numbers, times, or dates as text. Predict and Sample take it in the place of their points.
 func Range(from, to any) Option {
 	return newOption("Range", nil, func(s *settings) error {
 		ends, err := input.Places([]any{from, to}, "gp.Range")

@@ -8,8 +8,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/input"
 )
 
-// Hold makes Plot keep an input at a value: a number, a level or a date. It may be
-// given for several. The inputs that are neither held nor drawn along take their
+// Hold makes Plot, Predict or Sample keep an input at a value: a number, a level or a date.
+// It may be given for several. The inputs that are neither held nor drawn along take their
 // median or their commonest level, and their random effects are left out.
 func Hold(input string, value any) Option {
 	return set("Hold", nil, func(s *settings) {

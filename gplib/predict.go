@@ -63,13 +63,20 @@ func newPrediction(e *model.Estimate, q model.Query, p *model.Predictive, source
 // Joint makes Predict also give the covariance between its points.
 func Joint() Option { return set("Joint", nil, func(s *settings) { s.joint = true }) }
 
-// Predict returns the posterior at the points x. With several inputs, a flat
-// slice is one point. Columns that have names are matched by them. A [Range] in
-// the place of x gives the grid of a plot; with two inputs, give two.
+// Predict returns what the model expects at the points x, with intervals. With several inputs,
+// a flat slice is one point. Columns that have names are matched by them.
 //
-// Options: [Range], [Level], [Joint], [Errors], [Trials] (those of the new observations).
+// In the place of x, options may choose the points as they do for [Model.Plot]:
+//
+//	m.Predict(gp.Range(0, 10))                            // a line along the one input
+//	m.Predict(gp.Range(0, 10), gp.Range(-1, 1))           // a grid over two
+//	m.Predict(gp.Along("dose"), gp.Hold("trt", "drug"))   // a line along one of several
+//
+// An input that is not held takes its median or its commonest level, and a random effect a new level.
+//
+// Options: [Range], [Along], [Hold], [Level], [Joint], [Errors], [Trials] (those of the new observations).
 func (m *Model) Predict(ctx context.Context, x any, opts ...Option) (*Prediction, error) {
-	s, x, err := predictSettings("Model.Predict", x, opts)
+	s, x, err := pointSettings("Model.Predict", x, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -20,21 +20,20 @@ func DataFile(name string) (string, error) { return datasets.File(name) }
 // works out the format; where a file is ambiguous, its error names the option
 // that settles it.
 //
-// In a cell, the stop button ends it; a compiled program uses [ReadContext] for that.
-//
 // Options: [Sheet], [Sep], [Decimal], [Dates], [Encoding], [Header], [Skip],
-// [SkipLast], [Missing], [AsText], [AsNumber], [JoinTime].
+// [SkipLast], [Missing], [AsText], [AsNumber], [JoinTime], [WithContext].
 func Read(path string, opts ...Option) (*table.Table, error) {
-	return ReadContext(context.Background(), path, opts...)
-}
-
-// ReadContext is [Read] that reports its progress to ctx, and stops when that is cancelled.
-func ReadContext(ctx context.Context, path string, opts ...Option) (*table.Table, error) {
 	s, err := newSettings("Read", opts)
 	if err != nil {
 		return nil, err
 	}
-	return table.Read(ctx, path, s.read...)
+	return table.Read(s.ctx, path, s.read...)
+}
+
+// WithContext lets a program stop [Read], [Load] and the other calls that open a file, by
+// cancelling ctx. A cell needs none: the stop button ends them. If several are given, the last counts.
+func WithContext(ctx context.Context) Option {
+	return set("WithContext", nil, func(s *settings) { s.ctx = ctx })
 }
 
 func readOption(name string, o table.Option) Option {

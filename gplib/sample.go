@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
@@ -28,22 +29,25 @@ type Samples struct {
 // For counts and classes they are the latent function. Under a [Transform]
 // they are in the units of y.
 //
-// Options: [Seed].
+// Options: [Range], [Along], [Hold] (in the place of x, as for [Model.Predict]), [Seed].
 func (m *Model) Sample(ctx context.Context, x any, n int, opts ...Option) (*Samples, error) {
-	s, err := newSettings("Model.Sample", opts)
+	s, x, err := pointSettings("Model.Sample", x, opts)
 	if err != nil {
 		return nil, err
 	}
-	points, err := m.fit.ReadPoints(x)
+	q, err := s.query(m.fit.Estimate, x)
 	if err != nil {
 		return nil, err
 	}
-	values, err := m.fit.Sample(ctx, points, n, s.Spec.Seed)
+	values, err := m.fit.Sample(ctx, q.X, n, s.Spec.Seed)
 	if err != nil {
 		return nil, err
 	}
-	return &Samples{Values: values, cov: m.fit.Cov, x: points, of: m.fit.Problem}, nil
+	return &Samples{Values: values, cov: m.fit.Cov, x: q.X, of: m.fit.Problem}, nil
 }
+
+// Warnings returns the reasons to doubt the samples of a prior.
+func (s *Samples) Warnings() []string { return slices.Clone(s.warnings) }
 
 // Table returns the points, with a column for each sample.
 func (s *Samples) Table() *table.Table {

@@ -27,16 +27,9 @@ func (e *Embedding) Save(path string) error { return e.embedding.Save(path) }
 // Load opens a model that [Model.Save] wrote. It is not fitted again. A model
 // that was made with Go functions needs the same ones.
 //
-// In a cell, the stop button ends it; a compiled program uses [LoadContext] for that.
-//
-// Options: [Term], [MeanFunc].
+// Options: [Term], [MeanFunc], [WithContext].
 func Load(path string, opts ...Option) (*Model, error) {
-	return LoadContext(context.Background(), path, opts...)
-}
-
-// LoadContext is [Load] that reports its progress to ctx, and stops when that is cancelled.
-func LoadContext(ctx context.Context, path string, opts ...Option) (*Model, error) {
-	f, err := load(ctx, "Load", path, opts, store.OpenModel)
+	f, err := load("Load", path, opts, store.OpenModel)
 	if err != nil {
 		return nil, err
 	}
@@ -45,14 +38,9 @@ func LoadContext(ctx context.Context, path string, opts ...Option) (*Model, erro
 
 // LoadGroups opens what [Groups.Save] wrote. Nothing is fitted again.
 //
-// Options: [Term], [MeanFunc].
+// Options: [Term], [MeanFunc], [WithContext].
 func LoadGroups(path string, opts ...Option) (*Groups, error) {
-	return LoadGroupsContext(context.Background(), path, opts...)
-}
-
-// LoadGroupsContext is to [LoadGroups] as [LoadContext] is to [Load].
-func LoadGroupsContext(ctx context.Context, path string, opts ...Option) (*Groups, error) {
-	set, err := load(ctx, "LoadGroups", path, opts, groups.Open)
+	set, err := load("LoadGroups", path, opts, groups.Open)
 	if err != nil {
 		return nil, err
 	}
@@ -62,14 +50,9 @@ func LoadGroupsContext(ctx context.Context, path string, opts ...Option) (*Group
 // LoadMixture opens a mixture that [Mixture.Save] wrote. It is not fitted again.
 // One that was made with Go functions needs the same ones.
 //
-// Options: [Term], [MeanFunc].
+// Options: [Term], [MeanFunc], [WithContext].
 func LoadMixture(path string, opts ...Option) (*Mixture, error) {
-	return LoadMixtureContext(context.Background(), path, opts...)
-}
-
-// LoadMixtureContext is to [LoadMixture] as [LoadContext] is to [Load].
-func LoadMixtureContext(ctx context.Context, path string, opts ...Option) (*Mixture, error) {
-	m, err := load(ctx, "LoadMixture", path, opts, mixture.Open)
+	m, err := load("LoadMixture", path, opts, mixture.Open)
 	if err != nil {
 		return nil, err
 	}
@@ -77,13 +60,10 @@ func LoadMixtureContext(ctx context.Context, path string, opts ...Option) (*Mixt
 }
 
 // LoadEmbedding opens an embedding that [Embedding.Save] wrote. It is not fitted again.
+//
+// Options: [WithContext].
 func LoadEmbedding(path string, opts ...Option) (*Embedding, error) {
-	return LoadEmbeddingContext(context.Background(), path, opts...)
-}
-
-// LoadEmbeddingContext is to [LoadEmbedding] as [LoadContext] is to [Load].
-func LoadEmbeddingContext(ctx context.Context, path string, opts ...Option) (*Embedding, error) {
-	e, err := load(ctx, "LoadEmbedding", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*embedding.Embedding, error) {
+	e, err := load("LoadEmbedding", path, opts, func(ctx context.Context, c store.Content, _ model.Functions) (*embedding.Embedding, error) {
 		return embedding.Open(ctx, c)
 	})
 	if err != nil {
@@ -92,10 +72,10 @@ func LoadEmbeddingContext(ctx context.Context, path string, opts ...Option) (*Em
 	return &Embedding{e}, nil
 }
 
-func load[T any](ctx context.Context, call, path string, opts []Option, open func(context.Context, store.Content, model.Functions) (*T, error)) (*T, error) {
+func load[T any](call, path string, opts []Option, open func(context.Context, store.Content, model.Functions) (*T, error)) (*T, error) {
 	s, err := newSettings(call, opts)
 	if err != nil {
 		return nil, err
 	}
-	return store.Load(ctx, path, func(c store.Content) (*T, error) { return open(ctx, c, s.Spec.Functions) })
+	return store.Load(s.ctx, path, func(c store.Content) (*T, error) { return open(s.ctx, c, s.Spec.Functions) })
 }

@@ -62,11 +62,11 @@ func (r *Sobol) Table() *table.Table {
 	const decimals = 3
 	return report.Table(nil, table.Texts("input", r.Inputs),
 		report.Rounded("first", r.First, decimals),
-		report.Rounded("first_lower", r.FirstLower, decimals),
-		report.Rounded("first_upper", r.FirstUpper, decimals),
+		report.Rounded("first lower", r.FirstLower, decimals),
+		report.Rounded("first upper", r.FirstUpper, decimals),
 		report.Rounded("total", r.Total, decimals),
-		report.Rounded("total_lower", r.TotalLower, decimals),
-		report.Rounded("total_upper", r.TotalUpper, decimals))
+		report.Rounded("total lower", r.TotalLower, decimals),
+		report.Rounded("total upper", r.TotalUpper, decimals))
 }
 
 // String returns the table as text.

@@ -23,7 +23,7 @@ func fiji() (x []*table.Column, temp []float64) {
 // The references are scikit-learn's, on the unit sphere.
 func TestAPlaceHasOneAnswer(t *testing.T) {
 	x, temp := fiji()
-	m := fit(t, gp.Likelihoods()[0].CovFor(x...), x, temp, gp.BestFit())
+	m := fit(t, "", x, temp, gp.BestFit())
 	wantMessage(t, m.Notes(), "on the sphere")
 	path := filepath.Join(t.TempDir(), "fiji.gpnb")
 	if err := m.Save(path); err != nil {

@@ -18,10 +18,10 @@ func stoppedAtFirstReport(t *testing.T) context.Context {
 }
 
 func TestLoadingShowsProgressAndStops(t *testing.T) {
-	_, model := gp.LoadContext(stoppedAtFirstReport(t), "testdata/format2-negbin.gpnb")
-	_, groups := gp.LoadGroupsContext(stoppedAtFirstReport(t), "testdata/format2-student-groups.gpnb")
-	_, mixture := gp.LoadMixtureContext(stoppedAtFirstReport(t), "testdata/format2-mixture.gpnb")
-	_, embedding := gp.LoadEmbeddingContext(stoppedAtFirstReport(t), "testdata/format2-embedding.gpnb")
+	_, model := gp.Load("testdata/format2-negbin.gpnb", gp.WithContext(stoppedAtFirstReport(t)))
+	_, groups := gp.LoadGroups("testdata/format2-student-groups.gpnb", gp.WithContext(stoppedAtFirstReport(t)))
+	_, mixture := gp.LoadMixture("testdata/format2-mixture.gpnb", gp.WithContext(stoppedAtFirstReport(t)))
+	_, embedding := gp.LoadEmbedding("testdata/format2-embedding.gpnb", gp.WithContext(stoppedAtFirstReport(t)))
 	for _, err := range []error{model, groups, mixture, embedding} {
 		if !errors.Is(err, context.Canceled) {
 			t.Errorf("got the error %v", err)

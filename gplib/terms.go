@@ -8,7 +8,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 )
 
-// Term adds a term to the language for one call of Fit, Cov or Load. The
+// Term adds a term written in Go to the language, for the one call that is given it. The
 // signature names it and lists its parameters, which k gets in p:
 //
 //	ou := gp.Term("ou(l)", func(x, z, p []float64) float64 { return math.Exp(-math.Abs(x[0]-z[0]) / p[0]) })
@@ -19,6 +19,8 @@ import (
 // called l is started as a length. The term is multiplied by sf², unless it has
 // an sf of its own. Calls of k never overlap. Its derivatives are taken by
 // differences. A model refuses to predict once k gives other values than it did.
+//
+// A term that is a formula needs no Go, and is faster: "custom(exp(-r/l) where l)+noise".
 func Term(signature string, k func(x, z, p []float64) float64) Option {
 	return TermWithGradient(signature, k, nil)
 }

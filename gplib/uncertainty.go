@@ -20,8 +20,8 @@ type StandardErrors struct {
 	of *model.Problem
 }
 
-// StandardErrors takes them from the curvature of the evidence at the optimum,
-// in the logarithm of a positive parameter; with [Bayes], from the draws.
+// StandardErrors returns each parameter's standard error and interval. They come from the curvature
+// of the evidence at the optimum, in the logarithm of a positive parameter; with [Bayes], from the draws.
 //
 // Options: [Level].
 func (m *Model) StandardErrors(ctx context.Context, opts ...Option) (*StandardErrors, error) {

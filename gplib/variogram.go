@@ -46,8 +46,8 @@ func Variogram(ctx context.Context, x, y any, opts ...Option) (*Semivariogram, e
 	return newSemivariogram(v, request.Warnings), nil
 }
 
-// Variogram returns that of the residuals from the mean, as [Variogram] does, beside the
-// covariance's own at the best parameters. Under a [Transform] it is of the transformed y.
+// Variogram returns the variogram of the residuals from the mean, as [Variogram] does, beside
+// what the covariance expects at the best parameters. Under a [Transform] it is of the transformed y.
 //
 // Options: [Directions], [Cutoff], [Bins], [Seed].
 func (m *Model) Variogram(ctx context.Context, opts ...Option) (*Semivariogram, error) {
@@ -75,7 +75,7 @@ func newSemivariogram(v *model.Variogram, warnings []string) *Semivariogram {
 	return s
 }
 
-// Directions gives a variogram a set of bins for each, in degrees anticlockwise from the first
+// Directions makes a variogram for each of some directions, in degrees anticlockwise from the first
 // column's axis, or from east. Of n directions, each takes the pairs within 90°/n; a lone one, within 22.5°.
 func Directions(degrees ...float64) Option {
 	const most = 12
@@ -103,6 +103,9 @@ func Cutoff(distance float64) Option {
 func Bins(n int) Option {
 	return within("Bins", n, 1, 200, "", func(s *settings) *int { return &s.variogram.Bins })
 }
+
+// Warnings returns what was done to the data.
+func (s *Semivariogram) Warnings() []string { return slices.Clone(s.warnings) }
 
 // Table returns each bin's direction, pairs, distance, gamma and model.
 func (s *Semivariogram) Table() *table.Table {

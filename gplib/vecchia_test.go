@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/table"
 )
 
 // terrain returns the heights of a rough surface at the nodes of a grid with so many to a side.
@@ -80,29 +79,6 @@ func TestAutoTakesNeighboursForARoughSurface(t *testing.T) {
 	m := fit(t, "matern12(l=10,sf=1)+noise(sn=0.1)", x, y)
 	wantMethod(t, m, "vecchia", gp.Approximate)
 	wantMessage(t, m.Warnings(), "so the vecchia method was used")
-}
-
-func TestTheDefaultCovarianceFollowsTheTable(t *testing.T) {
-	for _, c := range []struct {
-		rows  int
-		names []string
-		want  string
-	}{
-		{10_000, []string{"a", "b"}, "se(ard)+noise"},
-		{10_001, []string{"a"}, "se(ard)+noise"},
-		{10_001, []string{"a", "b"}, "matern(ard)+noise"},
-		{200, []string{"lon", "lat"}, "matern32[sphere(lon,lat)](ard)+noise"},
-		{10_001, []string{"lon", "lat"}, "matern12[sphere(lon,lat)](angle)+noise"},
-		{10_001, []string{"lon", "lat", "a"}, "matern[sphere(lon,lat),a](ard)+noise"},
-	} {
-		var x []*table.Column
-		for _, name := range c.names {
-			x = append(x, table.Numbers(name, steps(c.rows, 1e-3)))
-		}
-		if got := gp.Likelihoods()[0].CovFor(x...); got != c.want {
-			t.Errorf("%d rows of %q get %s", c.rows, c.names, got)
-		}
-	}
 }
 
 // On a small patch, an angle on the sphere is one on a flat map in km.

@@ -125,7 +125,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	if j.by == nil {
 		return f.fitOne(ctx, j, on, stdout, stderr)
 	}
-	groups, err := gp.FitBy(ctx, j.cov, j.x, j.y, j.by, slices.Concat(j.opts, on)...)
+	groups, err := gp.FitBy(ctx, f.cov, j.x, j.y, j.by, slices.Concat(j.opts, on)...)
 	if err != nil {
 		return err
 	}
@@ -140,7 +140,7 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 	}
 	out := &output{warnings: j.warnings}
 	began := time.Now()
-	out.model, err = j.fit(ctx, j.cov, j.x, j.y, opts...)
+	out.model, err = j.fit(ctx, f.cov, j.x, j.y, opts...)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -15,7 +14,6 @@ import (
 // A fitJob is what the flags and files of gpnb fit ask for.
 type fitJob struct {
 	fit      func(ctx context.Context, covariance string, x, y any, opts ...gp.Option) (*gp.Model, error)
-	cov      string
 	x        []*table.Column
 	y, by    *table.Column
 	opts     []gp.Option
@@ -47,7 +45,7 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 	if err != nil {
 		return nil, err
 	}
-	if err := f.chooseCall(j, data); err != nil {
+	if err := f.chooseCall(j); err != nil {
 		return nil, err
 	}
 	trials, err := f.trialsColumn(data)
@@ -80,8 +78,8 @@ func (f *fitFlags) prepare(ctx context.Context, path string, opts []gp.Option) (
 	return j, err
 }
 
-// chooseCall sets the call and the covariance that suit y and the likelihood.
-func (f *fitFlags) chooseCall(j *fitJob, data *table.Table) error {
+// chooseCall sets the call that suits y and the likelihood.
+func (f *fitFlags) chooseCall(j *fitJob) error {
 	text := j.y.Kind() == table.Text
 	l := namedLikelihood(f.likelihood, text)
 	switch {
@@ -96,29 +94,11 @@ func (f *fitFlags) chooseCall(j *fitJob, data *table.Table) error {
 	case f.perClass && !l.Classes:
 		return usagef("--per-class needs classes; if the numbers in %q are labels, add --likelihood softmax", j.y.Name())
 	}
-	read := j.x
-	if len(f.x) > 0 { // the rest are the mean's
-		read, _ = pick(data, f.x)
-	}
-	if j.by != nil {
-		read = asOneGroup(read, j.by)
-	}
-	j.cov = cmp.Or(f.cov, l.CovFor(read...))
 	j.fit = gp.Fit
 	if l.Classes {
 		j.fit = gp.Classify
 	}
 	return nil
-}
-
-// asOneGroup cuts columns to the size of an average group, on which the default covariance depends.
-func asOneGroup(x []*table.Column, by *table.Column) []*table.Column {
-	groups := len(slices.Compact(slices.Sorted(slices.Values(by.Strings()))))
-	all, err := table.New(x...)
-	if err != nil { // the fit reports it
-		return x
-	}
-	return all.Head(all.Len() / max(1, groups)).Columns()
 }
 
 // namedLikelihood looks up a flag that is known to be valid, such as "student(df=3)".

@@ -126,9 +126,9 @@ type savedForecast interface {
 }
 
 func loadForecast(ctx context.Context, path string) (savedForecast, error) {
-	one, err := gp.LoadForecastContext(ctx, path)
+	one, err := gp.LoadForecast(path, gp.WithContext(ctx))
 	if other, ok := errors.AsType[*modelfile.KindError](err); ok && other.Found == modelfile.Forecasts {
-		return gp.LoadForecastsContext(ctx, path)
+		return gp.LoadForecasts(path, gp.WithContext(ctx))
 	}
 	return one, err
 }

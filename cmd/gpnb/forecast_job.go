@@ -31,7 +31,7 @@ func (f *forecastFlags) prepare(ctx context.Context, args []string, opts []gp.Op
 		if err != nil {
 			return nil, err
 		}
-		if many, ok := j.saved.(*gp.Outlooks); ok {
+		if many, ok := j.saved.(*gp.Forecasts); ok {
 			j.by = cmp.Or(f.by, many.By())
 		} else if f.by != "" {
 			return nil, usagef("%s holds one series; leave out --by", f.from)
@@ -145,8 +145,8 @@ func (j *forecastJob) warnOfRegressors(future *table.Table, path string) {
 	}
 }
 
-func (j *forecastJob) forecastOne(ctx context.Context) (*gp.Outlook, error) {
-	saved, _ := j.saved.(*gp.Outlook)
+func (j *forecastJob) forecastOne(ctx context.Context) (*gp.ForecastResult, error) {
+	saved, _ := j.saved.(*gp.ForecastResult)
 	switch {
 	case saved == nil:
 		return gp.Forecast(ctx, j.x, j.y, j.opts...)
@@ -156,9 +156,9 @@ func (j *forecastJob) forecastOne(ctx context.Context) (*gp.Outlook, error) {
 	return saved.Add(ctx, j.x, j.y, j.opts...)
 }
 
-func (j *forecastJob) forecastMany(ctx context.Context, on []gp.Option) (*gp.Outlooks, error) {
+func (j *forecastJob) forecastMany(ctx context.Context, on []gp.Option) (*gp.Forecasts, error) {
 	opts := slices.Concat(j.opts, on)
-	saved, _ := j.saved.(*gp.Outlooks)
+	saved, _ := j.saved.(*gp.Forecasts)
 	switch {
 	case saved == nil:
 		return gp.ForecastBy(ctx, j.x, j.y, j.groups, opts...)

@@ -12,10 +12,10 @@ import (
 
 // A forecastOutput is what forecast has to print for one series. Its total and its backtest may be nil.
 type forecastOutput struct {
-	forecast *gp.Outlook
+	forecast *gp.ForecastResult
 	seconds  float64
 	total    *gp.Total
-	backtest *gp.Hindcast
+	backtest *gp.ForecastBacktest
 	warnings []string // from reading
 }
 
@@ -69,7 +69,7 @@ type (
 	}
 )
 
-func newForecastJSON(s gp.SeriesOutlook) forecastJSON {
+func newForecastJSON(s gp.SeriesForecast) forecastJSON {
 	j := forecastJSON{
 		Group: s.Name, N: s.Len, Seconds: s.Seconds,
 		Warnings: allWithFlags(s.Warnings), Notes: allWithFlags(s.Notes), Predictions: []forecastRowJSON{},
@@ -128,7 +128,7 @@ func withWholeTable(result tabular) string {
 
 func (o *forecastOutput) json(warnings []string) forecastJSON {
 	f := o.forecast
-	j := newForecastJSON(gp.SeriesOutlook{Projection: f.Projection, Len: f.Len(), Warnings: warnings, Notes: f.Notes(), Seconds: o.seconds})
+	j := newForecastJSON(gp.SeriesForecast{ForecastValues: f.ForecastValues, Len: f.Len(), Warnings: warnings, Notes: f.Notes(), Seconds: o.seconds})
 	if t := o.total; t != nil {
 		j.Total = &summaryJSON{t.Mean, t.Median, t.SD, t.Lower, t.Upper}
 	}
@@ -142,7 +142,7 @@ func (o *forecastOutput) json(warnings []string) forecastJSON {
 }
 
 // printMany leaves the table cut to its ends if a file has the whole.
-func (f *forecastFlags) printMany(stdout, stderr io.Writer, many *gp.Outlooks, warnings []string) error {
+func (f *forecastFlags) printMany(stdout, stderr io.Writer, many *gp.Forecasts, warnings []string) error {
 	printWarnings(stderr, slices.Concat(warnings, many.Warnings()))
 	switch {
 	case !f.json && f.predicted.csv != "":

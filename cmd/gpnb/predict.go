@@ -97,13 +97,13 @@ type predictor interface {
 
 // load opens a model, groups of them, or a mixture.
 func load(ctx context.Context, path string) (loaded, error) {
-	m, err := gp.LoadContext(ctx, path)
+	m, err := gp.Load(path, gp.WithContext(ctx))
 	other, ok := errors.AsType[*modelfile.KindError](err)
 	switch {
 	case ok && other.Found == modelfile.Groups:
-		return gp.LoadGroupsContext(ctx, path)
+		return gp.LoadGroups(path, gp.WithContext(ctx))
 	case ok && other.Found == modelfile.Mixture:
-		return gp.LoadMixtureContext(ctx, path)
+		return gp.LoadMixture(path, gp.WithContext(ctx))
 	}
 	return m, err
 }

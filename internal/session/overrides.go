@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"log"
@@ -47,13 +46,13 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 		},
 
 		// These have no context among their parameters, which is how other calls get the cell's.
-		library + "Read":          stoppable(m, gplib.ReadContext),
-		library + "Load":          stoppable(m, gplib.LoadContext),
-		library + "LoadGroups":    stoppable(m, gplib.LoadGroupsContext),
-		library + "LoadMixture":   stoppable(m, gplib.LoadMixtureContext),
-		library + "LoadForecast":  stoppable(m, gplib.LoadForecastContext),
-		library + "LoadForecasts": stoppable(m, gplib.LoadForecastsContext),
-		library + "LoadEmbedding": stoppable(m, gplib.LoadEmbeddingContext),
+		library + "Read":          stoppable(m, gplib.Read),
+		library + "Load":          stoppable(m, gplib.Load),
+		library + "LoadGroups":    stoppable(m, gplib.LoadGroups),
+		library + "LoadMixture":   stoppable(m, gplib.LoadMixture),
+		library + "LoadForecast":  stoppable(m, gplib.LoadForecast),
+		library + "LoadForecasts": stoppable(m, gplib.LoadForecasts),
+		library + "LoadEmbedding": stoppable(m, gplib.LoadEmbedding),
 
 		"fmt.Print":    func(a ...any) (int, error) { return fmt.Fprint(stdout, a...) },
 		"fmt.Println":  func(a ...any) (int, error) { return fmt.Fprintln(stdout, a...) },
@@ -73,9 +72,9 @@ func overrides(m func() *machine.Machine, c *console, in *stdin, screen *screen)
 const library = "github.com/gpnb/gpnb/gplib."
 
 // stoppable binds a function that reads a file to the context of the running cell.
-func stoppable[T any](m func() *machine.Machine, read func(context.Context, string, ...gplib.Option) (T, error)) func(string, ...gplib.Option) (T, error) {
+func stoppable[T any](m func() *machine.Machine, read func(string, ...gplib.Option) (T, error)) func(string, ...gplib.Option) (T, error) {
 	return func(path string, opts ...gplib.Option) (T, error) {
-		return read(m().Context(), path, opts...)
+		return read(path, append([]gplib.Option{gplib.WithContext(m().Context())}, opts...)...)
 	}
 }
 

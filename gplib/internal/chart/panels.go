@@ -207,7 +207,7 @@ func (s subjects) overview(ctx context.Context, levels []Level) (*figure.Figure,
 		p := s.base
 		for j := range s.profileOf(levels[0]).Held { // with the effects that it lies within
 			if column := f.Cov.Columns[j]; column.Open() {
-				p = p.Holding(j, column.NewLevel("a new level"))
+				p = p.Holding(j, column.NewLevel(newLevel))
 			}
 		}
 		fresh = append(fresh, s.axis.trace(p))

@@ -26,6 +26,7 @@ func Fit(ctx context.Context, r model.Reader, x, y, by any, on task.Cluster) (*S
 	if err != nil {
 		return nil, err
 	}
+	r.Spec.Cov = r.CovFor(d.inputs, d.Len/len(d.Names))
 	saved := store.Groups{Kind: modelfile.Groups, By: d.By, Numeric: d.Numeric, Warnings: d.warnings, Groups: make([]store.Group, len(d.Names))}
 	job := task.Job[struct{}, fitTask]{Title: "fitting groups", Seconds: func(t fitTask) float64 { return t.seconds }}
 	var places []int // of the tasks among the groups

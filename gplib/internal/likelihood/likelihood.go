@@ -122,14 +122,6 @@ func (l Likelihood) Moments(d Datum, mean, variance float64) (float64, float64) 
 // SuitsAnySites reports whether Laplace's method, EP and inducing points can follow the density.
 func (k *Kind) SuitsAnySites() bool { return k.LogConcave && !k.ScaleFromNoise }
 
-// DefaultCov returns the covariance for a user who names none.
-func (k *Kind) DefaultCov() string {
-	if k.ScaleFromNoise {
-		return "se(ard)+noise"
-	}
-	return "se(ard)"
-}
-
 // always is a [Kind.Method] that does not depend on the observations.
 func always(method string) func([]float64) string {
 	return func([]float64) string { return method }

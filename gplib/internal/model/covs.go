@@ -43,8 +43,11 @@ func SplitCovs(source string) []string {
 	return append(parts, source[start:])
 }
 
-// CheckCov reports the mistakes in the string that show without data.
+// CheckCov reports the mistakes in the string that show without data. An empty one stands for the default.
 func (s Spec) CheckCov() error {
+	if s.Cov == "" {
+		return nil
+	}
 	start := 0
 	for _, part := range SplitCovs(s.Cov) {
 		if err := cov.Check(part, s.Functions.Terms); err != nil {

@@ -45,6 +45,7 @@ func (r Reader) Read(x, y any) (Request, error) {
 		return Request{}, err
 	}
 	inputs, warnings := input.InputsOnly(inputs, output, r.Extras)
+	r.Spec.Cov = r.CovFor(inputs, output.Len())
 	request, err := r.Request(inputs, output)
 	request.Warnings = slices.Concat(warnings, request.Warnings)
 	return request, err
