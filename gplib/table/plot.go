@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
@@ -143,7 +144,8 @@ type group struct {
 	rows  []int
 }
 
-// groups returns the labels in order of appearance, or nil if there are too many.
+// groups returns the labels, or nil if there are too many. They are sorted, as a
+// model's levels are, so that a label has one colour in the pictures of both.
 func (c *Column) groups() []group {
 	var groups []group
 	spell := c.speller()
@@ -162,5 +164,6 @@ func (c *Column) groups() []group {
 		}
 		groups[k].rows = append(groups[k].rows, i)
 	}
+	slices.SortFunc(groups, func(a, b group) int { return strings.Compare(a.label, b.label) })
 	return groups
 }

@@ -209,3 +209,12 @@ func TestPlot(t *testing.T) {
 		seen[png] = true
 	}
 }
+
+func TestALabelsColourDoesNotDependOnTheOrderOfRows(t *testing.T) {
+	draw := func(text string) string {
+		return string(must(must(mustParse(t, text).Plot(t.Context(), "x", "y", "site")).Resize(240, 160).PNG()))
+	}
+	if draw("x,y,site\n1,2,south\n3,4,north\n") != draw("x,y,site\n3,4,north\n1,2,south\n") {
+		t.Error("the pictures differ")
+	}
+}
