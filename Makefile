@@ -11,7 +11,7 @@ export GPNB_DATA := $(DATA)
 
 BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
 
-.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -42,6 +42,10 @@ test-race:
 
 notebooks: gpnb
 	for notebook in notebooks/*.ipynb; do ./gpnb run $$notebook -o $$notebook || exit; done
+
+# Writes the manual's generated tables, and the outputs and pictures of its samples.
+manual:
+	go test ./gplib ./cmd/gpnb -run TestTheManual -renew
 
 dist:
 	go run ./scripts/dist $(PLATFORMS)

@@ -22,7 +22,7 @@ func under(name string, roots ...string) bool {
 	return false
 }
 
-// layers orders the packages under gplib/internal, lowest first, as docs/architecture.md does.
+// layers orders the packages under gplib/internal, lowest first, as docs/internals/architecture.md does.
 // A package imports from its own layer and from those below.
 var layers = [][]string{
 	numerics:  {"axis", "bessel", "budget", "calendar", "dist", "expr", "geo", "linalg", "list", "lookup", "mcmc", "optim", "param", "phrase", "prior", "raster", "root", "simd", "slurm", "task"},

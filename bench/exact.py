@@ -1,6 +1,6 @@
 """Exact regression beside scikit-learn, GPyTorch and OpenBLAS, on the same data and threads.
 
-Usage: exact.py GPNB TIMING [--rows N ...] [--threads T ...] [--parts PART ...] [--plot FILE]
+Usage: exact.py GPNB TIMING [--rows N ...] [--threads T ...] [--parts PART ...]
 """
 
 import argparse
@@ -21,7 +21,6 @@ os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import gpytorch
-import matplotlib.pyplot as plt
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -155,12 +154,11 @@ def heading(title: str, *cells: str) -> None:
     row(*["---"] * len(cells))
 
 
-def evaluations(args: argparse.Namespace, folder: str) -> dict[str, tuple[float, float]]:
+def evaluations(args: argparse.Namespace, folder: str) -> None:
     heading(
         "One evidence and gradient",
         *("Data", "Threads", "gpnb (ms)", "÷ OpenBLAS", "scikit-learn ÷ gpnb", "GPyTorch ÷ gpnb"),
     )
-    ratios = {}
     for case in [generate(n, d) for n in args.rows for d in (1, 8)] + [co2()]:
         cov = f"se(l={[5] * case.x.shape[1]},sf=1)+noise(sn=0.2)"
         if case.co2:
@@ -182,8 +180,6 @@ def evaluations(args: argparse.Namespace, folder: str) -> dict[str, tuple[float,
                 f"{a:.1f}",
                 f"{b:.1f}",
             )
-            ratios[case.name()] = a, b
-    return ratios
 
 
 def gpnb_fit(args: argparse.Namespace, path: str, cov: str, threads: int) -> tuple[Any, int]:
@@ -235,21 +231,6 @@ def memory(args: argparse.Namespace, folder: str) -> None:
         row(case.name(), f"`{cov}`", f"{(peak - idle) / (8 * n * n):.2f}")
 
 
-def plot(ratios: dict[str, tuple[float, float]], threads: int, path: str) -> None:
-    figure, axes = plt.subplots(figsize=(6.4, 3.4), layout="constrained")
-    places = np.arange(len(ratios))
-    for k, (peer, colour) in enumerate([("scikit-learn", "#0072b2"), ("GPyTorch", "#e69f00")]):
-        values = [pair[k] for pair in ratios.values()]
-        bars = axes.barh(places + 0.4 * k - 0.2, values, 0.4, label=peer, color=colour)
-        axes.bar_label(bars, fmt="%.1f", padding=2, fontsize=8)
-    axes.set_yticks(places, list(ratios))
-    axes.invert_yaxis()
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_xlabel(f"time for one evidence and gradient ÷ gpnb's, on {threads} threads")
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
-    figure.savefig(path, dpi=150)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("gpnb")
@@ -257,14 +238,11 @@ def main() -> None:
     parser.add_argument("--rows", type=int, nargs="+", default=[200, 2000, 8000])
     parser.add_argument("--threads", type=int, nargs="+", default=sorted({1, os.cpu_count() or 1}))
     parser.add_argument("--parts", nargs="+", default=["evaluations", "fits", "memory"])
-    parser.add_argument("--plot")
     args = parser.parse_args()
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         if "evaluations" in args.parts:
-            ratios = evaluations(args, folder)
-            if args.plot:
-                plot(ratios, args.threads[-1], args.plot)
+            evaluations(args, folder)
         if "fits" in args.parts:
             fits(args, folder)
         if "memory" in args.parts:

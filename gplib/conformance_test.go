@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -141,9 +140,7 @@ func testedMeans() (all []testedMean) {
 }
 
 func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
-	manual := "| Likelihood | y is | Fitted | Methods |\n|---|---|---|---|\n"
 	for _, l := range likelihood.Catalog {
-		var methods, keys []string
 		for _, method := range infer.Catalog {
 			c := combine(t, l, method, meanNamed("centre"), 6)
 			m, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, c.options(true)...)
@@ -157,19 +154,11 @@ func TestEveryMethodServesALikelihoodOrSaysWhyNot(t *testing.T) {
 			if err != nil || m.Method() != method.Name {
 				t.Fatalf("%s by %s gives %v, %v", l.Name, method.Name, m, err)
 			}
-			methods = append(methods, "`"+method.Name+"`")
 		}
 		c := combine(t, l, infer.Catalog[0], meanNamed("centre"), 6)
 		if _, err := gp.Fit(t.Context(), c.cov("l=1.5,sf=1"), c.x, c.y, gp.Likelihood(l.Name), c.trials); err != nil {
 			t.Errorf("the method that %s prefers does not take it: %v", l.Name, err)
 		}
-		for _, p := range l.Params {
-			keys = append(keys, "`lik."+p.Name+"`")
-		}
-		manual += fmt.Sprintf("| `%s` | %s | %s | %s |\n", l.Name, l.Doc, strings.Join(keys, ", "), strings.Join(methods, ", "))
-	}
-	if !strings.Contains(string(must(os.ReadFile("../docs/classification.md"))), manual) {
-		t.Errorf("docs/classification.md lacks the table\n%s", manual)
 	}
 }
 

@@ -3,7 +3,6 @@ package gplib_test
 import (
 	"fmt"
 	"math"
-	"os"
 	"strings"
 	"testing"
 
@@ -79,19 +78,5 @@ func TestEveryTransformIsAPlainFitOfZ(t *testing.T) {
 			scores := must(plain.LeaveOneOut(t.Context())).LogScore + jacobian/float64(len(c.y))
 			near(t, "the log score", must(m.LeaveOneOut(t.Context())).LogScore, scores, 1e-3)
 		})
-	}
-}
-
-func TestTheManualListsTheTransforms(t *testing.T) {
-	manual := "| Transform | The model is of | y is | Fitted |\n|---|---|---|---|\n"
-	for _, k := range warp.Catalog {
-		var keys []string
-		for _, p := range k.Params {
-			keys = append(keys, "`"+warp.KeyPrefix+p.Name+"`")
-		}
-		manual += fmt.Sprintf("| `%s` | %s | %s | %s |\n", k.Name, k.Doc, k.Domain, strings.Join(keys, ", "))
-	}
-	if !strings.Contains(string(must(os.ReadFile("../docs/responses.md"))), manual) {
-		t.Errorf("docs/responses.md lacks the table\n%s", manual)
 	}
 }

@@ -2,7 +2,7 @@ package main
 
 import (
 	"encoding/json"
-	"os"
+	"io/fs"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -11,7 +11,14 @@ import (
 	"testing"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/internal/manualtest"
+	"github.com/gpnb/gpnb/internal/notebook"
 	"github.com/gpnb/gpnb/internal/prelude"
+)
+
+const (
+	projectRoot = "../../"
+	manualRoot  = projectRoot + "docs/"
 )
 
 // A page is a Markdown file of the manual.
@@ -19,40 +26,38 @@ type page struct{ path, text string }
 
 func readManual(t *testing.T) []page {
 	t.Helper()
-	paths, err := filepath.Glob("../../docs/*.md")
-	if err != nil || len(paths) == 0 {
-		t.Fatal(paths, err)
-	}
-	var pages []page
-	for _, path := range append(paths, "../../README.md") {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
+	pages := []page{{projectRoot + "README.md", manualtest.Read(t, projectRoot+"README.md")}}
+	err := filepath.WalkDir(manualRoot, func(path string, _ fs.DirEntry, err error) error {
+		if strings.HasSuffix(path, ".md") {
+			pages = append(pages, page{path, manualtest.Read(t, path)})
 		}
-		pages = append(pages, page{path, strings.ReplaceAll(string(text), "\r", "")})
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
 	return pages
 }
 
 var (
 	fence      = regexp.MustCompile("(?ms)^ *```(\\w*)\n(.*?)^ *```$")
-	statedText = regexp.MustCompile(`(?m)^// Output: (.*)$`)
-	link       = regexp.MustCompile(`\]\(([^)#:]+)(#[^)]*)?\)`)
-	apiName    = regexp.MustCompile(`\bgp\.([A-Z]\w*)`)
+	statedText = regexp.MustCompile(`(?m)// Output: (.*)$`)
 )
 
-// The language of a block says how it is tested; docs/architecture.md lists them.
+// The language of a block says how it is tested; docs/internals/checks.md lists them.
 func TestTheManualsSamplesRun(t *testing.T) {
 	for _, p := range readManual(t) {
-		t.Run(filepath.Base(p.path), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(filepath.ToSlash(p.path), projectRoot), func(t *testing.T) {
 			t.Parallel()
-			s := samplesIn(t, p.text)
-			printed := s.run(t)
-			for _, stated := range statedText.FindAllStringSubmatch(strings.Join(s.cells, ""), -1) {
-				if !slices.Contains(strings.Split(printed, "\n"), stated[1]) {
-					t.Errorf("no line is %q in\n%s", stated[1], printed)
+			results := samplesIn(t, p.text).run(t)
+			for _, r := range results {
+				for _, stated := range statedText.FindAllStringSubmatch(r.code, -1) {
+					if !slices.Contains(strings.Split(r.text, "\n"), stated[1]) {
+						t.Errorf("no line is %q in\n%s", stated[1], r.text)
+					}
 				}
 			}
+			p.checkResults(t, results)
 		})
 	}
 }
@@ -74,7 +79,7 @@ func samplesIn(t *testing.T, markdown string) (s samples) {
 			if !json.Valid([]byte(code)) {
 				t.Errorf("not JSON:\n%s", code)
 			}
-		case "text", "console":
+		case "output", "text", "console":
 		default:
 			t.Errorf("a block has the language %q, which nothing tests:\n%s", language, code)
 		}
@@ -82,8 +87,8 @@ func samplesIn(t *testing.T, markdown string) (s samples) {
 	return s
 }
 
-// run tries the samples in an empty folder, and returns what the cells printed.
-func (s samples) run(t *testing.T) (printed string) {
+// run tries the samples in an empty folder, and returns what each cell showed.
+func (s samples) run(t *testing.T) []cellResult {
 	t.Helper()
 	for _, text := range s.covariances {
 		if _, err := dsl.Parse(strings.TrimSpace(text)); err != nil {
@@ -91,17 +96,24 @@ func (s samples) run(t *testing.T) (printed string) {
 		}
 	}
 	dir := withFiles(t, map[string]string{"samples.go": "// %%\n" + strings.Join(s.cells, "// %%\n")})
+	var results []cellResult
 	if s.cells != nil {
-		got := gpnb(t, dir, "run", "samples.go")
+		got := gpnb(t, dir, "run", "samples.go", "-o", "samples.ipynb")
 		if got.exit != exitOK {
 			t.Fatal(got.stderr)
 		}
-		printed = got.stdout
+		n, err := notebook.Read(filepath.Join(dir, "samples.ipynb"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, c := range n.Cells {
+			results = append(results, resultOf(t, c))
+		}
 	}
 	for _, script := range s.commands {
 		runShell(t, dir, script)
 	}
-	return printed
+	return results
 }
 
 func runShell(t *testing.T, dir, script string) {
@@ -115,25 +127,27 @@ func runShell(t *testing.T, dir, script string) {
 }
 
 func TestTheManualNamesWhatExists(t *testing.T) {
-	library, err := prelude.New().Import("github.com/gpnb/gpnb/gplib")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, p := range readManual(t) {
-		for _, name := range apiName.FindAllStringSubmatch(p.text, -1) {
-			if library.Scope().Lookup(name[1]) == nil {
-				t.Errorf("%s speaks of %s, which does not exist", p.path, name[0])
-			}
+	for name, path := range map[string]string{"gp": "gplib", "fig": "gplib/figure", "table": "gplib/table"} {
+		library, err := prelude.New().Import("github.com/gpnb/gpnb/" + path)
+		if err != nil {
+			t.Fatal(err)
 		}
-		for _, target := range link.FindAllStringSubmatch(prose(p.text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(p.path), target[1])); err != nil {
-				t.Errorf("%s has a broken link: %v", p.path, err)
+		member := regexp.MustCompile(`\b` + name + `\.([A-Z]\w*)`)
+		for _, p := range readManual(t) {
+			for _, found := range member.FindAllStringSubmatch(p.text, -1) {
+				if library.Scope().Lookup(found[1]) == nil {
+					t.Errorf("%s speaks of %s, which does not exist", p.path, found[0])
+				}
 			}
 		}
 	}
 }
 
-// prose leaves out code, in which se[age](l=2) is no link.
-func prose(markdown string) string {
-	return regexp.MustCompile("`[^`]*`").ReplaceAllString(fence.ReplaceAllString(markdown, ""), "")
+func TestTheManualListsTheCommands(t *testing.T) {
+	var rows [][]string
+	for _, c := range commands {
+		usage := strings.TrimSpace(c.name + " " + c.synopsis)
+		rows = append(rows, []string{manualtest.Code(strings.ReplaceAll(usage, "|", `\|`)), c.summary})
+	}
+	manualtest.Table(t, manualRoot+"reference/commands.md", []string{"Command", "Use it to"}, rows)
 }

@@ -64,12 +64,9 @@ func TestTheChangelogNamesEveryBreak(t *testing.T) {
 	}
 }
 
-// todaysSamples returns those of each page and notebook, by its file's name.
+// todaysSamples returns those of each notebook, by its file's name.
 func todaysSamples(t *testing.T) map[string]samples {
 	today := map[string]samples{}
-	for _, p := range readManual(t) {
-		today[filepath.Base(p.path)] = samplesIn(t, p.text)
-	}
 	paths, _ := filepath.Glob("../../notebooks/*.ipynb")
 	for _, path := range paths {
 		n, err := notebook.Read(path)

@@ -1,4 +1,4 @@
-"""Takes the README's picture of JupyterLab.
+"""Takes the manual's picture of JupyterLab.
 
 Usage: screenshot.py PATH_TO_GPNB OUT.png [Light|Dark]
 """

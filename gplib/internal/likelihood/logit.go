@@ -9,7 +9,7 @@ var logit = Kind{
 	Link:       classLink,
 	LogConcave: true,
 	Levels:     logitLevels,
-	Method:     always("ep"), // the best calibrated, as docs/classification.md measures them
+	Method:     always("ep"), // the best calibrated, as make bench-calibration shows
 	New:        func([]float64) Density { return logitDensity{} },
 }
 

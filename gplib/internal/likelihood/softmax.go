@@ -8,7 +8,7 @@ var softmax = Kind{
 	LogConcave: true,
 	PerClass:   true,
 	Levels:     softmaxLevels,
-	Method:     always("variational"), // the best calibrated, as docs/classification.md measures them
+	Method:     always("variational"), // the best calibrated, as make bench-calibration shows
 	New:        func([]float64) Density { return softmaxDensity{} },
 }
 

@@ -1,4 +1,4 @@
-// Package store owns the format of saved files, which docs/files.md describes.
+// Package store owns the format of saved files, which docs/reference/files.md describes.
 //
 // Files are written in the latest format, whose reader refuses a field that it does
 // not know. So a new field that is absent unless it is used needs no new version.

@@ -10,7 +10,7 @@ import (
 	"github.com/gpnb/gpnb/internal/modelfile"
 )
 
-// Forecasts are one or many in a file. docs/forecasting.md describes them.
+// Forecasts are one or many in a file.
 type Forecasts struct {
 	Kind      modelfile.Kind    `json:"kind"`
 	By        string            `json:"by,omitempty"`

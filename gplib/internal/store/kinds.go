@@ -12,7 +12,7 @@ import (
 	"github.com/gpnb/gpnb/internal/modelfile"
 )
 
-// Groups are the models of some groups in a file. docs/many-fits.md describes them.
+// Groups are the models of some groups in a file.
 type Groups struct {
 	Kind     modelfile.Kind `json:"kind"`
 	By       string         `json:"by"`
@@ -69,7 +69,7 @@ func DecodeGroups(ctx context.Context, c Content, given model.Functions) (Groups
 	return g, nil
 }
 
-// A Mixture is one in a file. docs/experts.md describes it.
+// A Mixture is one in a file.
 type Mixture struct {
 	Kind     modelfile.Kind `json:"kind"`
 	Asked    int            `json:"asked,omitempty"`

@@ -2,7 +2,7 @@ package read
 
 import "github.com/gpnb/gpnb/gplib/internal/phrase"
 
-// The limits, which docs/data.md states.
+// The limits, which docs/reference/data.md states.
 const (
 	maxBytes   = min(4<<30, int64(^uint(0)>>2))
 	maxColumns = 100_000
