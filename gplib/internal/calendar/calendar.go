@@ -1,4 +1,9 @@
 // Package calendar finds the step and the seasons of a series from its times, and continues them.
+//
+// Times that are whole months apart go on at the same day of the month, or its last. Other dates on a
+// grid go on by their step, and skip the days or hours of the week that never have a row. Uneven times
+// go on by their median gap. A day, a week or a year is a season if it has two steps or more, and the
+// rows span 1.2 cycles of it.
 package calendar
 
 import (

@@ -1,4 +1,14 @@
 // Package chart draws results. Package figure knows how to draw; this one knows what.
+//
+// A model with one input gets its data, mean and band. With a column of levels too, it gets a curve
+// for each of up to 8 levels, a panel for each of up to 30, and beyond that twelve panels from the
+// lowest y to the highest. Two inputs that are places, or that one term reads, get maps. Any other
+// model with levels or a formula gets a curve along each of its first 12 inputs. An axis is
+// logarithmic if the model takes that logarithm, and the values span more than a factor of 20.
+//
+// A map draws a regular grid cell by cell. Other points are dots or, beyond 400, fill the ground
+// nearest to them. A phase fold takes a summand with periodic, cosine or a sho of q above 1, or a
+// summand of the mean that repeats, with its harmonics up to the fourth.
 package chart
 
 import (

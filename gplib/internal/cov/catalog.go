@@ -1,10 +1,3 @@
-// Package cov gives meaning to a covariance string. [Bind] resolves its terms
-// against the catalog and the data's columns; an [Evaluator] then computes the
-// covariance and contracts its derivatives, one strip of a row at a time.
-//
-// A covariance holds no parameter values. They come as a vector theta, in the
-// user's units and the order of [Covariance.Params]. Theta may go on with numbers
-// that are not the covariance's, in which its gradient is 0. See package param.
 package cov
 
 // Catalog lists the built-in terms. A row feeds binding, help, completion,

@@ -1,5 +1,9 @@
 // Package exact is exact inference for regression with Gaussian noise, after
 // Rasmussen and Williams (2006), algorithm 2.1 and equation 5.9.
+//
+// For a gradient the engine forms one weight matrix, ½(ααᵀ − K⁻¹), and each term contracts
+// it with its own derivatives, strip by strip. No matrix is held for any parameter: K, its
+// factor, its inverse and the weights take turns in one n×n array.
 package exact
 
 import (

@@ -1,6 +1,18 @@
 // Package experts shares the inputs out among a few Gaussian processes. The gate
 // is a tree of logistic splits (Jordan and Jacobs 1994), and each expert is fitted
 // to the rows of its own region, as in a treed GP (Gramacy and Lee 2008).
+//
+// Each split cuts one expert's region in two along an axis: one input, or a plane or a
+// quadric in two or three. Of many inputs, the four that best tell one GP's large errors from
+// its small ones are tried. For given parameters on the two sides, two factorisations give the
+// evidence of every cut along an axis, and the parameters and the cut then move in turns. The
+// gate's sigmoid follows the posterior of the cut, so it is steep where the data are sure.
+//
+// A split is kept if its evidence, averaged over the cuts, gains more than ½ log n for each new
+// parameter, plus the log of the number of axes tried. An expert needs three rows for each
+// fitted number, and at least 10. In a region of over 800 rows, splits are compared on a sample.
+// A few rows can hardly tell noise from a length below their spacing, so such a length is raised
+// to two spacings unless that costs over 5 nats. The gate does not read levels.
 package experts
 
 import (

@@ -1,6 +1,3 @@
-// Package fit finds the parameters of a model, for any engine: it takes
-// starts from the data, races climbs from the best of them, and then tries to
-// leave the best optimum by changing one thing at a time.
 package fit
 
 import (

@@ -1,10 +1,3 @@
-// Package forecast continues a series. It reads the calendar, writes a structural
-// model with priors in the scale of the series, sets aside outliers and shifts, and
-// averages over the parameters and over a few transforms of y.
-//
-//	Request     a series, and what the user chose; plain data
-//	Estimate    the models that were fitted to it, with their draws; plain data
-//	Forecaster  both, conditioned on the rows; it predicts
 package forecast
 
 import (

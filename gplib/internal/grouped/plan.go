@@ -7,6 +7,11 @@
 // By Woodbury's identity all that is needed of K follows from the weights' precision A = I + FᵀR⁻¹F.
 // A weight that one block owns is eliminated there, which leaves a dense matrix for the shared ones alone.
 // These are Henderson's mixed-model equations; see Bates, Mächler, Bolker and Walker (2015).
+//
+// An intercept or a slope in the blocks costs O(n), and a curve for each level the cube of each
+// block's rows. A coefficient of the mean is one shared weight, a crossed iid has one for each level,
+// and a shared curve one for each distinct x. Time grows with the cube of the shared weights.
+// Counts and two classes are served by Laplace's method.
 package grouped
 
 import (

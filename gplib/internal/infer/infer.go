@@ -1,5 +1,10 @@
 // Package infer puts the numerics of each method behind one interface. An engine
 // is one file with a [Kind], and one row of [Catalog]. It sees a [Problem], never a model.
+//
+// To choose between sparse and vecchia, auto first fits the parameters to blocks of the rows.
+// There Vecchia's evidence is the log score of each row given earlier ones, and the sparse
+// bound is at most that of exact inference. With up to 256 inducing points sparse takes a tie,
+// within 0.0005 nats a row. With more it is the slower, and must lead by 0.01.
 package infer
 
 import (

@@ -1,14 +1,3 @@
-// Package latent infers a function that is seen through a likelihood other than
-// the Gaussian, by Laplace's method, expectation propagation or a variational bound.
-//
-// All three put a Gaussian site exp(νz − τz²/2) in the place of each factor of
-// the likelihood, and differ only in how they choose τ and ν. What follows from
-// the sites is written once, in system.go and block.go. For large data, sparse.go has the
-// variational bound through inducing points.
-//
-// With one latent function, z is its value at a row. Under the softmax, z is a
-// class's function plus a shift that the row's classes share; see
-// package likelihood. Vectors then hold all the rows of one class, then of the next.
 package latent
 
 import (

@@ -1,11 +1,3 @@
-// Package lvm is the Gaussian-process latent variable model: every column of
-// the data is a draw from one Gaussian process over unknown coordinates, which
-// are fitted together with the parameters of the covariance.
-//
-// There are two models. The exact one (Lawrence 2004) maximises the likelihood
-// over the coordinates. The variational one (Titsias and Lawrence 2010) gives
-// them a prior, and maximises a bound on the evidence through inducing points.
-// Either yields a [Map] from the latent space to the data.
 package lvm
 
 import (

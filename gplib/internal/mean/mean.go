@@ -1,5 +1,16 @@
 // Package mean has the prior means of a model. A mean is a [Formula], or a word:
 // one file with a [Kind], and one row of [Catalog].
+//
+// Coefficients are integrated out under normal priors. A polynomial's have an sd of 10 sd(y),
+// on standardised x. A formula's prior stands in for a flat one, so that the evidence is the
+// restricted likelihood up to a constant: it is centred on least squares, and on orthonormal
+// regressors its sd is 100 times the scatter about that, or 30 inside a link. The default
+// prior of a curve's parameter is normal about the optimum, and twice as wide as one row
+// alone would leave it.
+//
+// The mean "shares" is the constant at which the prior gives the classes their shares of the
+// rows, counting half a row more for each. For the probit that is Φ⁻¹(p) √(1 + v), where v is
+// the mean prior variance. For the logit and the softmax it is exact for small and large v.
 package mean
 
 import "github.com/gpnb/gpnb/gplib/internal/cov"

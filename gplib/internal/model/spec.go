@@ -1,12 +1,3 @@
-// Package model takes a specification and rows to a fit, and a fit to predictions.
-// It knows no likelihood, mean or engine by name.
-//
-// Each type here is complete when it is made, and never changes:
-//
-//	Request   what to fit, and to which rows; plain data, which can travel
-//	Problem   a request bound to its data; it has parameters, but no values
-//	Estimate  a problem with the values of its parameters; it holds no matrix
-//	Fit       an estimate with its posterior; it predicts
 package model
 
 import (

@@ -2,6 +2,10 @@
 //
 // It draws many guesses on the scales of the data, solves each for the parameters in which
 // the curve is linear, and descends from the best. The regressors are projected out throughout.
+//
+// A period is guessed from a periodogram. The search looks at the rows as they are, and at their
+// second differences, where a slow function hides nothing. Up to four distinct curves, with the
+// user's own start among them, are then each fitted in full.
 package nls
 
 import (

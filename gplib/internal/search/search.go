@@ -1,5 +1,3 @@
-// Package search finds covariances for some data. Package grammar says which forms
-// to try next; this one fits them, and ranks the best.
 package search
 
 import (

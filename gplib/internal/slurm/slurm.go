@@ -1,9 +1,3 @@
-// Package slurm runs a batch of tasks as Slurm job arrays.
-//
-// All state is in a shared folder and in Slurm's queue. The folder and the jobs
-// are named by a digest of the tasks and of the program that does them, so a
-// second run of one batch, later or at the same time, finds the results and the
-// jobs of the first. Whenever the queue is empty, what is missing is submitted.
 package slurm
 
 import (

@@ -1,12 +1,3 @@
-// Package sparse is regression through m inducing points Z, by the collapsed
-// variational bound of Titsias (2009). The rows stream past in blocks, so time
-// is O(n m²) and memory O(m²).
-//
-// With K(Z, Z) = L Lᵀ, V = K(X, Z) L⁻ᵀ and the noise variances on the diagonal of Λ,
-//
-//	log p(y) ≥ log N(y; 0, V Vᵀ + Λ) − ½ Σ (Kᵢᵢ − ‖Vᵢ‖²)/Λᵢ,
-//
-// which needs only A = I + VᵀΛ⁻¹V and b = VᵀΛ⁻¹y.
 package sparse
 
 import (

@@ -1,18 +1,3 @@
-// Package statespace is regression in O(n) for covariances that are sums of
-// [cov.Mode]s along one column.
-//
-// With the rows in order, Kᵢⱼ = pᵢᵀ A(xᵢ − xⱼ) qⱼ below the diagonal, and all that
-// the earlier rows say about the later ones fits in a vector f and a matrix S.
-// The forward filter is the Cholesky factorisation of such a K (Foreman-Mackey
-// and others 2017), and a Kalman filter by another name. The backward filter
-// sums up the later rows in r and N (Durbin and Koopman 2012, chapter 4). Between
-// them they give gradients, predictions and leave-one-out.
-//
-// That filter is fast, at d² for a row, but loses digits where the noise is tiny
-// beside the prior. It measures its own loss, and then hands the work to the
-// square-root filter of package kalman.
-//
-// States are kept only between chunks of rows; a chunk is replayed when needed.
 package statespace
 
 import (

@@ -1,9 +1,3 @@
-// Package store owns the format of saved files, which docs/reference/files.md describes.
-//
-// Files are written in the latest format, whose reader refuses a field that it does
-// not know. So a new field that is absent unless it is used needs no new version.
-// The version rises when a field goes or changes its meaning; the older files
-// then open through a migration, such as that in format1.go.
 package store
 
 import (

@@ -2,6 +2,11 @@
 // g, and the density of y is that of z times g′(y) (Snelson, Rasmussen and Ghahramani 2004).
 //
 // A transform is one file with a [Kind], and one row of [Catalog].
+//
+// Box–Cox is scaled to keep the average of log y and about its spread, so λ = 0 is the
+// logarithm exactly. A negative power is bounded, so well above the data it continues along
+// its tangent. Under the square root a zero stands for the values up to half the least
+// positive y, which keeps its density finite. Error bars are carried over by g's slope.
 package warp
 
 import "math"

@@ -1,9 +1,3 @@
-// Package read turns the bytes of a file into typed columns.
-//
-// The format is told from the content, never the name. Each format hands over
-// the cells of its columns: text as fields, and xlsx, JSON and Parquet as the
-// numbers, times and strings that they store. Text and sheets first have their
-// header and footer found. One step then settles what each column holds.
 package read
 
 import (
