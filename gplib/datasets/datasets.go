@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/atomicfile"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 //go:embed data/*.csv
@@ -143,5 +144,9 @@ func find(name string) (dataset, error) {
 			return d, nil
 		}
 	}
-	return dataset{}, fmt.Errorf("no data set %q; the data sets are %s", name, strings.Join(Names(), ", "))
+	hint := ""
+	if meant, ok := near.Name(name, Names()); ok {
+		hint = fmt.Sprintf(" (did you mean %q?)", meant)
+	}
+	return dataset{}, fmt.Errorf("no data set %q%s; the data sets are %s", name, hint, strings.Join(Names(), ", "))
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // Join adds the columns of another table, giving each row those of the other's row with
@@ -63,9 +63,9 @@ func (t *Table) Join(other *Table, keys ...string) (*Table, error) {
 func nameSet(names []string) func(string) bool {
 	set := make(map[string]bool, len(names))
 	for _, name := range names {
-		set[lookup.Fold(name)] = true
+		set[near.Fold(name)] = true
 	}
-	return func(name string) bool { return set[lookup.Fold(name)] }
+	return func(name string) bool { return set[near.Fold(name)] }
 }
 
 // matchRows returns for each row of the left keys the row of the right that equals it, or noRow.

@@ -2,13 +2,9 @@ package table
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
@@ -31,34 +27,12 @@ func Read(ctx context.Context, path string, opts ...Option) (*Table, error) {
 	if path == "-" {
 		return ReadFrom(ctx, os.Stdin, "standard input", opts...)
 	}
-	f, err := os.Open(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w%s", path, fs.ErrNotExist, whereElse(path))
-	}
+	f, err := lookup.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
 	return ReadFrom(ctx, f, path, opts...)
-}
-
-// whereElse helps to find a file that is not at path.
-func whereElse(path string) string {
-	if strings.Contains(path, "://") {
-		return "; download it first, and give the path of the copy"
-	}
-	entries, _ := os.ReadDir(filepath.Dir(path)) // without them there is just no hint
-	var names []string
-	for _, e := range entries {
-		names = append(names, e.Name())
-	}
-	if near, ok := lookup.Nearest(filepath.Base(path), names); ok {
-		return fmt.Sprintf("; did you mean %q?", filepath.Join(filepath.Dir(path), near))
-	}
-	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
-		return "; the current folder is " + dir
-	}
-	return ""
 }
 
 // ReadFrom is [Read] for a stream, which messages call name.

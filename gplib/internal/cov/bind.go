@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // Bind parses source and resolves it against the data x, whose columns are
@@ -105,8 +105,8 @@ func (b *binder) kind(t *dsl.Term) *Kind {
 			b.fail(t.Offset, "%s", advice)
 		}
 	}
-	if near, ok := lookup.Nearest(t.Name, names); ok {
-		b.fail(t.Offset, "there is no term %.40q; did you mean %s?", t.Name, near)
+	if meant, ok := near.Name(t.Name, names); ok {
+		b.fail(t.Offset, "there is no term %.40q; did you mean %s?", t.Name, meant)
 	}
 	b.fail(t.Offset, "there is no term %.40q; the terms are %s", t.Name, strings.Join(names, ", "))
 	return nil

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // findGroups notes the columns that hold levels, which other terms leave alone by default.
@@ -107,8 +108,8 @@ func (b *binder) column(c dsl.Column) int {
 	if j := FindColumn(names, c.Name); j >= 0 {
 		return j
 	}
-	if near, ok := lookup.Nearest(c.Name, names); ok {
-		b.fail(c.Offset, "x has no column %.40q; did you mean %q?", c.Name, near)
+	if meant, ok := near.Name(c.Name, names); ok {
+		b.fail(c.Offset, "x has no column %.40q; did you mean %q?", c.Name, meant)
 	}
 	b.fail(c.Offset, "x has no column %.40q; it has %.200s", c.Name, strings.Join(names, ", "))
 	return 0

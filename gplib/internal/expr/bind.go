@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // MaxSteps bounds the numbers, names and operations of an expression, and so the memory of an evaluation.
@@ -21,6 +22,7 @@ type Scope struct {
 	Variables  []string // those with a value for each row
 	Parameters []string // those with one value for all rows
 	Noun       string   // what messages call a variable, such as "column"
+	Others     string   // a sentence for messages, on why there are no other variables; may be empty
 	// NoParameters says that none can be declared here, so that no message advises it.
 	NoParameters bool
 	// Level returns the value that a variable has at a level, for trt[drug]. Without it there are no levels.
@@ -62,13 +64,13 @@ func (s Scope) Resolve(n *dsl.Name) (Symbol, error) {
 	if k, err := lookup.Find("parameter", n.Text, s.Parameters); err == nil {
 		return Symbol{Parameter, k}, nil
 	}
-	if lookup.Fold(n.Text) == "pi" {
+	if near.Fold(n.Text) == "pi" {
 		return Symbol{Class: Pi}, nil
 	}
-	if near, ok := lookup.Nearest(n.Text, s.Parameters); ok {
-		return Symbol{}, s.Errorf(n, "no %s or parameter %s (did you mean %s?)", s.Noun, phrase.Quote(n.Text), phrase.Quote(near))
+	if meant, ok := near.Name(n.Text, s.Parameters); ok {
+		return Symbol{}, s.Errorf(n, "no %s or parameter %s (did you mean %s?)", s.Noun, phrase.Quote(n.Text), phrase.Quote(meant))
 	}
-	return Symbol{}, s.Errorf(n, `%v. A parameter is declared at the end, as in "where %s"`, err, phrase.Short(n.Text))
+	return Symbol{}, s.Errorf(n, `%v. %sA parameter is declared at the end, as in "where %s"`, err, s.Others, phrase.Short(n.Text))
 }
 
 // Errorf returns an error that points at n.

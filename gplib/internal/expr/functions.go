@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // A Function is one that an expression may call, or an operator.
@@ -132,8 +132,8 @@ func unknownFunction(name string) string {
 	}
 	names := list.Map(Functions, func(f *Function) string { return f.Name })
 	hint := ""
-	if near, ok := lookup.Nearest(name, names); ok {
-		hint = fmt.Sprintf(" (did you mean %q?)", near)
+	if meant, ok := near.Name(name, names); ok {
+		hint = fmt.Sprintf(" (did you mean %q?)", meant)
 	}
 	return fmt.Sprintf("no function %s%s; the functions are %s", phrase.Quote(name), hint, strings.Join(names, ", "))
 }

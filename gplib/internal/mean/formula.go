@@ -13,6 +13,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // formulaKind is that of every mean that is not a word of the catalog.
@@ -61,11 +62,8 @@ func Bind(source string, columns []cov.Column) (*Formula, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Formula{Intercept: true, columns: columns}
-	f.Scope = expr.Scope{
-		Source: source, Noun: "column", Variables: obs.Names(columns), Level: f.level,
-		Parameters: list.Map(tree.Where, func(a dsl.Arg) string { return a.Name }),
-	}
+	f := &Formula{Intercept: true, columns: columns, Scope: newScope(source, tree, columns)}
+	f.Scope.Level = f.level
 	if err := f.checkLoneWord(tree); err != nil {
 		return nil, err
 	}
@@ -75,6 +73,38 @@ func Bind(source string, columns []cov.Column) (*Formula, error) {
 	return f, f.bindParams(tree.Where)
 }
 
+// RefuseOutput explains a formula that [Bind] has refused, if it names the output. Otherwise it returns nil.
+func RefuseOutput(source string, columns []cov.Column, output string) error {
+	tree, err := dsl.ParseFormula(source)
+	if err != nil {
+		return nil
+	}
+	scope := newScope(source, tree, columns)
+	var refusal error
+	dsl.Walk(tree.Body, func(n dsl.Node) bool {
+		name, ok := n.(*dsl.Name)
+		if !ok || refusal != nil {
+			return true
+		}
+		_, unknown := scope.Resolve(name)
+		if typed := near.Fold(name.Text); unknown != nil && (typed == near.Fold(output) || typed == "y") {
+			refusal = scope.Errorf(n, "%s is what the model predicts, so its mean cannot read it; write a formula in the columns of x: %s",
+				phrase.Quote(name.Text), phrase.List(scope.Variables))
+		}
+		return true
+	})
+	return refusal
+}
+
+func newScope(source string, tree *dsl.Formula, columns []cov.Column) expr.Scope {
+	return expr.Scope{
+		Source: source, Noun: "column", Variables: obs.Names(columns), Others: otherColumns,
+		Parameters: list.Map(tree.Where, func(a dsl.Arg) string { return a.Name }),
+	}
+}
+
+const otherColumns = "A mean reads only the columns of x. "
+
 // checkLoneWord refuses one word that is no column, as it may be a slip for a mean of the catalog.
 func (f *Formula) checkLoneWord(tree *dsl.Formula) error {
 	word, ok := tree.Body.(*dsl.Name)
@@ -82,8 +112,8 @@ func (f *Formula) checkLoneWord(tree *dsl.Formula) error {
 		return nil
 	}
 	if _, err := lookup.Find("column", word.Text, f.Scope.Variables); err != nil {
-		return fmt.Errorf("there is no mean %s, and %w. Write a formula in those, or choose from %s",
-			phrase.Quote(word.Text), err, strings.Join(Names(), ", "))
+		return fmt.Errorf("there is no mean %s, and %w. %sWrite a formula in those, or choose from %s",
+			phrase.Quote(word.Text), err, otherColumns, strings.Join(Names(), ", "))
 	}
 	return nil
 }

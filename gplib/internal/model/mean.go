@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -38,7 +39,11 @@ func (s Spec) formula() (*mean.Formula, error) {
 	if err != nil || !kind.IsFormula() {
 		return nil, err
 	}
-	return mean.Bind(s.Mean, s.Columns)
+	f, err := mean.Bind(s.Mean, s.Columns)
+	if err != nil {
+		return nil, cmp.Or(mean.RefuseOutput(s.Mean, s.Columns, s.Output), err)
+	}
+	return f, nil
 }
 
 // FitsMean reports whether the mean has a parameter that is not fixed.

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
+	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/internal/atomicfile"
 	"github.com/gpnb/gpnb/internal/modelfile"
@@ -130,7 +130,7 @@ func unlessStopped[T any](ctx context.Context, step func() (T, error)) (T, error
 
 // readFile reads only the start of a file that is not JSON, so that a large one is refused at once.
 func readFile(path string) ([]byte, error) {
-	f, err := os.Open(path)
+	f, err := lookup.Open(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // open names the inputs and the results, and reads whatever trials the options resume from.
@@ -105,7 +105,7 @@ func (l *Log) name(o Options, earlier *table.Table) error {
 	}
 	names = slices.Concat(names[:d], l.outputs())
 	all := slices.Concat(names, l.ownColumns())
-	folded := slices.Sorted(slices.Values(list.Map(all, lookup.Fold)))
+	folded := slices.Sorted(slices.Values(list.Map(all, near.Fold)))
 	if folded[0] == "" || len(slices.Compact(folded)) != len(all) {
 		return fmt.Errorf("the names %s must differ from each other and from %s, and none may be empty", phrase.List(names), phrase.List(l.ownColumns()))
 	}

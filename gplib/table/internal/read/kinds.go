@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 // typeColumns settles the kind and values of each column, as r.Columns.
@@ -239,7 +239,7 @@ func doubtLabels(c *Column, t tally) string {
 		if seen[label] {
 			continue
 		}
-		key := lookup.Fold(strings.TrimRight(label, "."))
+		key := near.Fold(strings.TrimRight(label, "."))
 		if other, ok := spellings[key]; ok && len(key) > 2 { // Aa and AA are genotypes
 			return fmt.Sprintf("has both %s and %s, which count as two labels; %s", phrase.Quote(other), phrase.Quote(label), confirm)
 		}
