@@ -116,3 +116,21 @@ def test_completion_counts_code_points(kernel):
     reply = kernel.reply(kernel.client.complete('_ = "😀"; math.Flo + 1', 17))
     assert "Floor" in reply["matches"]
     assert (reply["cursor_start"], reply["cursor_end"]) == (14, 17)
+
+
+def test_a_slip_gets_its_mend_and_nothing_runs(kernel):
+    kernel.run('iris := gp.Data("iris")')
+    cell = kernel.run('fmt.Println("begun")\n\t名 := iris.Haed(3)')
+    assert cell.printed == ""
+    message, line, caret, end = cell.error.split("\n")
+    assert message.endswith("did you mean Head?")
+    assert (line, caret) == ("  名 := iris.Haed(3)", "  \u3000         ^")
+    assert end == "Nothing in this cell ran."
+
+
+def test_columns_complete_before_the_cell_has_run(kernel):
+    before = '𝑡 := gp.Data("co2").Drop("ppm")\ngp.Fit("se['
+    reply = kernel.reply(kernel.client.complete(before + ']", 𝑡, y)', len(before)))
+    assert "year" in reply["matches"] and "ppm" not in reply["matches"]
+    assert reply["cursor_start"] == reply["cursor_end"] == len(before)
+    assert "undefined: 𝑡" in kernel.run("𝑡").error

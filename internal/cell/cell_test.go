@@ -39,7 +39,7 @@ func play(t *testing.T, steps ...step) {
 			if o.Err == nil || !strings.Contains(o.Err.Error(), part) {
 				t.Errorf("%s\n got error %v\nwant one with %q", s.code, o.Err, part)
 			}
-		} else if got := o.Printed() + o.Text(); o.Err != nil || got != s.want {
+		} else if got := o.PrintedWithoutDoubts() + o.Text(); o.Err != nil || got != s.want {
 			t.Errorf("%s\n got %q, error %v\nwant %q", s.code, got, o.Err, s.want)
 		}
 	}

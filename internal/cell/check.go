@@ -64,7 +64,7 @@ func newInfo() *types.Info {
 }
 
 func (c *checker) errorf(pos token.Pos, format string, args ...any) {
-	c.errs = append(c.errs, Error{c.scope.fset.Position(pos), fmt.Sprintf(format, args...)})
+	c.errs = append(c.errs, Error{c.scope.fset.Position(pos), fmt.Sprintf(format, args...), c, pos})
 }
 
 func (c *checker) check() error {
@@ -84,7 +84,7 @@ func (c *checker) check() error {
 func (c *checker) attempt(pass func()) {
 	defer func() {
 		if r := recover(); r != nil && len(c.errs) == 0 {
-			c.errs = Errors{{c.scope.fset.Position(c.src.start()), ownFault(r)}}
+			c.errs = Errors{{Pos: c.scope.fset.Position(c.src.start()), Msg: ownFault(r)}}
 		}
 	}()
 	pass()
@@ -246,21 +246,9 @@ func (c *checker) accept(info *types.Info, errs []types.Error) {
 	for _, e := range errs {
 		// A later cell may use a variable, and a tab starts a note on the error before.
 		if !strings.Contains(e.Msg, "declared and not used") && !strings.HasPrefix(e.Msg, "\t") {
-			c.errorf(e.Pos, "%s%s", unhide(e.Msg), c.importHint(e.Msg))
+			c.errorf(e.Pos, "%s", unhide(e.Msg))
 		}
 	}
-}
-
-// importHint says how to define a name that is a package's.
-func (c *checker) importHint(msg string) string {
-	if name, ok := strings.CutPrefix(msg, "undefined: "); ok {
-		for _, path := range c.scope.lib.Paths() {
-			if path == name || strings.HasSuffix(path, "/"+name) {
-				return fmt.Sprintf(" (for the package, import %q)", path)
-			}
-		}
-	}
-	return ""
 }
 
 // declaredNames returns the names that decl adds to its package.

@@ -10,6 +10,9 @@ import (
 type Error struct {
 	Pos token.Position // the file name is the cell's
 	Msg string
+
+	checker *checker // if the fault is one of types
+	at      token.Pos
 }
 
 func (e Error) Error() string { return fmt.Sprintf("%s: %s", e.Pos, e.Msg) }

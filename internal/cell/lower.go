@@ -37,7 +37,7 @@ func lower(c *checker, link Linker, p *Program) (err error) {
 			if !ok {
 				refusal = Refusal(ownFault(r))
 			}
-			err = Errors{{s.fset.Position(l.pos), string(refusal)}}
+			err = Errors{{Pos: s.fset.Position(l.pos), Msg: string(refusal)}}
 			c.undo = append(c.undo, l.undo...)
 		}
 	}()

@@ -2,6 +2,7 @@ package cell
 
 import (
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"strconv"
@@ -32,6 +33,12 @@ const (
 	// hiddenMustShow takes a lone error and returns nil, which show skips.
 	hiddenMustShow = hiddenMust + "Show"
 )
+
+// isHiddenName reports whether a rule inserted n.
+func isHiddenName(n ast.Node) bool {
+	id, ok := n.(*ast.Ident)
+	return ok && strings.HasPrefix(id.Name, "·")
+}
 
 var (
 	anyType   = types.Universe.Lookup("any").Type()

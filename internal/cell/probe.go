@@ -69,11 +69,7 @@ func openings(code string) []opening {
 // sightAt describes the right side of the assignment at an offset of the cell.
 func (c *checker) sightAt(offset int) Sight {
 	sight := Sight{checker: c, locals: map[string]types.Object{}}
-	roots := []ast.Node{c.src.decls}
-	if !c.src.isProgram() {
-		roots = append(roots, c.src.stmts)
-	}
-	for _, root := range roots {
+	for _, root := range c.src.roots() {
 		ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
 			if s, ok := n.(*ast.AssignStmt); ok && c.src.offset(s.Pos()) == offset {
 				sight.describe(s.Rhs[0], stack)
@@ -91,6 +87,11 @@ func (s *Sight) describe(x ast.Expr, stack []ast.Node) {
 		_, named := s.Object.(*types.TypeName)
 		s.Type, s.IsType = t, named || info.Types[x].IsType()
 	}
+	s.enter(stack)
+}
+
+// enter adds the names that some nested nodes declare, outermost first.
+func (s *Sight) enter(stack []ast.Node) {
 	for _, n := range stack {
 		switch f := n.(type) {
 		case *ast.FuncDecl:
@@ -98,7 +99,7 @@ func (s *Sight) describe(x ast.Expr, stack []ast.Node) {
 		case *ast.FuncLit:
 			n = f.Type
 		}
-		if scope := info.Scopes[n]; scope != nil {
+		if scope := s.checker.info.Scopes[n]; scope != nil {
 			for _, name := range scope.Names() {
 				s.locals[name] = scope.Lookup(name)
 			}

@@ -167,7 +167,7 @@ func (s *Scope) Compile(name, code string, link Linker) (*Program, error) {
 		p.Abort()
 		return nil, err
 	}
-	p.Redeclared, p.Warnings = c.redeclared, c.staleWarnings()
+	p.Redeclared, p.Warnings = c.redeclared, append(c.staleWarnings(), c.doubts()...)
 	return p, nil
 }
 

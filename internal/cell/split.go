@@ -25,6 +25,14 @@ type source struct {
 // isProgram reports whether the cell is a whole Go program.
 func (s *source) isProgram() bool { return s.stmts == nil }
 
+// roots returns the cell's syntax trees.
+func (s *source) roots() []ast.Node {
+	if s.isProgram() {
+		return []ast.Node{s.decls}
+	}
+	return []ast.Node{s.decls, s.stmts}
+}
+
 // text returns the source of a node.
 func (s *source) text(from, to token.Pos) string {
 	return s.code[s.offset(from):s.offset(to)]
@@ -261,8 +269,8 @@ func (p *cellParser) fail(offset int, msg string) {
 	if p.err == nil || offset < p.err.Pos.Offset {
 		before := p.src.code[:offset]
 		p.err = &Error{
-			token.Position{Filename: p.name, Offset: offset, Line: strings.Count(before, "\n") + 1, Column: offset - strings.LastIndexByte(before, '\n')},
-			"syntax error: " + msg,
+			Pos: token.Position{Filename: p.name, Offset: offset, Line: strings.Count(before, "\n") + 1, Column: offset - strings.LastIndexByte(before, '\n')},
+			Msg: "syntax error: " + msg,
 		}
 	}
 }

@@ -109,7 +109,8 @@ func runCells(t *testing.T, cells []string) (printed string, err error) {
 	notebook := &sessiontest.Notebook{Session: s}
 	for _, code := range cells {
 		o := notebook.Run(ctx, code)
-		if printed += o.Printed(); o.Err != nil {
+		printed += o.PrintedWithoutDoubts()
+		if o.Err != nil {
 			return printed, o.Err
 		}
 	}

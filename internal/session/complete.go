@@ -14,14 +14,14 @@ import (
 
 // Complete proposes what may follow the code before the cursor.
 func (s *Session) Complete(code string, at int) kernel.Completions {
-	code = code[:at]
+	code, rest := code[:at], code[at:]
 	if found, ok := completeMagic(code); ok {
 		return found
 	}
 	c := s.cursorAfter(code)
 	switch c.inside.tok {
 	case token.STRING:
-		return s.completeString(c)
+		return s.completeString(c, rest)
 	case token.COMMENT, token.CHAR, token.FLOAT:
 		return kernel.Completions{}
 	}

@@ -64,12 +64,36 @@ func (b bracket) holdsTerms() bool {
 	return b.char == '(' && (b.owner == "" || strings.EqualFold(b.owner, "changepoint") && b.commas < 2)
 }
 
+// holdsInputs reports whether the bracket is the one for a term's columns.
+func (b bracket) holdsInputs() bool {
+	_, isTerm := findTerm(b.owner)
+	return b.char == '[' && isTerm
+}
+
+// inputWords returns the words that may stand where text ends, in a term's square brackets.
+func inputWords(text string, columns []string) []kernel.Match {
+	start := nameStart(text, len(text))
+	before := strings.TrimSpace(text[:start])
+	switch {
+	case !strings.ContainsAny(before[len(before)-1:], "[(,+-*/^"):
+		return nil
+	case start == len(text): // the functions would bury the columns
+		return columnWords(columns)
+	}
+	meanOnly := func(m kernel.Match) bool { return m.Text == "factor" || m.Text == "offset" }
+	sphere := kernel.Match{Text: "sphere", Kind: "function", Signature: "(lon, lat)"}
+	return slices.Concat(columnWords(columns), slices.DeleteFunc(functionWords(), meanOnly), []kernel.Match{sphere})
+}
+
 var priors = []string{"lognormal", "gamma", "invgamma", "halfnormal", "normal", "uniform"}
 
 // covarianceWords returns the words that may stand where text ends.
-func covarianceWords(text string) []kernel.Match {
+func covarianceWords(text string, columns func() []string) []kernel.Match {
 	before := strings.TrimSpace(text[:nameStart(text, len(text))])
 	open := openBrackets(before)
+	if slices.ContainsFunc(open, bracket.holdsInputs) {
+		return inputWords(text, columns())
+	}
 	var matches []kernel.Match
 	if len(open) == 0 || open[len(open)-1].holdsTerms() {
 		for _, t := range gplib.Terms() {
@@ -91,6 +115,9 @@ func covarianceWords(text string) []kernel.Match {
 	}
 	for _, p := range term.Params {
 		matches = append(matches, kernel.Match{Text: p.Name, Kind: "param"})
+		if p.Name == "nu" { // a frequency may be given as a period
+			matches = append(matches, kernel.Match{Text: "p", Kind: "param"})
+		}
 		if p.Name == "l" && term.Name != "periodic" {
 			matches = append(matches, kernel.Match{Text: "ard", Kind: "keyword"}, kernel.Match{Text: "angle", Kind: "param"})
 		}

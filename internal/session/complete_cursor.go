@@ -4,6 +4,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -84,7 +85,16 @@ func (s *Session) cursorAfter(code string) cursor {
 	return c
 }
 
-func (c cursor) is(i int, tok token.Token) bool { return i >= 0 && c.tokens[i].tok == tok }
+// cursorOver returns a cursor with every token of some Go but its comments.
+func cursorOver(scope *cell.Scope, code string) cursor {
+	code += "\n"
+	isComment := func(l lexeme) bool { return l.tok == token.COMMENT }
+	return cursor{scope: scope, code: code, tokens: slices.DeleteFunc(lex(code), isComment)}
+}
+
+func (c cursor) is(i int, tok token.Token) bool {
+	return i >= 0 && i < len(c.tokens) && c.tokens[i].tok == tok
+}
 
 // opener returns the bracket that is open just before token i, or -1, and how
 // many commas stand directly in it.
@@ -158,37 +168,81 @@ type call struct {
 	cell.Sight     // of the function
 	paren      int // the index of its opening token
 	argument   int
+	hasContext bool // a cell may leave out a leading one
 }
 
 // enclosingCall returns the innermost call of a known function.
-func (c cursor) enclosingCall() (call, bool) {
-	for open, commas := c.opener(len(c.tokens)); open >= 0; open, commas = c.opener(open) {
+func (c cursor) enclosingCall() (call, bool) { return c.callAround(len(c.tokens)) }
+
+// callAround returns the innermost call of a known function that is open just before token i.
+func (c cursor) callAround(i int) (call, bool) {
+	for open, commas := c.opener(i); open >= 0; open, commas = c.opener(open) {
 		if c.is(open, token.LPAREN) && c.is(open-1, token.IDENT) {
 			if f := c.operand(open); f.Object != nil {
-				return call{f, open, commas}, true
+				return call{f, open, commas, commas > 0 && c.isContext(open+1)}, true
 			}
 		}
 	}
 	return call{}, false
 }
 
-// stringParam returns the name of the parameter that a string argument is for.
-// A cell may have left out a leading context.
-func (c call) stringParam() string {
-	sig, ok := c.Type.(*types.Signature)
-	if !ok || sig.Params().Len() == 0 {
+// isContext reports whether the argument that starts at token i, and has a comma after it, is a context.
+func (c cursor) isContext(i int) bool {
+	t := c.operand(c.argumentEnd(i)).Type
+	return t != nil && t.String() == "context.Context"
+}
+
+// argumentEnd returns the comma, semicolon or bracket that ends the expression at token i, or else the number of tokens.
+func (c cursor) argumentEnd(i int) int {
+	for depth := 0; i < len(c.tokens); i++ {
+		switch l := c.tokens[i]; {
+		case depth == 0 && (l.closes() || l.tok == token.COMMA || l.tok == token.SEMICOLON):
+			return i
+		case l.opens():
+			depth++
+		case l.closes():
+			depth--
+		}
+	}
+	return i
+}
+
+// text returns the code of the tokens from i up to j.
+func (c cursor) text(i, j int) string {
+	if i < 0 || i >= j || j > len(c.tokens) {
 		return ""
 	}
-	for shift := range 2 {
-		p := sig.Params().At(min(c.argument+shift, sig.Params().Len()-1))
-		if t := p.Type().String(); t == "string" || t == "[]string" {
-			return p.Name()
-		}
-		if !takesContext(sig) {
-			break
-		}
+	return c.code[c.tokens[i].start:min(c.tokens[j-1].end, len(c.code))]
+}
+
+// word returns the code of token i, or "".
+func (c cursor) word(i int) string { return c.text(i, i+1) }
+
+// param returns the parameter that an argument is for, or nil.
+func (c call) param(argument int) *types.Var {
+	sig, ok := c.Type.(*types.Signature)
+	if !ok {
+		return nil
 	}
-	return ""
+	if takesContext(sig) && !c.hasContext {
+		argument++
+	}
+	if sig.Variadic() {
+		argument = min(argument, sig.Params().Len()-1)
+	}
+	if argument >= sig.Params().Len() {
+		return nil
+	}
+	return sig.Params().At(argument)
+}
+
+// stringParam returns the name of the parameter that the cursor's argument is for, if that takes a string.
+func (c call) stringParam() string {
+	p := c.param(c.argument)
+	if p == nil || !slices.Contains([]string{"string", "[]string", "[]any"}, p.Type().String()) {
+		return ""
+	}
+	return p.Name()
 }
 
 func takesContext(sig *types.Signature) bool {

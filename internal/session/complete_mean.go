@@ -1,11 +1,11 @@
 package session
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib"
-	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/kernel"
 )
 
@@ -13,7 +13,7 @@ import (
 func isMean(f call, param string) bool { return param == "mean" && f.Object.Name() == "Mean" }
 
 // meanWords returns the words that may stand where the text of a mean ends.
-func (c cursor) meanWords(text string) []kernel.Match {
+func meanWords(text string, columns func() []string) []kernel.Match {
 	before := strings.TrimSpace(text[:nameStart(text, len(text))])
 	last := before[max(0, len(before)-1):]
 	afterOperand := !strings.Contains("+-*/^(,=~[", last)
@@ -27,29 +27,30 @@ func (c cursor) meanWords(text string) []kernel.Match {
 	case afterOperand:
 		return matchesOf("keyword", []string{"where"})
 	}
-	matches := slices.Concat(matchesOf("property", c.tableColumns()), matchesOf("keyword", []string{"pi"}))
-	for _, f := range gplib.Functions() {
-		matches = append(matches, kernel.Match{Text: f.Name, Kind: "function", Signature: "(" + strings.Join(f.Args, ", ") + ")"})
-	}
+	matches := append(columnWords(columns()), functionWords()...)
 	if before == "" {
 		matches = append(matches, matchesOf("text", gplib.Means())...)
 	}
 	return matches
 }
 
-// tableColumns returns the plain names in the tables of earlier cells that the code so far mentions.
-func (c cursor) tableColumns() (names []string) {
-	for _, t := range c.tokens {
-		v := c.scope.Variable(c.code[t.start:min(t.end, len(c.code))])
-		if v == nil || !v.Addr.IsValid() {
-			continue
-		}
-		if data, ok := v.Addr.Interface().(**table.Table); ok && *data != nil {
-			names = append(names, (*data).Names()...)
+// columnWords spells columns as a formula reads them. Single quotes need no escape in a Go string.
+func columnWords(names []string) []kernel.Match {
+	matches := matchesOf("property", names)
+	for i, name := range names {
+		if !token.IsIdentifier(name) && !token.IsKeyword(name) || name == "pi" || name == "where" {
+			matches[i].Text = "'" + strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace(name) + "'"
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return nameEnd(name, 0) < len(name) })
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return matches
+}
+
+func functionWords() []kernel.Match {
+	matches := matchesOf("keyword", []string{"pi"})
+	for _, f := range gplib.Functions() {
+		matches = append(matches, kernel.Match{Text: f.Name, Kind: "function", Signature: "(" + strings.Join(f.Args, ", ") + ")"})
+	}
+	return matches
 }
 
 // functionHelp explains the function that a formula ends with, or whose brackets it ends in; else it is "".

@@ -4,35 +4,91 @@ import (
 	"go/token"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/datasets"
-	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/kernel"
 )
 
-// completeString goes by what the string is for.
-func (s *Session) completeString(c cursor) kernel.Completions {
+// completeString goes by what the string is for. Rest is the code after the cursor.
+func (s *Session) completeString(c cursor, rest string) kernel.Completions {
 	start := c.inside.start + 1
 	if c.inImport() {
 		return choose(c.code, start, matchesOf("module", s.library.Paths()))
 	}
+	text := c.code[start:]
+	columns := func() []string { return c.columns(rest) }
 	f, param := c.stringPurpose()
 	switch {
 	case isMean(f, param):
-		return choose(c.code, nameStart(c.code, len(c.code)), c.meanWords(c.code[start:]))
-	case isCovariance(param, c.code[start:]):
-		return choose(c.code, nameStart(c.code, len(c.code)), covarianceWords(c.code[start:]))
+		return c.completeFormula(meanWords, columns)
+	case isCovariance(param, text):
+		return c.completeFormula(covarianceWords, columns)
 	case param == "":
 		return kernel.Completions{}
-	case f.Object.Name() == "Data" || f.Object.Name() == "DataFile":
-		return choose(c.code, start, matchesOf("text", datasets.Names()))
-	case f.Object.Name() == "Col":
-		return choose(c.code, start, matchesOf("text", c.columnNames(f)))
-	case param == "path" || param == "name" && f.Object.Pkg().Path() == "os":
+	case param == "path" || param == "name" && declaredIn(f.Object, "os"):
 		return completePath(c.code, start)
+	case param == "statistics" && namesColumn(f.Object, param):
+		open := strings.LastIndexAny(text, "()")
+		if open < 0 || text[open] == ')' {
+			return kernel.Completions{}
+		}
+		return c.completeColumn(start+open+1, columns())
+	case namesColumn(f.Object, param):
+		return c.completeColumn(start, columns())
+	case declaredIn(f.Object, gplibPath) && choices[f.Object.Name()] != nil:
+		return choose(c.code, start, matchesOf("text", choices[f.Object.Name()]()))
 	}
 	return kernel.Completions{}
+}
+
+// choices lists the words that some of gplib's functions take.
+var choices = map[string]func() []string{
+	"Data": datasets.Names, "DataFile": datasets.Names, "Method": gplib.Methods, "Transform": gplib.Transforms,
+	"Likelihood": func() (names []string) {
+		for _, l := range gplib.Likelihoods() {
+			names = append(names, l.Name)
+		}
+		return names
+	},
+}
+
+// completeColumn offers the names that continue the cursor's string from an offset.
+func (c cursor) completeColumn(start int, names []string) kernel.Completions {
+	return choose(c.code, start, c.escaped(matchesOf("property", names)))
+}
+
+// completeFormula completes a covariance or a mean: a column whose quote is open, or else a word.
+func (c cursor) completeFormula(words func(text string, columns func() []string) []kernel.Match, columns func() []string) kernel.Completions {
+	text := c.code[c.inside.start+1:]
+	for _, quote := range []string{"'", `"`} {
+		if strings.Count(text, quote)%2 == 1 {
+			return c.completeColumn(strings.LastIndex(c.code, quote)+1, columns())
+		}
+	}
+	start := nameStart(c.code, len(c.code))
+	matches := c.escaped(words(text, columns))
+	found := choose(c.code, start, slices.Clone(matches))
+	for _, m := range matches { // the user has not typed the quote that such a name needs
+		if name, quoted := strings.CutPrefix(m.Text, "'"); quoted && start < len(c.code) && hasFoldedPrefix(name, c.code[start:]) {
+			found.Matches = append(found.Matches, m)
+		}
+	}
+	return found
+}
+
+// escaped spells matches as the cursor's Go string needs them.
+func (c cursor) escaped(matches []kernel.Match) []kernel.Match {
+	if c.code[c.inside.start] == '"' {
+		for i, m := range matches {
+			quoted := strconv.Quote(m.Text)
+			matches[i].Text = quoted[1 : len(quoted)-1]
+		}
+	}
+	return matches
 }
 
 // stringPurpose returns the call and the parameter that the cursor's string is
@@ -49,17 +105,6 @@ func (c cursor) inImport() bool {
 	last := len(c.tokens) - 1
 	open, _ := c.opener(len(c.tokens))
 	return c.is(last, token.IMPORT) || c.is(last-1, token.IMPORT) || c.is(open, token.LPAREN) && c.is(open-1, token.IMPORT)
-}
-
-// columnNames reads the table t in t.Col(...), if t is a variable of an earlier cell.
-func (c cursor) columnNames(f call) []string {
-	first := c.tokens[c.operandStart(f.paren)]
-	if v := c.scope.Variable(c.code[first.start:first.end]); v != nil && v.Addr.IsValid() {
-		if t, ok := v.Addr.Interface().(**table.Table); ok && *t != nil {
-			return (*t).Names()
-		}
-	}
-	return nil
 }
 
 // completePath lists the files that continue code[start:].

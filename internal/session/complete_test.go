@@ -69,13 +69,27 @@ toy := gp.Data("toy")`); got != "" {
 	return s
 }
 
+// wantCompletions takes code in which ¦ is the cursor, and the candidates replace what follows ‹.
+func wantCompletions(t *testing.T, s *Session, code, want string) {
+	t.Helper()
+	start := strings.Index(code, "‹")
+	before, after, _ := strings.Cut(strings.Replace(code, "‹", "", 1), "¦")
+	found := s.Complete(before+after, len(before))
+	var got []string
+	for _, m := range found.Matches {
+		got = append(got, m.Text)
+	}
+	if strings.Join(got, " ") != want || want != "" && (found.Start != start || found.End != len(before)) {
+		t.Errorf("%q: got %q at %d:%d, want %q", code, got, found.Start, found.End, want)
+	}
+}
+
 func TestComplete(t *testing.T) {
 	s := furnishedSession(t)
 	t.Chdir(t.TempDir())
 	if err := os.MkdirAll("my data/raw", 0o755); err != nil {
 		t.Fatal(err)
 	}
-	// ¦ is the cursor, and the candidates replace what follows ‹.
 	for code, want := range map[string]string{
 		"‹poi¦":                             "points",
 		"x := ‹νe¦ + 1":                     "νext",
@@ -117,6 +131,8 @@ func TestComplete(t *testing.T) {
 		`k := "se+‹noi¦"`:                  "noise",
 		`gp.Cov("se(‹¦`:                    "angle ard l sf",
 		`gp.Cov("rq[0,1](l in [1,2], ‹al¦`: "alpha",
+		`gp.Cov("periodic(‹¦`:              "l nu p sf",
+		`gp.Likelihood("‹po¦`:              "poisson",
 		`gp.Cov("se(l ‹¦`:                  "in prior",
 		`gp.Cov("se(l prior ‹log¦`:         "lognormal",
 		`gp.Cov("se(l=‹¦`:                  "",
@@ -129,16 +145,7 @@ func TestComplete(t *testing.T) {
 		"%time ‹poi¦":      "points",
 		"x := 5 +\n%‹poi¦": "points",
 	} {
-		start := strings.Index(code, "‹")
-		before, after, _ := strings.Cut(strings.Replace(code, "‹", "", 1), "¦")
-		found := s.Complete(before+after, len(before))
-		var got []string
-		for _, m := range found.Matches {
-			got = append(got, m.Text)
-		}
-		if strings.Join(got, " ") != want || want != "" && (found.Start != start || found.End != len(before)) {
-			t.Errorf("%q: got %q at %d:%d, want %q", code, got, found.Start, found.End, want)
-		}
+		wantCompletions(t, s, code, want)
 	}
 	if got := transcribe(t.Context(), s, "m"); !strings.Contains(got, "undefined: m") {
 		t.Errorf("completion declared a name: %s", got)
@@ -161,6 +168,7 @@ func TestCompletedPriorsAreAccepted(t *testing.T) {
 // Whatever has been typed, and wherever the cursor is, the kernel answers.
 func FuzzCursor(f *testing.F) {
 	f.Add("%time for i := range gp.Fit(\"se[0](l~1)+(rq\", x.(T)[1:], `a\r\nb`).ν { /* c */ '\\'' }\n!ls -l\nfunc (p P) f() {\n?gp.F")
+	f.Add("t := gp.Data(\"toy\").Drop(\"x\"); t, u = t, t.Col(\"y\")\ngp.Fit(ctx, \"se['x\", []any{t}, gp.Mean(`x`))")
 	s := blankSession(f)
 	f.Fuzz(func(t *testing.T, code string) {
 		code = strings.ToValidUTF8(code, "")

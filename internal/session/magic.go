@@ -2,11 +2,14 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/types"
 	"regexp"
 	"strings"
+	"unicode"
 
+	"github.com/gpnb/gpnb/internal/near"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
 )
@@ -82,6 +85,7 @@ type magicRun struct {
 	code   string
 	out    kernel.Output
 	done   int   // bytes of the cell
+	begun  bool  // a piece, or a magic with an effect, has run
 	result *view // of the latest piece
 }
 
@@ -138,7 +142,20 @@ func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
 	if err == nil {
 		r.keepDocs(code)
 	}
+	if e, ok := errors.AsType[*kernel.Error](err); ok && e.Name == compileError {
+		e.Traceback = append(e.Traceback, r.notRun(code))
+	}
+	r.begun = true
 	return err
+}
+
+// notRun says how much of the cell was lost with a piece that was refused.
+func (r *magicRun) notRun(piece string) string {
+	if !r.begun {
+		return "Nothing in this cell ran."
+	}
+	blank := strings.TrimSuffix(piece, strings.TrimLeftFunc(piece, unicode.IsSpace))
+	return fmt.Sprintf("Nothing from line %d on ran.", 1+strings.Count(blank, "\n"))
 }
 
 // showResult displays the result of a piece that has turned out not to be the last.
@@ -153,6 +170,7 @@ func (r *magicRun) showResult() {
 func (r *magicRun) magic(ctx context.Context, m magic) error {
 	r.console.flush()
 	r.showResult()
+	r.begun = r.begun || !m.takesGo()
 	err := ctx.Err()
 	if err == nil {
 		err = r.dispatch(ctx, m)
@@ -186,6 +204,9 @@ func (r *magicRun) dispatch(ctx context.Context, m magic) error {
 		}
 		clear(r.docs)
 		return r.Reset()
+	}
+	if meant, ok := near.Name(m.name, magicNames); ok {
+		return fmt.Errorf("there is no magic %s; did you mean %s?", m.name, meant)
 	}
 	return fmt.Errorf("there is no magic %s; there are %s", m.name, strings.Join(magicNames, ", "))
 }

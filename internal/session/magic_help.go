@@ -8,17 +8,22 @@ import (
 
 	"github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/datasets"
+	"github.com/gpnb/gpnb/internal/near"
 )
 
 const overview = `Cells are Go. Declarations and statements mix, and the last expression is shown.
 A call may leave out a leading context, and an error that it does not take stops the cell.
 
-    co2 := gp.Data("co2")
-    m := gp.Fit("se+noise", co2.Col("year"), co2.Col("ppm"))
-    show(m, m.Predict(2005))
-    m.Plot()
+    t := gp.Data("co2")    // or your own file: gp.Read("data.csv")
+    m := gp.Fit("se+noise", t.Col("year"), t.Col("ppm"))
+    show(m, m.Predict(2005), m.Plot())
+    m.Save("co2.gpnb")     // for gp.Load; tables and plots have Save too
 
-Tab completes, and Shift-Tab explains the name or covariance term at the cursor.
+For a forecast see ?gp.Forecast, and for experiments ?gp.Minimize and ?gp.NewStudy.
+In a shell, "gpnb export" turns a notebook into a Go program, and "gpnb build --with"
+makes a gpnb whose cells can import other packages.
+
+Tab completes names, columns and terms, and Shift-Tab explains them.
 
     ?NAME        help on a package, function, variable or term: ?gp  ?m  ?periodic
     ??NAME       the same, in the front end's pager
@@ -38,28 +43,43 @@ func (r *magicRun) help(m magic) error {
 		text = r.helpOn(m.arg)
 	}
 	if text == "" {
-		hint := ""
-		if near := r.Complete(m.arg, len(m.arg)); len(near.Matches) > 0 {
-			hint = fmt.Sprintf("; did you mean %s%s?", m.arg[:near.Start], near.Matches[0].Text)
-		}
-		return fmt.Errorf("nothing is called %s%s", m.arg, hint)
+		return fmt.Errorf("nothing is called %s%s", m.arg, r.helpHint(m.arg))
 	}
 	r.result = &view{Display: *plainText(text)}
 	r.result.Page = m.name == "??"
 	return nil
 }
 
-func (s *Session) overview() string {
-	var terms []string
-	for _, t := range gplib.Terms() {
-		terms = append(terms, t.Name)
+// helpHint offers a name or a term that is spelt much as one that has no help.
+func (s *Session) helpHint(name string) string {
+	start := nameStart(name, len(name))
+	var names []string
+	for _, m := range s.Complete(name, start).Matches {
+		names = append(names, m.Text)
 	}
+	if start == 0 {
+		names = append(names, termNames()...)
+	}
+	if meant, ok := near.Name(name[start:], names); ok {
+		return "; " + didYouMean(name[:start]+meant)
+	}
+	return ""
+}
+
+func termNames() (names []string) {
+	for _, t := range gplib.Terms() {
+		names = append(names, t.Name)
+	}
+	return names
+}
+
+func (s *Session) overview() string {
 	list := func(title string, names []string) string {
 		return "\n" + wrapped(title+": "+strings.Join(names, ", ")+".")
 	}
 	return overview +
 		list("Packages that need no import", slices.Sorted(maps.Keys(s.library.Preloaded()))) +
-		list("Covariance terms", terms) +
+		list("Covariance terms", termNames()) +
 		list("Data sets", datasets.Names())
 }
 

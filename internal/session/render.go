@@ -104,6 +104,9 @@ func (p picture) PNG() ([]byte, error) {
 // text returns v as %v prints it, cut if it is huge.
 func text(v any) string {
 	list := reflect.ValueOf(v)
+	if list.Kind() == reflect.Func && !list.IsNil() && list.NumMethod() == 0 {
+		return "a function; to call it, add ( ) and any arguments"
+	}
 	if list.Kind() == reflect.Slice && list.Len() > maxElements && list.NumMethod() == 0 {
 		head := strings.TrimSuffix(fmt.Sprint(list.Slice(0, maxElements)), "]")
 		if len(head) > maxText {

@@ -39,6 +39,8 @@ type Session struct {
 	sources sources
 	notes   []byte
 	docs    map[types.Object]string // the doc comments of what cells have declared
+
+	undeclared map[string]string // the cell that failed to declare each name
 }
 
 // New returns a session in which nothing has been declared.
@@ -79,6 +81,7 @@ func (s *Session) Reset() error {
 	}
 	screen.machine = m
 	s.machine, s.screen = m, screen
+	s.undeclared = map[string]string{}
 	return nil
 }
 
@@ -125,6 +128,10 @@ func (s *Session) run(ctx context.Context, count int, code string) (*view, error
 	if err == nil {
 		return result, nil
 	}
+	if faults, ok := errors.AsType[cell.Errors](err); ok {
+		err = s.advise(code, faults)
+	}
+	s.noteUndeclared(machine.CellName(count), code)
 	explained := s.sources.explain(err)
 	if failure, ok := errors.AsType[*machine.Failure](err); ok && failure.Kind == machine.Interrupt {
 		for _, note := range s.keepPartial(ctx, collector.Results(gracePeriod), failure.Undeclared) {

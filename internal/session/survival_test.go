@@ -208,7 +208,7 @@ func TestTraceback(t *testing.T) {
 	for _, c := range []struct{ code, want string }{
 		{"g := grid{1}\ng.at(2)", "panic: runtime error: index out of range [2] with length 1\n" +
 			"at In[1]:3, in grid.at\n    return g[i]\nat In[2]:2\n    g.at(2)"},
-		{"\té := 1 + nothing", "In[3]:1:12: undefined: nothing\n    \té := 1 + nothing\n    \t         ^"},
+		{"\té := 1 + nothing", "In[3]:1:12: undefined: nothing\n  é := 1 + nothing\n           ^\nNothing in this cell ran."},
 	} {
 		e := new(kernel.Error)
 		if !errors.As(n.Run(t.Context(), c.code).Err, &e) || strings.Join(e.Traceback, "\n") != c.want {

@@ -4,10 +4,14 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
 )
+
+// compileError names the error of a cell that was refused before it ran.
+const compileError = "compile error"
 
 // sources holds the code of each cell by its name, to be quoted in errors.
 type sources map[string]string
@@ -30,10 +34,10 @@ func (s sources) explain(err error) *kernel.Error {
 	var failure *machine.Failure
 	switch {
 	case errors.As(err, &faults):
-		e := &kernel.Error{Name: "compile error", Value: faults.Error()}
+		e := &kernel.Error{Name: compileError, Value: faults.Error()}
 		for _, fault := range faults {
-			e.Traceback = append(e.Traceback, fault.Error())
-			e.Traceback = append(e.Traceback, quote(s.line(fault.Pos.Filename, fault.Pos.Line), fault.Pos.Column)...)
+			shown := dsl.Error{Message: fault.Error(), Source: s.line(fault.Pos.Filename, fault.Pos.Line), Offset: fault.Pos.Column - 1}
+			e.Traceback = append(e.Traceback, strings.Split(shown.Error(), "\n")...)
 		}
 		return e
 	case errors.As(err, &failure):
@@ -50,7 +54,7 @@ func (s sources) explain(err error) *kernel.Error {
 			if frame.Function != "" {
 				where += ", in " + frame.Function
 			}
-			e.Traceback = append(append(e.Traceback, where), quote(strings.TrimSpace(s.line(frame.Cell, frame.Line)), 0)...)
+			e.Traceback = append(append(e.Traceback, where), quote(strings.TrimSpace(s.line(frame.Cell, frame.Line)))...)
 		}
 		return e
 	}
@@ -63,30 +67,14 @@ func annotate(e *kernel.Error, sentence string) {
 	e.Traceback = append(e.Traceback, sentence)
 }
 
-// quote indents a line of code and, unless column is 0, puts a caret under that
-// byte of it. Only the part near the caret is shown of a long line.
-func quote(line string, column int) []string {
+// quote indents a line of code, or the start of a long one.
+func quote(line string) []string {
 	const indent, reach = "    ", 80
 	if line == "" {
 		return nil
 	}
-	at := max(0, min(column-1, len(line)))
-	before, after := []rune(line[:at]), []rune(line[at:])
-	if len(before) > reach {
-		before = append([]rune("…"), before[len(before)-reach:]...)
+	if runes := []rune(line); len(runes) > reach {
+		line = string(runes[:reach]) + "…"
 	}
-	if len(after) > reach {
-		after = append(after[:reach], '…')
-	}
-	lines := []string{indent + string(before) + string(after)}
-	if column > 0 {
-		blanks := strings.Map(func(r rune) rune {
-			if r == '\t' {
-				return r
-			}
-			return ' '
-		}, string(before))
-		lines = append(lines, indent+blanks+"^")
-	}
-	return lines
+	return []string{indent + line}
 }

@@ -4,6 +4,7 @@ package sessiontest
 import (
 	"context"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -48,6 +49,11 @@ func (o Outcome) Text() string {
 
 // Printed returns both streams, in the order of their text.
 func (o Outcome) Printed() string { return o.joined("stdout", "stderr") }
+
+var doubt = regexp.MustCompile(`warning: In\[\d+\]:\d+: .*\n`)
+
+// PrintedWithoutDoubts leaves out the warnings about valid Go, such as 1/2, which a compiled program does not print.
+func (o Outcome) PrintedWithoutDoubts() string { return doubt.ReplaceAllString(o.Printed(), "") }
 
 func (o Outcome) joined(kinds ...string) string {
 	var b strings.Builder
