@@ -3,6 +3,7 @@ package gplib_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
@@ -27,4 +28,15 @@ func TestAWeakCycleIsSoughtUnderTheFittedCovariance(t *testing.T) {
 	x, y := nightly(t)
 	m := fit(t, "sho+noise", x, y, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P in [0.2,1]"), gp.BestFit())
 	near(t, "the period", must(m.Param("mean.P")), 0.41, 0.005)
+}
+
+// The chains are tasks, which bind the model anew. On these rows the curve's first start is not the one that wins.
+func TestChainsSampleTheCurveThatWasFitted(t *testing.T) {
+	star := must(gp.Data("simulated-star")).Head(40)
+	orbit := gp.Mean("instrument + K*kepler(time,P,tc,0,0) where K in [0,inf], P in [1,10], tc")
+	m := fit(t, "matern32[time](l=5,sf=4.4)+noise(sn=3)", star, must(star.Col("velocity")), orbit, gp.Draws(10))
+	chains := must(m.Chains())
+	for _, draws := range chains.Draws[slices.Index(chains.Keys, "mean.tc")] {
+		near(t, "a chain's last conjunction", draws[len(draws)-1], must(m.Param("mean.tc")), 0.03)
+	}
 }

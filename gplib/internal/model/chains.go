@@ -9,6 +9,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mcmc"
+	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/internal/task"
 )
 
@@ -24,6 +25,7 @@ const (
 // A sampler is what the chains of a model share: the model as its optimisation left it.
 type sampler struct {
 	Request Request
+	Design  *mean.Design // of a formula. The coordinates of Start count from the curve's start that won
 	State   infer.State
 	Start   fit.Launch
 }
@@ -32,6 +34,9 @@ var chainTasks = task.Define("chain", func(ctx context.Context, s sampler, index
 	p, err := New(s.Request)
 	if err != nil {
 		return r, err
+	}
+	if s.Design != nil {
+		p = p.withDesign(s.Design)
 	}
 	solver, err := infer.Resume(ctx, p.inference(), s.State, s.Start.Optimum)
 	if err != nil {
@@ -96,7 +101,7 @@ func (e *Estimate) runChains(ctx context.Context, s *infer.Solver, on task.Clust
 	}
 	chains, err := chainTasks.All(ctx, on, task.Job[sampler, int]{
 		Title:  "sampling",
-		Shared: sampler{Request: e.Request(), State: s.State, Start: start},
+		Shared: sampler{Request: e.Request(), Design: e.Mean.Design, State: s.State, Start: start},
 		Tasks:  list.Indices(chainCount),
 		Bytes:  e.Cost().Bytes,
 	})
