@@ -16,5 +16,5 @@ import "embed"
 //go:embed gplib/[a-z]*.go gplib/*/[a-z]*.go gplib/internal/*/[a-z]*.go gplib/table/internal/*/[a-z]*.go
 //go:embed gplib/internal/*/[a-z]*.s gplib/datasets/data/*.csv gplib/datasets/data/README.md
 //go:embed internal/*/[a-z]*.go internal/*/[^t]*/[a-z]*.go internal/session/forge/[a-z]*.[hs]
-//go:embed internal/notebook/page.css internal/prelude/packages.txt internal/prelude/data
+//go:embed internal/notebook/page.css internal/prelude/packages.txt internal/prelude/added.json internal/prelude/data
 var Source embed.FS

@@ -118,6 +118,10 @@ func (c *checker) checkImports() {
 		gen, ok := d.(*ast.GenDecl)
 		return ok && gen.Tok == token.IMPORT
 	})
+	c.refuseImports(file.Imports)
+	if len(c.errs) > 0 {
+		return
+	}
 	for _, spec := range file.Imports {
 		path, _ := strconv.Unquote(spec.Path.Value)
 		pkg, err := c.scope.lib.Import(path)
@@ -140,6 +144,22 @@ func (c *checker) checkImports() {
 		default:
 			c.declared[name] = &binding{obj: types.NewPkgName(spec.Pos(), c.scope.pkg, name, pkg)}
 		}
+	}
+}
+
+// refuseImports gives one error for all the packages that the library lacks, as one command adds them.
+func (c *checker) refuseImports(specs []*ast.ImportSpec) {
+	var missing []string
+	var first token.Pos
+	for _, spec := range specs {
+		path, _ := strconv.Unquote(spec.Path.Value)
+		if !slices.Contains(c.scope.lib.Paths(), path) {
+			missing = append(missing, path)
+			first = cmp.Or(first, spec.Path.Pos())
+		}
+	}
+	if missing != nil {
+		c.errorf(first, "%v", c.scope.lib.Refuse(missing))
 	}
 }
 

@@ -13,7 +13,8 @@ import (
 // has no code that it could call.
 //
 // So a generic function is lowered once for each list of type arguments. The
-// standard library's are lowered from source that the library supplies.
+// standard library's are lowered from source that the library supplies. Of any
+// other compiled package's, there are only the instances that were compiled.
 
 // A generic is a generic function, or a method of a generic type.
 type generic struct {
@@ -60,7 +61,21 @@ func (f *function) instance(fn *types.Func, inst types.Instance) value {
 	} else {
 		g = f.scope.libraryGeneric(fn)
 	}
-	return f.global(f.instantiate(g, args, f.subst(inst.Type)))
+	t := f.subst(inst.Type)
+	if g == nil {
+		compiled := types.NewFunc(fn.Pos(), fn.Pkg(), InstanceName(fn, args), t.(*types.Signature))
+		return value{text: f.link.Object(compiled), typ: t, kind: symbol}
+	}
+	return f.global(f.instantiate(g, args, t))
+}
+
+// InstanceName returns the name by which a library knows an instance of a generic, as Mean[float64].
+func InstanceName(generic types.Object, args []types.Type) string {
+	names := make([]string, len(args))
+	for i, arg := range args {
+		names[i] = types.TypeString(types.Unalias(arg), (*types.Package).Name)
+	}
+	return generic.Name() + "[" + strings.Join(names, ",") + "]"
 }
 
 // instantiate returns the variable, of type t, that holds g for the given type arguments.
@@ -95,7 +110,7 @@ func (l *lowerer) enqueueInstance(g *generic, inst instance) {
 	l.enqueue(&routine{unit: g.unit, substitution: s, title: g.title}, g.decl, inst.global)
 }
 
-// libraryGeneric returns the source of a compiled package's generic function.
+// libraryGeneric returns the source of a compiled package's generic function, or nil.
 func (s *Scope) libraryGeneric(fn *types.Func) *generic {
 	pkg := fn.Pkg()
 	if s.libraries[pkg] == nil {
@@ -107,7 +122,7 @@ func (s *Scope) libraryGeneric(fn *types.Func) *generic {
 			return b.generic
 		}
 	}
-	panic(Refusal(fmt.Sprintf("%s.%s is a generic function of a compiled package, which a cell cannot call; declare a function like it in a cell", pkg.Name(), fn.Name())))
+	return nil
 }
 
 func (s *Scope) checkLibrary(src string) *unit {

@@ -14,6 +14,8 @@ type Library interface {
 	types.Importer
 	// Paths lists the import paths.
 	Paths() []string
+	// Refuse returns the error for importing packages that are not among those.
+	Refuse(paths []string) error
 	// Preloaded maps each name that needs no import to its import path.
 	Preloaded() map[string]string
 	// GenericSource returns a Go file that implements pkg's generic functions,

@@ -1,6 +1,7 @@
 // Package prelude is what a cell can import: the types, compiled symbols and doc
-// comments of the packages in packages.txt. All are built into the binary, so no
-// toolchain is needed at run time, and each is decoded when it is first wanted.
+// comments of the packages in packages.txt, and of those that gpnb build has added.
+// All are built into the binary, so no toolchain is needed at run time, and each is
+// decoded when it is first wanted.
 package prelude
 
 //go:generate go run ./gen
@@ -8,11 +9,9 @@ package prelude
 import (
 	"bytes"
 	"embed"
-	"fmt"
 	"go/constant"
 	"go/token"
 	"go/types"
-	"path"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,6 +44,7 @@ type Library struct {
 func New() *Library {
 	l := &Library{
 		fset:      token.NewFileSet(),
+		paths:     slices.Clone(addedPaths),
 		preloaded: map[string]string{},
 		packages:  map[string]*types.Package{},
 		symbols:   map[string][]symbol{},
@@ -72,7 +72,7 @@ func (l *Library) Preloaded() map[string]string { return l.preloaded }
 // Import returns a package's types.
 func (l *Library) Import(importPath string) (*types.Package, error) {
 	if !slices.Contains(l.paths, importPath) {
-		return nil, l.refuse(importPath)
+		return nil, l.Refuse([]string{importPath})
 	}
 	if pkg := l.packages[importPath]; pkg != nil && pkg.Complete() {
 		return pkg, nil
@@ -93,14 +93,14 @@ func (l *Library) Import(importPath string) (*types.Package, error) {
 	return pkg, nil
 }
 
-func (l *Library) refuse(importPath string) error {
-	for _, p := range l.paths {
-		if path.Base(p) == path.Base(importPath) {
-			return fmt.Errorf("package %q is not available; did you mean %q?", importPath, p)
+// Imported returns the packages that have been imported so far, sorted by path.
+func (l *Library) Imported() (imported []*types.Package) {
+	for _, importPath := range l.paths {
+		if pkg := l.packages[importPath]; pkg != nil && pkg.Complete() {
+			imported = append(imported, pkg)
 		}
 	}
-	return fmt.Errorf("package %q is not available: a cell can import only what is built into gpnb "+
-		"(most of the standard library, gonum and gplib); use it from a compiled Go program", importPath)
+	return imported
 }
 
 func constantOf(v reflect.Value) constant.Value {
@@ -114,7 +114,8 @@ func constantOf(v reflect.Value) constant.Value {
 }
 
 // Symbol returns the compiled form of a package-level object: a function, a
-// pointer to a variable, or a nil pointer to a type.
+// pointer to a variable, or a nil pointer to a type. An instance of a generic
+// has its type arguments in its name, as Mean[float64].
 func (l *Library) Symbol(obj types.Object) (reflect.Value, bool) {
 	importPath := obj.Pkg().Path()
 	table, ok := l.symbols[importPath]
@@ -132,10 +133,13 @@ func (l *Library) Symbol(obj types.Object) (reflect.Value, bool) {
 // GenericSource returns a Go file that implements a package's generic functions,
 // or "". See package generic.
 func (l *Library) GenericSource(pkg *types.Package) string {
+	if slices.Contains(addedPaths, pkg.Path()) { // it may share a standard package's name
+		return ""
+	}
 	src, _ := files.ReadFile("generic/" + pkg.Name() + ".go")
 	return string(src)
 }
 
 func dataFile(importPath, ext string) string {
-	return "data/" + strings.ReplaceAll(importPath, "/", "_") + ext
+	return "data/" + strings.NewReplacer("/", "_", "_", "=").Replace(importPath) + ext
 }

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"io/fs"
 	"os"
+	"os/exec"
 	"reflect"
 	"regexp"
 	"slices"
@@ -130,6 +131,37 @@ func TestTypeDataNamesNoFile(t *testing.T) {
 	for _, name := range names {
 		if data, _ := files.ReadFile(name); sourceFile.Match(data) {
 			t.Errorf("%s names %s", name, sourceFile.Find(data))
+		}
+	}
+}
+
+func TestAllOfGonumIsBuiltIn(t *testing.T) {
+	out, err := exec.Command("go", "list", "-find", "-f", `{{if ne .Name "main"}}{{.ImportPath}}{{end}}`, "gonum.org/v1/gonum/...", "gonum.org/v1/plot/...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Some serve only gonum's own tests, and plot/gob has no names.
+	ofNoUse := regexp.MustCompile(`/internal(/|$)|/test\w+$|/plot/(cmpimg|gob)$`)
+	want := slices.DeleteFunc(strings.Fields(string(out)), ofNoUse.MatchString)
+	got := slices.DeleteFunc(New().Paths(), func(path string) bool { return !strings.HasPrefix(path, "gonum.org/") })
+	slices.Sort(want)
+	if len(want) < 90 || !slices.Equal(got, want) {
+		t.Errorf("packages.txt should list\n%s", strings.Join(want, "\n"))
+	}
+}
+
+func TestARefusalGivesTheCommandThatMendsIt(t *testing.T) {
+	for paths, want := range map[string]string{
+		"net/http,modernc.org/sqlite": "\n    gpnb build --with net/http --with modernc.org/sqlite -o mygpnb && ./mygpnb install --name mygpnb",
+		"local/mcmc":                  " --with ./mcmc -o",
+		"./it's $mine":                ` --with './it'\''s $mine' -o`,
+		"html/template":               `("text/template" is); run this`,
+		"gonum/mat":                   `did you mean "gonum.org/v1/gonum/mat"?`,
+		"a;b":                         "that is not an import path",
+		"unsafe":                      "a cell cannot use unsafe",
+	} {
+		if err := New().Refuse(strings.Split(paths, ",")); !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %q, want %q", paths, err, want)
 		}
 	}
 }

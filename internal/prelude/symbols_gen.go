@@ -6,6 +6,7 @@ import (
 	archive_zip "archive/zip"
 	bufio "bufio"
 	bytes "bytes"
+	_ "cmp"
 	compress_gzip "compress/gzip"
 	container_heap "container/heap"
 	container_list "container/list"
@@ -30,25 +31,104 @@ import (
 	github_com_gpnb_gpnb_gplib_datasets "github.com/gpnb/gpnb/gplib/datasets"
 	github_com_gpnb_gpnb_gplib_figure "github.com/gpnb/gpnb/gplib/figure"
 	github_com_gpnb_gpnb_gplib_table "github.com/gpnb/gpnb/gplib/table"
+	gonum_org_v1_gonum "gonum.org/v1/gonum"
+	gonum_org_v1_gonum_blas "gonum.org/v1/gonum/blas"
+	gonum_org_v1_gonum_blas_blas32 "gonum.org/v1/gonum/blas/blas32"
+	gonum_org_v1_gonum_blas_blas64 "gonum.org/v1/gonum/blas/blas64"
+	gonum_org_v1_gonum_blas_cblas128 "gonum.org/v1/gonum/blas/cblas128"
+	gonum_org_v1_gonum_blas_cblas64 "gonum.org/v1/gonum/blas/cblas64"
+	gonum_org_v1_gonum_blas_gonum "gonum.org/v1/gonum/blas/gonum"
+	gonum_org_v1_gonum_cmplxs "gonum.org/v1/gonum/cmplxs"
+	gonum_org_v1_gonum_cmplxs_cscalar "gonum.org/v1/gonum/cmplxs/cscalar"
 	gonum_org_v1_gonum_diff_fd "gonum.org/v1/gonum/diff/fd"
 	gonum_org_v1_gonum_dsp_fourier "gonum.org/v1/gonum/dsp/fourier"
+	gonum_org_v1_gonum_dsp_transform "gonum.org/v1/gonum/dsp/transform"
+	gonum_org_v1_gonum_dsp_window "gonum.org/v1/gonum/dsp/window"
 	gonum_org_v1_gonum_floats "gonum.org/v1/gonum/floats"
 	gonum_org_v1_gonum_floats_scalar "gonum.org/v1/gonum/floats/scalar"
+	gonum_org_v1_gonum_graph "gonum.org/v1/gonum/graph"
+	gonum_org_v1_gonum_graph_coloring "gonum.org/v1/gonum/graph/coloring"
+	gonum_org_v1_gonum_graph_community "gonum.org/v1/gonum/graph/community"
+	gonum_org_v1_gonum_graph_encoding "gonum.org/v1/gonum/graph/encoding"
+	gonum_org_v1_gonum_graph_encoding_digraph6 "gonum.org/v1/gonum/graph/encoding/digraph6"
+	gonum_org_v1_gonum_graph_encoding_dot "gonum.org/v1/gonum/graph/encoding/dot"
+	gonum_org_v1_gonum_graph_encoding_graph6 "gonum.org/v1/gonum/graph/encoding/graph6"
+	gonum_org_v1_gonum_graph_encoding_graphql "gonum.org/v1/gonum/graph/encoding/graphql"
+	gonum_org_v1_gonum_graph_flow "gonum.org/v1/gonum/graph/flow"
+	gonum_org_v1_gonum_graph_formats_cytoscapejs "gonum.org/v1/gonum/graph/formats/cytoscapejs"
+	gonum_org_v1_gonum_graph_formats_dot "gonum.org/v1/gonum/graph/formats/dot"
+	gonum_org_v1_gonum_graph_formats_dot_ast "gonum.org/v1/gonum/graph/formats/dot/ast"
+	gonum_org_v1_gonum_graph_formats_gexf12 "gonum.org/v1/gonum/graph/formats/gexf12"
+	gonum_org_v1_gonum_graph_formats_rdf "gonum.org/v1/gonum/graph/formats/rdf"
+	gonum_org_v1_gonum_graph_formats_sigmajs "gonum.org/v1/gonum/graph/formats/sigmajs"
+	gonum_org_v1_gonum_graph_graphs_gen "gonum.org/v1/gonum/graph/graphs/gen"
+	gonum_org_v1_gonum_graph_iterator "gonum.org/v1/gonum/graph/iterator"
+	gonum_org_v1_gonum_graph_layout "gonum.org/v1/gonum/graph/layout"
+	gonum_org_v1_gonum_graph_multi "gonum.org/v1/gonum/graph/multi"
+	gonum_org_v1_gonum_graph_network "gonum.org/v1/gonum/graph/network"
+	gonum_org_v1_gonum_graph_path "gonum.org/v1/gonum/graph/path"
+	gonum_org_v1_gonum_graph_path_dynamic "gonum.org/v1/gonum/graph/path/dynamic"
+	gonum_org_v1_gonum_graph_product "gonum.org/v1/gonum/graph/product"
+	gonum_org_v1_gonum_graph_set_uid "gonum.org/v1/gonum/graph/set/uid"
+	gonum_org_v1_gonum_graph_simple "gonum.org/v1/gonum/graph/simple"
+	gonum_org_v1_gonum_graph_spectral "gonum.org/v1/gonum/graph/spectral"
+	gonum_org_v1_gonum_graph_topo "gonum.org/v1/gonum/graph/topo"
+	gonum_org_v1_gonum_graph_traverse "gonum.org/v1/gonum/graph/traverse"
 	gonum_org_v1_gonum_integrate "gonum.org/v1/gonum/integrate"
 	gonum_org_v1_gonum_integrate_quad "gonum.org/v1/gonum/integrate/quad"
 	gonum_org_v1_gonum_interp "gonum.org/v1/gonum/interp"
+	gonum_org_v1_gonum_lapack "gonum.org/v1/gonum/lapack"
+	gonum_org_v1_gonum_lapack_gonum "gonum.org/v1/gonum/lapack/gonum"
+	gonum_org_v1_gonum_lapack_lapack64 "gonum.org/v1/gonum/lapack/lapack64"
 	gonum_org_v1_gonum_mat "gonum.org/v1/gonum/mat"
 	gonum_org_v1_gonum_mathext "gonum.org/v1/gonum/mathext"
+	gonum_org_v1_gonum_mathext_prng "gonum.org/v1/gonum/mathext/prng"
+	gonum_org_v1_gonum_num_dual "gonum.org/v1/gonum/num/dual"
+	gonum_org_v1_gonum_num_dualcmplx "gonum.org/v1/gonum/num/dualcmplx"
+	gonum_org_v1_gonum_num_dualquat "gonum.org/v1/gonum/num/dualquat"
+	gonum_org_v1_gonum_num_hyperdual "gonum.org/v1/gonum/num/hyperdual"
+	gonum_org_v1_gonum_num_quat "gonum.org/v1/gonum/num/quat"
 	gonum_org_v1_gonum_optimize "gonum.org/v1/gonum/optimize"
+	gonum_org_v1_gonum_optimize_convex_lp "gonum.org/v1/gonum/optimize/convex/lp"
+	gonum_org_v1_gonum_optimize_functions "gonum.org/v1/gonum/optimize/functions"
+	gonum_org_v1_gonum_spatial_barneshut "gonum.org/v1/gonum/spatial/barneshut"
+	gonum_org_v1_gonum_spatial_curve "gonum.org/v1/gonum/spatial/curve"
+	gonum_org_v1_gonum_spatial_kdtree "gonum.org/v1/gonum/spatial/kdtree"
+	gonum_org_v1_gonum_spatial_r1 "gonum.org/v1/gonum/spatial/r1"
+	gonum_org_v1_gonum_spatial_r2 "gonum.org/v1/gonum/spatial/r2"
+	gonum_org_v1_gonum_spatial_r3 "gonum.org/v1/gonum/spatial/r3"
+	gonum_org_v1_gonum_spatial_transform "gonum.org/v1/gonum/spatial/transform"
+	gonum_org_v1_gonum_spatial_vptree "gonum.org/v1/gonum/spatial/vptree"
 	gonum_org_v1_gonum_stat "gonum.org/v1/gonum/stat"
+	gonum_org_v1_gonum_stat_card "gonum.org/v1/gonum/stat/card"
+	gonum_org_v1_gonum_stat_combin "gonum.org/v1/gonum/stat/combin"
+	gonum_org_v1_gonum_stat_distmat "gonum.org/v1/gonum/stat/distmat"
 	gonum_org_v1_gonum_stat_distmv "gonum.org/v1/gonum/stat/distmv"
 	gonum_org_v1_gonum_stat_distuv "gonum.org/v1/gonum/stat/distuv"
+	gonum_org_v1_gonum_stat_mds "gonum.org/v1/gonum/stat/mds"
+	gonum_org_v1_gonum_stat_samplemv "gonum.org/v1/gonum/stat/samplemv"
+	gonum_org_v1_gonum_stat_sampleuv "gonum.org/v1/gonum/stat/sampleuv"
+	gonum_org_v1_gonum_stat_spatial "gonum.org/v1/gonum/stat/spatial"
+	gonum_org_v1_gonum_unit "gonum.org/v1/gonum/unit"
+	_ "gonum.org/v1/gonum/unit/constant"
 	gonum_org_v1_plot "gonum.org/v1/plot"
+	gonum_org_v1_plot_font "gonum.org/v1/plot/font"
+	gonum_org_v1_plot_font_liberation "gonum.org/v1/plot/font/liberation"
 	gonum_org_v1_plot_palette "gonum.org/v1/plot/palette"
+	gonum_org_v1_plot_palette_brewer "gonum.org/v1/plot/palette/brewer"
+	gonum_org_v1_plot_palette_moreland "gonum.org/v1/plot/palette/moreland"
 	gonum_org_v1_plot_plotter "gonum.org/v1/plot/plotter"
 	gonum_org_v1_plot_plotutil "gonum.org/v1/plot/plotutil"
+	gonum_org_v1_plot_text "gonum.org/v1/plot/text"
+	gonum_org_v1_plot_tools_bezier "gonum.org/v1/plot/tools/bezier"
 	gonum_org_v1_plot_vg "gonum.org/v1/plot/vg"
 	gonum_org_v1_plot_vg_draw "gonum.org/v1/plot/vg/draw"
+	gonum_org_v1_plot_vg_recorder "gonum.org/v1/plot/vg/recorder"
+	gonum_org_v1_plot_vg_vgeps "gonum.org/v1/plot/vg/vgeps"
+	gonum_org_v1_plot_vg_vgimg "gonum.org/v1/plot/vg/vgimg"
+	gonum_org_v1_plot_vg_vgpdf "gonum.org/v1/plot/vg/vgpdf"
+	gonum_org_v1_plot_vg_vgsvg "gonum.org/v1/plot/vg/vgsvg"
+	gonum_org_v1_plot_vg_vgtex "gonum.org/v1/plot/vg/vgtex"
 	hash "hash"
 	hash_crc32 "hash/crc32"
 	hash_fnv "hash/fnv"
@@ -61,8 +141,10 @@ import (
 	io "io"
 	io_fs "io/fs"
 	io_ioutil "io/ioutil"
+	_ "iter"
 	log "log"
 	log_slog "log/slog"
+	_ "maps"
 	math "math"
 	math_big "math/big"
 	math_bits "math/bits"
@@ -76,6 +158,7 @@ import (
 	reflect "reflect"
 	regexp "regexp"
 	runtime "runtime"
+	_ "slices"
 	sort "sort"
 	strconv "strconv"
 	strings "strings"
@@ -89,6 +172,9 @@ import (
 	unicode_utf16 "unicode/utf16"
 	unicode_utf8 "unicode/utf8"
 )
+
+// addedPaths are the packages that are here by gpnb build.
+var addedPaths = []string{}
 
 func symbolsOf(importPath string) []symbol {
 	switch importPath {
@@ -723,6 +809,327 @@ func symbolsOf(importPath string) []symbol {
 			{"Times", github_com_gpnb_gpnb_gplib_table.Times},
 			{"WherePresent", github_com_gpnb_gpnb_gplib_table.WherePresent},
 		}
+	case "gonum.org/v1/gonum":
+		return []symbol{
+			{"Version", gonum_org_v1_gonum.Version},
+		}
+	case "gonum.org/v1/gonum/blas":
+		return []symbol{
+			{"Complex128", (*gonum_org_v1_gonum_blas.Complex128)(nil)},
+			{"Complex128Level1", (*gonum_org_v1_gonum_blas.Complex128Level1)(nil)},
+			{"Complex128Level2", (*gonum_org_v1_gonum_blas.Complex128Level2)(nil)},
+			{"Complex128Level3", (*gonum_org_v1_gonum_blas.Complex128Level3)(nil)},
+			{"Complex64", (*gonum_org_v1_gonum_blas.Complex64)(nil)},
+			{"Complex64Level1", (*gonum_org_v1_gonum_blas.Complex64Level1)(nil)},
+			{"Complex64Level2", (*gonum_org_v1_gonum_blas.Complex64Level2)(nil)},
+			{"Complex64Level3", (*gonum_org_v1_gonum_blas.Complex64Level3)(nil)},
+			{"Diag", (*gonum_org_v1_gonum_blas.Diag)(nil)},
+			{"DrotmParams", (*gonum_org_v1_gonum_blas.DrotmParams)(nil)},
+			{"Flag", (*gonum_org_v1_gonum_blas.Flag)(nil)},
+			{"Float32", (*gonum_org_v1_gonum_blas.Float32)(nil)},
+			{"Float32Level1", (*gonum_org_v1_gonum_blas.Float32Level1)(nil)},
+			{"Float32Level2", (*gonum_org_v1_gonum_blas.Float32Level2)(nil)},
+			{"Float32Level3", (*gonum_org_v1_gonum_blas.Float32Level3)(nil)},
+			{"Float64", (*gonum_org_v1_gonum_blas.Float64)(nil)},
+			{"Float64Level1", (*gonum_org_v1_gonum_blas.Float64Level1)(nil)},
+			{"Float64Level2", (*gonum_org_v1_gonum_blas.Float64Level2)(nil)},
+			{"Float64Level3", (*gonum_org_v1_gonum_blas.Float64Level3)(nil)},
+			{"Side", (*gonum_org_v1_gonum_blas.Side)(nil)},
+			{"SrotmParams", (*gonum_org_v1_gonum_blas.SrotmParams)(nil)},
+			{"Transpose", (*gonum_org_v1_gonum_blas.Transpose)(nil)},
+			{"Uplo", (*gonum_org_v1_gonum_blas.Uplo)(nil)},
+		}
+	case "gonum.org/v1/gonum/blas/blas32":
+		return []symbol{
+			{"Asum", gonum_org_v1_gonum_blas_blas32.Asum},
+			{"Axpy", gonum_org_v1_gonum_blas_blas32.Axpy},
+			{"Band", (*gonum_org_v1_gonum_blas_blas32.Band)(nil)},
+			{"BandCols", (*gonum_org_v1_gonum_blas_blas32.BandCols)(nil)},
+			{"Copy", gonum_org_v1_gonum_blas_blas32.Copy},
+			{"DDot", gonum_org_v1_gonum_blas_blas32.DDot},
+			{"Dot", gonum_org_v1_gonum_blas_blas32.Dot},
+			{"Gbmv", gonum_org_v1_gonum_blas_blas32.Gbmv},
+			{"Gemm", gonum_org_v1_gonum_blas_blas32.Gemm},
+			{"Gemv", gonum_org_v1_gonum_blas_blas32.Gemv},
+			{"General", (*gonum_org_v1_gonum_blas_blas32.General)(nil)},
+			{"GeneralCols", (*gonum_org_v1_gonum_blas_blas32.GeneralCols)(nil)},
+			{"Ger", gonum_org_v1_gonum_blas_blas32.Ger},
+			{"Iamax", gonum_org_v1_gonum_blas_blas32.Iamax},
+			{"Implementation", gonum_org_v1_gonum_blas_blas32.Implementation},
+			{"Nrm2", gonum_org_v1_gonum_blas_blas32.Nrm2},
+			{"Rot", gonum_org_v1_gonum_blas_blas32.Rot},
+			{"Rotg", gonum_org_v1_gonum_blas_blas32.Rotg},
+			{"Rotm", gonum_org_v1_gonum_blas_blas32.Rotm},
+			{"Rotmg", gonum_org_v1_gonum_blas_blas32.Rotmg},
+			{"SDDot", gonum_org_v1_gonum_blas_blas32.SDDot},
+			{"Sbmv", gonum_org_v1_gonum_blas_blas32.Sbmv},
+			{"Scal", gonum_org_v1_gonum_blas_blas32.Scal},
+			{"Spmv", gonum_org_v1_gonum_blas_blas32.Spmv},
+			{"Spr", gonum_org_v1_gonum_blas_blas32.Spr},
+			{"Spr2", gonum_org_v1_gonum_blas_blas32.Spr2},
+			{"Swap", gonum_org_v1_gonum_blas_blas32.Swap},
+			{"Symm", gonum_org_v1_gonum_blas_blas32.Symm},
+			{"Symmetric", (*gonum_org_v1_gonum_blas_blas32.Symmetric)(nil)},
+			{"SymmetricBand", (*gonum_org_v1_gonum_blas_blas32.SymmetricBand)(nil)},
+			{"SymmetricBandCols", (*gonum_org_v1_gonum_blas_blas32.SymmetricBandCols)(nil)},
+			{"SymmetricCols", (*gonum_org_v1_gonum_blas_blas32.SymmetricCols)(nil)},
+			{"SymmetricPacked", (*gonum_org_v1_gonum_blas_blas32.SymmetricPacked)(nil)},
+			{"Symv", gonum_org_v1_gonum_blas_blas32.Symv},
+			{"Syr", gonum_org_v1_gonum_blas_blas32.Syr},
+			{"Syr2", gonum_org_v1_gonum_blas_blas32.Syr2},
+			{"Syr2k", gonum_org_v1_gonum_blas_blas32.Syr2k},
+			{"Syrk", gonum_org_v1_gonum_blas_blas32.Syrk},
+			{"Tbmv", gonum_org_v1_gonum_blas_blas32.Tbmv},
+			{"Tbsv", gonum_org_v1_gonum_blas_blas32.Tbsv},
+			{"Tpmv", gonum_org_v1_gonum_blas_blas32.Tpmv},
+			{"Tpsv", gonum_org_v1_gonum_blas_blas32.Tpsv},
+			{"Triangular", (*gonum_org_v1_gonum_blas_blas32.Triangular)(nil)},
+			{"TriangularBand", (*gonum_org_v1_gonum_blas_blas32.TriangularBand)(nil)},
+			{"TriangularBandCols", (*gonum_org_v1_gonum_blas_blas32.TriangularBandCols)(nil)},
+			{"TriangularCols", (*gonum_org_v1_gonum_blas_blas32.TriangularCols)(nil)},
+			{"TriangularPacked", (*gonum_org_v1_gonum_blas_blas32.TriangularPacked)(nil)},
+			{"Trmm", gonum_org_v1_gonum_blas_blas32.Trmm},
+			{"Trmv", gonum_org_v1_gonum_blas_blas32.Trmv},
+			{"Trsm", gonum_org_v1_gonum_blas_blas32.Trsm},
+			{"Trsv", gonum_org_v1_gonum_blas_blas32.Trsv},
+			{"Use", gonum_org_v1_gonum_blas_blas32.Use},
+			{"Vector", (*gonum_org_v1_gonum_blas_blas32.Vector)(nil)},
+		}
+	case "gonum.org/v1/gonum/blas/blas64":
+		return []symbol{
+			{"Asum", gonum_org_v1_gonum_blas_blas64.Asum},
+			{"Axpy", gonum_org_v1_gonum_blas_blas64.Axpy},
+			{"Band", (*gonum_org_v1_gonum_blas_blas64.Band)(nil)},
+			{"BandCols", (*gonum_org_v1_gonum_blas_blas64.BandCols)(nil)},
+			{"Copy", gonum_org_v1_gonum_blas_blas64.Copy},
+			{"Dot", gonum_org_v1_gonum_blas_blas64.Dot},
+			{"Gbmv", gonum_org_v1_gonum_blas_blas64.Gbmv},
+			{"Gemm", gonum_org_v1_gonum_blas_blas64.Gemm},
+			{"Gemv", gonum_org_v1_gonum_blas_blas64.Gemv},
+			{"General", (*gonum_org_v1_gonum_blas_blas64.General)(nil)},
+			{"GeneralCols", (*gonum_org_v1_gonum_blas_blas64.GeneralCols)(nil)},
+			{"Ger", gonum_org_v1_gonum_blas_blas64.Ger},
+			{"Iamax", gonum_org_v1_gonum_blas_blas64.Iamax},
+			{"Implementation", gonum_org_v1_gonum_blas_blas64.Implementation},
+			{"Nrm2", gonum_org_v1_gonum_blas_blas64.Nrm2},
+			{"Rot", gonum_org_v1_gonum_blas_blas64.Rot},
+			{"Rotg", gonum_org_v1_gonum_blas_blas64.Rotg},
+			{"Rotm", gonum_org_v1_gonum_blas_blas64.Rotm},
+			{"Rotmg", gonum_org_v1_gonum_blas_blas64.Rotmg},
+			{"Sbmv", gonum_org_v1_gonum_blas_blas64.Sbmv},
+			{"Scal", gonum_org_v1_gonum_blas_blas64.Scal},
+			{"Spmv", gonum_org_v1_gonum_blas_blas64.Spmv},
+			{"Spr", gonum_org_v1_gonum_blas_blas64.Spr},
+			{"Spr2", gonum_org_v1_gonum_blas_blas64.Spr2},
+			{"Swap", gonum_org_v1_gonum_blas_blas64.Swap},
+			{"Symm", gonum_org_v1_gonum_blas_blas64.Symm},
+			{"Symmetric", (*gonum_org_v1_gonum_blas_blas64.Symmetric)(nil)},
+			{"SymmetricBand", (*gonum_org_v1_gonum_blas_blas64.SymmetricBand)(nil)},
+			{"SymmetricBandCols", (*gonum_org_v1_gonum_blas_blas64.SymmetricBandCols)(nil)},
+			{"SymmetricCols", (*gonum_org_v1_gonum_blas_blas64.SymmetricCols)(nil)},
+			{"SymmetricPacked", (*gonum_org_v1_gonum_blas_blas64.SymmetricPacked)(nil)},
+			{"Symv", gonum_org_v1_gonum_blas_blas64.Symv},
+			{"Syr", gonum_org_v1_gonum_blas_blas64.Syr},
+			{"Syr2", gonum_org_v1_gonum_blas_blas64.Syr2},
+			{"Syr2k", gonum_org_v1_gonum_blas_blas64.Syr2k},
+			{"Syrk", gonum_org_v1_gonum_blas_blas64.Syrk},
+			{"Tbmv", gonum_org_v1_gonum_blas_blas64.Tbmv},
+			{"Tbsv", gonum_org_v1_gonum_blas_blas64.Tbsv},
+			{"Tpmv", gonum_org_v1_gonum_blas_blas64.Tpmv},
+			{"Tpsv", gonum_org_v1_gonum_blas_blas64.Tpsv},
+			{"Triangular", (*gonum_org_v1_gonum_blas_blas64.Triangular)(nil)},
+			{"TriangularBand", (*gonum_org_v1_gonum_blas_blas64.TriangularBand)(nil)},
+			{"TriangularBandCols", (*gonum_org_v1_gonum_blas_blas64.TriangularBandCols)(nil)},
+			{"TriangularCols", (*gonum_org_v1_gonum_blas_blas64.TriangularCols)(nil)},
+			{"TriangularPacked", (*gonum_org_v1_gonum_blas_blas64.TriangularPacked)(nil)},
+			{"Trmm", gonum_org_v1_gonum_blas_blas64.Trmm},
+			{"Trmv", gonum_org_v1_gonum_blas_blas64.Trmv},
+			{"Trsm", gonum_org_v1_gonum_blas_blas64.Trsm},
+			{"Trsv", gonum_org_v1_gonum_blas_blas64.Trsv},
+			{"Use", gonum_org_v1_gonum_blas_blas64.Use},
+			{"Vector", (*gonum_org_v1_gonum_blas_blas64.Vector)(nil)},
+		}
+	case "gonum.org/v1/gonum/blas/cblas128":
+		return []symbol{
+			{"Asum", gonum_org_v1_gonum_blas_cblas128.Asum},
+			{"Axpy", gonum_org_v1_gonum_blas_cblas128.Axpy},
+			{"Band", (*gonum_org_v1_gonum_blas_cblas128.Band)(nil)},
+			{"BandCols", (*gonum_org_v1_gonum_blas_cblas128.BandCols)(nil)},
+			{"Copy", gonum_org_v1_gonum_blas_cblas128.Copy},
+			{"Dotc", gonum_org_v1_gonum_blas_cblas128.Dotc},
+			{"Dotu", gonum_org_v1_gonum_blas_cblas128.Dotu},
+			{"Dscal", gonum_org_v1_gonum_blas_cblas128.Dscal},
+			{"Gbmv", gonum_org_v1_gonum_blas_cblas128.Gbmv},
+			{"Gemm", gonum_org_v1_gonum_blas_cblas128.Gemm},
+			{"Gemv", gonum_org_v1_gonum_blas_cblas128.Gemv},
+			{"General", (*gonum_org_v1_gonum_blas_cblas128.General)(nil)},
+			{"GeneralCols", (*gonum_org_v1_gonum_blas_cblas128.GeneralCols)(nil)},
+			{"Gerc", gonum_org_v1_gonum_blas_cblas128.Gerc},
+			{"Geru", gonum_org_v1_gonum_blas_cblas128.Geru},
+			{"Hbmv", gonum_org_v1_gonum_blas_cblas128.Hbmv},
+			{"Hemm", gonum_org_v1_gonum_blas_cblas128.Hemm},
+			{"Hemv", gonum_org_v1_gonum_blas_cblas128.Hemv},
+			{"Her", gonum_org_v1_gonum_blas_cblas128.Her},
+			{"Her2", gonum_org_v1_gonum_blas_cblas128.Her2},
+			{"Her2k", gonum_org_v1_gonum_blas_cblas128.Her2k},
+			{"Herk", gonum_org_v1_gonum_blas_cblas128.Herk},
+			{"Hermitian", (*gonum_org_v1_gonum_blas_cblas128.Hermitian)(nil)},
+			{"HermitianBand", (*gonum_org_v1_gonum_blas_cblas128.HermitianBand)(nil)},
+			{"HermitianBandCols", (*gonum_org_v1_gonum_blas_cblas128.HermitianBandCols)(nil)},
+			{"HermitianCols", (*gonum_org_v1_gonum_blas_cblas128.HermitianCols)(nil)},
+			{"HermitianPacked", (*gonum_org_v1_gonum_blas_cblas128.HermitianPacked)(nil)},
+			{"Hpmv", gonum_org_v1_gonum_blas_cblas128.Hpmv},
+			{"Hpr", gonum_org_v1_gonum_blas_cblas128.Hpr},
+			{"Hpr2", gonum_org_v1_gonum_blas_cblas128.Hpr2},
+			{"Iamax", gonum_org_v1_gonum_blas_cblas128.Iamax},
+			{"Implementation", gonum_org_v1_gonum_blas_cblas128.Implementation},
+			{"Nrm2", gonum_org_v1_gonum_blas_cblas128.Nrm2},
+			{"Scal", gonum_org_v1_gonum_blas_cblas128.Scal},
+			{"Swap", gonum_org_v1_gonum_blas_cblas128.Swap},
+			{"Symm", gonum_org_v1_gonum_blas_cblas128.Symm},
+			{"Symmetric", (*gonum_org_v1_gonum_blas_cblas128.Symmetric)(nil)},
+			{"SymmetricBand", (*gonum_org_v1_gonum_blas_cblas128.SymmetricBand)(nil)},
+			{"SymmetricBandCols", (*gonum_org_v1_gonum_blas_cblas128.SymmetricBandCols)(nil)},
+			{"SymmetricCols", (*gonum_org_v1_gonum_blas_cblas128.SymmetricCols)(nil)},
+			{"SymmetricPacked", (*gonum_org_v1_gonum_blas_cblas128.SymmetricPacked)(nil)},
+			{"Syr2k", gonum_org_v1_gonum_blas_cblas128.Syr2k},
+			{"Syrk", gonum_org_v1_gonum_blas_cblas128.Syrk},
+			{"Tbmv", gonum_org_v1_gonum_blas_cblas128.Tbmv},
+			{"Tbsv", gonum_org_v1_gonum_blas_cblas128.Tbsv},
+			{"Tpmv", gonum_org_v1_gonum_blas_cblas128.Tpmv},
+			{"Tpsv", gonum_org_v1_gonum_blas_cblas128.Tpsv},
+			{"Triangular", (*gonum_org_v1_gonum_blas_cblas128.Triangular)(nil)},
+			{"TriangularBand", (*gonum_org_v1_gonum_blas_cblas128.TriangularBand)(nil)},
+			{"TriangularBandCols", (*gonum_org_v1_gonum_blas_cblas128.TriangularBandCols)(nil)},
+			{"TriangularCols", (*gonum_org_v1_gonum_blas_cblas128.TriangularCols)(nil)},
+			{"TriangularPacked", (*gonum_org_v1_gonum_blas_cblas128.TriangularPacked)(nil)},
+			{"Trmm", gonum_org_v1_gonum_blas_cblas128.Trmm},
+			{"Trmv", gonum_org_v1_gonum_blas_cblas128.Trmv},
+			{"Trsm", gonum_org_v1_gonum_blas_cblas128.Trsm},
+			{"Trsv", gonum_org_v1_gonum_blas_cblas128.Trsv},
+			{"Use", gonum_org_v1_gonum_blas_cblas128.Use},
+			{"Vector", (*gonum_org_v1_gonum_blas_cblas128.Vector)(nil)},
+		}
+	case "gonum.org/v1/gonum/blas/cblas64":
+		return []symbol{
+			{"Asum", gonum_org_v1_gonum_blas_cblas64.Asum},
+			{"Axpy", gonum_org_v1_gonum_blas_cblas64.Axpy},
+			{"Band", (*gonum_org_v1_gonum_blas_cblas64.Band)(nil)},
+			{"BandCols", (*gonum_org_v1_gonum_blas_cblas64.BandCols)(nil)},
+			{"Copy", gonum_org_v1_gonum_blas_cblas64.Copy},
+			{"Dotc", gonum_org_v1_gonum_blas_cblas64.Dotc},
+			{"Dotu", gonum_org_v1_gonum_blas_cblas64.Dotu},
+			{"Dscal", gonum_org_v1_gonum_blas_cblas64.Dscal},
+			{"Gbmv", gonum_org_v1_gonum_blas_cblas64.Gbmv},
+			{"Gemm", gonum_org_v1_gonum_blas_cblas64.Gemm},
+			{"Gemv", gonum_org_v1_gonum_blas_cblas64.Gemv},
+			{"General", (*gonum_org_v1_gonum_blas_cblas64.General)(nil)},
+			{"GeneralCols", (*gonum_org_v1_gonum_blas_cblas64.GeneralCols)(nil)},
+			{"Gerc", gonum_org_v1_gonum_blas_cblas64.Gerc},
+			{"Geru", gonum_org_v1_gonum_blas_cblas64.Geru},
+			{"Hbmv", gonum_org_v1_gonum_blas_cblas64.Hbmv},
+			{"Hemm", gonum_org_v1_gonum_blas_cblas64.Hemm},
+			{"Hemv", gonum_org_v1_gonum_blas_cblas64.Hemv},
+			{"Her", gonum_org_v1_gonum_blas_cblas64.Her},
+			{"Her2", gonum_org_v1_gonum_blas_cblas64.Her2},
+			{"Her2k", gonum_org_v1_gonum_blas_cblas64.Her2k},
+			{"Herk", gonum_org_v1_gonum_blas_cblas64.Herk},
+			{"Hermitian", (*gonum_org_v1_gonum_blas_cblas64.Hermitian)(nil)},
+			{"HermitianBand", (*gonum_org_v1_gonum_blas_cblas64.HermitianBand)(nil)},
+			{"HermitianBandCols", (*gonum_org_v1_gonum_blas_cblas64.HermitianBandCols)(nil)},
+			{"HermitianCols", (*gonum_org_v1_gonum_blas_cblas64.HermitianCols)(nil)},
+			{"HermitianPacked", (*gonum_org_v1_gonum_blas_cblas64.HermitianPacked)(nil)},
+			{"Hpmv", gonum_org_v1_gonum_blas_cblas64.Hpmv},
+			{"Hpr", gonum_org_v1_gonum_blas_cblas64.Hpr},
+			{"Hpr2", gonum_org_v1_gonum_blas_cblas64.Hpr2},
+			{"Iamax", gonum_org_v1_gonum_blas_cblas64.Iamax},
+			{"Implementation", gonum_org_v1_gonum_blas_cblas64.Implementation},
+			{"Nrm2", gonum_org_v1_gonum_blas_cblas64.Nrm2},
+			{"Scal", gonum_org_v1_gonum_blas_cblas64.Scal},
+			{"Swap", gonum_org_v1_gonum_blas_cblas64.Swap},
+			{"Symm", gonum_org_v1_gonum_blas_cblas64.Symm},
+			{"Symmetric", (*gonum_org_v1_gonum_blas_cblas64.Symmetric)(nil)},
+			{"SymmetricBand", (*gonum_org_v1_gonum_blas_cblas64.SymmetricBand)(nil)},
+			{"SymmetricPacked", (*gonum_org_v1_gonum_blas_cblas64.SymmetricPacked)(nil)},
+			{"Syr2k", gonum_org_v1_gonum_blas_cblas64.Syr2k},
+			{"Syrk", gonum_org_v1_gonum_blas_cblas64.Syrk},
+			{"Tbmv", gonum_org_v1_gonum_blas_cblas64.Tbmv},
+			{"Tbsv", gonum_org_v1_gonum_blas_cblas64.Tbsv},
+			{"Tpmv", gonum_org_v1_gonum_blas_cblas64.Tpmv},
+			{"Tpsv", gonum_org_v1_gonum_blas_cblas64.Tpsv},
+			{"Triangular", (*gonum_org_v1_gonum_blas_cblas64.Triangular)(nil)},
+			{"TriangularBand", (*gonum_org_v1_gonum_blas_cblas64.TriangularBand)(nil)},
+			{"TriangularBandCols", (*gonum_org_v1_gonum_blas_cblas64.TriangularBandCols)(nil)},
+			{"TriangularCols", (*gonum_org_v1_gonum_blas_cblas64.TriangularCols)(nil)},
+			{"TriangularPacked", (*gonum_org_v1_gonum_blas_cblas64.TriangularPacked)(nil)},
+			{"Trmm", gonum_org_v1_gonum_blas_cblas64.Trmm},
+			{"Trmv", gonum_org_v1_gonum_blas_cblas64.Trmv},
+			{"Trsm", gonum_org_v1_gonum_blas_cblas64.Trsm},
+			{"Trsv", gonum_org_v1_gonum_blas_cblas64.Trsv},
+			{"Use", gonum_org_v1_gonum_blas_cblas64.Use},
+			{"Vector", (*gonum_org_v1_gonum_blas_cblas64.Vector)(nil)},
+		}
+	case "gonum.org/v1/gonum/blas/gonum":
+		return []symbol{
+			{"Implementation", (*gonum_org_v1_gonum_blas_gonum.Implementation)(nil)},
+		}
+	case "gonum.org/v1/gonum/cmplxs":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_cmplxs.Abs},
+			{"Add", gonum_org_v1_gonum_cmplxs.Add},
+			{"AddConst", gonum_org_v1_gonum_cmplxs.AddConst},
+			{"AddScaled", gonum_org_v1_gonum_cmplxs.AddScaled},
+			{"AddScaledTo", gonum_org_v1_gonum_cmplxs.AddScaledTo},
+			{"AddTo", gonum_org_v1_gonum_cmplxs.AddTo},
+			{"Complex", gonum_org_v1_gonum_cmplxs.Complex},
+			{"Count", gonum_org_v1_gonum_cmplxs.Count},
+			{"CumProd", gonum_org_v1_gonum_cmplxs.CumProd},
+			{"CumSum", gonum_org_v1_gonum_cmplxs.CumSum},
+			{"Distance", gonum_org_v1_gonum_cmplxs.Distance},
+			{"Div", gonum_org_v1_gonum_cmplxs.Div},
+			{"DivTo", gonum_org_v1_gonum_cmplxs.DivTo},
+			{"Dot", gonum_org_v1_gonum_cmplxs.Dot},
+			{"Equal", gonum_org_v1_gonum_cmplxs.Equal},
+			{"EqualApprox", gonum_org_v1_gonum_cmplxs.EqualApprox},
+			{"EqualFunc", gonum_org_v1_gonum_cmplxs.EqualFunc},
+			{"EqualLengths", gonum_org_v1_gonum_cmplxs.EqualLengths},
+			{"Find", gonum_org_v1_gonum_cmplxs.Find},
+			{"HasNaN", gonum_org_v1_gonum_cmplxs.HasNaN},
+			{"Imag", gonum_org_v1_gonum_cmplxs.Imag},
+			{"LogSpan", gonum_org_v1_gonum_cmplxs.LogSpan},
+			{"MaxAbs", gonum_org_v1_gonum_cmplxs.MaxAbs},
+			{"MaxAbsIdx", gonum_org_v1_gonum_cmplxs.MaxAbsIdx},
+			{"MinAbs", gonum_org_v1_gonum_cmplxs.MinAbs},
+			{"MinAbsIdx", gonum_org_v1_gonum_cmplxs.MinAbsIdx},
+			{"Mul", gonum_org_v1_gonum_cmplxs.Mul},
+			{"MulConj", gonum_org_v1_gonum_cmplxs.MulConj},
+			{"MulConjTo", gonum_org_v1_gonum_cmplxs.MulConjTo},
+			{"MulTo", gonum_org_v1_gonum_cmplxs.MulTo},
+			{"NearestIdx", gonum_org_v1_gonum_cmplxs.NearestIdx},
+			{"Norm", gonum_org_v1_gonum_cmplxs.Norm},
+			{"Prod", gonum_org_v1_gonum_cmplxs.Prod},
+			{"Real", gonum_org_v1_gonum_cmplxs.Real},
+			{"Reverse", gonum_org_v1_gonum_cmplxs.Reverse},
+			{"Same", gonum_org_v1_gonum_cmplxs.Same},
+			{"Scale", gonum_org_v1_gonum_cmplxs.Scale},
+			{"ScaleReal", gonum_org_v1_gonum_cmplxs.ScaleReal},
+			{"ScaleRealTo", gonum_org_v1_gonum_cmplxs.ScaleRealTo},
+			{"ScaleTo", gonum_org_v1_gonum_cmplxs.ScaleTo},
+			{"Span", gonum_org_v1_gonum_cmplxs.Span},
+			{"Sub", gonum_org_v1_gonum_cmplxs.Sub},
+			{"SubTo", gonum_org_v1_gonum_cmplxs.SubTo},
+			{"Sum", gonum_org_v1_gonum_cmplxs.Sum},
+		}
+	case "gonum.org/v1/gonum/cmplxs/cscalar":
+		return []symbol{
+			{"EqualWithinAbs", gonum_org_v1_gonum_cmplxs_cscalar.EqualWithinAbs},
+			{"EqualWithinAbsOrRel", gonum_org_v1_gonum_cmplxs_cscalar.EqualWithinAbsOrRel},
+			{"EqualWithinRel", gonum_org_v1_gonum_cmplxs_cscalar.EqualWithinRel},
+			{"ParseWithNA", gonum_org_v1_gonum_cmplxs_cscalar.ParseWithNA},
+			{"Round", gonum_org_v1_gonum_cmplxs_cscalar.Round},
+			{"RoundEven", gonum_org_v1_gonum_cmplxs_cscalar.RoundEven},
+			{"Same", gonum_org_v1_gonum_cmplxs_cscalar.Same},
+		}
 	case "gonum.org/v1/gonum/diff/fd":
 		return []symbol{
 			{"Backward", &gonum_org_v1_gonum_diff_fd.Backward},
@@ -762,6 +1169,42 @@ func symbolsOf(importPath string) []symbol {
 			{"SequenceRadix4", gonum_org_v1_gonum_dsp_fourier.SequenceRadix4},
 			{"TrimRadix2", gonum_org_v1_gonum_dsp_fourier.TrimRadix2},
 			{"TrimRadix4", gonum_org_v1_gonum_dsp_fourier.TrimRadix4},
+		}
+	case "gonum.org/v1/gonum/dsp/transform":
+		return []symbol{
+			{"Hilbert", (*gonum_org_v1_gonum_dsp_transform.Hilbert)(nil)},
+			{"NewHilbert", gonum_org_v1_gonum_dsp_transform.NewHilbert},
+		}
+	case "gonum.org/v1/gonum/dsp/window":
+		return []symbol{
+			{"BartlettHann", gonum_org_v1_gonum_dsp_window.BartlettHann},
+			{"BartlettHannComplex", gonum_org_v1_gonum_dsp_window.BartlettHannComplex},
+			{"Blackman", gonum_org_v1_gonum_dsp_window.Blackman},
+			{"BlackmanComplex", gonum_org_v1_gonum_dsp_window.BlackmanComplex},
+			{"BlackmanHarris", gonum_org_v1_gonum_dsp_window.BlackmanHarris},
+			{"BlackmanHarrisComplex", gonum_org_v1_gonum_dsp_window.BlackmanHarrisComplex},
+			{"BlackmanNuttall", gonum_org_v1_gonum_dsp_window.BlackmanNuttall},
+			{"BlackmanNuttallComplex", gonum_org_v1_gonum_dsp_window.BlackmanNuttallComplex},
+			{"FlatTop", gonum_org_v1_gonum_dsp_window.FlatTop},
+			{"FlatTopComplex", gonum_org_v1_gonum_dsp_window.FlatTopComplex},
+			{"Gaussian", (*gonum_org_v1_gonum_dsp_window.Gaussian)(nil)},
+			{"Hamming", gonum_org_v1_gonum_dsp_window.Hamming},
+			{"HammingComplex", gonum_org_v1_gonum_dsp_window.HammingComplex},
+			{"Hann", gonum_org_v1_gonum_dsp_window.Hann},
+			{"HannComplex", gonum_org_v1_gonum_dsp_window.HannComplex},
+			{"Lanczos", gonum_org_v1_gonum_dsp_window.Lanczos},
+			{"LanczosComplex", gonum_org_v1_gonum_dsp_window.LanczosComplex},
+			{"NewValues", gonum_org_v1_gonum_dsp_window.NewValues},
+			{"Nuttall", gonum_org_v1_gonum_dsp_window.Nuttall},
+			{"NuttallComplex", gonum_org_v1_gonum_dsp_window.NuttallComplex},
+			{"Rectangular", gonum_org_v1_gonum_dsp_window.Rectangular},
+			{"RectangularComplex", gonum_org_v1_gonum_dsp_window.RectangularComplex},
+			{"Sine", gonum_org_v1_gonum_dsp_window.Sine},
+			{"SineComplex", gonum_org_v1_gonum_dsp_window.SineComplex},
+			{"Triangular", gonum_org_v1_gonum_dsp_window.Triangular},
+			{"TriangularComplex", gonum_org_v1_gonum_dsp_window.TriangularComplex},
+			{"Tukey", (*gonum_org_v1_gonum_dsp_window.Tukey)(nil)},
+			{"Values", (*gonum_org_v1_gonum_dsp_window.Values)(nil)},
 		}
 	case "gonum.org/v1/gonum/floats":
 		return []symbol{
@@ -821,6 +1264,470 @@ func symbolsOf(importPath string) []symbol {
 			{"RoundEven", gonum_org_v1_gonum_floats_scalar.RoundEven},
 			{"Same", gonum_org_v1_gonum_floats_scalar.Same},
 		}
+	case "gonum.org/v1/gonum/graph":
+		return []symbol{
+			{"Builder", (*gonum_org_v1_gonum_graph.Builder)(nil)},
+			{"Complement", (*gonum_org_v1_gonum_graph.Complement)(nil)},
+			{"Copy", gonum_org_v1_gonum_graph.Copy},
+			{"CopyWeighted", gonum_org_v1_gonum_graph.CopyWeighted},
+			{"Directed", (*gonum_org_v1_gonum_graph.Directed)(nil)},
+			{"DirectedBuilder", (*gonum_org_v1_gonum_graph.DirectedBuilder)(nil)},
+			{"DirectedMultigraph", (*gonum_org_v1_gonum_graph.DirectedMultigraph)(nil)},
+			{"DirectedMultigraphBuilder", (*gonum_org_v1_gonum_graph.DirectedMultigraphBuilder)(nil)},
+			{"DirectedWeightedBuilder", (*gonum_org_v1_gonum_graph.DirectedWeightedBuilder)(nil)},
+			{"DirectedWeightedMultigraphBuilder", (*gonum_org_v1_gonum_graph.DirectedWeightedMultigraphBuilder)(nil)},
+			{"Edge", (*gonum_org_v1_gonum_graph.Edge)(nil)},
+			{"EdgeAdder", (*gonum_org_v1_gonum_graph.EdgeAdder)(nil)},
+			{"EdgePair", (*gonum_org_v1_gonum_graph.EdgePair)(nil)},
+			{"EdgeRemover", (*gonum_org_v1_gonum_graph.EdgeRemover)(nil)},
+			{"EdgeSlicer", (*gonum_org_v1_gonum_graph.EdgeSlicer)(nil)},
+			{"Edges", (*gonum_org_v1_gonum_graph.Edges)(nil)},
+			{"EdgesOf", gonum_org_v1_gonum_graph.EdgesOf},
+			{"Graph", (*gonum_org_v1_gonum_graph.Graph)(nil)},
+			{"Iterator", (*gonum_org_v1_gonum_graph.Iterator)(nil)},
+			{"Line", (*gonum_org_v1_gonum_graph.Line)(nil)},
+			{"LineAdder", (*gonum_org_v1_gonum_graph.LineAdder)(nil)},
+			{"LineRemover", (*gonum_org_v1_gonum_graph.LineRemover)(nil)},
+			{"LineSlicer", (*gonum_org_v1_gonum_graph.LineSlicer)(nil)},
+			{"Lines", (*gonum_org_v1_gonum_graph.Lines)(nil)},
+			{"LinesOf", gonum_org_v1_gonum_graph.LinesOf},
+			{"Multigraph", (*gonum_org_v1_gonum_graph.Multigraph)(nil)},
+			{"MultigraphBuilder", (*gonum_org_v1_gonum_graph.MultigraphBuilder)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph.Node)(nil)},
+			{"NodeAdder", (*gonum_org_v1_gonum_graph.NodeAdder)(nil)},
+			{"NodeRemover", (*gonum_org_v1_gonum_graph.NodeRemover)(nil)},
+			{"NodeSlicer", (*gonum_org_v1_gonum_graph.NodeSlicer)(nil)},
+			{"NodeWithIDer", (*gonum_org_v1_gonum_graph.NodeWithIDer)(nil)},
+			{"Nodes", (*gonum_org_v1_gonum_graph.Nodes)(nil)},
+			{"NodesOf", gonum_org_v1_gonum_graph.NodesOf},
+			{"Undirect", (*gonum_org_v1_gonum_graph.Undirect)(nil)},
+			{"UndirectWeighted", (*gonum_org_v1_gonum_graph.UndirectWeighted)(nil)},
+			{"Undirected", (*gonum_org_v1_gonum_graph.Undirected)(nil)},
+			{"UndirectedBuilder", (*gonum_org_v1_gonum_graph.UndirectedBuilder)(nil)},
+			{"UndirectedMultigraph", (*gonum_org_v1_gonum_graph.UndirectedMultigraph)(nil)},
+			{"UndirectedMultigraphBuilder", (*gonum_org_v1_gonum_graph.UndirectedMultigraphBuilder)(nil)},
+			{"UndirectedWeightedBuilder", (*gonum_org_v1_gonum_graph.UndirectedWeightedBuilder)(nil)},
+			{"UndirectedWeightedMultigraphBuilder", (*gonum_org_v1_gonum_graph.UndirectedWeightedMultigraphBuilder)(nil)},
+			{"Weighted", (*gonum_org_v1_gonum_graph.Weighted)(nil)},
+			{"WeightedBuilder", (*gonum_org_v1_gonum_graph.WeightedBuilder)(nil)},
+			{"WeightedDirected", (*gonum_org_v1_gonum_graph.WeightedDirected)(nil)},
+			{"WeightedDirectedMultigraph", (*gonum_org_v1_gonum_graph.WeightedDirectedMultigraph)(nil)},
+			{"WeightedEdge", (*gonum_org_v1_gonum_graph.WeightedEdge)(nil)},
+			{"WeightedEdgeAdder", (*gonum_org_v1_gonum_graph.WeightedEdgeAdder)(nil)},
+			{"WeightedEdgePair", (*gonum_org_v1_gonum_graph.WeightedEdgePair)(nil)},
+			{"WeightedEdgeSlicer", (*gonum_org_v1_gonum_graph.WeightedEdgeSlicer)(nil)},
+			{"WeightedEdges", (*gonum_org_v1_gonum_graph.WeightedEdges)(nil)},
+			{"WeightedEdgesOf", gonum_org_v1_gonum_graph.WeightedEdgesOf},
+			{"WeightedLine", (*gonum_org_v1_gonum_graph.WeightedLine)(nil)},
+			{"WeightedLineAdder", (*gonum_org_v1_gonum_graph.WeightedLineAdder)(nil)},
+			{"WeightedLineSlicer", (*gonum_org_v1_gonum_graph.WeightedLineSlicer)(nil)},
+			{"WeightedLines", (*gonum_org_v1_gonum_graph.WeightedLines)(nil)},
+			{"WeightedLinesOf", gonum_org_v1_gonum_graph.WeightedLinesOf},
+			{"WeightedMultigraph", (*gonum_org_v1_gonum_graph.WeightedMultigraph)(nil)},
+			{"WeightedMultigraphBuilder", (*gonum_org_v1_gonum_graph.WeightedMultigraphBuilder)(nil)},
+			{"WeightedUndirected", (*gonum_org_v1_gonum_graph.WeightedUndirected)(nil)},
+			{"WeightedUndirectedMultigraph", (*gonum_org_v1_gonum_graph.WeightedUndirectedMultigraph)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/coloring":
+		return []symbol{
+			{"Dsatur", gonum_org_v1_gonum_graph_coloring.Dsatur},
+			{"DsaturExact", gonum_org_v1_gonum_graph_coloring.DsaturExact},
+			{"ErrInvalidPartialColoring", &gonum_org_v1_gonum_graph_coloring.ErrInvalidPartialColoring},
+			{"Randomized", gonum_org_v1_gonum_graph_coloring.Randomized},
+			{"RecursiveLargestFirst", gonum_org_v1_gonum_graph_coloring.RecursiveLargestFirst},
+			{"SanSegundo", gonum_org_v1_gonum_graph_coloring.SanSegundo},
+			{"Sets", gonum_org_v1_gonum_graph_coloring.Sets},
+			{"Terminator", (*gonum_org_v1_gonum_graph_coloring.Terminator)(nil)},
+			{"WelshPowell", gonum_org_v1_gonum_graph_coloring.WelshPowell},
+		}
+	case "gonum.org/v1/gonum/graph/community":
+		return []symbol{
+			{"DirectedLayers", (*gonum_org_v1_gonum_graph_community.DirectedLayers)(nil)},
+			{"DirectedMultiplex", (*gonum_org_v1_gonum_graph_community.DirectedMultiplex)(nil)},
+			{"Interval", (*gonum_org_v1_gonum_graph_community.Interval)(nil)},
+			{"KCliqueCommunities", gonum_org_v1_gonum_graph_community.KCliqueCommunities},
+			{"ModularMultiplexScore", gonum_org_v1_gonum_graph_community.ModularMultiplexScore},
+			{"ModularScore", gonum_org_v1_gonum_graph_community.ModularScore},
+			{"Modularize", gonum_org_v1_gonum_graph_community.Modularize},
+			{"ModularizeMultiplex", gonum_org_v1_gonum_graph_community.ModularizeMultiplex},
+			{"Multiplex", (*gonum_org_v1_gonum_graph_community.Multiplex)(nil)},
+			{"NewDirectedLayers", gonum_org_v1_gonum_graph_community.NewDirectedLayers},
+			{"NewUndirectedLayers", gonum_org_v1_gonum_graph_community.NewUndirectedLayers},
+			{"Profile", gonum_org_v1_gonum_graph_community.Profile},
+			{"Q", gonum_org_v1_gonum_graph_community.Q},
+			{"QMultiplex", gonum_org_v1_gonum_graph_community.QMultiplex},
+			{"Reduced", (*gonum_org_v1_gonum_graph_community.Reduced)(nil)},
+			{"ReducedDirected", (*gonum_org_v1_gonum_graph_community.ReducedDirected)(nil)},
+			{"ReducedDirectedMultiplex", (*gonum_org_v1_gonum_graph_community.ReducedDirectedMultiplex)(nil)},
+			{"ReducedGraph", (*gonum_org_v1_gonum_graph_community.ReducedGraph)(nil)},
+			{"ReducedMultiplex", (*gonum_org_v1_gonum_graph_community.ReducedMultiplex)(nil)},
+			{"ReducedUndirected", (*gonum_org_v1_gonum_graph_community.ReducedUndirected)(nil)},
+			{"ReducedUndirectedMultiplex", (*gonum_org_v1_gonum_graph_community.ReducedUndirectedMultiplex)(nil)},
+			{"Size", gonum_org_v1_gonum_graph_community.Size},
+			{"SizeMultiplex", gonum_org_v1_gonum_graph_community.SizeMultiplex},
+			{"UndirectedLayers", (*gonum_org_v1_gonum_graph_community.UndirectedLayers)(nil)},
+			{"UndirectedMultiplex", (*gonum_org_v1_gonum_graph_community.UndirectedMultiplex)(nil)},
+			{"Weight", gonum_org_v1_gonum_graph_community.Weight},
+			{"WeightMultiplex", gonum_org_v1_gonum_graph_community.WeightMultiplex},
+		}
+	case "gonum.org/v1/gonum/graph/encoding":
+		return []symbol{
+			{"Attribute", (*gonum_org_v1_gonum_graph_encoding.Attribute)(nil)},
+			{"AttributeSetter", (*gonum_org_v1_gonum_graph_encoding.AttributeSetter)(nil)},
+			{"Attributer", (*gonum_org_v1_gonum_graph_encoding.Attributer)(nil)},
+			{"Attributes", (*gonum_org_v1_gonum_graph_encoding.Attributes)(nil)},
+			{"Builder", (*gonum_org_v1_gonum_graph_encoding.Builder)(nil)},
+			{"MultiBuilder", (*gonum_org_v1_gonum_graph_encoding.MultiBuilder)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/encoding/digraph6":
+		return []symbol{
+			{"Encode", gonum_org_v1_gonum_graph_encoding_digraph6.Encode},
+			{"Graph", (*gonum_org_v1_gonum_graph_encoding_digraph6.Graph)(nil)},
+			{"IsValid", gonum_org_v1_gonum_graph_encoding_digraph6.IsValid},
+		}
+	case "gonum.org/v1/gonum/graph/encoding/dot":
+		return []symbol{
+			{"AttributeSetters", (*gonum_org_v1_gonum_graph_encoding_dot.AttributeSetters)(nil)},
+			{"Attributers", (*gonum_org_v1_gonum_graph_encoding_dot.Attributers)(nil)},
+			{"DOTIDSetter", (*gonum_org_v1_gonum_graph_encoding_dot.DOTIDSetter)(nil)},
+			{"Graph", (*gonum_org_v1_gonum_graph_encoding_dot.Graph)(nil)},
+			{"Marshal", gonum_org_v1_gonum_graph_encoding_dot.Marshal},
+			{"MarshalMulti", gonum_org_v1_gonum_graph_encoding_dot.MarshalMulti},
+			{"MultiStructurer", (*gonum_org_v1_gonum_graph_encoding_dot.MultiStructurer)(nil)},
+			{"MultiSubgrapher", (*gonum_org_v1_gonum_graph_encoding_dot.MultiSubgrapher)(nil)},
+			{"Multigraph", (*gonum_org_v1_gonum_graph_encoding_dot.Multigraph)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph_encoding_dot.Node)(nil)},
+			{"PortSetter", (*gonum_org_v1_gonum_graph_encoding_dot.PortSetter)(nil)},
+			{"Porter", (*gonum_org_v1_gonum_graph_encoding_dot.Porter)(nil)},
+			{"Structurer", (*gonum_org_v1_gonum_graph_encoding_dot.Structurer)(nil)},
+			{"Subgrapher", (*gonum_org_v1_gonum_graph_encoding_dot.Subgrapher)(nil)},
+			{"Unmarshal", gonum_org_v1_gonum_graph_encoding_dot.Unmarshal},
+			{"UnmarshalMulti", gonum_org_v1_gonum_graph_encoding_dot.UnmarshalMulti},
+		}
+	case "gonum.org/v1/gonum/graph/encoding/graph6":
+		return []symbol{
+			{"Encode", gonum_org_v1_gonum_graph_encoding_graph6.Encode},
+			{"Graph", (*gonum_org_v1_gonum_graph_encoding_graph6.Graph)(nil)},
+			{"IsValid", gonum_org_v1_gonum_graph_encoding_graph6.IsValid},
+		}
+	case "gonum.org/v1/gonum/graph/encoding/graphql":
+		return []symbol{
+			{"LabelSetter", (*gonum_org_v1_gonum_graph_encoding_graphql.LabelSetter)(nil)},
+			{"StringIDSetter", (*gonum_org_v1_gonum_graph_encoding_graphql.StringIDSetter)(nil)},
+			{"Unmarshal", gonum_org_v1_gonum_graph_encoding_graphql.Unmarshal},
+		}
+	case "gonum.org/v1/gonum/graph/flow":
+		return []symbol{
+			{"DominatorTree", (*gonum_org_v1_gonum_graph_flow.DominatorTree)(nil)},
+			{"Dominators", gonum_org_v1_gonum_graph_flow.Dominators},
+			{"DominatorsSLT", gonum_org_v1_gonum_graph_flow.DominatorsSLT},
+			{"Interval", (*gonum_org_v1_gonum_graph_flow.Interval)(nil)},
+			{"IntervalGraph", (*gonum_org_v1_gonum_graph_flow.IntervalGraph)(nil)},
+			{"Intervals", gonum_org_v1_gonum_graph_flow.Intervals},
+		}
+	case "gonum.org/v1/gonum/graph/formats/cytoscapejs":
+		return []symbol{
+			{"Edge", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.Edge)(nil)},
+			{"EdgeData", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.EdgeData)(nil)},
+			{"ElemData", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.ElemData)(nil)},
+			{"ElemType", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.ElemType)(nil)},
+			{"Element", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.Element)(nil)},
+			{"Elements", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.Elements)(nil)},
+			{"GraphElem", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.GraphElem)(nil)},
+			{"GraphNodeEdge", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.GraphNodeEdge)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.Node)(nil)},
+			{"NodeData", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.NodeData)(nil)},
+			{"Position", (*gonum_org_v1_gonum_graph_formats_cytoscapejs.Position)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/formats/dot":
+		return []symbol{
+			{"Parse", gonum_org_v1_gonum_graph_formats_dot.Parse},
+			{"ParseBytes", gonum_org_v1_gonum_graph_formats_dot.ParseBytes},
+			{"ParseFile", gonum_org_v1_gonum_graph_formats_dot.ParseFile},
+			{"ParseString", gonum_org_v1_gonum_graph_formats_dot.ParseString},
+		}
+	case "gonum.org/v1/gonum/graph/formats/dot/ast":
+		return []symbol{
+			{"Attr", (*gonum_org_v1_gonum_graph_formats_dot_ast.Attr)(nil)},
+			{"AttrStmt", (*gonum_org_v1_gonum_graph_formats_dot_ast.AttrStmt)(nil)},
+			{"CompassPoint", (*gonum_org_v1_gonum_graph_formats_dot_ast.CompassPoint)(nil)},
+			{"Edge", (*gonum_org_v1_gonum_graph_formats_dot_ast.Edge)(nil)},
+			{"EdgeStmt", (*gonum_org_v1_gonum_graph_formats_dot_ast.EdgeStmt)(nil)},
+			{"File", (*gonum_org_v1_gonum_graph_formats_dot_ast.File)(nil)},
+			{"Graph", (*gonum_org_v1_gonum_graph_formats_dot_ast.Graph)(nil)},
+			{"Kind", (*gonum_org_v1_gonum_graph_formats_dot_ast.Kind)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph_formats_dot_ast.Node)(nil)},
+			{"NodeStmt", (*gonum_org_v1_gonum_graph_formats_dot_ast.NodeStmt)(nil)},
+			{"Port", (*gonum_org_v1_gonum_graph_formats_dot_ast.Port)(nil)},
+			{"Stmt", (*gonum_org_v1_gonum_graph_formats_dot_ast.Stmt)(nil)},
+			{"Subgraph", (*gonum_org_v1_gonum_graph_formats_dot_ast.Subgraph)(nil)},
+			{"Vertex", (*gonum_org_v1_gonum_graph_formats_dot_ast.Vertex)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/formats/gexf12":
+		return []symbol{
+			{"AttValue", (*gonum_org_v1_gonum_graph_formats_gexf12.AttValue)(nil)},
+			{"AttValues", (*gonum_org_v1_gonum_graph_formats_gexf12.AttValues)(nil)},
+			{"Attribute", (*gonum_org_v1_gonum_graph_formats_gexf12.Attribute)(nil)},
+			{"Attributes", (*gonum_org_v1_gonum_graph_formats_gexf12.Attributes)(nil)},
+			{"Color", (*gonum_org_v1_gonum_graph_formats_gexf12.Color)(nil)},
+			{"Content", (*gonum_org_v1_gonum_graph_formats_gexf12.Content)(nil)},
+			{"Edge", (*gonum_org_v1_gonum_graph_formats_gexf12.Edge)(nil)},
+			{"Edges", (*gonum_org_v1_gonum_graph_formats_gexf12.Edges)(nil)},
+			{"Edgeshape", (*gonum_org_v1_gonum_graph_formats_gexf12.Edgeshape)(nil)},
+			{"Graph", (*gonum_org_v1_gonum_graph_formats_gexf12.Graph)(nil)},
+			{"Meta", (*gonum_org_v1_gonum_graph_formats_gexf12.Meta)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph_formats_gexf12.Node)(nil)},
+			{"NodeShape", (*gonum_org_v1_gonum_graph_formats_gexf12.NodeShape)(nil)},
+			{"Nodes", (*gonum_org_v1_gonum_graph_formats_gexf12.Nodes)(nil)},
+			{"Parent", (*gonum_org_v1_gonum_graph_formats_gexf12.Parent)(nil)},
+			{"Parents", (*gonum_org_v1_gonum_graph_formats_gexf12.Parents)(nil)},
+			{"Position", (*gonum_org_v1_gonum_graph_formats_gexf12.Position)(nil)},
+			{"Size", (*gonum_org_v1_gonum_graph_formats_gexf12.Size)(nil)},
+			{"Spell", (*gonum_org_v1_gonum_graph_formats_gexf12.Spell)(nil)},
+			{"Spells", (*gonum_org_v1_gonum_graph_formats_gexf12.Spells)(nil)},
+			{"Thickness", (*gonum_org_v1_gonum_graph_formats_gexf12.Thickness)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/formats/rdf":
+		return []symbol{
+			{"C14n", gonum_org_v1_gonum_graph_formats_rdf.C14n},
+			{"ConnectedByAny", gonum_org_v1_gonum_graph_formats_rdf.ConnectedByAny},
+			{"Decoder", (*gonum_org_v1_gonum_graph_formats_rdf.Decoder)(nil)},
+			{"Deduplicate", gonum_org_v1_gonum_graph_formats_rdf.Deduplicate},
+			{"ErrIncomplete", &gonum_org_v1_gonum_graph_formats_rdf.ErrIncomplete},
+			{"ErrIncompleteTerm", &gonum_org_v1_gonum_graph_formats_rdf.ErrIncompleteTerm},
+			{"ErrInvalid", &gonum_org_v1_gonum_graph_formats_rdf.ErrInvalid},
+			{"ErrInvalidTerm", &gonum_org_v1_gonum_graph_formats_rdf.ErrInvalidTerm},
+			{"Graph", (*gonum_org_v1_gonum_graph_formats_rdf.Graph)(nil)},
+			{"IsoCanonicalHashes", gonum_org_v1_gonum_graph_formats_rdf.IsoCanonicalHashes},
+			{"Isomorphic", gonum_org_v1_gonum_graph_formats_rdf.Isomorphic},
+			{"Kind", (*gonum_org_v1_gonum_graph_formats_rdf.Kind)(nil)},
+			{"Lean", gonum_org_v1_gonum_graph_formats_rdf.Lean},
+			{"NewBlankTerm", gonum_org_v1_gonum_graph_formats_rdf.NewBlankTerm},
+			{"NewDecoder", gonum_org_v1_gonum_graph_formats_rdf.NewDecoder},
+			{"NewGraph", gonum_org_v1_gonum_graph_formats_rdf.NewGraph},
+			{"NewIRITerm", gonum_org_v1_gonum_graph_formats_rdf.NewIRITerm},
+			{"NewLiteralTerm", gonum_org_v1_gonum_graph_formats_rdf.NewLiteralTerm},
+			{"NewQuery", gonum_org_v1_gonum_graph_formats_rdf.NewQuery},
+			{"ParseNQuad", gonum_org_v1_gonum_graph_formats_rdf.ParseNQuad},
+			{"Query", (*gonum_org_v1_gonum_graph_formats_rdf.Query)(nil)},
+			{"Statement", (*gonum_org_v1_gonum_graph_formats_rdf.Statement)(nil)},
+			{"Statements", (*gonum_org_v1_gonum_graph_formats_rdf.Statements)(nil)},
+			{"Term", (*gonum_org_v1_gonum_graph_formats_rdf.Term)(nil)},
+			{"URDNA2015", gonum_org_v1_gonum_graph_formats_rdf.URDNA2015},
+			{"URGNA2012", gonum_org_v1_gonum_graph_formats_rdf.URGNA2012},
+		}
+	case "gonum.org/v1/gonum/graph/formats/sigmajs":
+		return []symbol{
+			{"Edge", (*gonum_org_v1_gonum_graph_formats_sigmajs.Edge)(nil)},
+			{"Graph", (*gonum_org_v1_gonum_graph_formats_sigmajs.Graph)(nil)},
+			{"Node", (*gonum_org_v1_gonum_graph_formats_sigmajs.Node)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/graphs/gen":
+		return []symbol{
+			{"BipartitePowerLaw", gonum_org_v1_gonum_graph_graphs_gen.BipartitePowerLaw},
+			{"Complete", gonum_org_v1_gonum_graph_graphs_gen.Complete},
+			{"Cycle", gonum_org_v1_gonum_graph_graphs_gen.Cycle},
+			{"Duplication", gonum_org_v1_gonum_graph_graphs_gen.Duplication},
+			{"Gnm", gonum_org_v1_gonum_graph_graphs_gen.Gnm},
+			{"Gnp", gonum_org_v1_gonum_graph_graphs_gen.Gnp},
+			{"GraphBuilder", (*gonum_org_v1_gonum_graph_graphs_gen.GraphBuilder)(nil)},
+			{"IDRange", (*gonum_org_v1_gonum_graph_graphs_gen.IDRange)(nil)},
+			{"IDSet", (*gonum_org_v1_gonum_graph_graphs_gen.IDSet)(nil)},
+			{"IDer", (*gonum_org_v1_gonum_graph_graphs_gen.IDer)(nil)},
+			{"NavigableSmallWorld", gonum_org_v1_gonum_graph_graphs_gen.NavigableSmallWorld},
+			{"NodeIDGraphBuilder", (*gonum_org_v1_gonum_graph_graphs_gen.NodeIDGraphBuilder)(nil)},
+			{"Path", gonum_org_v1_gonum_graph_graphs_gen.Path},
+			{"PowerLaw", gonum_org_v1_gonum_graph_graphs_gen.PowerLaw},
+			{"PreferentialAttachment", gonum_org_v1_gonum_graph_graphs_gen.PreferentialAttachment},
+			{"SmallWorldsBB", gonum_org_v1_gonum_graph_graphs_gen.SmallWorldsBB},
+			{"Star", gonum_org_v1_gonum_graph_graphs_gen.Star},
+			{"Tree", gonum_org_v1_gonum_graph_graphs_gen.Tree},
+			{"TunableClusteringScaleFree", gonum_org_v1_gonum_graph_graphs_gen.TunableClusteringScaleFree},
+			{"UndirectedMutator", (*gonum_org_v1_gonum_graph_graphs_gen.UndirectedMutator)(nil)},
+			{"Wheel", gonum_org_v1_gonum_graph_graphs_gen.Wheel},
+		}
+	case "gonum.org/v1/gonum/graph/iterator":
+		return []symbol{
+			{"ImplicitNodes", (*gonum_org_v1_gonum_graph_iterator.ImplicitNodes)(nil)},
+			{"LazyOrderedNodes", (*gonum_org_v1_gonum_graph_iterator.LazyOrderedNodes)(nil)},
+			{"LazyOrderedNodesByEdge", (*gonum_org_v1_gonum_graph_iterator.LazyOrderedNodesByEdge)(nil)},
+			{"LazyOrderedNodesByLines", (*gonum_org_v1_gonum_graph_iterator.LazyOrderedNodesByLines)(nil)},
+			{"LazyOrderedNodesByWeightedEdge", (*gonum_org_v1_gonum_graph_iterator.LazyOrderedNodesByWeightedEdge)(nil)},
+			{"LazyOrderedNodesByWeightedLines", (*gonum_org_v1_gonum_graph_iterator.LazyOrderedNodesByWeightedLines)(nil)},
+			{"Lines", (*gonum_org_v1_gonum_graph_iterator.Lines)(nil)},
+			{"NewImplicitNodes", gonum_org_v1_gonum_graph_iterator.NewImplicitNodes},
+			{"NewLazyOrderedNodes", gonum_org_v1_gonum_graph_iterator.NewLazyOrderedNodes},
+			{"NewLazyOrderedNodesByEdge", gonum_org_v1_gonum_graph_iterator.NewLazyOrderedNodesByEdge},
+			{"NewLazyOrderedNodesByLines", gonum_org_v1_gonum_graph_iterator.NewLazyOrderedNodesByLines},
+			{"NewLazyOrderedNodesByWeightedEdge", gonum_org_v1_gonum_graph_iterator.NewLazyOrderedNodesByWeightedEdge},
+			{"NewLazyOrderedNodesByWeightedLines", gonum_org_v1_gonum_graph_iterator.NewLazyOrderedNodesByWeightedLines},
+			{"NewLines", gonum_org_v1_gonum_graph_iterator.NewLines},
+			{"NewNodes", gonum_org_v1_gonum_graph_iterator.NewNodes},
+			{"NewNodesByEdge", gonum_org_v1_gonum_graph_iterator.NewNodesByEdge},
+			{"NewNodesByLines", gonum_org_v1_gonum_graph_iterator.NewNodesByLines},
+			{"NewNodesByWeightedEdge", gonum_org_v1_gonum_graph_iterator.NewNodesByWeightedEdge},
+			{"NewNodesByWeightedLines", gonum_org_v1_gonum_graph_iterator.NewNodesByWeightedLines},
+			{"NewOrderedEdges", gonum_org_v1_gonum_graph_iterator.NewOrderedEdges},
+			{"NewOrderedLines", gonum_org_v1_gonum_graph_iterator.NewOrderedLines},
+			{"NewOrderedNodes", gonum_org_v1_gonum_graph_iterator.NewOrderedNodes},
+			{"NewOrderedWeightedEdges", gonum_org_v1_gonum_graph_iterator.NewOrderedWeightedEdges},
+			{"NewOrderedWeightedLines", gonum_org_v1_gonum_graph_iterator.NewOrderedWeightedLines},
+			{"NewWeightedLines", gonum_org_v1_gonum_graph_iterator.NewWeightedLines},
+			{"Nodes", (*gonum_org_v1_gonum_graph_iterator.Nodes)(nil)},
+			{"NodesByEdge", (*gonum_org_v1_gonum_graph_iterator.NodesByEdge)(nil)},
+			{"OrderedEdges", (*gonum_org_v1_gonum_graph_iterator.OrderedEdges)(nil)},
+			{"OrderedLines", (*gonum_org_v1_gonum_graph_iterator.OrderedLines)(nil)},
+			{"OrderedNodes", (*gonum_org_v1_gonum_graph_iterator.OrderedNodes)(nil)},
+			{"OrderedWeightedEdges", (*gonum_org_v1_gonum_graph_iterator.OrderedWeightedEdges)(nil)},
+			{"OrderedWeightedLines", (*gonum_org_v1_gonum_graph_iterator.OrderedWeightedLines)(nil)},
+			{"WeightedLines", (*gonum_org_v1_gonum_graph_iterator.WeightedLines)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/layout":
+		return []symbol{
+			{"EadesR2", (*gonum_org_v1_gonum_graph_layout.EadesR2)(nil)},
+			{"GraphR2", (*gonum_org_v1_gonum_graph_layout.GraphR2)(nil)},
+			{"IsomapR2", (*gonum_org_v1_gonum_graph_layout.IsomapR2)(nil)},
+			{"LayoutR2", (*gonum_org_v1_gonum_graph_layout.LayoutR2)(nil)},
+			{"NewOptimizerR2", gonum_org_v1_gonum_graph_layout.NewOptimizerR2},
+			{"NodeR2", (*gonum_org_v1_gonum_graph_layout.NodeR2)(nil)},
+			{"OptimizerR2", (*gonum_org_v1_gonum_graph_layout.OptimizerR2)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/multi":
+		return []symbol{
+			{"DirectedGraph", (*gonum_org_v1_gonum_graph_multi.DirectedGraph)(nil)},
+			{"Edge", (*gonum_org_v1_gonum_graph_multi.Edge)(nil)},
+			{"Line", (*gonum_org_v1_gonum_graph_multi.Line)(nil)},
+			{"NewDirectedGraph", gonum_org_v1_gonum_graph_multi.NewDirectedGraph},
+			{"NewUndirectedGraph", gonum_org_v1_gonum_graph_multi.NewUndirectedGraph},
+			{"NewWeightedDirectedGraph", gonum_org_v1_gonum_graph_multi.NewWeightedDirectedGraph},
+			{"NewWeightedUndirectedGraph", gonum_org_v1_gonum_graph_multi.NewWeightedUndirectedGraph},
+			{"Node", (*gonum_org_v1_gonum_graph_multi.Node)(nil)},
+			{"UndirectedGraph", (*gonum_org_v1_gonum_graph_multi.UndirectedGraph)(nil)},
+			{"WeightedDirectedGraph", (*gonum_org_v1_gonum_graph_multi.WeightedDirectedGraph)(nil)},
+			{"WeightedEdge", (*gonum_org_v1_gonum_graph_multi.WeightedEdge)(nil)},
+			{"WeightedLine", (*gonum_org_v1_gonum_graph_multi.WeightedLine)(nil)},
+			{"WeightedUndirectedGraph", (*gonum_org_v1_gonum_graph_multi.WeightedUndirectedGraph)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/network":
+		return []symbol{
+			{"Betweenness", gonum_org_v1_gonum_graph_network.Betweenness},
+			{"BetweennessWeighted", gonum_org_v1_gonum_graph_network.BetweennessWeighted},
+			{"Closeness", gonum_org_v1_gonum_graph_network.Closeness},
+			{"Diffuse", gonum_org_v1_gonum_graph_network.Diffuse},
+			{"DiffuseToEquilibrium", gonum_org_v1_gonum_graph_network.DiffuseToEquilibrium},
+			{"Eccentricity", gonum_org_v1_gonum_graph_network.Eccentricity},
+			{"EdgeBetweenness", gonum_org_v1_gonum_graph_network.EdgeBetweenness},
+			{"EdgeBetweennessWeighted", gonum_org_v1_gonum_graph_network.EdgeBetweennessWeighted},
+			{"Farness", gonum_org_v1_gonum_graph_network.Farness},
+			{"HITS", gonum_org_v1_gonum_graph_network.HITS},
+			{"Harmonic", gonum_org_v1_gonum_graph_network.Harmonic},
+			{"HubAuthority", (*gonum_org_v1_gonum_graph_network.HubAuthority)(nil)},
+			{"MaxFlowDinic", gonum_org_v1_gonum_graph_network.MaxFlowDinic},
+			{"PageRank", gonum_org_v1_gonum_graph_network.PageRank},
+			{"PageRankSparse", gonum_org_v1_gonum_graph_network.PageRankSparse},
+			{"Residual", gonum_org_v1_gonum_graph_network.Residual},
+		}
+	case "gonum.org/v1/gonum/graph/path":
+		return []symbol{
+			{"AStar", gonum_org_v1_gonum_graph_path.AStar},
+			{"AllShortest", (*gonum_org_v1_gonum_graph_path.AllShortest)(nil)},
+			{"BellmanFordAllFrom", gonum_org_v1_gonum_graph_path.BellmanFordAllFrom},
+			{"BellmanFordFrom", gonum_org_v1_gonum_graph_path.BellmanFordFrom},
+			{"DijkstraAllFrom", gonum_org_v1_gonum_graph_path.DijkstraAllFrom},
+			{"DijkstraAllPaths", gonum_org_v1_gonum_graph_path.DijkstraAllPaths},
+			{"DijkstraFrom", gonum_org_v1_gonum_graph_path.DijkstraFrom},
+			{"DijkstraFromTo", gonum_org_v1_gonum_graph_path.DijkstraFromTo},
+			{"FloydWarshall", gonum_org_v1_gonum_graph_path.FloydWarshall},
+			{"Heuristic", (*gonum_org_v1_gonum_graph_path.Heuristic)(nil)},
+			{"HeuristicCoster", (*gonum_org_v1_gonum_graph_path.HeuristicCoster)(nil)},
+			{"JohnsonAllPaths", gonum_org_v1_gonum_graph_path.JohnsonAllPaths},
+			{"Kruskal", gonum_org_v1_gonum_graph_path.Kruskal},
+			{"NullHeuristic", gonum_org_v1_gonum_graph_path.NullHeuristic},
+			{"Prim", gonum_org_v1_gonum_graph_path.Prim},
+			{"Shortest", (*gonum_org_v1_gonum_graph_path.Shortest)(nil)},
+			{"ShortestAlts", (*gonum_org_v1_gonum_graph_path.ShortestAlts)(nil)},
+			{"UndirectedWeightLister", (*gonum_org_v1_gonum_graph_path.UndirectedWeightLister)(nil)},
+			{"UniformCost", gonum_org_v1_gonum_graph_path.UniformCost},
+			{"Weighted", (*gonum_org_v1_gonum_graph_path.Weighted)(nil)},
+			{"WeightedBuilder", (*gonum_org_v1_gonum_graph_path.WeightedBuilder)(nil)},
+			{"Weighting", (*gonum_org_v1_gonum_graph_path.Weighting)(nil)},
+			{"YenKShortestPaths", gonum_org_v1_gonum_graph_path.YenKShortestPaths},
+		}
+	case "gonum.org/v1/gonum/graph/path/dynamic":
+		return []symbol{
+			{"DStarLite", (*gonum_org_v1_gonum_graph_path_dynamic.DStarLite)(nil)},
+			{"NewDStarLite", gonum_org_v1_gonum_graph_path_dynamic.NewDStarLite},
+			{"WorldModel", (*gonum_org_v1_gonum_graph_path_dynamic.WorldModel)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/product":
+		return []symbol{
+			{"Cartesian", gonum_org_v1_gonum_graph_product.Cartesian},
+			{"CoNormal", gonum_org_v1_gonum_graph_product.CoNormal},
+			{"Lexicographical", gonum_org_v1_gonum_graph_product.Lexicographical},
+			{"Modular", gonum_org_v1_gonum_graph_product.Modular},
+			{"ModularExt", gonum_org_v1_gonum_graph_product.ModularExt},
+			{"Node", (*gonum_org_v1_gonum_graph_product.Node)(nil)},
+			{"Strong", gonum_org_v1_gonum_graph_product.Strong},
+			{"Tensor", gonum_org_v1_gonum_graph_product.Tensor},
+		}
+	case "gonum.org/v1/gonum/graph/set/uid":
+		return []symbol{
+			{"NewSet", gonum_org_v1_gonum_graph_set_uid.NewSet},
+			{"Set", (*gonum_org_v1_gonum_graph_set_uid.Set)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/simple":
+		return []symbol{
+			{"DirectedGraph", (*gonum_org_v1_gonum_graph_simple.DirectedGraph)(nil)},
+			{"DirectedMatrix", (*gonum_org_v1_gonum_graph_simple.DirectedMatrix)(nil)},
+			{"Edge", (*gonum_org_v1_gonum_graph_simple.Edge)(nil)},
+			{"NewDirectedGraph", gonum_org_v1_gonum_graph_simple.NewDirectedGraph},
+			{"NewDirectedMatrix", gonum_org_v1_gonum_graph_simple.NewDirectedMatrix},
+			{"NewDirectedMatrixFrom", gonum_org_v1_gonum_graph_simple.NewDirectedMatrixFrom},
+			{"NewUndirectedGraph", gonum_org_v1_gonum_graph_simple.NewUndirectedGraph},
+			{"NewUndirectedMatrix", gonum_org_v1_gonum_graph_simple.NewUndirectedMatrix},
+			{"NewUndirectedMatrixFrom", gonum_org_v1_gonum_graph_simple.NewUndirectedMatrixFrom},
+			{"NewWeightedDirectedGraph", gonum_org_v1_gonum_graph_simple.NewWeightedDirectedGraph},
+			{"NewWeightedUndirectedGraph", gonum_org_v1_gonum_graph_simple.NewWeightedUndirectedGraph},
+			{"Node", (*gonum_org_v1_gonum_graph_simple.Node)(nil)},
+			{"UndirectedGraph", (*gonum_org_v1_gonum_graph_simple.UndirectedGraph)(nil)},
+			{"UndirectedMatrix", (*gonum_org_v1_gonum_graph_simple.UndirectedMatrix)(nil)},
+			{"WeightedDirectedGraph", (*gonum_org_v1_gonum_graph_simple.WeightedDirectedGraph)(nil)},
+			{"WeightedEdge", (*gonum_org_v1_gonum_graph_simple.WeightedEdge)(nil)},
+			{"WeightedUndirectedGraph", (*gonum_org_v1_gonum_graph_simple.WeightedUndirectedGraph)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/spectral":
+		return []symbol{
+			{"Laplacian", (*gonum_org_v1_gonum_graph_spectral.Laplacian)(nil)},
+			{"NewLaplacian", gonum_org_v1_gonum_graph_spectral.NewLaplacian},
+			{"NewRandomWalkLaplacian", gonum_org_v1_gonum_graph_spectral.NewRandomWalkLaplacian},
+			{"NewSymNormLaplacian", gonum_org_v1_gonum_graph_spectral.NewSymNormLaplacian},
+		}
+	case "gonum.org/v1/gonum/graph/topo":
+		return []symbol{
+			{"BronKerbosch", gonum_org_v1_gonum_graph_topo.BronKerbosch},
+			{"Builder", (*gonum_org_v1_gonum_graph_topo.Builder)(nil)},
+			{"Clique", (*gonum_org_v1_gonum_graph_topo.Clique)(nil)},
+			{"CliqueGraph", gonum_org_v1_gonum_graph_topo.CliqueGraph},
+			{"CliqueGraphEdge", (*gonum_org_v1_gonum_graph_topo.CliqueGraphEdge)(nil)},
+			{"ConnectedComponents", gonum_org_v1_gonum_graph_topo.ConnectedComponents},
+			{"DegeneracyOrdering", gonum_org_v1_gonum_graph_topo.DegeneracyOrdering},
+			{"DirectedCyclesIn", gonum_org_v1_gonum_graph_topo.DirectedCyclesIn},
+			{"Equal", gonum_org_v1_gonum_graph_topo.Equal},
+			{"IsPathIn", gonum_org_v1_gonum_graph_topo.IsPathIn},
+			{"KCore", gonum_org_v1_gonum_graph_topo.KCore},
+			{"PathExistsIn", gonum_org_v1_gonum_graph_topo.PathExistsIn},
+			{"Sort", gonum_org_v1_gonum_graph_topo.Sort},
+			{"SortStabilized", gonum_org_v1_gonum_graph_topo.SortStabilized},
+			{"TarjanSCC", gonum_org_v1_gonum_graph_topo.TarjanSCC},
+			{"UndirectedCyclesIn", gonum_org_v1_gonum_graph_topo.UndirectedCyclesIn},
+			{"Unorderable", (*gonum_org_v1_gonum_graph_topo.Unorderable)(nil)},
+		}
+	case "gonum.org/v1/gonum/graph/traverse":
+		return []symbol{
+			{"BreadthFirst", (*gonum_org_v1_gonum_graph_traverse.BreadthFirst)(nil)},
+			{"DepthFirst", (*gonum_org_v1_gonum_graph_traverse.DepthFirst)(nil)},
+			{"Graph", (*gonum_org_v1_gonum_graph_traverse.Graph)(nil)},
+		}
 	case "gonum.org/v1/gonum/integrate":
 		return []symbol{
 			{"Romberg", gonum_org_v1_gonum_integrate.Romberg},
@@ -851,6 +1758,81 @@ func symbolsOf(importPath string) []symbol {
 			{"PiecewiseCubic", (*gonum_org_v1_gonum_interp.PiecewiseCubic)(nil)},
 			{"PiecewiseLinear", (*gonum_org_v1_gonum_interp.PiecewiseLinear)(nil)},
 			{"Predictor", (*gonum_org_v1_gonum_interp.Predictor)(nil)},
+		}
+	case "gonum.org/v1/gonum/lapack":
+		return []symbol{
+			{"ApplyOrtho", (*gonum_org_v1_gonum_lapack.ApplyOrtho)(nil)},
+			{"BalanceJob", (*gonum_org_v1_gonum_lapack.BalanceJob)(nil)},
+			{"Complex128", (*gonum_org_v1_gonum_lapack.Complex128)(nil)},
+			{"Direct", (*gonum_org_v1_gonum_lapack.Direct)(nil)},
+			{"EVComp", (*gonum_org_v1_gonum_lapack.EVComp)(nil)},
+			{"EVHowMany", (*gonum_org_v1_gonum_lapack.EVHowMany)(nil)},
+			{"EVJob", (*gonum_org_v1_gonum_lapack.EVJob)(nil)},
+			{"EVSide", (*gonum_org_v1_gonum_lapack.EVSide)(nil)},
+			{"Float64", (*gonum_org_v1_gonum_lapack.Float64)(nil)},
+			{"GSVDJob", (*gonum_org_v1_gonum_lapack.GSVDJob)(nil)},
+			{"GenOrtho", (*gonum_org_v1_gonum_lapack.GenOrtho)(nil)},
+			{"LeftEVJob", (*gonum_org_v1_gonum_lapack.LeftEVJob)(nil)},
+			{"MatrixNorm", (*gonum_org_v1_gonum_lapack.MatrixNorm)(nil)},
+			{"MatrixType", (*gonum_org_v1_gonum_lapack.MatrixType)(nil)},
+			{"MaximizeNormXJob", (*gonum_org_v1_gonum_lapack.MaximizeNormXJob)(nil)},
+			{"OrthoComp", (*gonum_org_v1_gonum_lapack.OrthoComp)(nil)},
+			{"Pivot", (*gonum_org_v1_gonum_lapack.Pivot)(nil)},
+			{"RightEVJob", (*gonum_org_v1_gonum_lapack.RightEVJob)(nil)},
+			{"SVDJob", (*gonum_org_v1_gonum_lapack.SVDJob)(nil)},
+			{"SchurComp", (*gonum_org_v1_gonum_lapack.SchurComp)(nil)},
+			{"SchurJob", (*gonum_org_v1_gonum_lapack.SchurJob)(nil)},
+			{"Sort", (*gonum_org_v1_gonum_lapack.Sort)(nil)},
+			{"StoreV", (*gonum_org_v1_gonum_lapack.StoreV)(nil)},
+			{"UpdateSchurComp", (*gonum_org_v1_gonum_lapack.UpdateSchurComp)(nil)},
+		}
+	case "gonum.org/v1/gonum/lapack/gonum":
+		return []symbol{
+			{"Implementation", (*gonum_org_v1_gonum_lapack_gonum.Implementation)(nil)},
+		}
+	case "gonum.org/v1/gonum/lapack/lapack64":
+		return []symbol{
+			{"Gecon", gonum_org_v1_gonum_lapack_lapack64.Gecon},
+			{"Geev", gonum_org_v1_gonum_lapack_lapack64.Geev},
+			{"Gelqf", gonum_org_v1_gonum_lapack_lapack64.Gelqf},
+			{"Gels", gonum_org_v1_gonum_lapack_lapack64.Gels},
+			{"Geqp3", gonum_org_v1_gonum_lapack_lapack64.Geqp3},
+			{"Geqrf", gonum_org_v1_gonum_lapack_lapack64.Geqrf},
+			{"Gesvd", gonum_org_v1_gonum_lapack_lapack64.Gesvd},
+			{"Getrf", gonum_org_v1_gonum_lapack_lapack64.Getrf},
+			{"Getri", gonum_org_v1_gonum_lapack_lapack64.Getri},
+			{"Getrs", gonum_org_v1_gonum_lapack_lapack64.Getrs},
+			{"Ggsvd3", gonum_org_v1_gonum_lapack_lapack64.Ggsvd3},
+			{"Gtsv", gonum_org_v1_gonum_lapack_lapack64.Gtsv},
+			{"Lagtm", gonum_org_v1_gonum_lapack_lapack64.Lagtm},
+			{"Langb", gonum_org_v1_gonum_lapack_lapack64.Langb},
+			{"Lange", gonum_org_v1_gonum_lapack_lapack64.Lange},
+			{"Langt", gonum_org_v1_gonum_lapack_lapack64.Langt},
+			{"Lansb", gonum_org_v1_gonum_lapack_lapack64.Lansb},
+			{"Lansy", gonum_org_v1_gonum_lapack_lapack64.Lansy},
+			{"Lantb", gonum_org_v1_gonum_lapack_lapack64.Lantb},
+			{"Lantr", gonum_org_v1_gonum_lapack_lapack64.Lantr},
+			{"Lapmr", gonum_org_v1_gonum_lapack_lapack64.Lapmr},
+			{"Lapmt", gonum_org_v1_gonum_lapack_lapack64.Lapmt},
+			{"Orglq", gonum_org_v1_gonum_lapack_lapack64.Orglq},
+			{"Orgqr", gonum_org_v1_gonum_lapack_lapack64.Orgqr},
+			{"Ormlq", gonum_org_v1_gonum_lapack_lapack64.Ormlq},
+			{"Ormqr", gonum_org_v1_gonum_lapack_lapack64.Ormqr},
+			{"Pbcon", gonum_org_v1_gonum_lapack_lapack64.Pbcon},
+			{"Pbtrf", gonum_org_v1_gonum_lapack_lapack64.Pbtrf},
+			{"Pbtrs", gonum_org_v1_gonum_lapack_lapack64.Pbtrs},
+			{"Pocon", gonum_org_v1_gonum_lapack_lapack64.Pocon},
+			{"Potrf", gonum_org_v1_gonum_lapack_lapack64.Potrf},
+			{"Potri", gonum_org_v1_gonum_lapack_lapack64.Potri},
+			{"Potrs", gonum_org_v1_gonum_lapack_lapack64.Potrs},
+			{"Pstrf", gonum_org_v1_gonum_lapack_lapack64.Pstrf},
+			{"Syev", gonum_org_v1_gonum_lapack_lapack64.Syev},
+			{"Tbtrs", gonum_org_v1_gonum_lapack_lapack64.Tbtrs},
+			{"Trcon", gonum_org_v1_gonum_lapack_lapack64.Trcon},
+			{"Tridiagonal", (*gonum_org_v1_gonum_lapack_lapack64.Tridiagonal)(nil)},
+			{"Trtri", gonum_org_v1_gonum_lapack_lapack64.Trtri},
+			{"Trtrs", gonum_org_v1_gonum_lapack_lapack64.Trtrs},
+			{"Use", gonum_org_v1_gonum_lapack_lapack64.Use},
 		}
 	case "gonum.org/v1/gonum/mat":
 		return []symbol{
@@ -1027,6 +2009,142 @@ func symbolsOf(importPath string) []symbol {
 			{"RegIncBeta", gonum_org_v1_gonum_mathext.RegIncBeta},
 			{"Zeta", gonum_org_v1_gonum_mathext.Zeta},
 		}
+	case "gonum.org/v1/gonum/mathext/prng":
+		return []symbol{
+			{"MT19937", (*gonum_org_v1_gonum_mathext_prng.MT19937)(nil)},
+			{"MT19937_64", (*gonum_org_v1_gonum_mathext_prng.MT19937_64)(nil)},
+			{"NewMT19937", gonum_org_v1_gonum_mathext_prng.NewMT19937},
+			{"NewMT19937_64", gonum_org_v1_gonum_mathext_prng.NewMT19937_64},
+			{"NewSplitMix64", gonum_org_v1_gonum_mathext_prng.NewSplitMix64},
+			{"NewXoshiro256plus", gonum_org_v1_gonum_mathext_prng.NewXoshiro256plus},
+			{"NewXoshiro256plusplus", gonum_org_v1_gonum_mathext_prng.NewXoshiro256plusplus},
+			{"NewXoshiro256starstar", gonum_org_v1_gonum_mathext_prng.NewXoshiro256starstar},
+			{"SplitMix64", (*gonum_org_v1_gonum_mathext_prng.SplitMix64)(nil)},
+			{"Xoshiro256plus", (*gonum_org_v1_gonum_mathext_prng.Xoshiro256plus)(nil)},
+			{"Xoshiro256plusplus", (*gonum_org_v1_gonum_mathext_prng.Xoshiro256plusplus)(nil)},
+			{"Xoshiro256starstar", (*gonum_org_v1_gonum_mathext_prng.Xoshiro256starstar)(nil)},
+		}
+	case "gonum.org/v1/gonum/num/dual":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_num_dual.Abs},
+			{"Acos", gonum_org_v1_gonum_num_dual.Acos},
+			{"Acosh", gonum_org_v1_gonum_num_dual.Acosh},
+			{"Add", gonum_org_v1_gonum_num_dual.Add},
+			{"Asin", gonum_org_v1_gonum_num_dual.Asin},
+			{"Asinh", gonum_org_v1_gonum_num_dual.Asinh},
+			{"Atan", gonum_org_v1_gonum_num_dual.Atan},
+			{"Atanh", gonum_org_v1_gonum_num_dual.Atanh},
+			{"Cos", gonum_org_v1_gonum_num_dual.Cos},
+			{"Cosh", gonum_org_v1_gonum_num_dual.Cosh},
+			{"Exp", gonum_org_v1_gonum_num_dual.Exp},
+			{"Inv", gonum_org_v1_gonum_num_dual.Inv},
+			{"Log", gonum_org_v1_gonum_num_dual.Log},
+			{"Mul", gonum_org_v1_gonum_num_dual.Mul},
+			{"Number", (*gonum_org_v1_gonum_num_dual.Number)(nil)},
+			{"Pow", gonum_org_v1_gonum_num_dual.Pow},
+			{"PowReal", gonum_org_v1_gonum_num_dual.PowReal},
+			{"Scale", gonum_org_v1_gonum_num_dual.Scale},
+			{"Sin", gonum_org_v1_gonum_num_dual.Sin},
+			{"Sinh", gonum_org_v1_gonum_num_dual.Sinh},
+			{"Sqrt", gonum_org_v1_gonum_num_dual.Sqrt},
+			{"Sub", gonum_org_v1_gonum_num_dual.Sub},
+			{"Tan", gonum_org_v1_gonum_num_dual.Tan},
+			{"Tanh", gonum_org_v1_gonum_num_dual.Tanh},
+		}
+	case "gonum.org/v1/gonum/num/dualcmplx":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_num_dualcmplx.Abs},
+			{"Add", gonum_org_v1_gonum_num_dualcmplx.Add},
+			{"Conj", gonum_org_v1_gonum_num_dualcmplx.Conj},
+			{"Exp", gonum_org_v1_gonum_num_dualcmplx.Exp},
+			{"Inv", gonum_org_v1_gonum_num_dualcmplx.Inv},
+			{"Log", gonum_org_v1_gonum_num_dualcmplx.Log},
+			{"Mul", gonum_org_v1_gonum_num_dualcmplx.Mul},
+			{"Number", (*gonum_org_v1_gonum_num_dualcmplx.Number)(nil)},
+			{"Pow", gonum_org_v1_gonum_num_dualcmplx.Pow},
+			{"PowReal", gonum_org_v1_gonum_num_dualcmplx.PowReal},
+			{"Scale", gonum_org_v1_gonum_num_dualcmplx.Scale},
+			{"Sqrt", gonum_org_v1_gonum_num_dualcmplx.Sqrt},
+			{"Sub", gonum_org_v1_gonum_num_dualcmplx.Sub},
+		}
+	case "gonum.org/v1/gonum/num/dualquat":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_num_dualquat.Abs},
+			{"Add", gonum_org_v1_gonum_num_dualquat.Add},
+			{"Conj", gonum_org_v1_gonum_num_dualquat.Conj},
+			{"ConjDual", gonum_org_v1_gonum_num_dualquat.ConjDual},
+			{"ConjQuat", gonum_org_v1_gonum_num_dualquat.ConjQuat},
+			{"Exp", gonum_org_v1_gonum_num_dualquat.Exp},
+			{"Inv", gonum_org_v1_gonum_num_dualquat.Inv},
+			{"Log", gonum_org_v1_gonum_num_dualquat.Log},
+			{"Mul", gonum_org_v1_gonum_num_dualquat.Mul},
+			{"Number", (*gonum_org_v1_gonum_num_dualquat.Number)(nil)},
+			{"Pow", gonum_org_v1_gonum_num_dualquat.Pow},
+			{"PowReal", gonum_org_v1_gonum_num_dualquat.PowReal},
+			{"Scale", gonum_org_v1_gonum_num_dualquat.Scale},
+			{"Sqrt", gonum_org_v1_gonum_num_dualquat.Sqrt},
+			{"Sub", gonum_org_v1_gonum_num_dualquat.Sub},
+		}
+	case "gonum.org/v1/gonum/num/hyperdual":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_num_hyperdual.Abs},
+			{"Acos", gonum_org_v1_gonum_num_hyperdual.Acos},
+			{"Acosh", gonum_org_v1_gonum_num_hyperdual.Acosh},
+			{"Add", gonum_org_v1_gonum_num_hyperdual.Add},
+			{"Asin", gonum_org_v1_gonum_num_hyperdual.Asin},
+			{"Asinh", gonum_org_v1_gonum_num_hyperdual.Asinh},
+			{"Atan", gonum_org_v1_gonum_num_hyperdual.Atan},
+			{"Atanh", gonum_org_v1_gonum_num_hyperdual.Atanh},
+			{"Cos", gonum_org_v1_gonum_num_hyperdual.Cos},
+			{"Cosh", gonum_org_v1_gonum_num_hyperdual.Cosh},
+			{"Exp", gonum_org_v1_gonum_num_hyperdual.Exp},
+			{"Inv", gonum_org_v1_gonum_num_hyperdual.Inv},
+			{"Log", gonum_org_v1_gonum_num_hyperdual.Log},
+			{"Mul", gonum_org_v1_gonum_num_hyperdual.Mul},
+			{"Number", (*gonum_org_v1_gonum_num_hyperdual.Number)(nil)},
+			{"Pow", gonum_org_v1_gonum_num_hyperdual.Pow},
+			{"PowReal", gonum_org_v1_gonum_num_hyperdual.PowReal},
+			{"Scale", gonum_org_v1_gonum_num_hyperdual.Scale},
+			{"Sin", gonum_org_v1_gonum_num_hyperdual.Sin},
+			{"Sinh", gonum_org_v1_gonum_num_hyperdual.Sinh},
+			{"Sqrt", gonum_org_v1_gonum_num_hyperdual.Sqrt},
+			{"Sub", gonum_org_v1_gonum_num_hyperdual.Sub},
+			{"Tan", gonum_org_v1_gonum_num_hyperdual.Tan},
+			{"Tanh", gonum_org_v1_gonum_num_hyperdual.Tanh},
+		}
+	case "gonum.org/v1/gonum/num/quat":
+		return []symbol{
+			{"Abs", gonum_org_v1_gonum_num_quat.Abs},
+			{"Acos", gonum_org_v1_gonum_num_quat.Acos},
+			{"Acosh", gonum_org_v1_gonum_num_quat.Acosh},
+			{"Add", gonum_org_v1_gonum_num_quat.Add},
+			{"Asin", gonum_org_v1_gonum_num_quat.Asin},
+			{"Asinh", gonum_org_v1_gonum_num_quat.Asinh},
+			{"Atan", gonum_org_v1_gonum_num_quat.Atan},
+			{"Atanh", gonum_org_v1_gonum_num_quat.Atanh},
+			{"Conj", gonum_org_v1_gonum_num_quat.Conj},
+			{"Cos", gonum_org_v1_gonum_num_quat.Cos},
+			{"Cosh", gonum_org_v1_gonum_num_quat.Cosh},
+			{"Exp", gonum_org_v1_gonum_num_quat.Exp},
+			{"Inf", gonum_org_v1_gonum_num_quat.Inf},
+			{"Inv", gonum_org_v1_gonum_num_quat.Inv},
+			{"IsInf", gonum_org_v1_gonum_num_quat.IsInf},
+			{"IsNaN", gonum_org_v1_gonum_num_quat.IsNaN},
+			{"Log", gonum_org_v1_gonum_num_quat.Log},
+			{"Mul", gonum_org_v1_gonum_num_quat.Mul},
+			{"NaN", gonum_org_v1_gonum_num_quat.NaN},
+			{"Number", (*gonum_org_v1_gonum_num_quat.Number)(nil)},
+			{"Parse", gonum_org_v1_gonum_num_quat.Parse},
+			{"Pow", gonum_org_v1_gonum_num_quat.Pow},
+			{"PowReal", gonum_org_v1_gonum_num_quat.PowReal},
+			{"Scale", gonum_org_v1_gonum_num_quat.Scale},
+			{"Sin", gonum_org_v1_gonum_num_quat.Sin},
+			{"Sinh", gonum_org_v1_gonum_num_quat.Sinh},
+			{"Sqrt", gonum_org_v1_gonum_num_quat.Sqrt},
+			{"Sub", gonum_org_v1_gonum_num_quat.Sub},
+			{"Tan", gonum_org_v1_gonum_num_quat.Tan},
+			{"Tanh", gonum_org_v1_gonum_num_quat.Tanh},
+		}
 	case "gonum.org/v1/gonum/optimize":
 		return []symbol{
 			{"ArmijoConditionMet", gonum_org_v1_gonum_optimize.ArmijoConditionMet},
@@ -1086,6 +2204,195 @@ func symbolsOf(importPath string) []symbol {
 			{"Task", (*gonum_org_v1_gonum_optimize.Task)(nil)},
 			{"WeakWolfeConditionsMet", gonum_org_v1_gonum_optimize.WeakWolfeConditionsMet},
 		}
+	case "gonum.org/v1/gonum/optimize/convex/lp":
+		return []symbol{
+			{"Convert", gonum_org_v1_gonum_optimize_convex_lp.Convert},
+			{"ErrBland", &gonum_org_v1_gonum_optimize_convex_lp.ErrBland},
+			{"ErrInfeasible", &gonum_org_v1_gonum_optimize_convex_lp.ErrInfeasible},
+			{"ErrLinSolve", &gonum_org_v1_gonum_optimize_convex_lp.ErrLinSolve},
+			{"ErrSingular", &gonum_org_v1_gonum_optimize_convex_lp.ErrSingular},
+			{"ErrUnbounded", &gonum_org_v1_gonum_optimize_convex_lp.ErrUnbounded},
+			{"ErrZeroColumn", &gonum_org_v1_gonum_optimize_convex_lp.ErrZeroColumn},
+			{"ErrZeroRow", &gonum_org_v1_gonum_optimize_convex_lp.ErrZeroRow},
+			{"Simplex", gonum_org_v1_gonum_optimize_convex_lp.Simplex},
+		}
+	case "gonum.org/v1/gonum/optimize/functions":
+		return []symbol{
+			{"Ackley", (*gonum_org_v1_gonum_optimize_functions.Ackley)(nil)},
+			{"Beale", (*gonum_org_v1_gonum_optimize_functions.Beale)(nil)},
+			{"BiggsEXP2", (*gonum_org_v1_gonum_optimize_functions.BiggsEXP2)(nil)},
+			{"BiggsEXP3", (*gonum_org_v1_gonum_optimize_functions.BiggsEXP3)(nil)},
+			{"BiggsEXP4", (*gonum_org_v1_gonum_optimize_functions.BiggsEXP4)(nil)},
+			{"BiggsEXP5", (*gonum_org_v1_gonum_optimize_functions.BiggsEXP5)(nil)},
+			{"BiggsEXP6", (*gonum_org_v1_gonum_optimize_functions.BiggsEXP6)(nil)},
+			{"Box3D", (*gonum_org_v1_gonum_optimize_functions.Box3D)(nil)},
+			{"BraninHoo", (*gonum_org_v1_gonum_optimize_functions.BraninHoo)(nil)},
+			{"BrownAndDennis", (*gonum_org_v1_gonum_optimize_functions.BrownAndDennis)(nil)},
+			{"BrownBadlyScaled", (*gonum_org_v1_gonum_optimize_functions.BrownBadlyScaled)(nil)},
+			{"Bukin6", (*gonum_org_v1_gonum_optimize_functions.Bukin6)(nil)},
+			{"CamelSix", (*gonum_org_v1_gonum_optimize_functions.CamelSix)(nil)},
+			{"CamelThree", (*gonum_org_v1_gonum_optimize_functions.CamelThree)(nil)},
+			{"ConcaveLeft", (*gonum_org_v1_gonum_optimize_functions.ConcaveLeft)(nil)},
+			{"ConcaveRight", (*gonum_org_v1_gonum_optimize_functions.ConcaveRight)(nil)},
+			{"CrossInTray", (*gonum_org_v1_gonum_optimize_functions.CrossInTray)(nil)},
+			{"DixonPrice", (*gonum_org_v1_gonum_optimize_functions.DixonPrice)(nil)},
+			{"DropWave", (*gonum_org_v1_gonum_optimize_functions.DropWave)(nil)},
+			{"Eggholder", (*gonum_org_v1_gonum_optimize_functions.Eggholder)(nil)},
+			{"ExtendedPowellSingular", (*gonum_org_v1_gonum_optimize_functions.ExtendedPowellSingular)(nil)},
+			{"ExtendedRosenbrock", (*gonum_org_v1_gonum_optimize_functions.ExtendedRosenbrock)(nil)},
+			{"Gaussian", (*gonum_org_v1_gonum_optimize_functions.Gaussian)(nil)},
+			{"GramacyLee", (*gonum_org_v1_gonum_optimize_functions.GramacyLee)(nil)},
+			{"Griewank", (*gonum_org_v1_gonum_optimize_functions.Griewank)(nil)},
+			{"GulfResearchAndDevelopment", (*gonum_org_v1_gonum_optimize_functions.GulfResearchAndDevelopment)(nil)},
+			{"HelicalValley", (*gonum_org_v1_gonum_optimize_functions.HelicalValley)(nil)},
+			{"HolderTable", (*gonum_org_v1_gonum_optimize_functions.HolderTable)(nil)},
+			{"Langermann2", (*gonum_org_v1_gonum_optimize_functions.Langermann2)(nil)},
+			{"Levy", (*gonum_org_v1_gonum_optimize_functions.Levy)(nil)},
+			{"Levy13", (*gonum_org_v1_gonum_optimize_functions.Levy13)(nil)},
+			{"Linear", (*gonum_org_v1_gonum_optimize_functions.Linear)(nil)},
+			{"MinimalSurface", (*gonum_org_v1_gonum_optimize_functions.MinimalSurface)(nil)},
+			{"Minimum", (*gonum_org_v1_gonum_optimize_functions.Minimum)(nil)},
+			{"NewMinimalSurface", gonum_org_v1_gonum_optimize_functions.NewMinimalSurface},
+			{"PenaltyI", (*gonum_org_v1_gonum_optimize_functions.PenaltyI)(nil)},
+			{"PenaltyII", (*gonum_org_v1_gonum_optimize_functions.PenaltyII)(nil)},
+			{"Plassmann", (*gonum_org_v1_gonum_optimize_functions.Plassmann)(nil)},
+			{"PowellBadlyScaled", (*gonum_org_v1_gonum_optimize_functions.PowellBadlyScaled)(nil)},
+			{"Rastrigin", (*gonum_org_v1_gonum_optimize_functions.Rastrigin)(nil)},
+			{"Schaffer2", (*gonum_org_v1_gonum_optimize_functions.Schaffer2)(nil)},
+			{"Schaffer4", (*gonum_org_v1_gonum_optimize_functions.Schaffer4)(nil)},
+			{"Schwefel", (*gonum_org_v1_gonum_optimize_functions.Schwefel)(nil)},
+			{"Shubert", (*gonum_org_v1_gonum_optimize_functions.Shubert)(nil)},
+			{"Sphere", (*gonum_org_v1_gonum_optimize_functions.Sphere)(nil)},
+			{"Trigonometric", (*gonum_org_v1_gonum_optimize_functions.Trigonometric)(nil)},
+			{"VariablyDimensioned", (*gonum_org_v1_gonum_optimize_functions.VariablyDimensioned)(nil)},
+			{"Watson", (*gonum_org_v1_gonum_optimize_functions.Watson)(nil)},
+			{"Wood", (*gonum_org_v1_gonum_optimize_functions.Wood)(nil)},
+			{"YanaiOzawaKaneko", (*gonum_org_v1_gonum_optimize_functions.YanaiOzawaKaneko)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/barneshut":
+		return []symbol{
+			{"Force2", (*gonum_org_v1_gonum_spatial_barneshut.Force2)(nil)},
+			{"Force3", (*gonum_org_v1_gonum_spatial_barneshut.Force3)(nil)},
+			{"Gravity2", gonum_org_v1_gonum_spatial_barneshut.Gravity2},
+			{"Gravity3", gonum_org_v1_gonum_spatial_barneshut.Gravity3},
+			{"NewPlane", gonum_org_v1_gonum_spatial_barneshut.NewPlane},
+			{"NewVolume", gonum_org_v1_gonum_spatial_barneshut.NewVolume},
+			{"Particle2", (*gonum_org_v1_gonum_spatial_barneshut.Particle2)(nil)},
+			{"Particle3", (*gonum_org_v1_gonum_spatial_barneshut.Particle3)(nil)},
+			{"Plane", (*gonum_org_v1_gonum_spatial_barneshut.Plane)(nil)},
+			{"Volume", (*gonum_org_v1_gonum_spatial_barneshut.Volume)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/curve":
+		return []symbol{
+			{"ErrOverflow", &gonum_org_v1_gonum_spatial_curve.ErrOverflow},
+			{"ErrUnderflow", &gonum_org_v1_gonum_spatial_curve.ErrUnderflow},
+			{"Hilbert2D", (*gonum_org_v1_gonum_spatial_curve.Hilbert2D)(nil)},
+			{"Hilbert3D", (*gonum_org_v1_gonum_spatial_curve.Hilbert3D)(nil)},
+			{"Hilbert4D", (*gonum_org_v1_gonum_spatial_curve.Hilbert4D)(nil)},
+			{"NewHilbert2D", gonum_org_v1_gonum_spatial_curve.NewHilbert2D},
+			{"NewHilbert3D", gonum_org_v1_gonum_spatial_curve.NewHilbert3D},
+			{"NewHilbert4D", gonum_org_v1_gonum_spatial_curve.NewHilbert4D},
+		}
+	case "gonum.org/v1/gonum/spatial/kdtree":
+		return []symbol{
+			{"Bounder", (*gonum_org_v1_gonum_spatial_kdtree.Bounder)(nil)},
+			{"Bounding", (*gonum_org_v1_gonum_spatial_kdtree.Bounding)(nil)},
+			{"Comparable", (*gonum_org_v1_gonum_spatial_kdtree.Comparable)(nil)},
+			{"ComparableDist", (*gonum_org_v1_gonum_spatial_kdtree.ComparableDist)(nil)},
+			{"Dim", (*gonum_org_v1_gonum_spatial_kdtree.Dim)(nil)},
+			{"DistKeeper", (*gonum_org_v1_gonum_spatial_kdtree.DistKeeper)(nil)},
+			{"Extender", (*gonum_org_v1_gonum_spatial_kdtree.Extender)(nil)},
+			{"Heap", (*gonum_org_v1_gonum_spatial_kdtree.Heap)(nil)},
+			{"Interface", (*gonum_org_v1_gonum_spatial_kdtree.Interface)(nil)},
+			{"Keeper", (*gonum_org_v1_gonum_spatial_kdtree.Keeper)(nil)},
+			{"MedianOfMedians", gonum_org_v1_gonum_spatial_kdtree.MedianOfMedians},
+			{"MedianOfRandoms", gonum_org_v1_gonum_spatial_kdtree.MedianOfRandoms},
+			{"NKeeper", (*gonum_org_v1_gonum_spatial_kdtree.NKeeper)(nil)},
+			{"New", gonum_org_v1_gonum_spatial_kdtree.New},
+			{"NewDistKeeper", gonum_org_v1_gonum_spatial_kdtree.NewDistKeeper},
+			{"NewNKeeper", gonum_org_v1_gonum_spatial_kdtree.NewNKeeper},
+			{"Node", (*gonum_org_v1_gonum_spatial_kdtree.Node)(nil)},
+			{"Operation", (*gonum_org_v1_gonum_spatial_kdtree.Operation)(nil)},
+			{"Partition", gonum_org_v1_gonum_spatial_kdtree.Partition},
+			{"Plane", (*gonum_org_v1_gonum_spatial_kdtree.Plane)(nil)},
+			{"Point", (*gonum_org_v1_gonum_spatial_kdtree.Point)(nil)},
+			{"Points", (*gonum_org_v1_gonum_spatial_kdtree.Points)(nil)},
+			{"Select", gonum_org_v1_gonum_spatial_kdtree.Select},
+			{"SortSlicer", (*gonum_org_v1_gonum_spatial_kdtree.SortSlicer)(nil)},
+			{"Tree", (*gonum_org_v1_gonum_spatial_kdtree.Tree)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/r1":
+		return []symbol{
+			{"Interval", (*gonum_org_v1_gonum_spatial_r1.Interval)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/r2":
+		return []symbol{
+			{"Add", gonum_org_v1_gonum_spatial_r2.Add},
+			{"Box", (*gonum_org_v1_gonum_spatial_r2.Box)(nil)},
+			{"Cos", gonum_org_v1_gonum_spatial_r2.Cos},
+			{"Cross", gonum_org_v1_gonum_spatial_r2.Cross},
+			{"Dot", gonum_org_v1_gonum_spatial_r2.Dot},
+			{"NewBox", gonum_org_v1_gonum_spatial_r2.NewBox},
+			{"NewRotation", gonum_org_v1_gonum_spatial_r2.NewRotation},
+			{"Norm", gonum_org_v1_gonum_spatial_r2.Norm},
+			{"Norm2", gonum_org_v1_gonum_spatial_r2.Norm2},
+			{"Rotate", gonum_org_v1_gonum_spatial_r2.Rotate},
+			{"Rotation", (*gonum_org_v1_gonum_spatial_r2.Rotation)(nil)},
+			{"Scale", gonum_org_v1_gonum_spatial_r2.Scale},
+			{"Sub", gonum_org_v1_gonum_spatial_r2.Sub},
+			{"Triangle", (*gonum_org_v1_gonum_spatial_r2.Triangle)(nil)},
+			{"Unit", gonum_org_v1_gonum_spatial_r2.Unit},
+			{"Vec", (*gonum_org_v1_gonum_spatial_r2.Vec)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/r3":
+		return []symbol{
+			{"Add", gonum_org_v1_gonum_spatial_r3.Add},
+			{"Box", (*gonum_org_v1_gonum_spatial_r3.Box)(nil)},
+			{"Cos", gonum_org_v1_gonum_spatial_r3.Cos},
+			{"Cross", gonum_org_v1_gonum_spatial_r3.Cross},
+			{"Divergence", gonum_org_v1_gonum_spatial_r3.Divergence},
+			{"Dot", gonum_org_v1_gonum_spatial_r3.Dot},
+			{"Eye", gonum_org_v1_gonum_spatial_r3.Eye},
+			{"Gradient", gonum_org_v1_gonum_spatial_r3.Gradient},
+			{"Mat", (*gonum_org_v1_gonum_spatial_r3.Mat)(nil)},
+			{"NewBox", gonum_org_v1_gonum_spatial_r3.NewBox},
+			{"NewMat", gonum_org_v1_gonum_spatial_r3.NewMat},
+			{"NewRotation", gonum_org_v1_gonum_spatial_r3.NewRotation},
+			{"Norm", gonum_org_v1_gonum_spatial_r3.Norm},
+			{"Norm2", gonum_org_v1_gonum_spatial_r3.Norm2},
+			{"Rotate", gonum_org_v1_gonum_spatial_r3.Rotate},
+			{"Rotation", (*gonum_org_v1_gonum_spatial_r3.Rotation)(nil)},
+			{"Scale", gonum_org_v1_gonum_spatial_r3.Scale},
+			{"Skew", gonum_org_v1_gonum_spatial_r3.Skew},
+			{"Sub", gonum_org_v1_gonum_spatial_r3.Sub},
+			{"Triangle", (*gonum_org_v1_gonum_spatial_r3.Triangle)(nil)},
+			{"Unit", gonum_org_v1_gonum_spatial_r3.Unit},
+			{"Vec", (*gonum_org_v1_gonum_spatial_r3.Vec)(nil)},
+		}
+	case "gonum.org/v1/gonum/spatial/transform":
+		return []symbol{
+			{"DegenerateInputError", (*gonum_org_v1_gonum_spatial_transform.DegenerateInputError)(nil)},
+			{"ErrFactorizationFailed", &gonum_org_v1_gonum_spatial_transform.ErrFactorizationFailed},
+			{"NewUmeyama", gonum_org_v1_gonum_spatial_transform.NewUmeyama},
+			{"Umeyama", (*gonum_org_v1_gonum_spatial_transform.Umeyama)(nil)},
+			{"UmeyamaTransform", gonum_org_v1_gonum_spatial_transform.UmeyamaTransform},
+		}
+	case "gonum.org/v1/gonum/spatial/vptree":
+		return []symbol{
+			{"Comparable", (*gonum_org_v1_gonum_spatial_vptree.Comparable)(nil)},
+			{"ComparableDist", (*gonum_org_v1_gonum_spatial_vptree.ComparableDist)(nil)},
+			{"DistKeeper", (*gonum_org_v1_gonum_spatial_vptree.DistKeeper)(nil)},
+			{"Heap", (*gonum_org_v1_gonum_spatial_vptree.Heap)(nil)},
+			{"Keeper", (*gonum_org_v1_gonum_spatial_vptree.Keeper)(nil)},
+			{"NKeeper", (*gonum_org_v1_gonum_spatial_vptree.NKeeper)(nil)},
+			{"New", gonum_org_v1_gonum_spatial_vptree.New},
+			{"NewDistKeeper", gonum_org_v1_gonum_spatial_vptree.NewDistKeeper},
+			{"NewNKeeper", gonum_org_v1_gonum_spatial_vptree.NewNKeeper},
+			{"Node", (*gonum_org_v1_gonum_spatial_vptree.Node)(nil)},
+			{"Operation", (*gonum_org_v1_gonum_spatial_vptree.Operation)(nil)},
+			{"Point", (*gonum_org_v1_gonum_spatial_vptree.Point)(nil)},
+			{"Tree", (*gonum_org_v1_gonum_spatial_vptree.Tree)(nil)},
+		}
 	case "gonum.org/v1/gonum/stat":
 		return []symbol{
 			{"Bhattacharyya", gonum_org_v1_gonum_stat.Bhattacharyya},
@@ -1138,6 +2445,46 @@ func symbolsOf(importPath string) []symbol {
 			{"Variance", gonum_org_v1_gonum_stat.Variance},
 			{"WassersteinDistance", gonum_org_v1_gonum_stat.WassersteinDistance},
 			{"WassersteinDistanceND", gonum_org_v1_gonum_stat.WassersteinDistanceND},
+		}
+	case "gonum.org/v1/gonum/stat/card":
+		return []symbol{
+			{"HyperLogLog32", (*gonum_org_v1_gonum_stat_card.HyperLogLog32)(nil)},
+			{"HyperLogLog64", (*gonum_org_v1_gonum_stat_card.HyperLogLog64)(nil)},
+			{"NewHyperLogLog32", gonum_org_v1_gonum_stat_card.NewHyperLogLog32},
+			{"NewHyperLogLog64", gonum_org_v1_gonum_stat_card.NewHyperLogLog64},
+			{"RegisterHash", gonum_org_v1_gonum_stat_card.RegisterHash},
+		}
+	case "gonum.org/v1/gonum/stat/combin":
+		return []symbol{
+			{"Binomial", gonum_org_v1_gonum_stat_combin.Binomial},
+			{"Card", gonum_org_v1_gonum_stat_combin.Card},
+			{"Cartesian", gonum_org_v1_gonum_stat_combin.Cartesian},
+			{"CartesianGenerator", (*gonum_org_v1_gonum_stat_combin.CartesianGenerator)(nil)},
+			{"CombinationGenerator", (*gonum_org_v1_gonum_stat_combin.CombinationGenerator)(nil)},
+			{"CombinationIndex", gonum_org_v1_gonum_stat_combin.CombinationIndex},
+			{"Combinations", gonum_org_v1_gonum_stat_combin.Combinations},
+			{"GeneralizedBinomial", gonum_org_v1_gonum_stat_combin.GeneralizedBinomial},
+			{"IdxFor", gonum_org_v1_gonum_stat_combin.IdxFor},
+			{"IndexToCombination", gonum_org_v1_gonum_stat_combin.IndexToCombination},
+			{"IndexToPermutation", gonum_org_v1_gonum_stat_combin.IndexToPermutation},
+			{"LogGeneralizedBinomial", gonum_org_v1_gonum_stat_combin.LogGeneralizedBinomial},
+			{"NewCartesianGenerator", gonum_org_v1_gonum_stat_combin.NewCartesianGenerator},
+			{"NewCombinationGenerator", gonum_org_v1_gonum_stat_combin.NewCombinationGenerator},
+			{"NewPermutationGenerator", gonum_org_v1_gonum_stat_combin.NewPermutationGenerator},
+			{"NumPermutations", gonum_org_v1_gonum_stat_combin.NumPermutations},
+			{"PermutationGenerator", (*gonum_org_v1_gonum_stat_combin.PermutationGenerator)(nil)},
+			{"PermutationIndex", gonum_org_v1_gonum_stat_combin.PermutationIndex},
+			{"Permutations", gonum_org_v1_gonum_stat_combin.Permutations},
+			{"SubFor", gonum_org_v1_gonum_stat_combin.SubFor},
+		}
+	case "gonum.org/v1/gonum/stat/distmat":
+		return []symbol{
+			{"NewUniformPermutation", gonum_org_v1_gonum_stat_distmat.NewUniformPermutation},
+			{"NewUnitVector", gonum_org_v1_gonum_stat_distmat.NewUnitVector},
+			{"NewWishart", gonum_org_v1_gonum_stat_distmat.NewWishart},
+			{"UniformPermutation", (*gonum_org_v1_gonum_stat_distmat.UniformPermutation)(nil)},
+			{"UnitVector", (*gonum_org_v1_gonum_stat_distmat.UnitVector)(nil)},
+			{"Wishart", (*gonum_org_v1_gonum_stat_distmat.Wishart)(nil)},
 		}
 	case "gonum.org/v1/gonum/stat/distmv":
 		return []symbol{
@@ -1207,6 +2554,89 @@ func symbolsOf(importPath string) []symbol {
 			{"UnitUniform", &gonum_org_v1_gonum_stat_distuv.UnitUniform},
 			{"Weibull", (*gonum_org_v1_gonum_stat_distuv.Weibull)(nil)},
 		}
+	case "gonum.org/v1/gonum/stat/mds":
+		return []symbol{
+			{"TorgersonScaling", gonum_org_v1_gonum_stat_mds.TorgersonScaling},
+		}
+	case "gonum.org/v1/gonum/stat/samplemv":
+		return []symbol{
+			{"ErrRejection", &gonum_org_v1_gonum_stat_samplemv.ErrRejection},
+			{"Halton", (*gonum_org_v1_gonum_stat_samplemv.Halton)(nil)},
+			{"HaltonKind", (*gonum_org_v1_gonum_stat_samplemv.HaltonKind)(nil)},
+			{"IID", (*gonum_org_v1_gonum_stat_samplemv.IID)(nil)},
+			{"Importance", (*gonum_org_v1_gonum_stat_samplemv.Importance)(nil)},
+			{"LatinHypercube", (*gonum_org_v1_gonum_stat_samplemv.LatinHypercube)(nil)},
+			{"MHProposal", (*gonum_org_v1_gonum_stat_samplemv.MHProposal)(nil)},
+			{"MetropolisHastingser", (*gonum_org_v1_gonum_stat_samplemv.MetropolisHastingser)(nil)},
+			{"NewProposalNormal", gonum_org_v1_gonum_stat_samplemv.NewProposalNormal},
+			{"ProposalNormal", (*gonum_org_v1_gonum_stat_samplemv.ProposalNormal)(nil)},
+			{"Rejection", (*gonum_org_v1_gonum_stat_samplemv.Rejection)(nil)},
+			{"SampleUniformWeighted", (*gonum_org_v1_gonum_stat_samplemv.SampleUniformWeighted)(nil)},
+			{"Sampler", (*gonum_org_v1_gonum_stat_samplemv.Sampler)(nil)},
+			{"WeightedSampler", (*gonum_org_v1_gonum_stat_samplemv.WeightedSampler)(nil)},
+		}
+	case "gonum.org/v1/gonum/stat/sampleuv":
+		return []symbol{
+			{"ErrRejection", &gonum_org_v1_gonum_stat_sampleuv.ErrRejection},
+			{"IIDer", (*gonum_org_v1_gonum_stat_sampleuv.IIDer)(nil)},
+			{"Importance", (*gonum_org_v1_gonum_stat_sampleuv.Importance)(nil)},
+			{"LatinHypercube", (*gonum_org_v1_gonum_stat_sampleuv.LatinHypercube)(nil)},
+			{"MHProposal", (*gonum_org_v1_gonum_stat_sampleuv.MHProposal)(nil)},
+			{"MetropolisHastings", (*gonum_org_v1_gonum_stat_sampleuv.MetropolisHastings)(nil)},
+			{"NewWeighted", gonum_org_v1_gonum_stat_sampleuv.NewWeighted},
+			{"Rejection", (*gonum_org_v1_gonum_stat_sampleuv.Rejection)(nil)},
+			{"SampleUniformWeighted", (*gonum_org_v1_gonum_stat_sampleuv.SampleUniformWeighted)(nil)},
+			{"Sampler", (*gonum_org_v1_gonum_stat_sampleuv.Sampler)(nil)},
+			{"Weighted", (*gonum_org_v1_gonum_stat_sampleuv.Weighted)(nil)},
+			{"WeightedSampler", (*gonum_org_v1_gonum_stat_sampleuv.WeightedSampler)(nil)},
+			{"WithoutReplacement", gonum_org_v1_gonum_stat_sampleuv.WithoutReplacement},
+		}
+	case "gonum.org/v1/gonum/stat/spatial":
+		return []symbol{
+			{"GetisOrdGStar", gonum_org_v1_gonum_stat_spatial.GetisOrdGStar},
+			{"GlobalMoransI", gonum_org_v1_gonum_stat_spatial.GlobalMoransI},
+		}
+	case "gonum.org/v1/gonum/unit":
+		return []symbol{
+			{"AbsorbedRadioactiveDose", (*gonum_org_v1_gonum_unit.AbsorbedRadioactiveDose)(nil)},
+			{"Acceleration", (*gonum_org_v1_gonum_unit.Acceleration)(nil)},
+			{"Angle", (*gonum_org_v1_gonum_unit.Angle)(nil)},
+			{"Area", (*gonum_org_v1_gonum_unit.Area)(nil)},
+			{"Capacitance", (*gonum_org_v1_gonum_unit.Capacitance)(nil)},
+			{"Charge", (*gonum_org_v1_gonum_unit.Charge)(nil)},
+			{"Conductance", (*gonum_org_v1_gonum_unit.Conductance)(nil)},
+			{"Current", (*gonum_org_v1_gonum_unit.Current)(nil)},
+			{"Dimension", (*gonum_org_v1_gonum_unit.Dimension)(nil)},
+			{"Dimensions", (*gonum_org_v1_gonum_unit.Dimensions)(nil)},
+			{"DimensionsMatch", gonum_org_v1_gonum_unit.DimensionsMatch},
+			{"Dimless", (*gonum_org_v1_gonum_unit.Dimless)(nil)},
+			{"Energy", (*gonum_org_v1_gonum_unit.Energy)(nil)},
+			{"EquivalentRadioactiveDose", (*gonum_org_v1_gonum_unit.EquivalentRadioactiveDose)(nil)},
+			{"Force", (*gonum_org_v1_gonum_unit.Force)(nil)},
+			{"Frequency", (*gonum_org_v1_gonum_unit.Frequency)(nil)},
+			{"Inductance", (*gonum_org_v1_gonum_unit.Inductance)(nil)},
+			{"Length", (*gonum_org_v1_gonum_unit.Length)(nil)},
+			{"LuminousIntensity", (*gonum_org_v1_gonum_unit.LuminousIntensity)(nil)},
+			{"MagneticFlux", (*gonum_org_v1_gonum_unit.MagneticFlux)(nil)},
+			{"MagneticFluxDensity", (*gonum_org_v1_gonum_unit.MagneticFluxDensity)(nil)},
+			{"Mass", (*gonum_org_v1_gonum_unit.Mass)(nil)},
+			{"Mole", (*gonum_org_v1_gonum_unit.Mole)(nil)},
+			{"New", gonum_org_v1_gonum_unit.New},
+			{"NewDimension", gonum_org_v1_gonum_unit.NewDimension},
+			{"Power", (*gonum_org_v1_gonum_unit.Power)(nil)},
+			{"Pressure", (*gonum_org_v1_gonum_unit.Pressure)(nil)},
+			{"Radioactivity", (*gonum_org_v1_gonum_unit.Radioactivity)(nil)},
+			{"Resistance", (*gonum_org_v1_gonum_unit.Resistance)(nil)},
+			{"SymbolExists", gonum_org_v1_gonum_unit.SymbolExists},
+			{"Temperature", (*gonum_org_v1_gonum_unit.Temperature)(nil)},
+			{"Time", (*gonum_org_v1_gonum_unit.Time)(nil)},
+			{"Torque", (*gonum_org_v1_gonum_unit.Torque)(nil)},
+			{"Unit", (*gonum_org_v1_gonum_unit.Unit)(nil)},
+			{"Uniter", (*gonum_org_v1_gonum_unit.Uniter)(nil)},
+			{"Velocity", (*gonum_org_v1_gonum_unit.Velocity)(nil)},
+			{"Voltage", (*gonum_org_v1_gonum_unit.Voltage)(nil)},
+			{"Volume", (*gonum_org_v1_gonum_unit.Volume)(nil)},
+		}
 	case "gonum.org/v1/plot":
 		return []symbol{
 			{"Align", gonum_org_v1_plot.Align},
@@ -1237,6 +2667,26 @@ func symbolsOf(importPath string) []symbol {
 			{"UnixTimeIn", gonum_org_v1_plot.UnixTimeIn},
 			{"Version", gonum_org_v1_plot.Version},
 		}
+	case "gonum.org/v1/plot/font":
+		return []symbol{
+			{"Cache", (*gonum_org_v1_plot_font.Cache)(nil)},
+			{"Collection", (*gonum_org_v1_plot_font.Collection)(nil)},
+			{"DefaultCache", &gonum_org_v1_plot_font.DefaultCache},
+			{"Extents", (*gonum_org_v1_plot_font.Extents)(nil)},
+			{"Face", (*gonum_org_v1_plot_font.Face)(nil)},
+			{"Font", (*gonum_org_v1_plot_font.Font)(nil)},
+			{"From", gonum_org_v1_plot_font.From},
+			{"Length", (*gonum_org_v1_plot_font.Length)(nil)},
+			{"NewCache", gonum_org_v1_plot_font.NewCache},
+			{"ParseLength", gonum_org_v1_plot_font.ParseLength},
+			{"Points", gonum_org_v1_plot_font.Points},
+			{"Typeface", (*gonum_org_v1_plot_font.Typeface)(nil)},
+			{"Variant", (*gonum_org_v1_plot_font.Variant)(nil)},
+		}
+	case "gonum.org/v1/plot/font/liberation":
+		return []symbol{
+			{"Collection", gonum_org_v1_plot_font_liberation.Collection},
+		}
 	case "gonum.org/v1/plot/palette":
 		return []symbol{
 			{"ColorMap", (*gonum_org_v1_plot_palette.ColorMap)(nil)},
@@ -1253,6 +2703,71 @@ func symbolsOf(importPath string) []symbol {
 			{"Radial", gonum_org_v1_plot_palette.Radial},
 			{"Rainbow", gonum_org_v1_plot_palette.Rainbow},
 			{"Reverse", gonum_org_v1_plot_palette.Reverse},
+		}
+	case "gonum.org/v1/plot/palette/brewer":
+		return []symbol{
+			{"Accent", &gonum_org_v1_plot_palette_brewer.Accent},
+			{"Blues", &gonum_org_v1_plot_palette_brewer.Blues},
+			{"BrBG", &gonum_org_v1_plot_palette_brewer.BrBG},
+			{"BuGn", &gonum_org_v1_plot_palette_brewer.BuGn},
+			{"BuPu", &gonum_org_v1_plot_palette_brewer.BuPu},
+			{"Color", (*gonum_org_v1_plot_palette_brewer.Color)(nil)},
+			{"Dark2", &gonum_org_v1_plot_palette_brewer.Dark2},
+			{"Diverging", (*gonum_org_v1_plot_palette_brewer.Diverging)(nil)},
+			{"DivergingPalette", (*gonum_org_v1_plot_palette_brewer.DivergingPalette)(nil)},
+			{"DivergingPalettes", &gonum_org_v1_plot_palette_brewer.DivergingPalettes},
+			{"GetPalette", gonum_org_v1_plot_palette_brewer.GetPalette},
+			{"GnBu", &gonum_org_v1_plot_palette_brewer.GnBu},
+			{"Greens", &gonum_org_v1_plot_palette_brewer.Greens},
+			{"Greys", &gonum_org_v1_plot_palette_brewer.Greys},
+			{"NonDivergingPalette", (*gonum_org_v1_plot_palette_brewer.NonDivergingPalette)(nil)},
+			{"OrRd", &gonum_org_v1_plot_palette_brewer.OrRd},
+			{"Oranges", &gonum_org_v1_plot_palette_brewer.Oranges},
+			{"PRGn", &gonum_org_v1_plot_palette_brewer.PRGn},
+			{"Paired", &gonum_org_v1_plot_palette_brewer.Paired},
+			{"Palette", (*gonum_org_v1_plot_palette_brewer.Palette)(nil)},
+			{"PaletteType", (*gonum_org_v1_plot_palette_brewer.PaletteType)(nil)},
+			{"Pastel1", &gonum_org_v1_plot_palette_brewer.Pastel1},
+			{"Pastel2", &gonum_org_v1_plot_palette_brewer.Pastel2},
+			{"PiYG", &gonum_org_v1_plot_palette_brewer.PiYG},
+			{"PuBu", &gonum_org_v1_plot_palette_brewer.PuBu},
+			{"PuBuGn", &gonum_org_v1_plot_palette_brewer.PuBuGn},
+			{"PuOr", &gonum_org_v1_plot_palette_brewer.PuOr},
+			{"PuRd", &gonum_org_v1_plot_palette_brewer.PuRd},
+			{"Purples", &gonum_org_v1_plot_palette_brewer.Purples},
+			{"Qualitative", (*gonum_org_v1_plot_palette_brewer.Qualitative)(nil)},
+			{"QualitativePalettes", &gonum_org_v1_plot_palette_brewer.QualitativePalettes},
+			{"RdBu", &gonum_org_v1_plot_palette_brewer.RdBu},
+			{"RdGy", &gonum_org_v1_plot_palette_brewer.RdGy},
+			{"RdPu", &gonum_org_v1_plot_palette_brewer.RdPu},
+			{"RdYlBu", &gonum_org_v1_plot_palette_brewer.RdYlBu},
+			{"RdYlGn", &gonum_org_v1_plot_palette_brewer.RdYlGn},
+			{"Reds", &gonum_org_v1_plot_palette_brewer.Reds},
+			{"Sequential", (*gonum_org_v1_plot_palette_brewer.Sequential)(nil)},
+			{"SequentialPalettes", &gonum_org_v1_plot_palette_brewer.SequentialPalettes},
+			{"Set1", &gonum_org_v1_plot_palette_brewer.Set1},
+			{"Set2", &gonum_org_v1_plot_palette_brewer.Set2},
+			{"Set3", &gonum_org_v1_plot_palette_brewer.Set3},
+			{"Spectral", &gonum_org_v1_plot_palette_brewer.Spectral},
+			{"Usability", (*gonum_org_v1_plot_palette_brewer.Usability)(nil)},
+			{"YlGn", &gonum_org_v1_plot_palette_brewer.YlGn},
+			{"YlGnBu", &gonum_org_v1_plot_palette_brewer.YlGnBu},
+			{"YlOrBr", &gonum_org_v1_plot_palette_brewer.YlOrBr},
+			{"YlOrRd", &gonum_org_v1_plot_palette_brewer.YlOrRd},
+		}
+	case "gonum.org/v1/plot/palette/moreland":
+		return []symbol{
+			{"BlackBody", gonum_org_v1_plot_palette_moreland.BlackBody},
+			{"ExtendedBlackBody", gonum_org_v1_plot_palette_moreland.ExtendedBlackBody},
+			{"ExtendedKindlmann", gonum_org_v1_plot_palette_moreland.ExtendedKindlmann},
+			{"Kindlmann", gonum_org_v1_plot_palette_moreland.Kindlmann},
+			{"NewLuminance", gonum_org_v1_plot_palette_moreland.NewLuminance},
+			{"NewSmoothDiverging", gonum_org_v1_plot_palette_moreland.NewSmoothDiverging},
+			{"SmoothBlueRed", gonum_org_v1_plot_palette_moreland.SmoothBlueRed},
+			{"SmoothBlueTan", gonum_org_v1_plot_palette_moreland.SmoothBlueTan},
+			{"SmoothGreenPurple", gonum_org_v1_plot_palette_moreland.SmoothGreenPurple},
+			{"SmoothGreenRed", gonum_org_v1_plot_palette_moreland.SmoothGreenRed},
+			{"SmoothPurpleOrange", gonum_org_v1_plot_palette_moreland.SmoothPurpleOrange},
 		}
 	case "gonum.org/v1/plot/plotter":
 		return []symbol{
@@ -1362,6 +2877,20 @@ func symbolsOf(importPath string) []symbol {
 			{"Shape", gonum_org_v1_plot_plotutil.Shape},
 			{"SoftColors", &gonum_org_v1_plot_plotutil.SoftColors},
 		}
+	case "gonum.org/v1/plot/text":
+		return []symbol{
+			{"Handler", (*gonum_org_v1_plot_text.Handler)(nil)},
+			{"Latex", (*gonum_org_v1_plot_text.Latex)(nil)},
+			{"Plain", (*gonum_org_v1_plot_text.Plain)(nil)},
+			{"Style", (*gonum_org_v1_plot_text.Style)(nil)},
+			{"XAlignment", (*gonum_org_v1_plot_text.XAlignment)(nil)},
+			{"YAlignment", (*gonum_org_v1_plot_text.YAlignment)(nil)},
+		}
+	case "gonum.org/v1/plot/tools/bezier":
+		return []symbol{
+			{"Curve", (*gonum_org_v1_plot_tools_bezier.Curve)(nil)},
+			{"New", gonum_org_v1_plot_tools_bezier.New},
+		}
 	case "gonum.org/v1/plot/vg":
 		return []symbol{
 			{"Canvas", (*gonum_org_v1_plot_vg.Canvas)(nil)},
@@ -1403,6 +2932,64 @@ func symbolsOf(importPath string) []symbol {
 			{"TriangleGlyph", (*gonum_org_v1_plot_vg_draw.TriangleGlyph)(nil)},
 			{"XAlignment", (*gonum_org_v1_plot_vg_draw.XAlignment)(nil)},
 			{"YAlignment", (*gonum_org_v1_plot_vg_draw.YAlignment)(nil)},
+		}
+	case "gonum.org/v1/plot/vg/recorder":
+		return []symbol{
+			{"Action", (*gonum_org_v1_plot_vg_recorder.Action)(nil)},
+			{"Canvas", (*gonum_org_v1_plot_vg_recorder.Canvas)(nil)},
+			{"Comment", (*gonum_org_v1_plot_vg_recorder.Comment)(nil)},
+			{"Commenter", (*gonum_org_v1_plot_vg_recorder.Commenter)(nil)},
+			{"DrawImage", (*gonum_org_v1_plot_vg_recorder.DrawImage)(nil)},
+			{"Fill", (*gonum_org_v1_plot_vg_recorder.Fill)(nil)},
+			{"FillString", (*gonum_org_v1_plot_vg_recorder.FillString)(nil)},
+			{"Pop", (*gonum_org_v1_plot_vg_recorder.Pop)(nil)},
+			{"Push", (*gonum_org_v1_plot_vg_recorder.Push)(nil)},
+			{"Rotate", (*gonum_org_v1_plot_vg_recorder.Rotate)(nil)},
+			{"Scale", (*gonum_org_v1_plot_vg_recorder.Scale)(nil)},
+			{"SetColor", (*gonum_org_v1_plot_vg_recorder.SetColor)(nil)},
+			{"SetLineDash", (*gonum_org_v1_plot_vg_recorder.SetLineDash)(nil)},
+			{"SetLineWidth", (*gonum_org_v1_plot_vg_recorder.SetLineWidth)(nil)},
+			{"Stroke", (*gonum_org_v1_plot_vg_recorder.Stroke)(nil)},
+			{"Translate", (*gonum_org_v1_plot_vg_recorder.Translate)(nil)},
+		}
+	case "gonum.org/v1/plot/vg/vgeps":
+		return []symbol{
+			{"Canvas", (*gonum_org_v1_plot_vg_vgeps.Canvas)(nil)},
+			{"New", gonum_org_v1_plot_vg_vgeps.New},
+			{"NewTitle", gonum_org_v1_plot_vg_vgeps.NewTitle},
+		}
+	case "gonum.org/v1/plot/vg/vgimg":
+		return []symbol{
+			{"Canvas", (*gonum_org_v1_plot_vg_vgimg.Canvas)(nil)},
+			{"JpegCanvas", (*gonum_org_v1_plot_vg_vgimg.JpegCanvas)(nil)},
+			{"New", gonum_org_v1_plot_vg_vgimg.New},
+			{"NewWith", gonum_org_v1_plot_vg_vgimg.NewWith},
+			{"PngCanvas", (*gonum_org_v1_plot_vg_vgimg.PngCanvas)(nil)},
+			{"TiffCanvas", (*gonum_org_v1_plot_vg_vgimg.TiffCanvas)(nil)},
+			{"UseBackgroundColor", gonum_org_v1_plot_vg_vgimg.UseBackgroundColor},
+			{"UseDPI", gonum_org_v1_plot_vg_vgimg.UseDPI},
+			{"UseImage", gonum_org_v1_plot_vg_vgimg.UseImage},
+			{"UseImageWithContext", gonum_org_v1_plot_vg_vgimg.UseImageWithContext},
+			{"UseWH", gonum_org_v1_plot_vg_vgimg.UseWH},
+		}
+	case "gonum.org/v1/plot/vg/vgpdf":
+		return []symbol{
+			{"Canvas", (*gonum_org_v1_plot_vg_vgpdf.Canvas)(nil)},
+			{"New", gonum_org_v1_plot_vg_vgpdf.New},
+		}
+	case "gonum.org/v1/plot/vg/vgsvg":
+		return []symbol{
+			{"Canvas", (*gonum_org_v1_plot_vg_vgsvg.Canvas)(nil)},
+			{"EmbedFonts", gonum_org_v1_plot_vg_vgsvg.EmbedFonts},
+			{"New", gonum_org_v1_plot_vg_vgsvg.New},
+			{"NewWith", gonum_org_v1_plot_vg_vgsvg.NewWith},
+			{"UseWH", gonum_org_v1_plot_vg_vgsvg.UseWH},
+		}
+	case "gonum.org/v1/plot/vg/vgtex":
+		return []symbol{
+			{"Canvas", (*gonum_org_v1_plot_vg_vgtex.Canvas)(nil)},
+			{"New", gonum_org_v1_plot_vg_vgtex.New},
+			{"NewDocument", gonum_org_v1_plot_vg_vgtex.NewDocument},
 		}
 	case "hash":
 		return []symbol{

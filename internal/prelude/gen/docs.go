@@ -3,24 +3,17 @@ package main
 import (
 	"encoding/json"
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // comments holds doc comments by name: "" for the package, "T.M" for a method or field.
 type comments map[string]string
 
 // docs returns the comments of pkg's exported names, as JSON.
-func docs(pkg *packages.Package) ([]byte, error) {
+func docs(pkg member) ([]byte, error) {
 	c := comments{}
-	for _, name := range pkg.GoFiles {
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments|parser.SkipObjectResolution)
-		if err != nil {
-			return nil, err
-		}
+	for _, file := range pkg.files {
 		if text := file.Doc.Text(); len(text) > len(c[""]) {
 			c[""] = strings.TrimSpace(text)
 		}

@@ -1,38 +1,43 @@
 // Gen writes, for each package in packages.txt, its types, its doc comments and
 // a table of its compiled symbols. It runs in the directory of package prelude
 // and does not import it, so stale output cannot stop it.
+//
+//	gen [-os GOOS] [-arch GOARCH] [PACKAGE ...]
+//
+// The arguments are for gpnb build, which adds packages to a copy of the source.
 package main
 
 import (
 	"bytes"
 	"errors"
-	"fmt"
+	"flag"
 	"go/token"
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/gcexportdata"
-	"golang.org/x/tools/go/packages"
 )
 
 func main() {
 	log.SetFlags(0)
-	if err := generate(); err != nil {
+	goos := flag.String("os", "linux", "see the packages as `GOOS` does")
+	goarch := flag.String("arch", "amd64", "see the packages as `GOARCH` does")
+	flag.Parse()
+	if err := generate(loader{*goos, *goarch}, flag.Args()); err != nil {
 		log.Fatal("prelude: ", err)
 	}
 }
 
-func generate() error {
-	pkgs, err := load()
+func generate(l loader, additions []string) error {
+	pkgs, err := l.loadAll(additions)
 	if err != nil {
 		return err
 	}
 	files := map[string][]byte{}
 	for _, pkg := range pkgs {
-		base := filepath.Join("data", strings.ReplaceAll(pkg.PkgPath, "/", "_"))
+		base := filepath.Join("data", strings.NewReplacer("/", "_", "_", "=").Replace(pkg.PkgPath))
 		// An empty file set leaves out positions, and with them this machine's paths.
 		var data bytes.Buffer
 		if err := gcexportdata.Write(&data, token.NewFileSet(), pkg.Types); err != nil {
@@ -49,34 +54,6 @@ func generate() error {
 		return err
 	}
 	return replace(files)
-}
-
-// load returns the listed packages, sorted, as one fixed platform sees them.
-func load() ([]*packages.Package, error) {
-	list, err := os.ReadFile("packages.txt")
-	if err != nil {
-		return nil, err
-	}
-	var paths []string
-	for line := range strings.Lines(string(list)) {
-		if words := strings.Fields(line); len(words) > 0 && !strings.HasPrefix(line, "#") {
-			paths = append(paths, words[0])
-		}
-	}
-	pkgs, err := packages.Load(&packages.Config{
-		Mode: packages.NeedName | packages.NeedFiles | packages.NeedTypes,
-		Env:  append(os.Environ(), "GOOS=linux", "GOARCH=amd64"),
-	}, paths...)
-	if err != nil {
-		return nil, err
-	}
-	for _, pkg := range pkgs {
-		for _, e := range pkg.Errors {
-			err = errors.Join(err, fmt.Errorf("%s: %w", pkg.PkgPath, e))
-		}
-	}
-	slices.SortFunc(pkgs, func(a, b *packages.Package) int { return strings.Compare(a.PkgPath, b.PkgPath) })
-	return pkgs, err
 }
 
 // replace writes the files that have changed and removes data that is not among them.

@@ -4,17 +4,19 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/gpnb/gpnb/internal/cell"
 )
 
-// compiledTypes finds the types that have no symbol, being private or of a package
-// that cannot be imported. A cell can meet one only through something that has a
-// symbol, so it is found by walking that thing's two descriptions side by side.
+// compiledTypes finds the types that have no symbol, being private, or instances, or of
+// a package that cannot be imported. A cell can meet one only through something that has
+// a symbol, so it is found by walking that thing's two descriptions side by side.
 type compiledTypes struct {
-	known    map[*types.TypeName]reflect.Type
-	explored map[*types.TypeName]bool
-	leads    []lead
+	known typeutil.Map // of reflect.Type
+	leads []lead
 }
 
 // A lead is one type as the checker and as package reflect describe it.
@@ -38,35 +40,60 @@ func (tt *typeTable) compiledType(t *types.Named) reflect.Type {
 	if obj.Pkg() == nil {
 		return reflect.TypeFor[error]()
 	}
-	if t.TypeArgs().Len() > 0 {
-		panic(cell.Refusal(fmt.Sprintf("%s.%s is a generic type of a compiled package, which a cell cannot instantiate; "+
-			"use a type that is not generic (atomic.Value for atomic.Pointer), or declare one in a cell", obj.Pkg().Name(), obj.Name())))
+	args := slices.Collect(t.TypeArgs().Types())
+	if args != nil {
+		obj = types.NewTypeName(obj.Pos(), obj.Pkg(), cell.InstanceName(obj, args), t)
 	}
 	if symbol, ok := tt.machine.config.Library.Symbol(obj); ok {
 		return tt.observe(obj, symbol).Type().Elem()
 	}
-	c := &tt.compiled
-	for c.known[obj] == nil && len(c.leads) > 0 {
+	if actual := tt.compiled.find(t); actual != nil {
+		return actual
+	}
+	tt.observeImported() // the cell may name the type through an alias, or before it calls anything
+	if actual := tt.compiled.find(t); actual != nil {
+		return actual
+	}
+	if args != nil {
+		panic(cell.Refusal(fmt.Sprintf("%s.%s is a generic type of a compiled package, and %s is not built into gpnb; "+
+			"use a type that is not generic (atomic.Value for atomic.Pointer), or declare one in a cell", obj.Pkg().Name(), t.Obj().Name(), obj.Name())))
+	}
+	panic(cell.Refusal(fmt.Sprintf("the type %s is not built into gpnb; let a function of its package make the value", t)))
+}
+
+// observeImported notes every symbol that a cell could have met.
+func (tt *typeTable) observeImported() {
+	library := tt.machine.config.Library
+	for _, pkg := range library.Imported() {
+		for _, name := range pkg.Scope().Names() {
+			obj := pkg.Scope().Lookup(name)
+			_, isConst := obj.(*types.Const)
+			if symbol, ok := library.Symbol(obj); ok && !isConst {
+				tt.observe(obj, symbol)
+			}
+		}
+	}
+}
+
+// find follows the leads until it knows t, or returns nil.
+func (c *compiledTypes) find(t *types.Named) reflect.Type {
+	for c.known.At(t) == nil && len(c.leads) > 0 {
 		next := c.leads[len(c.leads)-1]
 		c.leads = c.leads[:len(c.leads)-1]
 		c.follow(next.checked, next.actual)
 	}
-	if c.known[obj] == nil {
-		panic(cell.Refusal(fmt.Sprintf("the type %s is not built into gpnb; let a function of its package make the value", t)))
-	}
-	return c.known[obj]
+	actual, _ := c.known.At(t).(reflect.Type)
+	return actual
 }
 
 // follow learns the named types in t, and notes what they lead to.
 func (c *compiledTypes) follow(t types.Type, actual reflect.Type) {
 	switch t := types.Unalias(t).(type) {
 	case *types.Named:
-		if t.TypeArgs().Len() == 0 {
-			if c.explored[t.Obj()] {
-				return
-			}
-			c.explored[t.Obj()], c.known[t.Obj()] = true, actual
+		if c.known.At(t) != nil {
+			return
 		}
+		c.known.Set(t, actual)
 		c.leads = append(c.leads, lead{t.Underlying(), actual})
 		for m := range t.Methods() {
 			if method, ok := reflect.PointerTo(actual).MethodByName(m.Name()); ok {

@@ -28,7 +28,7 @@ type typeTable struct {
 }
 
 func newTypeTable(m *Machine) *typeTable {
-	return &typeTable{machine: m, compiled: compiledTypes{known: map[*types.TypeName]reflect.Type{}, explored: map[*types.TypeName]bool{}}}
+	return &typeTable{machine: m}
 }
 
 // settle ends a compilation. What a failed one added may be half made, and is forgotten.
@@ -151,9 +151,9 @@ func (tt *typeTable) eraseNamed(t *types.Named) reflect.Type {
 }
 
 // isOpaque reports whether t is a compiled type that must be used as it is. An
-// instance of a generic type without methods, such as iter.Seq[int], need not be.
+// iter.Seq is only a function, so it may be of any type.
 func isOpaque(t *types.Named) bool {
-	return cell.Compiled(t) && (t.TypeArgs().Len() == 0 || t.NumMethods() > 0)
+	return cell.Compiled(t) && (t.TypeArgs().Len() == 0 || t.Obj().Pkg().Path() != "iter")
 }
 
 // borrowedFrom returns the compiled type whose private fields t has, as time.Time for type T time.Time.

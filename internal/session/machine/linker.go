@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"reflect"
+	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
 )
@@ -118,13 +119,18 @@ func (l *linker) Current(g *cell.Global) string {
 }
 
 func (l *linker) Object(obj types.Object) string {
-	return l.symbol("O"+obj.Name(), obj, func() reflect.Value {
+	plain, _, isInstance := strings.Cut(obj.Name(), "[")
+	return l.symbol("O"+plain, obj, func() reflect.Value {
 		name := obj.Pkg().Path() + "." + obj.Name()
 		if override, ok := l.config.Overrides[name]; ok {
 			return reflect.Indirect(l.types.observe(obj, reflect.ValueOf(override)))
 		}
 		if v, ok := l.config.Library.Symbol(obj); ok {
 			return reflect.Indirect(l.types.observe(obj, v))
+		}
+		if isInstance {
+			panic(cell.Refusal(fmt.Sprintf("%s.%s is a generic function of a compiled package, and %s is not built into gpnb; "+
+				"declare a function like it in a cell, or call it from a package that you add with gpnb build", obj.Pkg().Name(), plain, obj.Name())))
 		}
 		panic(cell.Refusal(name + " is not built into gpnb"))
 	})

@@ -27,6 +27,10 @@ type Library interface {
 	cell.Library
 	// Symbol returns a function, a pointer to a variable, or a nil pointer to a type.
 	Symbol(obj types.Object) (reflect.Value, bool)
+	// Imported returns the packages that have been imported so far.
+	Imported() []*types.Package
+	// UserFile returns the user's path for a file that a stack trace names, if it is theirs.
+	UserFile(name string) (string, bool)
 }
 
 // Config is what a machine needs of its surroundings.

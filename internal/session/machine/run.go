@@ -137,6 +137,7 @@ func (m *Machine) supervise(g *goroutine, f func(), finish func(*Failure)) {
 	defer func() {
 		if r := recover(); r != nil {
 			failure = g.failure(r)
+			failure.Trace = append(m.compiledTrace(), failure.Trace...)
 		}
 	}()
 	g.exitIfStopped()
