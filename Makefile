@@ -9,9 +9,9 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
-BENCHES := $(addprefix bench-,kernel loops exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
+BENCHES := $(addprefix bench-,kernel loops metropolis exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
 
-.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-build test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -30,6 +30,9 @@ test-browser: .tools/browser/ready
 
 test-slurm:
 	scripts/test-slurm.sh
+
+test-build: $(TEST)/ready
+	$(TEST)/bin/python -m pytest tests/check_build.py
 
 test-release: $(TEST)/ready
 	scripts/test-release.sh
@@ -85,7 +88,7 @@ peers: $(PEERS)/ready
 
 bench: $(BENCHES)
 
-bench-kernel bench-classify bench-embed bench-search bench-groups bench-explore: bench-%: gpnb peers
+bench-kernel bench-metropolis bench-classify bench-embed bench-search bench-groups bench-explore: bench-%: gpnb peers
 	$(PYTHON) bench/$*.py ./gpnb
 
 bench-loops bench-optima bench-cases bench-calibration bench-structure bench-minimize bench-experts: bench-%:

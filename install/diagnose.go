@@ -39,7 +39,7 @@ func Diagnose(ctx context.Context, name string) ([]Finding, error) {
 		return nil, err
 	}
 	d := &diagnosis{name: strings.ToLower(name)}
-	_ = d.findJupyter(ctx) && d.findKernel(ctx) && d.checkProgram() && d.checkListed(ctx) && d.runCell(ctx) && d.checkWidgets()
+	_ = d.findJupyter(ctx) && d.findKernel(ctx) && d.checkProgram(ctx) && d.checkListed(ctx) && d.runCell(ctx) && d.checkWidgets()
 	return d.findings, ctx.Err()
 }
 
@@ -148,7 +148,7 @@ func likelyDataDirs(ctx context.Context) []string {
 	return slices.Compact(dirs)
 }
 
-func (d *diagnosis) checkProgram() bool {
+func (d *diagnosis) checkProgram(ctx context.Context) bool {
 	again := d.command("install", d.dataDir)
 	s, err := readSpec(d.kernelIn(d.dataDir))
 	if err != nil {
@@ -164,6 +164,9 @@ func (d *diagnosis) checkProgram() bool {
 	case err != nil:
 		return d.problem("Make it executable, or run "+again, "Its program cannot be run: %v", err)
 	case !sameFile(program, self) && !sameContent(program, self):
+		if additions := additionsOf(ctx, program); additions != nil {
+			return d.ok("It runs %s, a gpnb with %s", program, strings.Join(additions, ", "))
+		}
 		return d.note("To use this one, run "+again, "It runs another build of gpnb, %s", program)
 	}
 	return d.ok("It runs this build of gpnb, %s", program)

@@ -100,9 +100,9 @@ def eventually(condition, seconds=TIMEOUT):
 
 
 @contextmanager
-def started(transport="tcp", interrupt_mode="message", wait=True):
+def started(transport="tcp", interrupt_mode="message", wait=True, name="gpnb"):
     with tempfile.TemporaryDirectory() as directory:
-        manager = KernelManager(kernel_name="gpnb", transport=transport)
+        manager = KernelManager(kernel_name=name, transport=transport)
         if transport == "ipc":
             manager.ip = f"{directory}/kernel"
         manager.kernel_spec.interrupt_mode = interrupt_mode

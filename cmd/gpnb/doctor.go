@@ -12,14 +12,15 @@ import (
 )
 
 func doctorCommand(flags *pflag.FlagSet) action {
-	name := nameFlag(flags)
+	nameIn := nameFlag(flags)
 
 	return func(ctx context.Context, args []string, stdout, _ io.Writer) error {
 		if err := wantArgs(args); err != nil {
 			return err
 		}
 		fmt.Fprintln(stdout, thisBuild())
-		findings, err := install.Diagnose(ctx, *name)
+		dataDir, _ := install.UserDir() // Jupyter may have other places
+		findings, err := install.Diagnose(ctx, nameIn(dataDir))
 		if err != nil {
 			return err
 		}

@@ -8,11 +8,12 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpnb/gpnb/install"
+	"github.com/gpnb/gpnb/internal/prelude"
 )
 
 func installCommand(flags *pflag.FlagSet) action {
 	place := placeFlags(flags)
-	name := nameFlag(flags)
+	nameIn := nameFlag(flags)
 	displayName := flags.String("display-name", "", "the `TEXT` in Jupyter's menus (default \"Go (NAME)\")")
 
 	return func(ctx context.Context, args []string, stdout, _ io.Writer) error {
@@ -23,11 +24,12 @@ func installCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		dir, err := install.Kernel(dataDir, *name, *displayName)
+		name := nameIn(dataDir)
+		dir, err := install.Kernel(dataDir, name, *displayName)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(stdout, "Installed the kernel %s in %s\n", *name, dir)
+		fmt.Fprintf(stdout, "Installed the kernel %s in %s\n", name, dir)
 		if prefix == "" {
 			return nil
 		}
@@ -39,8 +41,17 @@ func installCommand(flags *pflag.FlagSet) action {
 	}
 }
 
-func nameFlag(flags *pflag.FlagSet) *string {
-	return flags.String("name", install.DefaultName, "the `NAME` by which notebooks ask for the kernel")
+// nameFlag declares --name. A gpnb with added packages keeps to the name that it is
+// registered under, and so leaves the plain kernel alone.
+func nameFlag(flags *pflag.FlagSet) func(dataDir string) string {
+	name := flags.String("name", install.DefaultName, "the `NAME` by which notebooks ask for the kernel; one made by gpnb build keeps the name it has")
+
+	return func(dataDir string) string {
+		if !flags.Changed("name") && prelude.Added().With != nil {
+			return install.OwnName(dataDir)
+		}
+		return *name
+	}
 }
 
 // placeFlags declares the flags that say where a kernel is registered. The

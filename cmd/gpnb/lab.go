@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/pflag"
@@ -18,6 +19,7 @@ import (
 func labCommand(flags *pflag.FlagSet) action {
 	noBrowser := flags.Bool("no-browser", false, "print the address instead of opening a browser")
 	course := flags.Bool("course", false, "copy the tutorials into DIR/"+courseFolder+", keeping any that are there, and open the tour (default: ask, if DIR has no notebooks)")
+	nameIn := nameFlag(flags)
 
 	return func(ctx context.Context, args []string, stdout, stderr io.Writer) error {
 		own := args
@@ -52,16 +54,17 @@ func labCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		dir, err := install.Kernel(dataDir, install.DefaultName, "")
+		name := strings.ToLower(nameIn(dataDir)) // as Jupyter lists it
+		dir, err := install.Kernel(dataDir, name, "")
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(stderr, "Installed the kernel %s in %s\n", install.DefaultName, dir)
+		fmt.Fprintf(stderr, "Installed the kernel %s in %s\n", name, dir)
 		lab, err := install.Lab(ctx, stderr)
 		if err != nil {
 			return err
 		}
-		lab = append(lab, "--MappingKernelManager.default_kernel_name="+install.DefaultName)
+		lab = append(lab, "--MappingKernelManager.default_kernel_name="+name)
 		if *noBrowser {
 			lab = append(lab, "--no-browser")
 		}

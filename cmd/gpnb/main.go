@@ -24,6 +24,7 @@ var commands = []command{
 	{"embed", "DATA", "reduce the columns of a data file to a few latent dimensions", abandonable(embedCommand)},
 	{"search", "DATA", "find a covariance for a data file", searchCommand},
 	{"suggest", "RESULTS --space TEXT --goals TEXT", "propose the next experiments, from a sheet of those so far", abandonable(suggestCommand)},
+	{"build", "--with MODULE[@VERSION]|DIR ... -o FILE", "make a gpnb whose cells can import more packages, compiled", buildCommand},
 	{"install", "", "register the kernel with Jupyter", installCommand},
 	{"uninstall", "", "remove the kernel from Jupyter", uninstallCommand},
 	{"doctor", "", "find out why Jupyter does not see or start the kernel", doctorCommand},
@@ -94,7 +95,7 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exi
 		return exitOK
 	}
 	message := err.Error()
-	if c.name != "run" { // whose errors are about Go
+	if c.name != "run" && c.name != "build" { // whose errors are about Go
 		message = withFlags(message)
 	}
 	if errors.Is(err, context.Canceled) {

@@ -48,6 +48,9 @@ func runCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		if done, err := handOver(ctx, n, stdout, stderr); done {
+			return err
+		}
 		if notebook.IsIPYNB(input) { // as in Jupyter
 			if err := os.Chdir(filepath.Dir(input)); err != nil {
 				return err

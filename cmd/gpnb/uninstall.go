@@ -14,7 +14,7 @@ import (
 
 func uninstallCommand(flags *pflag.FlagSet) action {
 	place := placeFlags(flags)
-	name := nameFlag(flags)
+	nameIn := nameFlag(flags)
 	lab := flags.Bool("lab", false, "also remove the private JupyterLab, if gpnb lab set one up")
 
 	return func(ctx context.Context, args []string, stdout, _ io.Writer) error {
@@ -25,13 +25,14 @@ func uninstallCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		switch dir, err := install.RemoveKernel(dataDir, *name); {
+		name := nameIn(dataDir)
+		switch dir, err := install.RemoveKernel(dataDir, name); {
 		case err == nil:
-			fmt.Fprintf(stdout, "Removed the kernel %s from %s\n", *name, dir)
+			fmt.Fprintf(stdout, "Removed the kernel %s from %s\n", name, dir)
 		case !errors.Is(err, fs.ErrNotExist):
 			return err
 		case !*lab:
-			return fmt.Errorf("there is no kernel %s in %s; gpnb doctor says where it is", *name, dataDir)
+			return fmt.Errorf("there is no kernel %s in %s; gpnb doctor says where it is", name, dataDir)
 		}
 		if prefix != "" {
 			removed, err := install.RemovePapermill(prefix)

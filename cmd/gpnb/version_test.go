@@ -15,7 +15,7 @@ func TestVersionNamesTheBuild(t *testing.T) {
 		Main:     debug.Module{Version: "v1.2.0+dirty"},
 		Settings: []debug.BuildSetting{{Key: "vcs.revision", Value: "0123456789abcdef"}},
 	}
-	if got := describeBuild(tagged); !strings.HasPrefix(got, "gpnb v1.2.0+dirty, commit 0123456789ab, go") {
+	if got := describeSource(tagged); got != "v1.2.0+dirty, commit 0123456789ab" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -222,6 +222,13 @@ func parse(content []byte) (*Notebook, error) {
 	return &n, nil
 }
 
+// KernelName returns the name of the kernel that the metadata asks for, or "".
+func (n *Notebook) KernelName() string {
+	var spec struct{ Name string }
+	_ = json.Unmarshal(n.Metadata["kernelspec"], &spec) // it may be absent
+	return spec.Name
+}
+
 // language returns the one that the metadata names, or else Go. The kernelspec need not
 // name one, but comes first, since language_info is that of the last kernel to run.
 func (n *Notebook) language() string {

@@ -71,12 +71,12 @@ func (f Functions) Shared() Functions {
 	return f
 }
 
-// CheckPortable refuses functions, which another process could not call.
+// CheckPortable refuses functions. Even a job that has one compiled in lacks the state that it reads.
 func (f Functions) CheckPortable() error {
-	const why = "is Go code that exists only in this process, so the gpnb that a cluster runs cannot call it"
+	const why = "is a Go function, which may use any variable of this process and so cannot be sent to a cluster"
 	switch {
 	case len(f.Terms) > 0:
-		return fmt.Errorf("the term %q %s; use built-in terms, or leave out gp.On", f.Terms[0].Name, why)
+		return fmt.Errorf("the term %q %s; write it as a formula with custom(...), or leave out gp.On", f.Terms[0].Name, why)
 	case f.Mean != nil:
 		return fmt.Errorf("the mean function %s; subtract it from y first, use gp.Mean, or leave out gp.On", why)
 	}

@@ -1,0 +1,4 @@
+// Tool cannot be imported.
+package main
+
+func main() {}
