@@ -11,7 +11,7 @@ export GPNB_DATA := $(DATA)
 
 BENCHES := $(addprefix bench-,kernel loops metropolis exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
 
-.PHONY: gpnb test test-go test-jupyter test-browser test-slurm test-build test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
+.PHONY: gpnb test test-go test-jupyter test-browser test-export test-slurm test-build test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
 .NOTPARALLEL:
 
 gpnb:
@@ -27,6 +27,9 @@ test-jupyter: $(TEST)/ready
 
 test-browser: .tools/browser/ready
 	.tools/browser/bin/python -m pytest tests/browser
+
+test-export:
+	go test ./internal/export -run TestTheCourse -args -course
 
 test-slurm:
 	scripts/test-slurm.sh

@@ -17,4 +17,5 @@ import "embed"
 //go:embed gplib/internal/*/[a-z]*.s gplib/datasets/data/*.csv gplib/datasets/data/README.md
 //go:embed internal/*/[a-z]*.go internal/*/[^t]*/[a-z]*.go internal/session/forge/[a-z]*.[hs]
 //go:embed internal/notebook/page.css internal/prelude/packages.txt internal/prelude/added.json internal/prelude/data
+//go:embed internal/export/support.tmpl
 var Source embed.FS

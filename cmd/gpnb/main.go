@@ -18,6 +18,7 @@ import (
 var commands = []command{
 	{"lab", "[DIR] [-- JUPYTER_FLAGS]", "register the kernel and open JupyterLab", labCommand},
 	{"run", "FILE", "run a notebook, or a Go script with // %% cell marks, without Jupyter", runCommand},
+	{"export", "FILE -o DIR", "turn a notebook or script into a Go module, with no interpreter in it", exportCommand},
 	{"fit", "DATA", "fit a Gaussian process to a data file", abandonable(fitCommand)},
 	{"predict", "MODEL --at FILE|V,V,...", "predict with a saved model", abandonable(predictCommand)},
 	{"forecast", "DATA", "say what comes next in a series, or in many", abandonable(forecastCommand)},
@@ -95,7 +96,7 @@ func dispatch(ctx context.Context, args []string, stdout, stderr io.Writer) (exi
 		return exitOK
 	}
 	message := err.Error()
-	if c.name != "run" && c.name != "build" { // whose errors are about Go
+	if !slices.Contains([]string{"run", "export", "build"}, c.name) { // whose errors are about Go
 		message = withFlags(message)
 	}
 	if errors.Is(err, context.Canceled) {
@@ -114,7 +115,7 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 	flags.SortFlags = false
 	flags.SetOutput(io.Discard)
 	act := c.define(flags)
-	switch err := flags.ParseAll(args, setOnce(flags)); {
+	switch err := flags.ParseAll(joinPairs(flags, args), setOnce(flags)); {
 	case errors.Is(err, pflag.ErrHelp):
 		fmt.Fprintf(stdout, "Usage: %s\n\n%s%s.\n", c.usage(), strings.ToUpper(c.summary[:1]), c.summary[1:])
 		if flags.HasFlags() {
@@ -125,6 +126,26 @@ func (c command) execute(ctx context.Context, args []string, stdout, stderr io.W
 		return usageError{err}
 	}
 	return act(ctx, flags.Args(), stdout, stderr)
+}
+
+// takesPair annotates a flag whose value, NAME=VALUE, may be given as two arguments.
+const takesPair = "pair"
+
+// joinPairs makes one argument of each such two, as pflag would take a VALUE of -1 for a flag.
+func joinPairs(flags *pflag.FlagSet, args []string) []string {
+	var spellings []string
+	flags.VisitAll(func(f *pflag.Flag) {
+		if _, ok := f.Annotations[takesPair]; ok {
+			spellings = append(spellings, "-"+f.Shorthand, "--"+f.Name)
+		}
+	})
+	args = slices.Clone(args)
+	for i := 0; i+2 < len(args) && args[i] != "--"; i++ {
+		if slices.Contains(spellings, args[i]) && !strings.Contains(args[i+1], "=") {
+			args = slices.Replace(args, i+1, i+3, args[i+1]+"="+args[i+2])
+		}
+	}
+	return args
 }
 
 // setOnce sets a flag, and refuses a second value that would cancel the first.

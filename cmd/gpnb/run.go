@@ -12,10 +12,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gpnb/gpnb/internal/notebook"
+	"github.com/gpnb/gpnb/internal/parameter"
 )
 
 func runCommand(flags *pflag.FlagSet) action {
 	output := flags.StringP("output", "o", "", "write the cells and their outputs to an .ipynb or .html `FILE`, instead of printing text")
+	parameters := flags.StringArrayP("parameter", "p", nil, "set a variable of the cell tagged \"parameters\", as `NAME VALUE` or NAME=VALUE; a list is JSON")
+	flags.Lookup("parameter").Annotations = map[string][]string{takesPair: nil}
 	check := flags.Bool("check", false, "fail, with a diff, if the outputs differ from the stored ones beyond rounding")
 	allowErrors := flags.Bool("allow-errors", false, "go on after a cell fails")
 
@@ -50,6 +53,11 @@ func runCommand(flags *pflag.FlagSet) action {
 		}
 		if done, err := handOver(ctx, n, stdout, stderr); done {
 			return err
+		}
+		if len(*parameters) > 0 {
+			if err := parameter.Inject(n, *parameters); err != nil {
+				return fmt.Errorf("%s: %w", input, err)
+			}
 		}
 		if notebook.IsIPYNB(input) { // as in Jupyter
 			if err := os.Chdir(filepath.Dir(input)); err != nil {

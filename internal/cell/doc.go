@@ -9,6 +9,8 @@
 //  3. It lowers every function (lower_*.go). Each of those files starts with the
 //     fault in yaegi that it avoids.
 //
+// [Scope.Check] stops after the second, for those who want the tree and not a run.
+//
 // The lowered program declares only functions. Every type, constant, global
 // variable and compiled function in it is a symbol that a [Linker] supplies, so
 // it shares nothing with other cells through the interpreter. Its functions use

@@ -18,22 +18,13 @@ import (
 // findEscapes notes the variables under root that must live outside the frame.
 func (f *function) findEscapes(root ast.Node) {
 	ast.PreorderStack(root, nil, func(n ast.Node, stack []ast.Node) bool {
+		if v := f.addressedBy(n); v != nil {
+			f.escapes[v] = true
+		}
 		switch n := n.(type) {
 		case *ast.Ident:
 			if v, ok := f.info.Uses[n].(*types.Var); ok && !v.IsField() && f.isCaptured(v, append(stack, n)) {
 				f.escapes[v] = true
-			}
-		case *ast.UnaryExpr:
-			if n.Op == token.AND {
-				f.escapes[f.rootVariable(n.X)] = true
-			}
-		case *ast.SliceExpr:
-			if is[*types.Array](f.typeOf(n.X)) {
-				f.escapes[f.rootVariable(n.X)] = true
-			}
-		case *ast.SelectorExpr:
-			if f.takesAddress(n) {
-				f.escapes[f.rootVariable(n.X)] = true
 			}
 		case *ast.AssignStmt:
 			for _, lhs := range n.Lhs {
@@ -47,6 +38,25 @@ func (f *function) findEscapes(root ast.Node) {
 		}
 		return true
 	})
+}
+
+// addressedBy returns the variable to which, or into which, n takes a pointer, or nil.
+func (f *function) addressedBy(n ast.Node) *types.Var {
+	switch n := n.(type) {
+	case *ast.UnaryExpr:
+		if n.Op == token.AND {
+			return f.rootVariable(n.X)
+		}
+	case *ast.SliceExpr:
+		if is[*types.Array](f.typeOf(n.X)) {
+			return f.rootVariable(n.X)
+		}
+	case *ast.SelectorExpr:
+		if f.takesAddress(n) {
+			return f.rootVariable(n.X)
+		}
+	}
+	return nil
 }
 
 // isCaptured reports whether a closure lies between v's declaration and its use at the end of path.

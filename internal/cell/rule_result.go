@@ -20,7 +20,7 @@ func showResult(body *ast.BlockStmt, info *types.Info) (changed bool) {
 			s.X, changed = hiddenCall(hiddenResult, s.X), true
 		case isName(x):
 			blank := &ast.Ident{NamePos: s.Pos(), Name: "_"}
-			body.List[i], changed = &ast.AssignStmt{Lhs: []ast.Expr{blank}, TokPos: s.Pos(), Tok: token.ASSIGN, Rhs: []ast.Expr{x}}, true
+			body.List[i], changed = &ast.AssignStmt{Lhs: []ast.Expr{blank}, TokPos: s.Pos(), Tok: token.ASSIGN, Rhs: []ast.Expr{s.X}}, true
 		}
 	}
 	return changed

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpnb/gpnb/internal/export"
+	"github.com/gpnb/gpnb/internal/export/exporttest"
 	"github.com/gpnb/gpnb/internal/session"
 	"github.com/gpnb/gpnb/internal/session/sessiontest"
 )
@@ -31,6 +33,7 @@ func TestGeneratedPrograms(t *testing.T) {
 		for seed := start; seed < min(start+batchSize, end); seed++ {
 			batch = append(batch, generate(seed))
 		}
+		var scripts, wants []string
 		for i, want := range compiledOutputs(t, batch) {
 			if want == "" {
 				t.Logf("seed %d: the Go compiler crashes on it", start+i)
@@ -39,11 +42,40 @@ func TestGeneratedPrograms(t *testing.T) {
 			compared++
 			cells := batch[i].cells(start + i)
 			if got, err := runCells(t, cells); err != nil || got != want {
-				t.Errorf("seed %d: %v\n%s\n%s", start+i, err, firstDifference(got, want), strings.Join(cells, "\n// %%\n"))
+				t.Errorf("seed %d: %v\n%s\n%s", start+i, err, firstDifference(got, want), script(cells))
+			}
+			scripts = append(scripts, script(cells))
+			wants = append(wants, want)
+			if i%2 == 0 { // the compiler knows no rules, so here the cells are the judge
+				cells = batch[i].fallible(t).cells(start + i/2)
+				want, err := runCells(t, cells)
+				if err != nil {
+					t.Fatalf("seed %d: %v\n%s", start+i, err, script(cells))
+				}
+				scripts = append(scripts, script(cells))
+				wants = append(wants, want)
 			}
 		}
+		checkExported(t, scripts, wants)
 	}
 	t.Logf("compared %d programs", compared)
+}
+
+func script(cells []string) string { return strings.Join(cells, "\n// %%\n") }
+
+// checkExported compares what scripts print, once they have been exported, with what they should.
+func checkExported(t *testing.T, scripts, wants []string) {
+	t.Helper()
+	var programs []*export.Program
+	for _, script := range scripts {
+		programs = append(programs, exporttest.Translate(t, script))
+	}
+	batch := exporttest.Build(t, programs, "-gcflags=batch/...=-N -l -dwarf=false")
+	for i, want := range wants {
+		if got := batch.Run(t, i, batch.Dir); got.Failed || got.Stdout != want {
+			t.Errorf("exported: %s\n%s\n%s", got.Stderr, firstDifference(got.Stdout, want), scripts[i])
+		}
+	}
 }
 
 // cells lays the program out in one of three ways: its variables are then globals or locals.

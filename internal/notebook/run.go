@@ -24,11 +24,15 @@ type CellError struct {
 }
 
 func (e *CellError) Error() string {
-	place := fmt.Sprintf("cell %d", e.Count)
-	if e.Line > 0 {
-		place += fmt.Sprintf(", from line %d,", e.Line)
+	return subject(e.Count, e.Line) + " failed:\n" + tracebackText(e.Err.Traceback)
+}
+
+// subject names a cell at the start of a sentence.
+func subject(count, line int) string {
+	if line > 0 {
+		return fmt.Sprintf("cell %d, from line %d,", count, line)
 	}
-	return place + " failed:\n" + tracebackText(e.Err.Traceback)
+	return fmt.Sprintf("cell %d", count)
 }
 
 // Run executes the code cells in order and replaces their outputs. It honours

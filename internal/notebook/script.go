@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"encoding/json"
 	"go/scanner"
 	"go/token"
 	"regexp"
@@ -16,9 +17,8 @@ func splitScript(source string) []*Cell {
 	source = strings.ReplaceAll(source, "\r\n", "\n")
 	var cells []*Cell
 	add := func(start, end int) {
-		text, kind := source[start:end], codeCell
+		text, kind, mark := source[start:end], codeCell, ""
 		if cellMark.MatchString(text) {
-			var mark string
 			mark, text, _ = strings.Cut(text, "\n")
 			if strings.Contains(mark, "[markdown]") || strings.Contains(mark, "[md]") {
 				kind = markdownCell
@@ -31,7 +31,7 @@ func splitScript(source string) []*Cell {
 		}
 		text = strings.TrimRight(text, " \t\n")
 		if text != "" {
-			cells = append(cells, &Cell{Type: kind, Source: multiline(text), line: line})
+			cells = append(cells, &Cell{Type: kind, Source: multiline(text), Metadata: tagsIn(mark), line: line})
 		}
 	}
 	start := 0
@@ -41,6 +41,17 @@ func splitScript(source string) []*Cell {
 	}
 	add(start, len(source))
 	return cells
+}
+
+var markTags = regexp.MustCompile(`\stags=(\[.*?\])`)
+
+// tagsIn returns the metadata of a mark with jupytext's tags=["a", "b"], or nil.
+func tagsIn(mark string) bundle {
+	found := markTags.FindStringSubmatch(mark)
+	if found == nil || json.Unmarshal([]byte(found[1]), new([]string)) != nil {
+		return nil
+	}
+	return bundle{"tags": json.RawMessage(found[1])}
 }
 
 var commentPrefix = regexp.MustCompile(`(?m)^// ?`)

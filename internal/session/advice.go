@@ -12,7 +12,7 @@ import (
 // people who write Python or R, advice adds the mend. Where that is in doubt it adds nothing.
 
 // advise returns the faults of some code with their mends.
-func (s *Session) advise(code string, faults cell.Errors) cell.Errors {
+func (k *Checker) advise(code string, faults cell.Errors) cell.Errors {
 	var advised cell.Errors
 	var undefined []string
 	for _, fault := range faults {
@@ -22,15 +22,15 @@ func (s *Session) advise(code string, faults cell.Errors) cell.Errors {
 			}
 			undefined = append(undefined, fault.Msg)
 		}
-		advised = append(advised, s.adviseOn(code, fault))
+		advised = append(advised, k.adviseOn(code, fault))
 	}
 	return advised
 }
 
-func (s *Session) adviseOn(code string, fault cell.Error) (advised cell.Error) {
+func (k *Checker) adviseOn(code string, fault cell.Error) (advised cell.Error) {
 	advised = fault
 	defer func() { _ = recover() }() // broken code must never cost the user the compiler's words
-	c := cursorOver(s.Scope(), code)
+	c := cursorOver(k.Scope, code)
 	if strings.HasPrefix(fault.Msg, syntaxError) {
 		return c.adviseOnSyntax(fault)
 	}
@@ -38,7 +38,7 @@ func (s *Session) adviseOn(code string, fault cell.Error) (advised cell.Error) {
 	if !ok {
 		return fault
 	}
-	a := adviser{Site: site, session: s, cursor: c, fault: fault}
+	a := adviser{Site: site, checker: k, cursor: c, fault: fault}
 	for _, rule := range []func() string{a.power, a.unknownName, a.misuse} {
 		if msg := rule(); msg != "" {
 			advised.Msg = msg
@@ -51,7 +51,7 @@ func (s *Session) adviseOn(code string, fault cell.Error) (advised cell.Error) {
 // An adviser words a fault that the type checker found. Its rules return a whole message, or "".
 type adviser struct {
 	cell.Site
-	session *Session
+	checker *Checker
 	cursor  cursor
 	fault   cell.Error
 }

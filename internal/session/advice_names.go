@@ -147,7 +147,7 @@ func (a adviser) undefined(id *ast.Ident) string {
 	}
 	habit := foreignNames[strings.ToLower(name)]
 	failed := ""
-	if where := a.session.undeclared[name]; where != "" {
+	if where := a.checker.undeclared[name]; where != "" {
 		failed = where + " would have declared it, but failed"
 	}
 	switch parent := a.Path[1].(type) {
@@ -196,7 +196,7 @@ func (a adviser) isChannel(name string) bool {
 
 // isUniversal reports whether a name is one that every notebook has.
 func (a adviser) isUniversal(name string) bool {
-	return types.Universe.Lookup(name) != nil || cell.Predeclared[name] != "" || a.session.library.Preloaded()[name] != ""
+	return types.Universe.Lookup(name) != nil || cell.Predeclared[name] != "" || a.checker.Library.Preloaded()[name] != ""
 }
 
 // nearName returns the visible name that one is most likely a slip for. The user's own come first.
@@ -214,11 +214,11 @@ func (a adviser) nearName(name string) (string, bool) {
 
 // importOf returns the import that would give e a meaning, or "".
 func (a adviser) importOf(e *ast.SelectorExpr) string {
-	for _, importPath := range a.session.library.Paths() {
+	for _, importPath := range a.checker.Library.Paths() {
 		if path.Base(importPath) != a.Text(e.X) {
 			continue
 		}
-		pkg, err := a.session.library.Import(importPath)
+		pkg, err := a.checker.Library.Import(importPath)
 		if err != nil {
 			continue
 		}
@@ -231,7 +231,7 @@ func (a adviser) importOf(e *ast.SelectorExpr) string {
 
 // qualified offers a function or a constant of a package that needs no import, as math.Sqrt for sqrt.
 func (a adviser) qualified(name string, called bool) string {
-	preloaded := a.session.library.Preloaded()
+	preloaded := a.checker.Library.Preloaded()
 	for _, short := range slices.Concat([]string{"math", "gp"}, slices.Sorted(maps.Keys(preloaded))) {
 		for _, obj := range members(cell.Sight{Object: a.Lookup(short)}) {
 			sig, isFunc := obj.Type().(*types.Signature)

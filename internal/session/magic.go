@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/near"
 	"github.com/gpnb/gpnb/internal/session/machine"
 	"github.com/gpnb/gpnb/kernel"
@@ -96,7 +97,7 @@ func (r *magicRun) rest(ctx context.Context) error {
 		if !ok {
 			return r.goUpTo(ctx, len(code))
 		}
-		if m.name == "!" && r.isNegation(m) {
+		if m.name == "!" && m.isNegation(r.Scope(), code[r.done:m.start]) {
 			from = m.start + strings.IndexByte(code[m.start:], '!') + 1
 			continue
 		}
@@ -115,11 +116,11 @@ var startsWithCall = regexp.MustCompile(`^[\pL\pN_.]+\(`)
 
 // isNegation reports whether a line that begins with ! is Go. No shell command
 // begins like a call, so a mistake in one is for the compiler to report.
-func (r *magicRun) isNegation(m magic) bool {
+func (m magic) isNegation(scope *cell.Scope, before string) bool {
 	if startsWithCall.MatchString(m.arg) {
 		return true
 	}
-	t := r.Scope().Probe(r.code[r.done:m.start], "!"+m.arg).Type
+	t := scope.Probe(before, "!"+m.arg).Type
 	if t == nil {
 		return false
 	}
@@ -136,8 +137,7 @@ func (r *magicRun) goUpTo(ctx context.Context, end int) (err error) {
 		return nil
 	}
 	r.showResult()
-	column := len(before) - strings.LastIndexByte(before, '\n') - 1
-	code = strings.Repeat("\n", strings.Count(before, "\n")) + strings.Repeat(" ", column) + code
+	code = placedAfter(before, code)
 	r.result, err = r.run(ctx, r.count, code)
 	if err == nil {
 		r.keepDocs(code)
@@ -156,6 +156,12 @@ func (r *magicRun) notRun(piece string) string {
 	}
 	blank := strings.TrimSuffix(piece, strings.TrimLeftFunc(piece, unicode.IsSpace))
 	return fmt.Sprintf("Nothing from line %d on ran.", 1+strings.Count(blank, "\n"))
+}
+
+// placedAfter pads code to the line and column at which before ends.
+func placedAfter(before, code string) string {
+	column := len(before) - strings.LastIndexByte(before, '\n') - 1
+	return strings.Repeat("\n", strings.Count(before, "\n")) + strings.Repeat(" ", column) + code
 }
 
 // showResult displays the result of a piece that has turned out not to be the last.
@@ -205,10 +211,14 @@ func (r *magicRun) dispatch(ctx context.Context, m magic) error {
 		clear(r.docs)
 		return r.Reset()
 	}
-	if meant, ok := near.Name(m.name, magicNames); ok {
-		return fmt.Errorf("there is no magic %s; did you mean %s?", m.name, meant)
+	return unknownMagic(m.name)
+}
+
+func unknownMagic(name string) error {
+	if meant, ok := near.Name(name, magicNames); ok {
+		return fmt.Errorf("there is no magic %s; did you mean %s?", name, meant)
 	}
-	return fmt.Errorf("there is no magic %s; there are %s", m.name, strings.Join(magicNames, ", "))
+	return fmt.Errorf("there is no magic %s; there are %s", name, strings.Join(magicNames, ", "))
 }
 
 var magicNames = []string{"%cd", "%help", "%reset", "%time", "%who"}

@@ -129,7 +129,7 @@ func (s *Session) run(ctx context.Context, count int, code string) (*view, error
 		return result, nil
 	}
 	if faults, ok := errors.AsType[cell.Errors](err); ok {
-		err = s.advise(code, faults)
+		err = (&Checker{s.library, s.Scope(), s.undeclared}).advise(code, faults)
 	}
 	s.noteUndeclared(machine.CellName(count), code)
 	explained := s.sources.explain(err)
