@@ -18,7 +18,7 @@ import (
 
 // Cuts gives the places in x at which Backtest stops the data and forecasts.
 func Cuts(at ...any) Option {
-	return newOption("Cuts", at, func(s *settings) (err error) {
+	return listOption("Cuts", at, func(s *settings, at []any) (err error) {
 		s.cuts, err = input.Places(at, "gp.Cuts")
 		return err
 	})

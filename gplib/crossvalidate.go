@@ -24,20 +24,11 @@ func Folds(k int) Option {
 // name of an input, or has a value for each row of the data. Unless [Folds] says otherwise,
 // up to 30 groups are left out one at a time, and more in 10 folds.
 func By(columns ...any) Option {
-	return newOption("By", columns, func(s *settings) error {
+	return listOption("By", columns, func(s *settings, columns []any) error {
 		if len(columns) == 0 {
 			return errors.New(`gp.By needs a column, as in gp.By("subject")`)
 		}
 		s.folds.by = columns
-		if len(columns) == 2 { // By(t.Col("id")) passes both of that call's results
-			err, failed := columns[1].(error)
-			if failed {
-				return err
-			}
-			if columns[1] == nil {
-				s.folds.by = columns[:1]
-			}
-		}
 		return nil
 	})
 }

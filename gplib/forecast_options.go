@@ -34,7 +34,7 @@ func Horizon(length any) Option {
 // calendar has. Each is a number of steps or, on dates, a span such as "1w". With no
 // period, or with "none", the series has no season.
 func Seasons(periods ...any) Option {
-	return newOption("Seasons", periods, func(s *settings) error {
+	return listOption("Seasons", periods, func(s *settings, periods []any) error {
 		if len(periods) > forecast.MaxSeasons {
 			return fmt.Errorf("there are %d seasons, and the limit is %d", len(periods), forecast.MaxSeasons)
 		}

@@ -188,6 +188,24 @@ func newOption(name string, value any, apply func(*settings) error) Option {
 	return Option{name: name, value: value, apply: apply}
 }
 
+// listOption makes an option from any number of values. Go spreads both results of
+// a lone call over them, as in By(t.Col("id")), so it takes that call's error out.
+func listOption(name string, values []any, apply func(s *settings, values []any) error) Option {
+	var failure error
+	if len(values) == 2 {
+		failure, _ = values[1].(error)
+		if failure != nil || values[1] == nil {
+			values = values[:1]
+		}
+	}
+	return newOption(name, values, func(s *settings) error {
+		if failure != nil {
+			return failure
+		}
+		return apply(s, values)
+	})
+}
+
 // set makes an option that cannot fail.
 func set(name string, value any, change func(*settings)) Option {
 	return newOption(name, value, func(s *settings) error {

@@ -102,3 +102,15 @@ func TestDocCommentsNameEveryOption(t *testing.T) {
 		}
 	}
 }
+
+func TestAListOfValuesTakesALoneCallsError(t *testing.T) {
+	m := must(gp.Fit(t.Context(), "se(l=2,sf=1)+noise(sn=0.3)", toyX, toyY))
+	for name, option := range map[string]func(...any) gp.Option{"By": gp.By, "Cuts": gp.Cuts, "Phase": gp.Phase, "Seasons": gp.Seasons} {
+		if err := option(m.Param("0.l")).Err(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+		if err := option(m.Param("0.period")).Err(); err == nil || !strings.Contains(err.Error(), "0.period") {
+			t.Errorf("%s of a call that failed gives %v", name, err)
+		}
+	}
+}

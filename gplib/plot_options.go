@@ -33,7 +33,7 @@ func Panels(input string, levels ...any) Option {
 // away and the residuals below. It may be given a period, such as 0.37 or "1y", and
 // then the place where the phase is 0. A period within 2% of one of the model's means that one.
 func Phase(periodAndOrigin ...any) Option {
-	return newOption("Phase", periodAndOrigin, func(s *settings) (err error) {
+	return listOption("Phase", periodAndOrigin, func(s *settings, periodAndOrigin []any) (err error) {
 		s.Phase = &chart.Phase{Origin: math.NaN()}
 		if len(periodAndOrigin) > 2 {
 			return fmt.Errorf("gp.Phase takes a period and an origin, not %d values", len(periodAndOrigin))
