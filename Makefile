@@ -48,6 +48,7 @@ test-race:
 
 notebooks: gpnb
 	for notebook in notebooks/*.ipynb; do ./gpnb run $$notebook -o $$notebook || exit; done
+	go run ./scripts/shrink notebooks/*.ipynb
 
 # Writes the manual's generated tables, and the outputs and pictures of its samples.
 manual:

@@ -2,12 +2,9 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"image"
-	"image/color"
 	"image/png"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,6 +14,7 @@ import (
 
 	"github.com/gpnb/gpnb/internal/manualtest"
 	"github.com/gpnb/gpnb/internal/notebook"
+	"github.com/gpnb/gpnb/internal/shrink"
 )
 
 // A cellResult is what one of the manual's cells showed.
@@ -98,12 +96,11 @@ func checkPicture(t *testing.T, path string, fresh []byte) {
 		t.Fatal(err)
 	}
 	if *manualtest.Renew {
-		var file bytes.Buffer
-		encoder := png.Encoder{CompressionLevel: png.BestCompression}
-		if err := encoder.Encode(&file, withFewColours(drawn)); err != nil {
+		small, err := shrink.PNG(fresh)
+		if err != nil {
 			t.Fatal(err)
 		}
-		manualtest.Write(t, path, file.Bytes())
+		manualtest.Write(t, path, small)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -113,38 +110,6 @@ func checkPicture(t *testing.T, path string, fresh []byte) {
 	if err != nil || image.Pt(stored.Width, stored.Height) != drawn.Bounds().Size() {
 		t.Errorf("%s is not the picture that its sample draws; run make manual", path)
 	}
-}
-
-// withFewColours keeps a picture's commonest distinct colours, which makes its file about a third of the size.
-func withFewColours(picture image.Image) *image.Paletted {
-	bounds := picture.Bounds()
-	at := func(i int) color.RGBA {
-		return color.RGBAModel.Convert(picture.At(i%bounds.Dx(), i/bounds.Dx())).(color.RGBA)
-	}
-	small := image.NewPaletted(bounds, nil)
-	counts := map[color.RGBA]int{}
-	for i := range small.Pix {
-		counts[at(i)]++
-	}
-	colours := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a.R, b.R), cmp.Compare(a.G, b.G), cmp.Compare(a.B, b.B))
-	})
-	taken := map[[3]uint8]bool{}
-	index := map[color.RGBA]uint8{}
-	for _, c := range colours {
-		shade := [3]uint8{c.R / 8, c.G / 8, c.B / 8}
-		if !taken[shade] && len(small.Palette) < 256 {
-			taken[shade] = true
-			small.Palette = append(small.Palette, c)
-		}
-	}
-	for _, c := range colours {
-		index[c] = uint8(small.Palette.Index(c))
-	}
-	for i := range small.Pix {
-		small.Pix[i] = index[at(i)]
-	}
-	return small
 }
 
 func TestTheManualShowsEachPictureOnce(t *testing.T) {
