@@ -29,8 +29,8 @@ func TestTheNotebooksFormACourse(t *testing.T) {
 		if !strings.HasPrefix(name, fmt.Sprintf("%02d-", i)) {
 			t.Errorf("%s is number %d", name, i)
 		}
-		if !strings.Contains(text, "## Exercises") {
-			t.Errorf("%s has no exercises", name)
+		if strings.Contains(text, "panic(") {
+			t.Errorf("%s checks itself, which an exercise would trip; move that to its key's claims", name)
 		}
 		if i > 0 && !strings.Contains(tour, "("+name+")") {
 			t.Errorf("the tour does not list %s", name)
@@ -41,8 +41,8 @@ func TestTheNotebooksFormACourse(t *testing.T) {
 				t.Errorf("%s links to %s, which is not in the course", name, target[1])
 			}
 		}
-		if len(text) > 2_000_000 {
-			t.Errorf("%s adds %d bytes to the binary", name, len(text))
+		if len(text) > 900_000 {
+			t.Errorf("%s adds %d bytes to the binary; make notebooks shrinks its pictures", name, len(text))
 		}
 	}
 }
