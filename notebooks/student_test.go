@@ -38,7 +38,7 @@ func (s *student) run(code string) string {
 }
 
 // edit runs one of the notebook's cells again, after replacing each old text with the new one that follows it.
-func (s *student) edit(id string, oldNew ...string) string {
+func (s *student) edit(id string, oldNew ...string) {
 	s.t.Helper()
 	i := slices.IndexFunc(s.notebook.Cells, func(c *notebook.Cell) bool { return c.ID == id })
 	if i < 0 {
@@ -51,7 +51,7 @@ func (s *student) edit(id string, oldNew ...string) string {
 		}
 		code = strings.ReplaceAll(code, pair[0], pair[1])
 	}
-	return s.run(code)
+	s.run(code)
 }
 
 // rerun runs some of the notebook's cells again, as they stand.

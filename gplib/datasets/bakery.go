@@ -9,7 +9,7 @@ import (
 
 // bakery simulates daily sales, as the product of a level that wanders, the day of
 // the week, an offer and noise. The last days have offers planned, and no sales yet.
-func bakery() ([]byte, error) {
+func bakery() []byte {
 	const (
 		past, future = 210, 14
 		offerGain    = 1.25
@@ -35,5 +35,5 @@ func bakery() ([]byte, error) {
 		}
 		text = fmt.Appendf(text, "%s,%s,%s\n", day.Format(time.DateOnly), offer, loaves)
 	}
-	return text, nil
+	return text
 }

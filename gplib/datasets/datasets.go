@@ -29,7 +29,7 @@ const (
 type dataset struct{ name, about, source, terms string }
 
 // simulators write the files of the data sets that are not stored.
-var simulators = map[string]func() ([]byte, error){
+var simulators = map[string]func() []byte{
 	"simulated-bakery":    bakery,
 	"simulated-flow":      flow,
 	"simulated-reactor":   reactor,
@@ -124,7 +124,7 @@ func File(name string) (string, error) {
 
 func (d dataset) text() ([]byte, error) {
 	if simulate, ok := simulators[d.name]; ok {
-		return simulate()
+		return simulate(), nil
 	}
 	return files.ReadFile("data/" + d.name + ".csv")
 }

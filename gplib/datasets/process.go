@@ -1,7 +1,6 @@
 package datasets
 
 import (
-	"errors"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/mat"
@@ -9,7 +8,7 @@ import (
 
 // drawProcess draws n values of a Gaussian process with mean 0, whose covariance
 // between values i and j is k(i, j).
-func drawProcess(random *rand.Rand, n int, k func(i, j int) float64) ([]float64, error) {
+func drawProcess(random *rand.Rand, n int, k func(i, j int) float64) []float64 {
 	K := mat.NewSymDense(n, nil)
 	z := mat.NewVecDense(n, nil)
 	for i := range n {
@@ -21,9 +20,9 @@ func drawProcess(random *rand.Rand, n int, k func(i, j int) float64) ([]float64,
 	}
 	var chol mat.Cholesky
 	if !chol.Factorize(K) {
-		return nil, errors.New("the simulated covariance is not positive definite")
+		panic("datasets: k is not a covariance")
 	}
 	var f mat.VecDense
 	f.MulVec(chol.RawU().T(), z)
-	return f.RawVector().Data, nil
+	return f.RawVector().Data
 }

@@ -23,7 +23,7 @@ func react(heat, minutes float64, solvent string) (yield, cost, purity float64) 
 
 // reactor simulates a laboratory's sheet, on a Latin hypercube. One run has failed,
 // and the last has no results yet.
-func reactor() ([]byte, error) {
+func reactor() []byte {
 	const runs, failed = 20, 7
 	random := rand.New(rand.NewPCG(1, 5))
 	heats, times := random.Perm(runs), random.Perm(runs)
@@ -45,5 +45,5 @@ func reactor() ([]byte, error) {
 			text = fmt.Appendf(text, "%.1f,%.1f,%.1f,\n", yield, cost, purity)
 		}
 	}
-	return text, nil
+	return text
 }

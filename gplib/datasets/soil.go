@@ -32,7 +32,7 @@ func (p place) onPlain() bool {
 // soil simulates lead that floods have left:
 //
 //	log lead = 6.2 − 0.09 √river + matern32(l=200, sf=0.45) + noise(sn=0.12)
-func soil() ([]byte, error) {
+func soil() []byte {
 	const samples = 150
 	random := rand.New(rand.NewPCG(1, 2))
 	var places []place
@@ -42,23 +42,20 @@ func soil() ([]byte, error) {
 			places = append(places, p)
 		}
 	}
-	patches, err := drawProcess(random, samples, func(i, j int) float64 {
+	patches := drawProcess(random, samples, func(i, j int) float64 {
 		r := math.Sqrt(3) * math.Hypot(places[i].east-places[j].east, places[i].north-places[j].north) / 200
 		return 0.45 * 0.45 * (1 + r) * math.Exp(-r)
 	})
-	if err != nil {
-		return nil, err
-	}
 	text := []byte("# Simulated by gpnb: lead in mg/kg; places and distances from the river in m\neast,north,river,lead\n")
 	for i, p := range places {
 		river := math.Round(p.fromRiver())
 		lead := math.Exp(6.2 - 0.09*math.Sqrt(river) + patches[i] + 0.12*random.NormFloat64())
 		text = fmt.Appendf(text, "%.0f,%.0f,%.0f,%.0f\n", p.east, p.north, river, lead)
 	}
-	return text, nil
+	return text
 }
 
-func soilGrid() ([]byte, error) {
+func soilGrid() []byte {
 	const step = 25
 	text := []byte("# Simulated by gpnb: places and distances from the river in m\neast,north,river\n")
 	for east := 0.0; east <= plainEast; east += step {
@@ -69,5 +66,5 @@ func soilGrid() ([]byte, error) {
 			}
 		}
 	}
-	return text, nil
+	return text
 }

@@ -9,7 +9,7 @@ import (
 
 // star simulates radial velocities in m/s: a planet on a circular orbit, spots that
 // turn with the star and fade, and each instrument's zero, jitter and error bars.
-func star() ([]byte, error) {
+func star() []byte {
 	const (
 		rows, nights      = 90, 130
 		period, K, tc     = 4.35, 5, 2
@@ -27,14 +27,11 @@ func star() ([]byte, error) {
 		times[i] = float64(night) + float64(random.IntN(300))/1000
 	}
 	slices.Sort(times)
-	spots, err := drawProcess(random, rows, func(i, j int) float64 {
+	spots := drawProcess(random, rows, func(i, j int) float64 {
 		lag := times[i] - times[j]
 		turn := math.Sin(math.Pi * lag / rotation)
 		return spotsSD * spotsSD * math.Exp(-lag*lag/(2*life*life)-2*turn*turn/(l*l))
 	})
-	if err != nil {
-		return nil, err
-	}
 	text := []byte("# Simulated by gpnb: time in days; velocity and its error in m/s\ntime,velocity,error,instrument\n")
 	for i, t := range times {
 		by := instruments[random.IntN(len(instruments))]
@@ -43,5 +40,5 @@ func star() ([]byte, error) {
 		velocity := by.zero + planet + spots[i] + math.Hypot(bar, by.jitter)*random.NormFloat64()
 		text = fmt.Appendf(text, "%.3f,%.2f,%.2f,%s\n", t, velocity, bar, by.name)
 	}
-	return text, nil
+	return text
 }

@@ -7,7 +7,7 @@ import (
 
 // trial simulates blood pressure at fortnightly visits. Each patient has a line of
 // their own, which the drug tilts, and may drop out at random after any visit.
-func trial() ([]byte, error) {
+func trial() []byte {
 	const (
 		patients       = 24
 		level, levelSD = 152, 8
@@ -32,5 +32,5 @@ func trial() ([]byte, error) {
 			}
 		}
 	}
-	return text, nil
+	return text
 }
