@@ -60,12 +60,16 @@ func (n *Notebook) page() []byte {
 	return bytes.ToValidUTF8(page.Bytes(), []byte("\uFFFD"))
 }
 
-var firstHeading = regexp.MustCompile(`^\s*# +(.+)`)
-
+// title returns the text of the first top heading, or else the file's name.
 func (n *Notebook) title() string {
 	for _, c := range n.Cells {
-		if m := firstHeading.FindStringSubmatch(string(c.Source)); m != nil && c.Type == markdownCell {
-			return m[1]
+		if c.Type != markdownCell {
+			continue
+		}
+		for _, m := range heading.FindAllStringSubmatch(markdown{}.render(string(c.Source)), -1) {
+			if strings.HasPrefix(m[1], "<h1") {
+				return textOf(m[2])
+			}
 		}
 	}
 	return strings.TrimSuffix(filepath.Base(n.path), filepath.Ext(n.path))
@@ -73,6 +77,9 @@ func (n *Notebook) title() string {
 
 // outputFormula is how the library's HTML carries a formula for MathJax.
 var outputFormula = regexp.MustCompile(`(?s)(<div class="gpnb-math"[^>]*>)\s*\$\$(.*?)\$\$\s*</div>`)
+
+// leastScale is how far a picture shrinks to fit a narrow window before it scrolls, so that its labels can be read.
+const leastScale = 0.56
 
 // html draws the richest form of an output.
 func (o *Output) html(prose markdown) string {
@@ -98,7 +105,7 @@ func (o *Output) html(prose markdown) string {
 		var size struct{ Width float64 }
 		width := ""
 		if json.Unmarshal(o.Metadata[mime], &size) == nil && size.Width > 0 {
-			width = fmt.Sprintf(` width="%.0f"`, size.Width)
+			width = fmt.Sprintf(` width="%.0f" style="min-width:%.0fpx"`, size.Width, leastScale*size.Width)
 		}
 		return fmt.Sprintf(`<img alt="%s"%s src="%s">`, html.EscapeString(plain), width, html.EscapeString(uri))
 	}

@@ -49,7 +49,8 @@ func (m markdown) render(source string) string {
 	if err := converter.Convert([]byte(source), &out); err != nil {
 		return preformatted("raw", source)
 	}
-	return imageSource.ReplaceAllStringFunc(restoreFormulas(out.String(), formulas), func(tag string) string {
+	page := linkPages(addAnchors(restoreFormulas(out.String(), formulas)))
+	return imageSource.ReplaceAllStringFunc(page, func(tag string) string {
 		match := imageSource.FindStringSubmatch(tag)
 		if uri := m.embed(html.UnescapeString(match[2])); uri != "" {
 			return match[1] + html.EscapeString(uri)
