@@ -133,6 +133,28 @@ def test_a_slider_redraws_and_reset_undoes_it(kernel):
     assert panel.picture == still
 
 
+def test_sliders_follow_code_and_each_other(kernel):
+    panel = Panel(kernel, TOY + 'e := gp.Explore("se(l=1)+noise(sn=0.3)", x, y)\ne')
+    slider = panel.models[panel.find(description="l of se")]
+    first, end = panel.picture, slider["max"]
+    panel.take(kernel.run('e.Move(map[string]float64{"0.l": 1e5})').messages)
+    assert (slider["value"], slider["max"]) == (1e5, 5)
+    assert "se(l=100000," in panel.caption and panel.picture != first
+    assert not kernel.run("e.Cov()").contents("comm_msg")
+
+    other = Panel(kernel, "e")
+    panel.take(kernel.published(other.begin_move("l of se", value=2000)))
+    assert slider["value"] == 2000
+
+    reset = panel.find(description="Reset")
+    panel.take(
+        m
+        for m in kernel.published(panel.send(reset, method="custom", content={"event": "click"}))
+        if m["content"]["comm_id"] in panel.models
+    )
+    assert (slider["value"], slider["max"], panel.picture) == (1, end, first)
+
+
 def test_dates_and_durations(kernel):
     panel = Panel(
         kernel, DATES + 'e := gp.Explore("changepoint(se(l=2y), const)+noise", days, level)\ne'

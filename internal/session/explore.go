@@ -36,28 +36,34 @@ func explorerPanel(m *machine.Machine, e *gplib.Explorer, d kernel.Display) *wid
 		return nil
 	}
 	width, _ := stillOf(e).Size()
-	p := &widget.Panel{First: widget.Frame{PNG: d.Data["image/png"], Width: width, Caption: e.HTML()}}
-	for _, s := range sliders {
-		p.Sliders = append(p.Sliders, widgetSlider(s))
+	read := func() (now []widget.Slider) {
+		for _, s := range e.Sliders() {
+			now = append(now, widgetSlider(s))
+		}
+		return now
 	}
-	p.Draw = func(ctx context.Context, values []float64) (widget.Frame, error) {
+	move := func(ctx context.Context, values []float64) error {
 		byKey := map[string]float64{}
 		for i, s := range sliders {
 			byKey[s.Key] = values[i] * s.Unit
 		}
-		var frame widget.Frame
 		// The covariance may call a cell's function, which can fail or never return.
-		if err := m.Do(ctx, func() {
+		return m.Do(ctx, func() {
 			if err := e.Move(m.Context(), byKey); err != nil {
 				machine.Fail(err)
 			}
-			frame = widget.Frame{PNG: render(e).Data["image/png"], Width: width, Caption: e.HTML()}
-		}); err != nil {
+		})
+	}
+	draw := func(ctx context.Context) (widget.Frame, error) {
+		f, err := e.Plot(ctx)
+		if err != nil {
 			return widget.Frame{}, err
 		}
-		return frame, nil
+		png, err := f.PNG()
+		return widget.Frame{PNG: png, Width: width, Caption: e.HTML()}, err
 	}
-	return p
+	first := widget.Frame{PNG: d.Data["image/png"], Width: width, Caption: e.HTML()}
+	return &widget.Panel{Sliders: read(), First: first, Move: move, Read: read, Draw: draw}
 }
 
 func widgetSlider(s gplib.Slider) widget.Slider {

@@ -79,6 +79,14 @@ func (b *progressBar) draw() {
 	b.timer.Reset(progressInterval)
 }
 
+// A notebook that is saved during the work keeps the bar, and once the page is reloaded no update
+// can reach that. So a bar hides itself unless it is drawn again. Where this style is stripped,
+// as from a saved notebook that is not trusted, it never shows.
+const progressStyle = `<style>
+.gpnb-progress {display: block !important; overflow: hidden; animation: gpnb-expire 0s 2s forwards}
+@keyframes gpnb-expire {to {visibility: hidden; height: 0}}
+</style>`
+
 func progressForms(u progress.Update, elapsed time.Duration) map[string][]byte {
 	percent := 0
 	if u.Fraction > 0 {
@@ -94,7 +102,7 @@ func progressForms(u progress.Update, elapsed time.Duration) map[string][]byte {
 	}
 	return map[string][]byte{
 		"text/plain": fmt.Appendf(nil, "%s [%-20s] %s", u.Task, strings.Repeat("=", percent/5), status),
-		"text/html": fmt.Appendf(nil, `<div>%s <progress max="100" value="%d" style="vertical-align:middle"></progress> %s%s</div>`,
-			html.EscapeString(u.Task), percent, html.EscapeString(line), more),
+		"text/html": fmt.Appendf(nil, `%s<div class="gpnb-progress" style="display:none">%s <progress max="100" value="%d" style="vertical-align:middle"></progress> %s%s</div>`,
+			progressStyle, html.EscapeString(u.Task), percent, html.EscapeString(line), more),
 	}
 }

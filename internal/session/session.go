@@ -117,7 +117,9 @@ func (s *Session) Execute(ctx context.Context, c kernel.Cell, out kernel.Output)
 	defer s.console.attach(out)()
 	ctx, endProgress := withProgress(ctx, out)
 	defer endProgress()
-	return s.runWithMagics(ctx, c, out)
+	result, err := s.runWithMagics(ctx, c, out)
+	s.screen.widgets.Follow(ctx)
+	return result, err
 }
 
 // run runs a cell's Go code, with the console attached.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"reflect"
 
 	"github.com/gpnb/gpnb/kernel"
 )
@@ -78,6 +79,14 @@ func (m *model) send(method string, change state) {
 }
 
 func (m *model) update(change state) { m.send("update", change) }
+
+// change sends those of some attributes that differ from the front end's.
+func (m *model) change(attributes state) {
+	maps.DeleteFunc(attributes, func(name string, value any) bool { return reflect.DeepEqual(value, m.state[name]) })
+	if len(attributes) > 0 {
+		m.update(attributes)
+	}
+}
 
 func (m *model) receive(data json.RawMessage) {
 	var message struct {

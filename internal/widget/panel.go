@@ -28,44 +28,58 @@ const (
 type Panel struct {
 	Sliders []Slider
 	First   Frame // at the sliders' starts
-	// Draw returns the frame for a value of each slider.
-	Draw func(ctx context.Context, values []float64) (Frame, error)
+
+	// Move gives the picture a value of each slider.
+	Move func(ctx context.Context, values []float64) error
+	// Read returns the sliders as the picture has them. Code, or another panel, may have moved it.
+	Read func() []Slider
+	// Draw returns the picture as it now is.
+	Draw func(ctx context.Context) (Frame, error)
 }
 
 // A Frame is what a panel shows at one time.
 type Frame struct {
 	PNG     []byte
 	Width   int    // in CSS pixels
-	Caption string // HTML
+	Caption string // HTML. A button copies its first code element
 }
 
 // A Board holds the panels that are open. Its zero value is ready for use.
 type Board struct {
 	mu     sync.Mutex
-	panels [][]kernel.Comm // oldest first, each with its outermost box last
+	panels []*livePanel // oldest first
 }
 
 // Open makes the panel's widgets in out's front end. It returns still with the
 // view of them added, which must be the next thing that out displays.
 func (b *Board) Open(out kernel.CommOutput, p Panel, still kernel.Display) kernel.Display {
-	l := &livePanel{Panel: p, out: out}
+	l := &livePanel{Panel: p, board: b, out: out, seen: valuesOf(p.Sliders)}
 	root := l.build()
-	b.add(l.comms)
+	b.add(l)
 	out.Display(standIn(root.comm.ID(), p.First))
 	still.Data = maps.Clone(still.Data)
 	still.Data[viewType] = fmt.Appendf(nil, `{"model_id":%q,"version_major":2,"version_minor":0}`, root.comm.ID())
 	return still
 }
 
-func (b *Board) add(comms []kernel.Comm) {
+func (b *Board) add(l *livePanel) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.panels = slices.DeleteFunc(b.panels, func(comms []kernel.Comm) bool { return !slices.ContainsFunc(comms, isOpen) })
-	b.panels = append(b.panels, comms)
+	b.panels = append(slices.DeleteFunc(b.panels, (*livePanel).closed), l)
 	b.closeAllBut(maxPanels)
 }
 
-func isOpen(c kernel.Comm) bool { return !c.Closed() }
+// Follow moves the sliders of each panel whose picture has been moved by something else.
+// Like a comm's handler, it must not be called while a cell runs.
+func (b *Board) Follow(ctx context.Context) {
+	b.mu.Lock()
+	b.panels = slices.DeleteFunc(b.panels, (*livePanel).closed)
+	panels := slices.Clone(b.panels)
+	b.mu.Unlock()
+	for _, l := range panels {
+		l.follow(ctx)
+	}
+}
 
 // Close closes every panel, which leaves its still picture.
 func (b *Board) Close() {
@@ -75,22 +89,37 @@ func (b *Board) Close() {
 }
 
 func (b *Board) closeAllBut(latest int) {
-	for ; len(b.panels) > latest; b.panels = b.panels[1:] {
-		for _, c := range slices.Backward(b.panels[0]) {
+	for len(b.panels) > latest {
+		for _, c := range slices.Backward(b.panels[0].comms) {
 			c.Close()
 		}
+		b.panels = slices.Delete(b.panels, 0, 1)
 	}
 }
 
 type livePanel struct {
 	Panel
+	board *Board
 	out   kernel.CommOutput
-	comms []kernel.Comm
+	comms []kernel.Comm // the outermost box is last
 
 	sliders          []*model
 	picture, caption *model
-	values           []float64
-	moved            bool // since the last frame
+	shown            []Slider  // as the front end has them
+	seen             []float64 // the picture's values, when it was last read
+	moved            bool      // since the last frame
+}
+
+func (l *livePanel) closed() bool {
+	return !slices.ContainsFunc(l.comms, func(c kernel.Comm) bool { return !c.Closed() })
+}
+
+func valuesOf(sliders []Slider) []float64 {
+	values := make([]float64, len(sliders))
+	for i, s := range sliders {
+		values[i] = s.Value
+	}
+	return values
 }
 
 func (l *livePanel) open(name string, attributes state) *model {
@@ -110,7 +139,7 @@ func (l *livePanel) build() (root *model) {
 		"layout": l.layout(state{"width": "auto", "align_self": "flex-end", "margin": "6px 2px"}),
 	})
 	reset.clicked = l.reset
-	l.caption = l.open("HTML", state{"value": captionHTML(l.First.Caption)})
+	l.caption = l.open("HTML", state{"value": captionHTML(copyButton + l.First.Caption)})
 	column := l.open("VBox", state{
 		"children": append(controls, reset.reference(), l.caption.reference()),
 		"layout":   l.layout(state{"flex": "1 1 320px", "max_width": pixels(l.First.Width)}),
@@ -135,27 +164,47 @@ func (l *livePanel) buildSliders() (references []string) {
 		"description_width": fmt.Sprintf("min(%.1fch, 45%%)", 0.85*float64(longest)+1), // letters are narrower than a 0
 		"handle_color":      "#0072b2",
 	}).reference()
+	l.shown = slices.Clone(l.Sliders)
 	for i, s := range l.Sliders {
 		name, attributes := s.model()
 		attributes["layout"], attributes["style"] = layout, style
 		m := l.open(name, attributes)
 		m.changed = func(name string, number float64) bool {
-			value, ok := s.read(name, number)
-			if ok && !s.same(l.values[i], value) {
-				l.values[i], l.moved = value, true
+			now := &l.shown[i]
+			value, ok := now.read(name, number)
+			if ok && !now.same(now.Value, value) {
+				now.Value, l.moved = value, true
 			}
 			return ok
 		}
-		l.sliders, l.values, references = append(l.sliders, m), append(l.values, s.Value), append(references, m.reference())
+		l.sliders = append(l.sliders, m)
+		references = append(references, m.reference())
 	}
 	return references
 }
 
 func (l *livePanel) reset() {
-	for i, s := range l.Sliders {
-		l.values[i], l.moved = s.Value, true
-		l.sliders[i].update(s.start())
+	l.place(l.Sliders)
+	l.moved = true
+}
+
+// place moves the handles, and any ends that are too near for them.
+func (l *livePanel) place(sliders []Slider) {
+	copy(l.shown, sliders)
+	for i, s := range sliders {
+		_, attributes := s.model()
+		l.sliders[i].change(attributes)
 	}
+}
+
+func (l *livePanel) follow(ctx context.Context) {
+	sliders := l.Read()
+	if slices.Equal(valuesOf(sliders), l.seen) {
+		return
+	}
+	l.seen = valuesOf(sliders)
+	l.place(sliders)
+	l.show(l.Draw(ctx))
 }
 
 func (l *livePanel) redraw(ctx context.Context) {
@@ -163,14 +212,23 @@ func (l *livePanel) redraw(ctx context.Context) {
 		return
 	}
 	l.moved = false
-	frame, err := l.Draw(ctx, slices.Clone(l.values))
+	if err := l.Move(ctx, valuesOf(l.shown)); err != nil {
+		l.show(Frame{}, err)
+		return
+	}
+	l.seen = valuesOf(l.Read())
+	l.show(l.Draw(ctx))
+	l.board.Follow(ctx)
+}
+
+func (l *livePanel) show(frame Frame, err error) {
 	if err != nil {
 		l.picture.update(state{"_dom_classes": []string{staleClass}})
 		l.caption.update(state{"value": captionHTML(`<div role="alert"><b>No picture at these values:</b> ` + html.EscapeString(err.Error()) + "</div>")})
 		return
 	}
 	l.picture.update(state{"value": frame.PNG, "_dom_classes": []string{}})
-	l.caption.update(state{"value": captionHTML(frame.Caption)})
+	l.caption.update(state{"value": captionHTML(copyButton + frame.Caption)})
 }
 
 func pixels(n int) string { return strconv.Itoa(n) + "px" }

@@ -27,7 +27,7 @@ var withoutMath = strings.NewReplacer("$", "＄", `\`, "＼")
 
 // model returns the slider's class and attributes.
 func (s Slider) model() (string, state) {
-	attributes := s.start()
+	attributes := s.position()
 	attributes["description"], attributes["continuous_update"] = withoutMath.Replace(s.Label), true
 	if s.Stops != nil {
 		var labels []string
@@ -50,8 +50,8 @@ func (s Slider) model() (string, state) {
 	return "FloatSlider", attributes
 }
 
-// start returns the attribute that holds the slider's position, as it is at first.
-func (s Slider) start() state {
+// position returns the attribute that holds the slider's value.
+func (s Slider) position() state {
 	if s.Stops != nil {
 		return state{"index": slices.IndexFunc(s.Stops, func(stop Stop) bool { return stop.Value == s.Value })}
 	}

@@ -17,8 +17,15 @@ const panelStyle = `<style>
 .gpnb-panel .gpnb-stale {opacity: .25}
 .gpnb-panel .widget-readout {width: auto; min-width: 7em; max-width: none; text-align: left}
 .gpnb-panel .gpnb-caption {line-height: 1.4}
+.gpnb-panel .gpnb-copy {float: right; width: auto; margin: 0 0 4px 8px}
 .gpnb-panel [role=alert] {border-left: 3px solid #d55e00; padding-left: .6em}
 </style>`
+
+// copyButton works in the page, as a widget's button could only tell the kernel.
+// It uses execCommand, since navigator.clipboard is missing from a page that is served by plain http.
+const copyButton = `<button class="jupyter-button gpnb-copy" title="Copy the covariance, to paste between double quotes" onclick="
+getSelection().selectAllChildren(this.parentNode.querySelector('code'));
+if (document.execCommand('copy')) this.textContent = 'Copied'">Copy</button>`
 
 func captionHTML(caption string) string {
 	return panelStyle + `<div class="gpnb-caption">` + caption + "</div>"

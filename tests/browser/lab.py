@@ -138,6 +138,10 @@ class Lab:
     def type(self, *keys):
         ActionChains(self.browser).send_keys(*keys).perform()
 
+    def paste(self):
+        keys = ActionChains(self.browser, duration=0)
+        keys.key_down(Keys.CONTROL).send_keys("v").key_up(Keys.CONTROL).perform()
+
     def run(self, code=""):
         """Pastes code into the cell that has the cursor, and presses Shift-Enter."""
         self.find(f"{NOTEBOOK} .jp-mod-active .cm-content").click()

@@ -50,6 +50,30 @@ def test_pick_the_kernel_complete_interrupt_and_restart(lab):
     lab.close()
 
 
+def open_new(lab, name, *cells):
+    notebook = nbformat.v4.new_notebook(
+        cells=[nbformat.v4.new_code_cell(code) for code in [*cells, ""]],
+        metadata={"kernelspec": {"name": "gpnb", "display_name": "Go (gpnb)"}},
+    )
+    nbformat.write(notebook, lab.directory / name)
+    lab.open(name)
+
+
+def test_a_bar_that_was_saved_does_not_outlast_its_work(lab):
+    open_new(lab, "bar.ipynb")
+    lab.run(LONG_FIT)
+    lab.find(f"{NOTEBOOK} .jp-OutputArea-output progress")
+    lab.save()
+    lab.press("interrupt")
+    lab.output("interrupted")
+    assert "<progress" in (lab.directory / "bar.ipynb").read_text()
+    lab.close()
+    lab.open("bar.ipynb")
+    (bar,) = lab.until(lambda: lab.all(f"{NOTEBOOK} progress"))
+    lab.until(lambda: not bar.is_displayed())
+    lab.close()
+
+
 def test_stop_ends_a_search_with_its_cell_and_the_queue(lab):
     cells = [
         'co2 := gp.Data("co2"); x, y := co2.Col("year"), co2.Col("ppm")\n'
@@ -57,12 +81,7 @@ def test_stop_ends_a_search_with_its_cell_and_the_queue(lab):
         'm = gp.Search(x, y, gp.Thorough()).Best()\nm.Save("best.gpnb")',
         'm.Save("queued.gpnb")',
     ]
-    notebook = nbformat.v4.new_notebook(
-        cells=[nbformat.v4.new_code_cell(code) for code in [*cells, ""]],
-        metadata={"kernelspec": {"name": "gpnb", "display_name": "Go (gpnb)"}},
-    )
-    nbformat.write(notebook, lab.directory / "stop.ipynb")
-    lab.open("stop.ipynb")
+    open_new(lab, "stop.ipynb", *cells)
     lab.browser.execute_script("jupyterapp.commands.execute('notebook:run-all-cells')")
     lab.output("1. BIC")
     saved = (lab.directory / "best.gpnb").read_bytes()
@@ -111,6 +130,34 @@ def expect_the_still_picture(lab):
     still = lab.reveal(lab.all(".gpnb-still")[-1])
     lab.until(lambda: still.size["height"] > 300)
     assert not lab.all(VIEW)[-1].is_displayed()
+
+
+def test_code_moves_a_slider_and_the_string_is_copied(lab):
+    open_new(lab, "copy.ipynb")
+    lab.run(
+        'site := table.Texts("the site", strings.Fields("a a a b b b"))\n'
+        "x := []any{[]int{1, 2, 3, 1, 2, 4}, site}\n"
+        "y := []int{1, 3, 2, 2, 5, 3}\n"
+        'e := gp.Explore(`se[0](l=1)*group["the site"]+noise(sn=0.5)`, x, y)\ne'
+    )
+    caption(lab)
+    lab.run('e.Move(map[string]float64{"0.l": 500})')  # beyond the slider's end
+    lab.until(lambda: slider_length(lab) == 500 and "l=500," in caption(lab))
+    lab.reveal(lab.find(".gpnb-panel button", "Copy")).click()
+    lab.find(".gpnb-panel button", "Copied")
+
+    lab.find(f"{NOTEBOOK} .jp-Cell:last-child .cm-content").click()
+    lab.command("notebook:replace-selection", text='pasted := "')
+    lab.paste()
+    lab.find(f"{NOTEBOOK} .jp-mod-active .cm-content", "levels=['a','b']")
+    lab.type('"')
+    lab.run()
+    lab.run(
+        "evidence := func(k string) float64 { return gp.Fit(k, x, y).LogEvidence() }\n"
+        'fmt.Sprint("same: ", math.Abs(evidence(pasted)-evidence(e.Cov())) < 0.01)'
+    )
+    lab.output("same: true")
+    lab.close()
 
 
 def test_the_tour_and_its_sliders(lab):

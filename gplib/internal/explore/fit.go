@@ -111,7 +111,7 @@ func (s fitScenes) draw(ctx context.Context, theta []float64) (_ *Scene, err err
 		lines = append(lines, "likelihood: "+f.Likelihood.Format(theta[len(f.Cov.Params):], model.ShownDigits))
 	}
 	if len(f.Mean.Params) > 0 {
-		lines = append(lines, "mean: "+f.MeanText(theta, model.ShownDigits))
+		lines = append(lines, "mean: "+report.ForCell(f.MeanText(theta, model.ShownDigits)))
 	}
 	if f.Transform != nil {
 		lines = append(lines, "transform: "+f.Transform.Format(f.Transform.Psi(theta), model.ShownDigits))

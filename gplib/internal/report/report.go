@@ -51,7 +51,7 @@ func (r Report) HTML() string {
 	// These classes keep MathJax from reading a $ in the user's names as a formula.
 	const block = `<div class="tex2jax_ignore mathjax_ignore" style="margin:0.4em 0;overflow-wrap:anywhere;%s">%s</div>`
 	if r.Code != "" {
-		fmt.Fprintf(&b, block, "", `<code style="background:none;padding:0">`+breakable(r.Code)+"</code>")
+		fmt.Fprintf(&b, block, "", `<code style="background:none;padding:0">`+breakable(ForCell(r.Code))+"</code>")
 	}
 	if r.LaTeX != "" {
 		b.WriteString(formulaHTML(r.LaTeX))
@@ -69,6 +69,14 @@ func (r Report) HTML() string {
 		fmt.Fprintf(&b, block, "border-left:3px solid #56b4e9;padding-left:0.6em", "<b>Note:</b> "+breakable(n))
 	}
 	return "<div>" + b.String() + "</div>"
+}
+
+// ForCell spells a covariance or a formula so that it can be pasted between Go's double quotes.
+func ForCell(code string) string {
+	if !strings.ContainsAny(code, `'\`) {
+		return strings.ReplaceAll(code, `"`, "'")
+	}
+	return strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(code)
 }
 
 // Folded returns the report as HTML under a title, which opens and closes it.
