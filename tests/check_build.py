@@ -122,6 +122,21 @@ def test_a_plain_gpnb_runs_a_notebook_in_its_own_kernel(gpnb, built, tmp_path):
     assert run(gpnb, "run", "a.ipynb", cwd=tmp_path).endswith("\n42\n")
 
 
+def test_an_export_has_the_added_packages(gpnb, built, tmp_path):
+    source = f"""import ("database/sql"; "local/lab"; _ "{DRIVER}")
+        var n int
+        sql.Open("sqlite", ":memory:").QueryRowContext("select 42").Scan(&n)
+        lab.Third([]int{{0, 0, n}})"""
+    cell = {"cell_type": "code", "source": source}
+    metadata = {"kernelspec": {"name": "mine", "language": "go"}}
+    notebook = {"cells": [cell], "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    (tmp_path / "a.ipynb").write_text(json.dumps(notebook))
+    run(gpnb, "export", "a.ipynb", "-o", "written", cwd=tmp_path)
+    moved = (tmp_path / "written").rename(tmp_path / "moved")
+    assert str(built.parent) not in (moved / "go.mod").read_text()
+    assert run("go", "run", "-trimpath", ".", cwd=moved) == "42\n"
+
+
 def test_it_runs_on_slurm(built, tmp_path):
     (tmp_path / "groups.go").write_text("""// %%
         import "local/lab"

@@ -115,6 +115,15 @@ func folder(name string) (*addition, error) {
 	return &addition{Addition: prelude.Addition{Path: importPath, Dir: dir}, module: m}, nil
 }
 
+// ModuleOf returns the path and the root of the module that an added folder is built in.
+func ModuleOf(dir string) (path, root string, err error) {
+	m, err := moduleOf(dir)
+	if err != nil {
+		return "", "", err
+	}
+	return m.path, m.dir, nil
+}
+
 var notInPaths = regexp.MustCompile(`[^\w-]+`)
 
 // moduleOf returns the module that holds dir. With none but gpnb's own, dir is the module local/NAME.

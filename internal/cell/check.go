@@ -31,6 +31,7 @@ type checker struct {
 
 	undo       []func() // changes to the scope that cannot wait for Commit
 	redeclared []*Global
+	removed    []*types.Func            // methods
 	replaces   map[*Global]types.Object // what the redeclared variables and plain functions were
 }
 

@@ -20,6 +20,8 @@ type Checked struct {
 	Names map[*ast.Ident]Name
 	// Addressed has the variables to which, or into which, the cell may take a pointer.
 	Addressed map[*types.Var]bool
+	// Removed has the methods that it takes away, or to which it gives another signature.
+	Removed []*types.Func
 
 	src *source
 }
@@ -59,7 +61,7 @@ func (s *Scope) Check(name, code string) (*Checked, error) {
 	}
 	(&Program{checker: c}).Commit()
 
-	checked.Decls, checked.Info = src.decls.Decls, c.info
+	checked.Decls, checked.Info, checked.Removed = src.decls.Decls, c.info, c.removed
 	for _, f := range c.funcs {
 		f.decl.Name = declaredAs[f.decl] // checkBodies made it blank
 		checked.Names[f.decl.Name] = Name{f.obj, f.meaning()}

@@ -169,6 +169,7 @@ func (c *checker) declareMethod(fn *types.Func, decl *ast.FuncDecl) *binding {
 	default:
 		m, before := methods[at], *methods[at]
 		*m, fn = *fn, m
+		c.removed = append(c.removed, m)
 		c.changeMethods(owner, func() { *m = before })
 	}
 

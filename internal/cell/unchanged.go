@@ -157,6 +157,7 @@ func (c *checker) dropMethods(name string, def *definition) {
 		if then[m.Name()] != "" && now[m.Name()] == "" {
 			before := *m
 			retire(m)
+			c.removed = append(c.removed, m)
 			c.changeMethods(owner, func() { *m = before })
 		}
 	}

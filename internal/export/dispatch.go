@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"go/ast"
-	"go/types"
 	"slices"
 	"strings"
 )
@@ -50,14 +49,14 @@ func (t *translator) dispatcher(u *unit, decl ast.Decl) string {
 	parameters, arguments := t.parameters(u, fn.Type.Params)
 
 	var b strings.Builder
+	initial := 1
 	if e.late {
-		fmt.Fprintf(&b, "// The notebook declares %s after it has printed values. %s is 0 until then.\nvar %[2]s int\n\n", e.name, e.counter)
-	} else {
-		fmt.Fprintf(&b, "// The notebook declares %s more than once. %s says which body is in force.\nvar %[2]s = 1\n\n", e.first().name, e.counter)
+		initial = 0
 	}
+	fmt.Fprintf(&b, "// %s says which of the notebook's declarations of %s is in force.\nvar %[1]s = %[3]d\n\n", e.counter, e.first().name, initial)
 	fmt.Fprintf(&b, "func %s%s%s(%s) %s {\nswitch %s {\n", receiver, e.name, typeParameters, parameters, results, e.counter)
-	if e.late {
-		b.WriteString("case 0:\n" + t.plainString(e.first(), strings.TrimSuffix(selector, ".")))
+	if e.isAtTimesAbsent() {
+		b.WriteString("case 0: // none\n" + t.plainString(e.first(), strings.TrimSuffix(selector, ".")))
 	}
 	versions := e.distinct()
 	for i, v := range versions {
@@ -74,7 +73,7 @@ func (t *translator) dispatcher(u *unit, decl ast.Decl) string {
 func (t *translator) plainString(method *version, receiver string) string {
 	plain := t.names.fresh("plain")
 	conversion := plain
-	if is[*types.Pointer](method.obj.(*types.Func).Signature().Recv().Type()) {
+	if method.hasPointerReceiver() {
 		conversion = "(*" + plain + ")"
 	}
 	owner := t.current[method.owner().Obj()].entity.name

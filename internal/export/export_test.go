@@ -81,7 +81,7 @@ const n = 1
 		"cell 1, from line 1, has a magic, which is left out: ?gp.Fit",
 		"cell 2, from line 4, has clearOutput", "cell 2, from line 4, has showAs",
 		"cell 3, from line 6, is tagged raises-exception", "cell 4, from line 10, has sliders",
-		"cell 5, from line 14, declares T.MarshalJSON late", "cell 6, from line 16, has the parameter n, which gets no flag",
+		"cell 5, from line 14, declares T.MarshalJSON, which only", "cell 6, from line 16, has the parameter n, which gets no flag",
 	}
 	for _, want := range wants {
 		starts := func(note string) bool { return strings.HasPrefix(note, want) }

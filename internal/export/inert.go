@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
 )
@@ -51,7 +50,7 @@ func onlyComputes(fn *types.Func) bool {
 	case matPath:
 		return slices.Contains([]string{"At", "AtVec", "Dims", "Len", "T"}, fn.Name())
 	default:
-		return strings.HasPrefix(path+"/", libraryPath+"/")
+		return within(path, libraryPath)
 	}
 }
 

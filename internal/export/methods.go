@@ -11,6 +11,7 @@ import (
 
 // A cell can give a type a method, change its signature or remove it, but in a program a type's
 // methods never change. Calls are unaffected. What differs is code that looks for a method as it runs.
+// The common case, String, can be made to print as if it were absent; for the rest there is a note.
 
 // sought are the methods that fmt, errors, the encoders and a notebook's display look for.
 var sought = []string{
@@ -20,15 +21,35 @@ var sought = []string{
 
 func (v *version) owner() *types.Named { return cell.ReceiverType(v.obj.(*types.Func)) }
 
-// replacedBy returns the later method of the same name and type as e, but another signature, or nil.
-func (t *translator) replacedBy(e *entity) *version {
-	old := e.first()
-	for _, later := range t.entities[slices.Index(t.entities, e)+1:] {
-		if v := later.first(); v.isMethod() && v.name == old.name && v.owner() == old.owner() {
-			return v
+// isStringer reports whether v is a method String() string. It asks the syntax, as a later cell
+// changes the object.
+func (v *version) isStringer() bool {
+	if !v.isMethod() || v.name != "String" || v.owner().TypeParams() != nil {
+		return false
+	}
+	params, results := v.decl.Type.Params, v.decl.Type.Results
+	return params.NumFields() == 0 && results.NumFields() == 1 && v.unit.Info.TypeOf(results.List[0].Type) == types.Typ[types.String]
+}
+
+func (v *version) hasPointerReceiver() bool {
+	return is[*types.Pointer](v.unit.Info.TypeOf(v.decl.Recv.List[0].Type).Underlying())
+}
+
+// isAtTimesAbsent reports whether e is a String method that must sometimes print as if it were not there.
+func (e *entity) isAtTimesAbsent() bool {
+	return e.late || e.first().isStringer() && e.any(func(v *version) bool { return v.removed })
+}
+
+// keeperOfName returns which of the methods with e's type and name has that name in the program:
+// the last that fmt would call, or else the last.
+func (t *translator) keeperOfName(e *entity) (keeper *entity) {
+	for _, other := range t.entities {
+		v := other.first()
+		if v.isMethod() && v.name == e.first().name && v.owner() == e.first().owner() && (keeper == nil || v.isStringer() || !keeper.first().isStringer()) {
+			keeper = other
 		}
 	}
-	return nil
+	return keeper
 }
 
 // reviewMethods tells of the methods that are looked for, and that a type gains or loses after it was used.
@@ -38,18 +59,16 @@ func (t *translator) reviewMethods() {
 		if !v.isMethod() || !slices.Contains(sought, v.name) && !t.asserts(v) {
 			continue
 		}
-		u, title := v.unit, v.owner().Obj().Name()+"."+v.name
-		removed := v.obj.Name() == "_" // which is how package cell removes one
-		switch {
-		case removed || t.replacedBy(e) != nil:
-			u.notes += t.note(u.section, "declares %s, which a later cell removes or changes; in a program a type's methods are fixed, so its values may print differently", title)
-		case !t.usedBefore(v.owner(), u):
-		case v.name == "String" && types.TypeString(v.obj.Type(), nil) == "func() string":
-			e.late = true
-			u.notes += t.note(u.section, "declares %s late; until then the program's method prints as %%v does", title)
-		default:
-			u.notes += t.note(u.section, "declares %s late; in a program a type has its methods from the start, so earlier cells find it too", title)
+		late := t.usedBefore(v.owner(), v.unit)
+		e.late = late && v.isStringer()
+		if !late && !e.any(func(v *version) bool { return v.removed }) {
+			continue
 		}
+		effect := "a program's type always has the same methods, so its values may print or be asserted differently"
+		if e.isAtTimesAbsent() && t.keeperOfName(e) == e {
+			effect = "in the others, the program's method prints what %v would"
+		}
+		v.unit.notes += t.note(v.unit.section, "declares %s.%s, which only some cells have; %s", v.owner().Obj().Name(), v.name, effect)
 	}
 }
 

@@ -3,30 +3,32 @@ package export
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/mod/modfile"
 
+	"github.com/gpnb/gpnb/internal/prelude"
 	"github.com/gpnb/gpnb/internal/source"
 )
 
-// libraryFolder holds a copy of gplib, if the go command could not fetch this one.
-const libraryFolder = "third_party/gpnb"
+// copiesFolder holds what the go command could not fetch: an unpublished gpnb, and the user's folders.
+const copiesFolder = "third_party"
 
-// kernelOnly are the modules that gpnb requires, and no package that a cell can import does.
-var kernelOnly = []string{
-	"github.com/go-zeromq/goczmq/v4", "github.com/go-zeromq/zmq4", "github.com/mmcloughlin/avo", "github.com/spf13/pflag",
-	"github.com/traefik/yaegi", "github.com/yuin/goldmark", "pgregory.net/rapid",
-}
+// These are modules that gpnb requires, and no package that a cell can import does. A package that
+// gpnb build has added may well need one of the second kind.
+var (
+	kernelModules  = []string{"github.com/go-zeromq/goczmq/v4", "github.com/go-zeromq/zmq4", "github.com/traefik/yaegi"}
+	commandModules = []string{"github.com/mmcloughlin/avo", "github.com/spf13/pflag", "github.com/yuin/goldmark", "pgregory.net/rapid"}
+)
 
 // Write puts the program in dir as a module that builds as it stands. It replaces only what an
 // earlier export wrote and nobody has changed since.
 func (p *Program) Write(dir string) error {
-	files, err := p.module()
+	files, err := p.module(prelude.Added().With)
 	if err != nil {
 		return err
 	}
@@ -34,60 +36,74 @@ func (p *Program) Write(dir string) error {
 }
 
 // module returns the module's files, by their paths.
-func (p *Program) module() (map[string]string, error) {
+func (p *Program) module(additions []prelude.Addition) (map[string]string, error) {
+	name, library := "example.com/"+p.Name, ""
+	if source.Version() == "" {
+		library = "./" + copiesFolder + "/gpnb"
+	}
+	goMod, goSum, err := source.Dependent(name, library)
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(p.Files)
+	own, err := newUserCode(additions, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, importPath := range p.Imports {
+		if err := own.copy(importPath); err != nil {
+			return nil, err
+		}
+	}
+	imports := slices.Concat(p.Imports, own.imports)
+	if len(own.copied) == 0 && !slices.ContainsFunc(imports, func(path string) bool { return !isStandard(path) }) {
+		files["go.mod"] = fmt.Sprintf("module %s\n\ngo %s\n", name, goMod.Go.Version)
+		return files, nil
+	}
+	if err := own.require(goMod); err != nil {
+		return nil, err
+	}
+	unwanted := kernelModules
+	if len(additions) == 0 {
+		unwanted = slices.Concat(kernelModules, commandModules)
+	}
+	var required []*modfile.Require
+	for _, r := range goMod.Require {
+		provides := func(importPath string) bool { return within(importPath, r.Mod.Path) }
+		if !slices.Contains(unwanted, r.Mod.Path) || slices.ContainsFunc(imports, provides) {
+			required = append(required, &modfile.Require{Mod: r.Mod, Indirect: !slices.ContainsFunc(p.Imports, provides)})
+		}
+	}
+	goMod.SetRequireSeparateIndirect(required)
+	goMod.Cleanup()
+	files["go.mod"], files["go.sum"] = string(modfile.Format(goMod.Syntax)), string(goSum)
+	if library == "" {
+		return files, nil
+	}
+	return files, addLibrary(files, library, imports)
+}
+
+// addLibrary adds to files, under a folder, the packages of gpnb's that some imports need.
+func addLibrary(files map[string]string, folder string, imports []string) error {
 	staging, err := os.MkdirTemp("", "gpnb-export-")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(staging)
-	goMod, goSum, err := requirements("example.com/"+p.Name, p.Imports, staging)
-	if err != nil {
-		return nil, err
+	if err := source.WritePackages(staging, imports); err != nil {
+		return err
 	}
-	files := map[string]string{"go.mod": string(goMod)}
-	if goSum != nil {
-		files["go.sum"] = string(goSum)
-	}
-	for name, text := range p.Files {
-		files[name] = text
-	}
-	return files, fs.WalkDir(os.DirFS(staging), ".", func(name string, entry fs.DirEntry, err error) error {
+	return addFiles(files, folder, staging, ".")
+}
+
+// addFiles adds to files, under a folder, a file of dir or all that one of its folders holds.
+func addFiles(files map[string]string, folder, dir, name string) error {
+	return fs.WalkDir(os.DirFS(dir), name, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := os.ReadFile(filepath.Join(staging, name))
-		files[name] = string(content)
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		files[path.Join(folder, name)] = string(content)
 		return err
 	})
-}
-
-// requirements returns go.mod and go.sum, and writes under dir the folders that they refer to.
-func requirements(name string, imports []string, dir string) (goMod, goSum []byte, err error) {
-	replacement := ""
-	if source.Version() == "" {
-		replacement = "./" + libraryFolder
-	}
-	file, goSum, err := source.Dependent(name, replacement)
-	if err != nil {
-		return nil, nil, err
-	}
-	if !slices.ContainsFunc(imports, func(path string) bool { return !isStandard(path) }) {
-		return fmt.Appendf(nil, "module %s\n\ngo %s\n", name, file.Go.Version), nil, nil
-	}
-	var required []*modfile.Require
-	for _, r := range file.Require {
-		direct := slices.ContainsFunc(imports, func(i string) bool { return strings.HasPrefix(i+"/", r.Mod.Path+"/") })
-		if direct || !slices.Contains(kernelOnly, r.Mod.Path) {
-			required = append(required, &modfile.Require{Mod: r.Mod, Indirect: !direct})
-		}
-	}
-	file.SetRequireSeparateIndirect(required)
-	file.Cleanup()
-	if replacement != "" {
-		if err := source.WritePackages(filepath.Join(dir, path.Clean(replacement)), imports); err != nil {
-			return nil, nil, err
-		}
-	}
-	goMod, err = file.Format()
-	return goMod, goSum, err
 }

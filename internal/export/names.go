@@ -167,8 +167,8 @@ func (t *translator) nameEntity(e *entity) {
 	switch {
 	case first.name == "_":
 		e.name = "_"
-	case first.isMethod() && t.replacedBy(e) != nil:
-		e.name = n.fresh("old" + capitalised(first.name))
+	case first.isMethod() && t.keeperOfName(e) != e:
+		e.name = n.fresh("other" + capitalised(first.name))
 	case first.isMethod():
 		e.name = first.name
 	case first.name == "main" || first.name == "init":
@@ -180,7 +180,7 @@ func (t *translator) nameEntity(e *entity) {
 	if e.isSwitched() {
 		e.counter = n.fresh(stem + "Version")
 	}
-	if versions := e.distinct(); len(versions) > 1 || e.late {
+	if versions := e.distinct(); len(versions) > 1 || e.isAtTimesAbsent() {
 		for i, v := range versions {
 			if v.decl != nil || e.pointer {
 				v.own = n.fresh(fmt.Sprint(stem, "V", i+1))

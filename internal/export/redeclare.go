@@ -26,7 +26,7 @@ type entity struct {
 	captured bool
 	global   bool   // a variable that is declared outside func run
 	pointer  bool   // the variable points to the storage of the current version
-	late     bool   // a String method that values of its type lacked at first
+	late     bool   // a String method that values of its type lack at first
 	counter  string // if it has several bodies, the variable that chooses one
 }
 
@@ -43,7 +43,7 @@ func (e *entity) distinct() []*version {
 // isSwitched reports whether it chooses a body by a counter.
 func (e *entity) isSwitched() bool {
 	v := e.first()
-	return e.late || len(e.distinct()) > 1 && v.decl != nil && (v.isMethod() || v.decl.Type.TypeParams != nil)
+	return e.isAtTimesAbsent() || len(e.distinct()) > 1 && v.decl != nil && (v.isMethod() || v.decl.Type.TypeParams != nil)
 }
 
 func (e *entity) isVariable() bool {
@@ -61,10 +61,14 @@ func (e *entity) isEarly() bool {
 func (t *translator) resolve() {
 	latest := map[any]*entity{}
 	for _, v := range t.versions {
-		e := latest[v.thing]
+		thing := v.thing
+		if v.isStringer() { // which stays one thing even if it is removed for a while
+			thing = [2]any{v.owner(), v.hasPointerReceiver()}
+		}
+		e := latest[thing]
 		if e == nil || !e.takes(v) {
 			e = new(entity)
-			latest[v.thing] = e
+			latest[thing] = e
 			t.entities = append(t.entities, e)
 		}
 		v.entity = e
@@ -83,7 +87,7 @@ func (e *entity) takes(v *version) bool {
 	// A function may be called before the statement that declares its variable again.
 	watched := e.captured || v.decl == nil && v.byFunction
 	switch {
-	case v.decl != nil && !e.isVariable() && v.fingerprint() == e.last().fingerprint():
+	case v.decl != nil && !e.isVariable() && !e.last().removed && v.fingerprint() == e.last().fingerprint():
 		v.repeat = true
 	case v.isMethod(): // an interface may call it from anywhere
 	case watched:

@@ -17,6 +17,7 @@ type unit struct {
 	section  *section
 	order    int // among the units
 	declares []*version
+	removes  []*version              // methods
 	refers   map[*ast.Ident]*version // declarations included
 	renamed  map[token.Pos]string    // local variables and labels, by where they are declared
 	enclosed bool                    // it defers or returns, so it needs a function of its own
@@ -39,6 +40,7 @@ type version struct {
 	asValue    bool // a function that is not only called
 	recursive  bool
 	elsewhere  bool // in another unit
+	removed    bool // a method that a cell takes away
 
 	entity *entity
 	repeat bool   // it says what the version before said, and is left out
@@ -82,6 +84,10 @@ func (t *translator) surveyPiece(s *section, piece session.Piece, labels map[str
 		renamed: map[token.Pos]string{},
 	}
 	t.units[piece.Go] = u
+	for _, method := range u.Removed {
+		t.current[method].removed = true
+		u.removes = append(u.removes, t.current[method])
+	}
 	for _, root := range u.Roots() {
 		t.surveyDeclarations(u, root)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/ast/astutil"
 
+	"github.com/gpnb/gpnb/internal/prelude"
 	"github.com/gpnb/gpnb/internal/source"
 )
 
@@ -125,7 +126,7 @@ func (t *translator) importBlock(d *draft, file *ast.File, blank []string) strin
 			i.name = ""
 		}
 		group := 0
-		if strings.HasPrefix(i.path, source.Module+"/") {
+		if within(i.path, source.Module) {
 			group = 2
 		} else if !isStandard(i.path) {
 			group = 1
@@ -138,7 +139,13 @@ func (t *translator) importBlock(d *draft, file *ast.File, blank []string) strin
 	return "\n\nimport (\n" + strings.TrimSpace(strings.Join(groups[:], "\n")) + "\n)\n\n"
 }
 
+// isStandard tells the standard library by its paths, which have no domain. Nor need a user's folder.
 func isStandard(importPath string) bool {
 	first, _, _ := strings.Cut(importPath, "/")
-	return !strings.Contains(first, ".")
+	return !strings.Contains(first, ".") && !slices.ContainsFunc(prelude.Added().With, func(a prelude.Addition) bool {
+		return a.Dir != "" && within(a.Path, first)
+	})
 }
+
+// within reports whether importPath is root or lies under it.
+func within(importPath, root string) bool { return strings.HasPrefix(importPath+"/", root+"/") }

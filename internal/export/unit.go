@@ -19,6 +19,11 @@ func (t *translator) writeUnit(out *layout, u *unit) {
 		postorder(root, func(n ast.Node, stack []ast.Node) { t.rewrite(u, n, stack) })
 	}
 	var opening, closing []string // statements that have no place in the cell's text
+	for _, v := range u.removes {
+		if v.entity.isAtTimesAbsent() {
+			opening = append(opening, v.entity.counter+" = 0")
+		}
+	}
 	for _, v := range u.declares {
 		opening = append(opening, v.activation()...)
 	}
