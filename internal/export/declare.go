@@ -166,7 +166,7 @@ func (t *translator) typeOf(v *version) string {
 	if s.hidden != nil {
 		line := 1 + strings.Count(v.unit.Code[:v.unit.Offset(v.ident.Pos())], "\n")
 		t.errs = append(t.errs, fmt.Errorf("%s cannot be exported: at its line %d, %s needs a declaration apart from its value, "+
-			"but a program cannot name the type %s; declare it with a type that it can, as in var %[3]s SomeInterface = ...",
+			"but a program cannot name the type %s; declare it with a type that it can, such as an interface",
 			v.unit.section.Subject(), line, v.name, s.hidden))
 	}
 	return text

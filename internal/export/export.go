@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/module"
+
 	"github.com/gpnb/gpnb/internal/cell"
 	"github.com/gpnb/gpnb/internal/notebook"
 	"github.com/gpnb/gpnb/internal/parameter"
@@ -50,6 +52,7 @@ type translator struct {
 	entities []*entity
 	contexts contexts
 	support  support
+	endings  map[*version]ending
 	errs     []error
 }
 
@@ -69,6 +72,7 @@ func Translate(n *notebook.Notebook, dir string) (*Program, error) {
 		dir:     dir,
 		units:   map[*cell.Checked]*unit{},
 		current: map[types.Object]*version{},
+		endings: map[*version]ending{},
 	}
 	if err := t.read(n.Outline()); err != nil {
 		return nil, err
@@ -81,6 +85,7 @@ func Translate(n *notebook.Notebook, dir string) (*Program, error) {
 	if len(t.errs) > 0 {
 		return nil, errors.Join(t.errs...)
 	}
+	t.widenForms()
 	text, err := t.hoist(text)
 	if err != nil {
 		return nil, err
@@ -140,8 +145,8 @@ func (t *translator) note(s *section, format string, args ...any) string {
 func commandName(path string) string {
 	name := slug(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
 	name = strings.TrimLeft(name, "0123456789-")
-	if name == "" {
-		return "notebook"
+	if _, major, _ := module.SplitPathVersion(modulePrefix + name); major != "" || module.CheckPath(modulePrefix+name) != nil {
+		return strings.TrimSuffix("notebook-"+name, "-")
 	}
 	return name
 }

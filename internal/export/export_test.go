@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpnb/gpnb/internal/export"
 	"github.com/gpnb/gpnb/internal/export/exporttest"
+	"github.com/gpnb/gpnb/internal/notebook"
 	"github.com/gpnb/gpnb/internal/prelude"
 )
 
@@ -91,6 +92,28 @@ const n = 1
 	}
 	if len(p.Notes) != len(wants) {
 		t.Errorf("the notes are %q", p.Notes)
+	}
+}
+
+func TestEachCellOfANotebookBeginsALine(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "v2.ipynb")
+	if err := exporttest.Read(t, "fmt.Printf(\"%.1f\", 1.5)\n// %%\nfmt.Print(2)\n// %%\nfmt.Print(3, 4)\n// %%\nfmt.Print(\"5\\n\")").Save(path); err != nil {
+		t.Fatal(err)
+	}
+	n, err := notebook.Read(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := export.Translate(n, ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = `fmt.Printf("%.1f\n", 1.5) fmt.Println(2) fmt.Print(3, 4) fmt.Println() fmt.Print("5\n") return nil`
+	if !strings.Contains(strings.Join(strings.Fields(p.Files["main.go"]), " "), want) {
+		t.Errorf("got\n%s", p.Files["main.go"])
+	}
+	if p.Name != "notebook-v2" { // v2 alone would be a major version
+		t.Errorf("the program is named %s", p.Name)
 	}
 }
 

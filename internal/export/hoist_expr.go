@@ -43,10 +43,15 @@ func (s *site) operands(list ...ast.Node) {
 	for len(list) > 0 && !s.hasMust(list[len(list)-1]) {
 		list = list[:len(list)-1]
 	}
+	lastActive := 0
+	for i, n := range list {
+		if !s.inert(n) {
+			lastActive = i
+		}
+	}
 	for i, n := range list {
 		s.expression(n)
-		later := list[i+1:]
-		if len(later) > 0 && (!s.inert(n) || slices.ContainsFunc(later, func(n ast.Node) bool { return !s.inert(n) })) {
+		if i < lastActive || i < len(list)-1 && !s.inert(n) {
 			s.evaluate(n)
 		}
 	}

@@ -15,6 +15,9 @@ import (
 	"github.com/gpnb/gpnb/internal/source"
 )
 
+// modulePrefix begins the path of a module, which the user can change once it has a home.
+const modulePrefix = "example.com/"
+
 // copiesFolder holds what the go command could not fetch: an unpublished gpnb, and the user's folders.
 const copiesFolder = "third_party"
 
@@ -37,7 +40,7 @@ func (p *Program) Write(dir string) error {
 
 // module returns the module's files, by their paths.
 func (p *Program) module(additions []prelude.Addition) (map[string]string, error) {
-	name, library := "example.com/"+p.Name, ""
+	name, library := modulePrefix+p.Name, ""
 	if source.Version() == "" {
 		library = "./" + copiesFolder + "/gpnb"
 	}

@@ -31,10 +31,22 @@ const (
 
 const matPath = "gonum.org/v1/gonum/mat"
 
+// shapes has the numbers of parameters and results of the methods that decide a form.
+var shapes = map[string][2]int{
+	"PNG": {0, 2}, "HTML": {0, 1}, "Markdown": {0, 1}, "At": {2, 1}, "Dims": {0, 2}, "T": {0, 1}, "Bounds": {0, 1}, "ColorModel": {0, 1},
+}
+
 func formOf(t types.Type) form {
+	set := types.NewMethodSet(t)
 	has := func(names ...string) bool {
-		set := types.NewMethodSet(t)
-		return !slices.ContainsFunc(names, func(name string) bool { return set.Lookup(nil, name) == nil })
+		return !slices.ContainsFunc(names, func(name string) bool {
+			method := set.Lookup(nil, name)
+			if method == nil {
+				return true
+			}
+			sig := method.Type().(*types.Signature)
+			return shapes[name] != [2]int{sig.Params().Len(), sig.Results().Len()}
+		})
 	}
 	switch name := types.Unalias(t).String(); {
 	case types.IsInterface(t):
@@ -53,7 +65,7 @@ func formOf(t types.Type) form {
 		return asDense
 	case has("At", "Bounds", "ColorModel") && name != "image.Rectangle":
 		return asImage
-	case is[*types.Slice](t.Underlying()) && types.NewMethodSet(t).Len() == 0:
+	case is[*types.Slice](t.Underlying()) && set.Len() == 0:
 		return asList
 	}
 	return asText

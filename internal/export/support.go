@@ -51,33 +51,32 @@ func (t *translator) must(n int) string {
 	return name
 }
 
-// shows reports whether show may be given a value of some form. An interface is taken to hold
-// the forms that any expression of the notebook has.
-func (t *translator) shows(f form) bool {
-	if slices.Contains(t.support.forms, f) {
-		return true
-	}
+// widenForms takes an interface that is shown to hold the form of any expression in the notebook.
+func (t *translator) widenForms() {
 	if !slices.Contains(t.support.forms, asAnything) {
-		return false
+		return
 	}
+	t.support.add(asList)
 	for _, u := range t.units {
 		for _, tv := range u.Info.Types {
-			if tv.IsValue() && mayHave(tv.Type, f) {
-				return true
+			if tv.IsValue() {
+				t.support.addFormsOf(tv.Type)
 			}
 		}
 	}
-	return f == asList
 }
 
-func mayHave(t types.Type, f form) bool {
-	if tuple, ok := t.(*types.Tuple); ok {
-		return slices.ContainsFunc(slices.Collect(tuple.Variables()), func(v *types.Var) bool { return mayHave(v.Type(), f) })
+func (s *support) addFormsOf(t types.Type) {
+	switch tuple, ok := t.(*types.Tuple); {
+	case ok:
+		for v := range tuple.Variables() {
+			s.addFormsOf(v.Type())
+		}
+	case types.IsInterface(t): // a struct that embeds it has its methods
+		s.add(formOf(types.NewStruct([]*types.Var{types.NewField(0, nil, "_", t, true)}, nil)))
+	default:
+		s.add(formOf(t))
 	}
-	if types.IsInterface(t) { // a struct that embeds it has its methods
-		t = types.NewStruct([]*types.Var{types.NewField(0, nil, "_", t, true)}, nil)
-	}
-	return formOf(t) == f
 }
 
 // A mustSpec is the parts of one must's declaration.
@@ -93,7 +92,8 @@ func (t *translator) writeSupport(mentions func(name string) bool) (string, erro
 		}
 	}
 	slices.SortFunc(musts, func(a, b mustSpec) int { return strings.Compare(a.Name, b.Name) })
-	functions := template.FuncMap{"name": t.names.helper, "pkg": t.names.pkg, "uses": uses, "shows": t.shows}
+	shows := func(f form) bool { return slices.Contains(t.support.forms, f) }
+	functions := template.FuncMap{"name": t.names.helper, "pkg": t.names.pkg, "uses": uses, "shows": shows}
 	tmpl, err := template.New("support").Funcs(functions).Parse(supportTemplate)
 	if err != nil {
 		return "", err

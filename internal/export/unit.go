@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
+	"github.com/gpnb/gpnb/internal/notebook"
 )
 
 // writeUnit puts a unit's statements in func run, and its definitions after that.
@@ -34,6 +35,7 @@ func (t *translator) writeUnit(out *layout, u *unit) {
 		for _, stmt := range u.Stmts.List {
 			t.rewriteDeclaration(u, unlabelled(stmt))
 		}
+		t.endLines(u, slices.DeleteFunc(u.statements(), func(stmt ast.Stmt) bool { return isDefinition(stmt) }), notebook.IsIPYNB(t.file))
 	}
 	opening = append(opening, t.callsOf(u, "init")...)
 	out.definitions = append(out.definitions, t.cutDefinitions(u)...)
@@ -79,6 +81,10 @@ func (t *translator) rewrite(u *unit, n ast.Node, stack []ast.Node) {
 		}
 	case *ast.CallExpr:
 		t.rewriteCall(u, n)
+	case *ast.BlockStmt:
+		t.endLines(u, n.List, false)
+	case *ast.CaseClause:
+		t.endLines(u, n.Body, false)
 	case *ast.UnaryExpr:
 		if id, _ := n.X.(*ast.Ident); n.Op == token.AND && u.refers[id] != nil && u.refers[id].entity.pointer {
 			u.replace(n, u.refers[id].entity.name)
