@@ -22,6 +22,7 @@ var cases = []struct {
 	check func(ctx context.Context, t *table.Table) (result string, right bool)
 }{
 	{"k2-131.txt", planet},
+	{"k2-131.txt", orbit},
 	{"bikes.csv", season},
 	{"winered.csv.gz", copies},
 	{"protein.csv.gz", detail},
@@ -67,6 +68,14 @@ func planet(ctx context.Context, t *table.Table) (string, bool) {
 	thorough := must(must(gp.Fit(ctx, cov, x, y, errors, gp.Thorough())).Param("6.p"))
 	return fmt.Sprintf("a period of %.4f days, and %.4f if thorough", usual, thorough),
 		math.Abs(usual-0.3693) < 0.001 && math.Abs(thorough-0.3693) < 0.001
+}
+
+// orbit looks for the same planet with its eccentricity free, which lets a row of spikes compete.
+func orbit(ctx context.Context, t *table.Table) (string, bool) {
+	mean := gp.Mean("tel + K*kepler(time,P,tc,e,w) where K, P in [0.2,1], tc, e, w")
+	m := must(gp.Fit(ctx, "sho[time]+noise[tel]", must(t.Select("time", "tel")), must(t.Col("mnvel")), gp.Errors(must(t.Col("errvel"))), mean))
+	period, e := must(m.Param("mean.P")), must(m.Param("mean.e"))
+	return fmt.Sprintf("an orbit of %.4f days, with e = %.2f", period, e), math.Abs(period-0.3693) < 0.001 && len(m.Warnings()) == 0
 }
 
 // season fits a yearly cycle to under two years, where it may replay the weather.

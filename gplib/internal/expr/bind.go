@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/lookup"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
 	"github.com/gpnb/gpnb/internal/near"
 )
 
@@ -201,6 +202,18 @@ func (e *Expr) Domain(parameter int) (lo, hi float64) {
 		}
 	}
 	return lo, hi
+}
+
+// Prior returns the one that a parameter has by being a function's argument, or nil.
+func (e *Expr) Prior(parameter int) *prior.Prior {
+	for _, s := range e.steps {
+		for a, arg := range s.args {
+			if p := s.function.priors[a]; p != nil && e.steps[arg].symbol == (Symbol{Parameter, parameter}) {
+				return p
+			}
+		}
+	}
+	return nil
 }
 
 func (e *Expr) reads(class Class) []int {

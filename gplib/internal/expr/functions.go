@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/internal/prior"
 	"github.com/gpnb/gpnb/internal/near"
 )
 
@@ -19,8 +20,9 @@ type Function struct {
 	// Uses says what each argument is, for those who must guess at parameters. Without it they are [Plain].
 	Uses []Use
 
-	domains  map[int][2]float64 // of some arguments
-	variadic bool               // it takes more arguments than Args, too
+	domains  map[int][2]float64   // of some arguments
+	priors   map[int]*prior.Prior // of some arguments, for a parameter that has none of its own
+	variadic bool                 // it takes more arguments than Args, too
 	// value sets v[i] from args[·][i].
 	value func(v []float64, args [][]float64)
 	// slopes sets each d[k] that is not nil to ∂v/∂args[k].

@@ -3,6 +3,8 @@ package expr
 import (
 	"fmt"
 	"math"
+
+	"github.com/gpnb/gpnb/gplib/internal/prior"
 )
 
 // kepler is a star's radial velocity at unit semi-amplitude,
@@ -19,6 +21,9 @@ var kepler = Function{
 	Uses: []Use{Time, Period, Epoch, Share, Angle},
 
 	domains: map[int][2]float64{1: {0, math.Inf(1)}, 3: {0, 0.999}},
+	// A very eccentric orbit is a row of spikes, which can be laid on any few odd rows, so with a flat prior
+	// it beats a weak planet. This one is the spread that is measured among single planets.
+	priors: map[int]*prior.Prior{3: prior.Normal(0, 0.32)},
 	value: func(v []float64, args [][]float64) {
 		o := orbit{e: math.NaN()}
 		for i, t := range args[0] {

@@ -118,11 +118,13 @@ func (s *Space) result(ends []*optim.State, full *pool) *Result {
 // distinct reports whether two ends are different optima. Two of one height are
 // the same with terms exchanged, or with a term that does nothing.
 func (s *Space) distinct(a, b *optim.State) bool {
-	const (
-		sameHeight = 0.05 // nats
-		samePlace  = 0.7  // a factor of 2 in a positive parameter
-	)
-	return math.Abs(a.Value-b.Value) > sameHeight && (distance(a.X, b.X) > samePlace || !s.sameCycles(a.X, b.X))
+	const sameHeight = 0.05 // nats
+	return math.Abs(a.Value-b.Value) > sameHeight && !s.near(a.X, b.X)
+}
+
+func (s *Space) near(a, b []float64) bool {
+	const samePlace = 0.7 // a factor of 2 in a positive parameter
+	return distance(a, b) <= samePlace && s.sameCycles(a, b)
 }
 
 // shortlist returns the best distinct ends that are within margin of the first.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/optim"
+	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
 // mostRivals is how many other optima a result names.
@@ -32,4 +33,20 @@ func (r Result) Against(other *Result, p Problem) *Result {
 	r.Rivals = s.rivals(ends)
 	r.Evaluations += other.Evaluations
 	return &r
+}
+
+// SameCovariance reports whether two values of theta are too near to be rivals, but for the
+// parameters that are not the covariance's. Amplitudes that have collapsed count as equal.
+func (s *Space) SameCovariance(a, b []float64) bool {
+	const collapsed = 0.05 // of the typical value
+	point := func(theta []float64) []float64 {
+		theta = slices.Concat(theta[:len(s.cov.Params)], a[len(s.cov.Params):])
+		for _, c := range s.Coordinates {
+			if s.params[c.Param].Role == param.Amplitude {
+				theta[c.Param] = max(theta[c.Param], collapsed*c.Typical)
+			}
+		}
+		return s.Point(theta)
+	}
+	return s.near(point(a), point(b))
 }

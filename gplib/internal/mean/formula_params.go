@@ -79,6 +79,9 @@ func (f *Formula) bindRange(p *param.Param, k int, a dsl.Arg) error {
 			return err
 		}
 	}
+	if usual := f.Curve.Prior(k); usual != nil && a.Prior == nil && !p.Fixed {
+		p.Prior = usual.Within(p.Lo, p.Hi)
+	}
 	if p.Value < p.Lo || p.Value > p.Hi {
 		return f.errorAt(a.Offset, "%.40s is given as %g, outside its range [%g,%g]", a.Name, p.Value, p.Lo, p.Hi)
 	}

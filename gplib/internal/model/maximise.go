@@ -1,10 +1,17 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"math"
+	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 )
 
@@ -19,33 +26,91 @@ type optimum struct {
 // maximise searches from each start of the mean, and keeps the best. A start gets a
 // search of its own, since the covariance's starts are taken from what the mean leaves.
 func (p *Problem) maximise(ctx context.Context) (optimum, error) {
-	best, err := p.maximiseOnce(ctx)
-	best, err = p.improve(ctx, best, err, p.otherDesigns)
-	if err != nil {
-		return best, err
+	const decisive = 20 // nats
+	first, err := p.maximiseOnce(ctx)
+	if len(p.otherDesigns) == 0 || ctx.Err() != nil {
+		return first, err
 	}
-	return p.improve(ctx, best, nil, p.designsUnder(ctx, best.result.Theta))
-}
-
-// improve searches from some designs, given the best optimum so far or the failure to find one.
-func (p *Problem) improve(ctx context.Context, best optimum, err error, designs []*mean.Design) (optimum, error) {
-	for _, d := range designs {
-		other, failure := p.withDesign(d).maximiseOnce(ctx)
-		switch {
-		case ctx.Err() != nil:
-			return best, ctx.Err()
-		case failure != nil:
-		case err != nil:
-			best, err = other, nil
-		case other.result.Value > best.result.Value+sameHeight:
-			other.result = other.result.Against(best.result, other.search)
-			best = other
-		default:
-			other.result.Value = min(other.result.Value, best.result.Value)
-			best.result = best.result.Against(other.result, best.search)
+	c := contest{of: p, tried: []*mean.Design{p.Mean.Design}}
+	if err == nil {
+		c.enter(first)
+	}
+	if failure := c.try(ctx, p.otherDesigns); failure != nil || c.best.result == nil {
+		return first, cmp.Or(failure, err)
+	}
+	// A covariance bends to suit a wrong curve, and then hides the right one. That beside the weakest curve has bent least.
+	under := [][]float64{c.best.result.Theta}
+	if behind := c.best.result.Value - c.weakest.Value; behind > sameHeight && behind < decisive {
+		under = append(under, c.weakest.Theta)
+	}
+	for _, theta := range under {
+		if err := c.try(ctx, p.designsUnder(ctx, theta, c.tried)); err != nil {
+			return first, err
 		}
 	}
-	return best, err
+	return c.best, nil
+}
+
+// A contest is the searches from several starts of a mean.
+type contest struct {
+	of      *Problem
+	tried   []*mean.Design
+	best    optimum
+	weakest fit.Optimum
+}
+
+// try searches from some designs, and passes over any that fail.
+func (c *contest) try(ctx context.Context, designs []*mean.Design) error {
+	for _, d := range designs {
+		c.tried = append(c.tried, d)
+		o, err := c.of.withDesign(d).maximiseOnce(ctx)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err == nil {
+			c.enter(o)
+		}
+	}
+	return nil
+}
+
+func (c *contest) enter(o optimum) {
+	if c.best.result == nil {
+		c.best, c.weakest = o, o.result.Optimum
+		return
+	}
+	if o.result.Value < c.weakest.Value {
+		c.weakest = o.result.Optimum
+	}
+	if o.result.Value > c.best.result.Value+sameHeight {
+		c.best, o = o, c.best
+	}
+	o.result.Value = min(o.result.Value, c.best.result.Value)
+	c.best.result = c.best.result.Against(o.result, c.best.search)
+	c.best.dropTwins()
+}
+
+// dropTwins drops the rivals that are the optimum under other values of the mean's parameters,
+// as when two epochs are whole periods apart.
+func (o optimum) dropTwins() {
+	p, best := o.problem, o.result.Theta
+	if !p.Mean.Fitted() {
+		return
+	}
+	space := fit.NewSpace(o.search)
+	o.result.Rivals = slices.DeleteFunc(o.result.Rivals, func(r fit.Optimum) bool {
+		return p.sameCurve(best, r.Theta) && space.SameCovariance(best, r.Theta)
+	})
+}
+
+// sameCurve reports whether the mean is much the same at two values of theta.
+func (p *Problem) sameCurve(a, b []float64) bool {
+	const share = 0.2 // of the curve's spread, or of what it leaves of y if that is less
+	curve := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(a))
+	gap := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(b))
+	floats.Sub(gap, curve)
+	left := floats.SubTo(make([]float64, len(curve)), p.Likelihood.Sketch(p.Modelled.Y), curve)
+	return linalg.RMS(gap) <= share*min(dist.SD(curve), dist.SD(left))
 }
 
 // sameHeight is a gain, in nats, for which the likelier start is not given up.
@@ -58,5 +123,19 @@ func (p *Problem) maximiseOnce(ctx context.Context) (o optimum, err error) {
 		return o, err
 	}
 	o.solver, o.result, err = infer.Maximise(ctx, p.inference(), o.search)
-	return o, err
+	if err != nil {
+		return o, err
+	}
+	o.dropTwins()
+	// A search takes a prior's density per typical step, and each start of the mean has steps of its own.
+	for _, q := range p.Mean.Params {
+		if q.Prior == nil || q.Fixed {
+			continue
+		}
+		o.result.Value -= math.Log(q.Unit)
+		for k := range o.result.Rivals {
+			o.result.Rivals[k].Value -= math.Log(q.Unit)
+		}
+	}
+	return o, nil
 }

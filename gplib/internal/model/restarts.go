@@ -15,8 +15,8 @@ import (
 
 // designsUnder returns further starts for a curve whose first ones disagreed. Those knew nothing of the
 // covariance, which may hide a weak cycle from them; these are sought under the covariance at theta.
-func (p *Problem) designsUnder(ctx context.Context, theta []float64) []*mean.Design {
-	if len(p.otherDesigns) == 0 || !p.Likelihood.Conjugate || p.Len() > infer.ScreenRows {
+func (p *Problem) designsUnder(ctx context.Context, theta []float64, tried []*mean.Design) []*mean.Design {
+	if !p.Likelihood.Conjugate || p.Len() > infer.ScreenRows {
 		return nil
 	}
 	f := p.Mean.Formula
@@ -32,7 +32,7 @@ func (p *Problem) designsUnder(ctx context.Context, theta []float64) []*mean.Des
 		return nil
 	}
 	first := p.Mean.Design
-	known := list.Map(append([]*mean.Design{first}, p.otherDesigns...), func(d *mean.Design) mean.Start { return d.Start })
+	known := list.Map(tried, func(d *mean.Design) mean.Start { return d.Start })
 	return list.Map(curve.StartsUnder(factor, q, known), func(s mean.Start) *mean.Design {
 		d := first.From(s)
 		left := f.CurveAt(rows.X, d.Values)

@@ -95,17 +95,11 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 		return nil, err
 	}
 	free := c.where(func(p param.Param) bool { return !p.Fixed })
-	started := c.given(param.Param.HasValue)
 	plain := c.plainView(c.sample, regressors)
-	found := [][]end{c.search(plain, started, free)}
-	// Least squares knows nothing of the covariance, and may lead away from a start that is right.
-	spoken := func(p param.Param) bool { return p.HasValue() || p.Prior != nil }
-	if open := c.where(func(p param.Param) bool { return !spoken(p) }); len(open) < len(free) {
-		found = append(found, list.First(c.search(plain, c.given(spoken), open), 1))
-	}
+	found := c.searches(plain)
 	// Differences between neighbours hide whatever varies slowly, as a covariance may.
 	if len(c.sample) >= rowsToDifference && len(free) > 0 && c.Curve.Variables() != nil {
-		found = append(found, c.search(c.differencedView(regressors), started, free))
+		found = append(found, c.searches(c.differencedView(regressors))...)
 	}
 	whole := plain
 	if len(c.sample) < len(c.y) {
@@ -140,13 +134,26 @@ func (c *Curve) StartsUnder(factor linalg.Matrix, regressors linalg.Span, known 
 	free := c.where(func(p param.Param) bool { return !p.Fixed })
 	plain := c.plainView(all, regressors)
 	whitened := c.complete(&view{rows: all, factor: factor}, regressors)
-	for _, e := range c.search(whitened, c.given(param.Param.HasValue), free) {
+	found := c.searches(whitened)
+	for _, e := range slices.Concat(slices.Concat(found[1:]...), found[0]) {
 		psi := c.withinATurn(e.psi)
-		if !slices.ContainsFunc(known, func(s mean.Start) bool { return c.alike(plain, s.Values, psi) }) {
+		if !slices.ContainsFunc(slices.Concat(known, starts), func(s mean.Start) bool { return c.alike(plain, s.Values, psi) }) {
 			starts = append(starts, mean.Start{Values: psi, Units: c.units(plain, psi, free)})
 		}
 	}
 	return list.First(starts, mostStarts)
+}
+
+// searches returns the ends of a search over all the free parameters and then, if some have a start or a prior,
+// the best with those held there. Least squares knows nothing of the priors or the covariance, and may lead away from both.
+func (c *Curve) searches(v *view) [][]end {
+	free := c.where(func(p param.Param) bool { return !p.Fixed })
+	found := [][]end{c.search(v, c.given(param.Param.HasValue), free)}
+	spoken := func(p param.Param) bool { return p.HasValue() || p.Prior != nil }
+	if open := c.where(func(p param.Param) bool { return !spoken(p) }); len(open) < len(free) {
+		found = append(found, list.First(c.search(v, c.given(spoken), open), 1))
+	}
+	return found
 }
 
 // search returns the best end that it finds, and then those that are nearly as good.
