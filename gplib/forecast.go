@@ -19,7 +19,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/table"
-	"github.com/gpnb/gpnb/internal/days"
 )
 
 // Forecast says what comes next in a series:
@@ -59,7 +58,7 @@ type ForecastResult struct {
 // ForecastValues are the numbers of a forecast, and the models behind them.
 type ForecastValues struct {
 	X     []float64   // the times, as numbers or as days since 1970
-	Times []time.Time // the same, if they are dates
+	Times []time.Time // the same, if they are dates, in the zone of the series
 	// Of a new observation at each time. Mean is the expectation, and the interval is of quantiles.
 	Mean, Median, SD, Lower, Upper []float64
 
@@ -73,6 +72,7 @@ type ForecastModel struct {
 	Cov       string // with its priors
 	Mean      string // for [Mean]
 	Transform string // for [Transform]
+	SkipsLast bool   // it takes an odd last row for an outlier; such a model is listed last
 }
 
 func newForecastValues(r forecast.Request, o forecast.Outcome) ForecastValues {
@@ -82,10 +82,10 @@ func newForecastValues(r forecast.Request, o forecast.Outcome) ForecastValues {
 		SD: slices.Clone(p.SD), Lower: slices.Clone(p.Lower), Upper: slices.Clone(p.Upper),
 	}
 	if r.Columns[0].Time {
-		out.Times = list.Map(out.X, days.Time)
+		out.Times = r.Columns[0].Zone.Times(out.X)
 	}
 	for k, m := range o.Estimate.Members {
-		out.Models = append(out.Models, ForecastModel{Weight: m.Weight, Cov: covs[k], Mean: o.Estimate.MeanText(r), Transform: m.Transform})
+		out.Models = append(out.Models, ForecastModel{Weight: m.Weight, Cov: covs[k], Mean: o.Estimate.MeanText(r), Transform: m.Transform, SkipsLast: m.SkipsLast})
 	}
 	return out
 }
@@ -220,8 +220,13 @@ func (f *ForecastResult) report() report.Report {
 	best := f.Models[0]
 	models := fmt.Sprintf("the model above has the mean %q and the transform %q", best.Mean, best.Transform)
 	if len(f.Models) > 1 {
-		others := list.Map(f.Models[1:], func(m ForecastModel) string { return fmt.Sprintf("%q (%.0f%%)", m.Transform, 100*m.Weight) })
-		models += fmt.Sprintf("; it has %.0f%% of the weight, and its like under %s the rest", 100*best.Weight, strings.Join(others, " and "))
+		others := list.Map(f.Models[1:], func(m ForecastModel) string {
+			if m.SkipsLast {
+				return fmt.Sprintf("without the last row (%.0f%%)", 100*m.Weight)
+			}
+			return fmt.Sprintf("under %q (%.0f%%)", m.Transform, 100*m.Weight)
+		})
+		models += fmt.Sprintf("; it has %.0f%% of the weight, and its like %s the rest", 100*best.Weight, strings.Join(others, " and "))
 	}
 	shown := f.Table()
 	if least := slices.Min(p.SD); least > 0 && floats.Norm(p.Median, math.Inf(1)) > 1e3*least {

@@ -15,7 +15,7 @@ import (
 
 // Search finds covariances for regressing y on x. It grows sums, products and
 // changepoints of base terms, fits each from its parent's values, and ranks them by
-// BIC. Rows with a missing value are dropped. Above 1,000 rows it searches a part of
+// BIC. Longitude and latitude are read as a sphere. Rows with a missing value are dropped. Above 1,000 rows it searches a part of
 // them, and ranks the best few on all; it refuses more than 100,000.
 //
 // If ctx is cancelled on the way, Search returns the best so far, with a warning

@@ -3,10 +3,13 @@ package gplib_test
 import (
 	"math"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
+	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -158,4 +161,44 @@ func TestTheSmoothnessIsFitted(t *testing.T) {
 	smooth := fit(t, "matern+noise", x, y)
 	near(t, "a sine's slope", must(smooth.Derivative(t.Context(), gp.At(3.0))).Mean[0], math.Cos(3), 0.05)
 	near(t, "the evidence at 1.5", fit(t, "matern(smooth=1.5)+noise", x, y).LogEvidence(), fit(t, "matern32+noise", x, y).LogEvidence(), 1e-5)
+}
+
+func TestATransectIsDrawnAcrossTheSeam(t *testing.T) {
+	ctx := t.Context()
+	x, temp := fiji()
+	m := fit(t, "", x, temp, gp.BestFit())
+	along := must(m.Predict(ctx, gp.Along("lon")))
+	lons := must(along.Table().Columns()[0].Floats())
+	allNear(t, "the ends", []float64{lons[0], lons[len(lons)-1]}, []float64{172, 188}, 1e-9)
+	for name, f := range map[string]*figure.Figure{
+		"the model": must(m.Plot(ctx)), "a line": must(along.Plot(ctx)), "the rows": must(must(m.Predict(ctx, x)).Plot(ctx)),
+	} {
+		path := filepath.Join(t.TempDir(), "plot.svg")
+		must(0, f.Save(path))
+		if svg := string(must(os.ReadFile(path))); !strings.Contains(svg, ">180<") || strings.Contains(svg, ">100<") {
+			t.Errorf("the axis of %s does not run from 172 to 188", name)
+		}
+	}
+}
+
+func TestASearchReadsPlacesAsASphere(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var lon, lat, height, y []float64
+	for range 50 {
+		east, north, up := 160+40*random.Float64(), 50+20*random.Float64(), random.Float64()
+		lon, lat, height = append(lon, math.Remainder(east, 360)), append(lat, north), append(height, up)
+		y = append(y, math.Sin(east/8)*math.Cos(north/5)-2*up+0.05*random.NormFloat64())
+	}
+	x := []*table.Column{table.Numbers("Longitude (deg)", lon), table.Numbers("Latitude (deg)", lat), table.Numbers("height", height)}
+	r := must(gp.Search(t.Context(), x, y, gp.Budget(40), gp.BestFit()))
+	best := r.Rows[0]
+	if !strings.Contains(best.Form, `sphere("Longitude (deg)","Latitude (deg)")`) || !strings.Contains(best.Description(), " km") {
+		t.Errorf("the best is %v", best)
+	}
+	if fitted := len(r.Best().Unwrap().Free()); fitted != best.Fitted {
+		t.Errorf("%s has %d parameters, and is charged for %d", best.Form, fitted, best.Fitted)
+	}
+	at := func(lon float64) float64 { return must(r.Best().Predict(t.Context(), []float64{lon, 60, 0.5})).Mean[0] }
+	near(t, "a place by its other longitude", at(-177), at(183), 1e-9)
+	near(t, "the truth there", at(183), math.Sin(183.0/8)*math.Cos(12)-1, 0.1)
 }

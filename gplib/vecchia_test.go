@@ -100,3 +100,31 @@ func TestAVecchiaModelOfFormat2Opens(t *testing.T) {
 	got := append(summaryOf(must(m.Predict(t.Context(), terrainPoints[0]))), m.LogEvidence())
 	allNear(t, "the fingerprint", got, []float64{-0.529243728853, 0.279048283956, -154.757859846}, 1e-6)
 }
+
+func TestNeighboursThatSayLittleGetAWarning(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var x [][]float64
+	var plane, rough []float64
+	var side []bool
+	for range 800 {
+		a, b, c := random.NormFloat64(), random.NormFloat64(), random.NormFloat64()
+		x = append(x, []float64{a, b, c})
+		plane = append(plane, a+2*b-c+2*random.NormFloat64())
+		rough = append(rough, math.Sin(4*a)*math.Cos(3*b)+0.1*random.NormFloat64())
+		side = append(side, a+b > 0)
+	}
+	for covariance, c := range map[string]struct {
+		y    any
+		like string
+		poor bool
+	}{
+		"linear(c=0,sf=1)+noise(sn=2)":              {plane, "gaussian", true},
+		"se[0,1](l=3,sf=30)":                        {side, "probit", true},
+		"matern32[0,1](l=0.7,sf=0.7)+noise(sn=0.1)": {rough, "gaussian", false},
+	} {
+		warnings := fit(t, covariance, x, c.y, gp.Likelihood(c.like), gp.Method("vecchia")).Warnings()
+		if says(warnings, "the vecchia method loses") != c.poor {
+			t.Errorf("%s has the warnings %q", covariance, warnings)
+		}
+	}
+}

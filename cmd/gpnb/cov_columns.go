@@ -2,11 +2,10 @@ package main
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/gpnb/gpnb/dsl"
 	gp "github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/internal/columnuse"
 )
 
 // covColumns is what --cov says of the columns. Its mistakes are left for the fit to report.
@@ -17,46 +16,33 @@ type covColumns struct {
 }
 
 func readCovColumns(data *table.Table, cov string) covColumns {
-	tree, err := dsl.Parse(cov)
-	if err != nil {
-		return covColumns{}
-	}
-	c := covColumns{complete: true}
-	dsl.WalkTerms(tree, func(t *dsl.Term) { c.addTerm(data, t) })
-	return c
+	u := useOf(data)
+	u.AddCovariance(cov, termUse)
+	return covColumns{named: namedBy(u, data), complete: !u.Open, randomEffect: u.RandomEffect}
 }
 
-func (c *covColumns) addTerm(data *table.Table, t *dsl.Term) {
-	terms := gp.Terms()
-	k := slices.IndexFunc(terms, func(info gp.TermInfo) bool { return info.Name == t.Name || slices.Contains(info.Aliases, t.Name) })
-	if k < 0 || len(t.Columns) == 0 && terms[k].ReadsColumns {
-		c.complete = false
+func useOf(data *table.Table) *columnuse.Use {
+	columns := data.Columns()
+	return &columnuse.Use{Find: func(name string) int {
+		c, _ := data.Col(name) // nil if there is none
+		return slices.Index(columns, c)
+	}}
+}
+
+func namedBy(u *columnuse.Use, data *table.Table) (named []*table.Column) {
+	for _, j := range u.Named {
+		named = append(named, data.Columns()[j])
 	}
-	if k >= 0 && terms[k].RandomEffect {
-		c.randomEffect = true
-	}
-	for _, column := range t.Columns {
-		if column.Expression == nil {
-			c.addName(data, column.Name)
-			continue
+	return named
+}
+
+func termUse(name string) (_ columnuse.Term, known bool) {
+	for _, t := range gp.Terms() {
+		if t.Name == name || slices.Contains(t.Aliases, name) {
+			return columnuse.Term{ReadsColumns: t.ReadsColumns, RandomEffect: t.RandomEffect}, true
 		}
-		dsl.Walk(column.Expression, func(n dsl.Node) bool {
-			if name, ok := n.(*dsl.Name); ok && (name.Quoted || !strings.EqualFold(name.Text, "pi")) {
-				c.addName(data, name.Text)
-			}
-			return true
-		})
 	}
-}
-
-// addName takes "" for a column that is given by its place in x.
-func (c *covColumns) addName(data *table.Table, name string) {
-	column, err := data.Col(name)
-	if err != nil || name == "" {
-		c.complete = false
-		return
-	}
-	c.named = append(c.named, column)
+	return columnuse.Term{}, false
 }
 
 // inputs returns x: the columns of -x, and then those that only the model names. Without -x it is all but the

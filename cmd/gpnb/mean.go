@@ -15,7 +15,7 @@ func meanUsage() string {
 }
 
 // meanColumns returns those that a formula in --mean names. The flag is known to be valid.
-func meanColumns(data *table.Table, mean string) (columns []*table.Column, err error) {
+func meanColumns(data *table.Table, mean string) ([]*table.Column, error) {
 	if mean == "" || slices.Contains(append(gp.Means(), "center"), strings.ToLower(strings.TrimSpace(mean))) {
 		return nil, nil
 	}
@@ -23,30 +23,18 @@ func meanColumns(data *table.Table, mean string) (columns []*table.Column, err e
 	if err != nil {
 		return nil, err
 	}
-	dsl.Walk(formula.Body, func(n dsl.Node) bool {
-		name, ok := n.(*dsl.Name)
-		if !ok || err != nil || isDeclared(formula, name, func(a, b string) bool { return a == b }) {
-			return true
-		}
-		c, unknown := data.Col(name.Text)
-		switch {
-		case unknown == nil && !slices.Contains(columns, c):
-			columns = append(columns, c)
-		case unknown == nil || isDeclared(formula, name, strings.EqualFold):
-		case n == formula.Body:
-			err = usagef("there is no mean %.40q, and %v. Write a formula in those, or choose from %s", name.Text, unknown, oneOf(gp.Means()))
-		default:
-			message := fmt.Sprintf(`%v. A parameter is declared at the end, as in "where %.40s"`, unknown, name.Text)
-			err = &dsl.Error{Source: mean, Offset: name.Offset, Message: message}
-		}
-		return true
-	})
-	return columns, err
-}
-
-// isDeclared reports whether a name is a parameter's, or pi.
-func isDeclared(formula *dsl.Formula, name *dsl.Name, same func(a, b string) bool) bool {
-	return !name.Quoted && (same(name.Text, "pi") || slices.ContainsFunc(formula.Where, func(a dsl.Arg) bool { return same(name.Text, a.Name) }))
+	u := useOf(data)
+	u.AddFormula(formula)
+	if u.Unknown == nil {
+		return namedBy(u, data), nil
+	}
+	name := u.Unknown[0]
+	_, unknown := data.Col(name.Text)
+	if name == formula.Body {
+		return nil, usagef("there is no mean %.40q, and %v. Write a formula in those, or choose from %s", name.Text, unknown, oneOf(gp.Means()))
+	}
+	message := fmt.Sprintf(`%v. A parameter is declared at the end, as in "where %.40s"`, unknown, name.Text)
+	return nil, &dsl.Error{Source: mean, Offset: name.Offset, Message: message}
 }
 
 // meanOnly returns the option for the columns of x that -x did not name, which --mean or --cov brought in.

@@ -41,6 +41,7 @@ type (
 		Cov       string  `json:"cov"`
 		Mean      string  `json:"mean"`
 		Transform string  `json:"transform"`
+		SkipsLast bool    `json:"skips_last,omitempty"`
 	}
 	forecastRowJSON struct {
 		Time any `json:"time"` // a date as text, or a number

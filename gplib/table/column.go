@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/read"
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // A Kind says what a column holds.
@@ -46,6 +47,7 @@ type Column struct {
 
 	numbers []float64 // of a Number column; NaN where missing or unread
 	micros  []int64   // of a Time column, since 1970 UTC; noTime where missing or unread
+	zone    days.Zone // in which those are shown
 	// texts holds all of a Text column, with "" where missing. In another
 	// kind it is nil, or holds the unread cells and "" elsewhere.
 	texts []string
@@ -76,8 +78,8 @@ func Texts(name string, values []string) *Column {
 	return &Column{name: name, kind: Text, texts: slices.Clone(values)}
 }
 
-// Times returns a column of instants, kept in UTC to the microsecond, in which
-// the zero time.Time is a missing value.
+// Times returns a column of instants, kept to the microsecond, in which the zero
+// time.Time is a missing value. They are shown in the [Column.Zone] of the latest.
 func Times(name string, values []time.Time) *Column {
 	micros := make([]int64, len(values))
 	for i, t := range values {
@@ -86,7 +88,7 @@ func Times(name string, values []time.Time) *Column {
 			micros[i] = t.Round(time.Microsecond).UnixMicro()
 		}
 	}
-	return &Column{name: name, kind: Time, micros: micros}
+	return &Column{name: name, kind: Time, micros: micros, zone: days.ZoneOf(values...)}
 }
 
 // Name returns the column's name.
@@ -167,10 +169,10 @@ func (c *Column) float(i int) float64 {
 	if c.kind == Number {
 		return c.numbers[i]
 	}
-	return days(c.micros[i])
+	return inDays(c.micros[i])
 }
 
-func days(micros int64) float64 {
+func inDays(micros int64) float64 {
 	if micros == noTime {
 		return math.NaN()
 	}
@@ -194,6 +196,10 @@ func (c *Column) Times() ([]time.Time, error) {
 	return times, nil
 }
 
+// Zone returns the zone in which times are shown and written, with their offset marked. It is the
+// offset of the latest time, if any was given with one, and otherwise time.UTC, which is not marked.
+func (c *Column) Zone() *time.Location { return c.zone.Location() }
+
 func (c *Column) time(i int) time.Time {
 	if c.micros[i] == noTime {
 		return time.Time{}
@@ -214,7 +220,7 @@ func (c *Column) Strings() []string {
 
 // speller returns a function that spells a row's value in full.
 func (c *Column) speller() func(i int) string {
-	layout := timeLayout(c.micros)
+	spellTime := c.timeSpeller(c.micros)
 	return func(i int) string {
 		switch {
 		case c.hasText(i):
@@ -222,7 +228,7 @@ func (c *Column) speller() func(i int) string {
 		case c.Missing(i):
 			return ""
 		case c.kind == Time:
-			return c.time(i).Format(layout)
+			return spellTime(c.micros[i])
 		}
 		return spellNumber(c.numbers[i])
 	}

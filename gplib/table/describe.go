@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -71,8 +70,8 @@ func (c *Column) summary(rows []int) string {
 	if c.kind == Time {
 		micros := pick(c.micros, rows)
 		ends := []int64{slices.Min(micros), slices.Max(micros)}
-		layout := timeLayout(ends)
-		return time.UnixMicro(ends[0]).UTC().Format(layout) + " to " + time.UnixMicro(ends[1]).UTC().Format(layout)
+		spell := c.timeSpeller(ends)
+		return spell(ends[0]) + " to " + spell(ends[1])
 	}
 	counts, commonest := map[string]int{}, ""
 	for _, i := range rows {

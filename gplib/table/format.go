@@ -16,6 +16,18 @@ func spellNumber(v float64) string {
 	return strings.TrimPrefix(strconv.FormatFloat(v, 'e', -1, 64), "+") // of +Inf
 }
 
+// timeSpeller returns a function that writes some of the column's times alike, in its zone.
+func (c *Column) timeSpeller(micros []int64) func(int64) string {
+	layout, location := timeLayout(micros), c.Zone()
+	if c.zone != "" && layout == time.DateOnly {
+		layout = time.DateTime
+	}
+	if c.zone != "" {
+		layout += "-07:00"
+	}
+	return func(t int64) string { return time.UnixMicro(t).In(location).Format(layout) }
+}
+
 // timeLayout returns the shortest ISO 8601 layout that keeps all the times whole.
 func timeLayout(micros []int64) string {
 	steps := []struct {

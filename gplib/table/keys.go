@@ -81,7 +81,7 @@ func (c *Column) empty() bool {
 // If two differ in kind, the error says so, and its caller adds the mend.
 func concat(name string, cols []*Column) (*Column, error) {
 	model := cols[max(0, slices.IndexFunc(cols, func(c *Column) bool { return !c.empty() }))]
-	all := &Column{name: name, kind: model.kind}
+	all := &Column{name: name, kind: model.kind, zone: model.zone}
 	for _, c := range cols {
 		switch {
 		case c.kind == all.kind:
@@ -106,7 +106,7 @@ const noRow = -1
 
 // at returns the values at some rows, as a column from no file.
 func (c *Column) at(rows []int) *Column {
-	part := &Column{name: c.name, kind: c.kind, fault: c.fault, role: c.role}
+	part := &Column{name: c.name, kind: c.kind, zone: c.zone, fault: c.fault, role: c.role}
 	switch c.kind {
 	case Number:
 		part.numbers = pickOr(c.numbers, rows, math.NaN())

@@ -85,7 +85,7 @@ func histogram(c *Column) (*figure.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := figure.New(figure.Histogram(values)).XLabel(c.name).YLabel("density")
+	f := figure.New(figure.Histogram(values)).XLabel(c.zone.Label(c.name)).YLabel("density")
 	if c.kind == Time {
 		f = f.XDates()
 	}
@@ -105,7 +105,7 @@ func scatter(x, y, colour *Column, legend bool) (*figure.Figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := figure.New(layers...).XLabel(x.name).YLabel(y.name)
+	f := figure.New(layers...).XLabel(x.zone.Label(x.name)).YLabel(y.zone.Label(y.name))
 	if x.kind == Time {
 		f = f.XDates()
 	}

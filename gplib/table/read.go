@@ -55,7 +55,7 @@ func ReadFrom(ctx context.Context, r io.Reader, name string, opts ...Option) (*T
 		}
 		t.cols = append(t.cols, &Column{
 			name: c.Name, kind: kind, role: c.Role, origin: from,
-			numbers: c.Numbers, micros: c.Micros, texts: c.Texts, fault: c.Fault,
+			numbers: c.Numbers, micros: c.Micros, zone: c.Zone, texts: c.Texts, fault: c.Fault,
 		})
 	}
 	return t, nil

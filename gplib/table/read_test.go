@@ -178,7 +178,7 @@ func cleanForms() []form {
 		{"dotted dates", dates("31.01.2024", "01.02.2024", "13.02.2024"), ""},
 		{"short years", dates("31/01/24", "01/02/24", "13/02/24"), "years of two digits"},
 		{"month names", dates("31 Jan 2024", `"February 1st, 2024"`, "13-FEB-2024"), ""},
-		{"zones", dates("2024-01-31T00:00:00Z", "2024-02-01 01:00+01:00", "2024-02-12 7:00 PM EST"), ""},
+		{"zones", dates("2024-01-31T00:00:00Z", "2024-02-01 00:00+00:00", "2024-02-12 24:00 GMT"), ""},
 		{"compact dates", dates("20240131", "20240201", "20240213"), ""},
 
 		{"title", "Survey of wells, 2024\n\n" + clean, "starts at row 3"},
@@ -560,4 +560,9 @@ func TestLongReadingsShowProgressAndStop(t *testing.T) {
 			t.Errorf("%s: %d updates, of which %d end the work; the error is %v", name, updates.Load(), ends.Load(), err)
 		}
 	}
+}
+
+func TestTimesAreShownInTheZoneOfTheLatest(t *testing.T) {
+	tab := mustParse(t, "day\n2024-01-31T00:00:00Z\n2024-02-12 7:00 PM EST\n2024-02-01 01:00+01:00\n")
+	checkValues(t, tab, "day time [2024-01-30 19:00:00-05:00|2024-02-12 19:00:00-05:00|2024-01-31 19:00:00-05:00]")
 }

@@ -137,10 +137,10 @@ func (c *Column) position(at any) (float64, error) {
 	if c.kind == Time {
 		switch at := at.(type) {
 		case time.Time:
-			return days(at.UnixMicro()), nil
+			return inDays(at.UnixMicro()), nil
 		case string:
 			t, err := ParseTime(at)
-			return days(t.UnixMicro()), err
+			return inDays(t.UnixMicro()), err
 		}
 		return 0, errors.New(`it holds dates, so give a date such as "2020-01-01"`)
 	}

@@ -66,7 +66,7 @@ func ends(n, most, end int) []int {
 
 func (c *Column) view(rows []int) viewColumn {
 	present := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return i == gap })
-	number, layout := numberFormat(pick(c.numbers, present)), timeLayout(pick(c.micros, present))
+	number, spellTime := numberFormat(pick(c.numbers, present)), c.timeSpeller(pick(c.micros, present))
 	cells := []string{printable(c.name)}
 	for _, i := range rows {
 		switch {
@@ -75,7 +75,7 @@ func (c *Column) view(rows []int) viewColumn {
 		case c.hasText(i):
 			cells = append(cells, printable(phrase.Short(c.texts[i])))
 		case !c.Missing(i) && c.kind == Time:
-			cells = append(cells, c.time(i).Format(layout))
+			cells = append(cells, spellTime(c.micros[i]))
 		case !c.Missing(i):
 			cells = append(cells, number(c.numbers[i]))
 		case c.kind == Text:

@@ -163,7 +163,7 @@ func (s statistic) reduced(c *Column, groups [][]int) *Column {
 			return s.reduce(pick(c.numbers, rows))
 		}))
 	}
-	return &Column{kind: Time, micros: list.Map(groups, func(rows []int) int64 {
+	return &Column{kind: Time, zone: c.zone, micros: list.Map(groups, func(rows []int) int64 {
 		if len(rows) == 0 {
 			return noTime
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 // WriteCSV writes the table as UTF-8 with commas, in a form that [Read] gives
-// back: numbers in full precision, times in ISO 8601 and UTC, and a missing
+// back: numbers in full precision, times in ISO 8601 and their [Column.Zone], and a missing
 // value as NA among numbers and times and as an empty cell among texts.
 //
 // Text that a spreadsheet would run as a formula gets an apostrophe before it,

@@ -32,13 +32,20 @@ type Calendar struct {
 	Months int     // in a step, or 0 if all steps are equally long
 	Uneven bool    // the times follow no rule, and Step is their median gap
 
-	day  int    // of the month; a shorter month has its last instead
-	open []bool // by step of the week, whether it has rows; nil if all do
+	ahead float64 // of UTC, in days: the rest is by the clocks of the series
+	day   int     // of the month; a shorter month has its last instead
+	open  []bool  // by step of the week, whether it has rows; nil if all do
 }
 
 // Read returns the calendar of some times in rising order, at least two of which differ.
-func Read(times []float64, dated bool) Calendar {
-	times = slices.Compact(slices.Clone(times))
+func Read(times []float64, dated bool, zone days.Zone) Calendar {
+	ahead := zone.Offset().Hours() / 24
+	c := readLocal(slices.Compact(list.Map(times, func(t float64) float64 { return t + ahead })), dated)
+	c.ahead = ahead
+	return c
+}
+
+func readLocal(times []float64, dated bool) Calendar {
 	if dated {
 		if c, ok := monthly(times, true); ok {
 			return c
@@ -180,6 +187,10 @@ func countTrue(values []bool) int { return len(list.Filter(values, func(v bool) 
 
 // Next returns the n times that follow one of the series.
 func (c Calendar) Next(last float64, n int) []float64 {
+	return list.Map(c.nextLocal(last+c.ahead, n), func(t float64) float64 { return t - c.ahead })
+}
+
+func (c Calendar) nextLocal(last float64, n int) []float64 {
 	if c.Months > 0 {
 		return c.nextMonths(last, n)
 	}
@@ -204,6 +215,21 @@ func (c Calendar) nextMonths(last float64, n int) []float64 {
 	month := monthOf(days.Time(last))
 	month += int(math.Round((last - on(month)) / Month)) // a loose time may lie just across a month's end
 	return list.Make(n, func(k int) float64 { return on(month + (k+1)*c.Months) })
+}
+
+// Steps returns how many rows a span of time holds. A week of working days holds five.
+func (c Calendar) Steps(span float64) float64 {
+	if c.open == nil {
+		return math.Round(span / c.Step)
+	}
+	if span >= Week {
+		return math.Round(span / Week * float64(countTrue(c.open)))
+	}
+	most := 0
+	for part := range slices.Chunk(c.open, max(1, int(math.Round(span/c.Step)))) {
+		most = max(most, countTrue(part))
+	}
+	return float64(most)
 }
 
 // Span returns the time that so many steps take. A week of five working days takes seven days.

@@ -39,7 +39,7 @@ func TestDatesGoOn(t *testing.T) {
 		"2024-03-29T23:00 2024-03-30T23:00 2024-03-31T22:00 2024-04-01T22:00": "2024-04-02T22:00",
 	} {
 		times, next := dates(t, past), dates(t, want)
-		c := Read(times, true)
+		c := Read(times, true, "")
 		if got := c.Next(times[len(times)-1], len(next)); !slices.Equal(got, next) {
 			t.Errorf("%s, in %s, goes on with %v; want %s", past, c, list.Map(got, days.Time), want)
 		}
@@ -50,7 +50,7 @@ func TestWorkingDaysSkipTheWeekend(t *testing.T) {
 	monday := dates(t, "2024-01-01")[0]
 	times := list.Make(30, func(i int) float64 { return monday + float64(i/5*7+i%5) })
 	times = slices.Delete(times, 7, 8) // a holiday
-	c := Read(times, true)
+	c := Read(times, true, "")
 	if got := c.Next(times[len(times)-1], 6); !slices.Equal(got, dates(t, "2024-02-12 2024-02-13 2024-02-14 2024-02-15 2024-02-16 2024-02-19")) {
 		t.Errorf("the next days are %v", list.Map(got, days.Time))
 	}
@@ -61,13 +61,13 @@ func TestWorkingDaysSkipTheWeekend(t *testing.T) {
 
 func TestPlainAndUnevenSteps(t *testing.T) {
 	rounded := list.Make(40, func(i int) float64 { return math.Round(1000*(1949+float64(i)/12)) / 1000 })
-	if c := Read(rounded, false); c.Step != 1.0/12 || !slices.Equal(c.Periods(rounded), []float64{1}) {
+	if c := Read(rounded, false, ""); c.Step != 1.0/12 || !slices.Equal(c.Periods(rounded), []float64{1}) {
 		t.Errorf("years with fractions have %s and the periods %v", c, c.Periods(rounded))
 	}
-	if c := Read([]float64{0, 0.7, 1.4, 3.5}, false); c.Step != 0.7 || c.Uneven {
+	if c := Read([]float64{0, 0.7, 1.4, 3.5}, false, ""); c.Step != 0.7 || c.Uneven {
 		t.Errorf("a grid with a gap has %s", c)
 	}
-	if c := Read([]float64{0, 1, 2.5, 5.9, 7.6, 10}, false); !c.Uneven || math.Abs(c.Step-1.7) > 1e-9 {
+	if c := Read([]float64{0, 1, 2.5, 5.9, 7.6, 10}, false, ""); !c.Uneven || math.Abs(c.Step-1.7) > 1e-9 {
 		t.Errorf("scattered times have %s", c)
 	}
 }
@@ -85,7 +85,7 @@ func TestPeriodsOfDates(t *testing.T) {
 		{365, 30, nil},
 	} {
 		times := list.Make(test.n, func(i int) float64 { return 18_000 + test.step*float64(i) })
-		if got := Read(times, true).Periods(times); !slices.Equal(got, test.want) {
+		if got := Read(times, true, "").Periods(times); !slices.Equal(got, test.want) {
 			t.Errorf("%d steps of %g days have the periods %v, want %v", test.n, test.step, got, test.want)
 		}
 	}
@@ -94,7 +94,7 @@ func TestPeriodsOfDates(t *testing.T) {
 func TestSeasonsAreFoundInCountedRows(t *testing.T) {
 	random := dist.Random(1)
 	times := list.Floats(150)
-	c := Read(times, false)
+	c := Read(times, false, "")
 	for _, period := range []float64{4, 9, 12} {
 		y := list.Map(times, func(t float64) float64 { return t/5 + math.Mod(t, period) + random.NormFloat64()/2 })
 		if got := c.Seasons(times, y); !slices.Equal(got, []float64{period}) {

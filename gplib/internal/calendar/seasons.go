@@ -105,6 +105,11 @@ func repetition(changes []float64, places []int, steps int) float64 {
 
 // Cycle returns how to tell the place of a time in a season, and what that is called.
 func (c Calendar) Cycle(period float64) (name string, place func(t float64) float64) {
+	name, local := c.localCycle(period)
+	return name, func(t float64) float64 { return local(t + c.ahead) }
+}
+
+func (c Calendar) localCycle(period float64) (name string, place func(t float64) float64) {
 	const monday = 4                    // the first after 1970-01-01
 	within := func(t float64) float64 { // a time that rounding has left just short of a cycle begins the next
 		return math.Round(1e6*(t-period*math.Floor(t/period+1e-9))/c.Step) / 1e6 * c.Step

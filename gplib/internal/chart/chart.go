@@ -157,7 +157,7 @@ func (m plane) regions(shares [][]float64) figure.Layer {
 
 // frame labels a figure over the plane, and sets its ends.
 func (m plane) frame(f *figure.Figure) *figure.Figure {
-	f = Along(f, m.columns[0]).YLabel(m.columns[1].Name)
+	f = Along(f, m.columns[0]).YLabel(m.columns[1].Zone.Label(m.columns[1].Name))
 	if m.columns[1].Time {
 		f = f.YDates()
 	}
@@ -169,7 +169,7 @@ func Along(f *figure.Figure, c cov.Column) *figure.Figure {
 	if c.Time {
 		f = f.XDates()
 	}
-	return f.XLabel(c.Name)
+	return f.XLabel(c.Zone.Label(c.Name))
 }
 
 // spanning ends the x axis where a grid does.
@@ -270,7 +270,7 @@ func capped(f *figure.Figure, p *model.Problem, highest float64) *figure.Figure 
 // runs groups the rows that agree in some columns, and sorts each group along another.
 func runs(x cov.Points, same []int, along int) [][]int {
 	var groups [][]int
-	for _, i := range obs.Order(x, append(slices.Clip(same), along)...) {
+	for _, i := range x.Order(append(slices.Clip(same), along)...) {
 		last := len(groups) - 1
 		if last < 0 || slices.ContainsFunc(same, func(j int) bool { return x[j][i] != x[j][groups[last][0]] }) {
 			groups = append(groups, nil)

@@ -211,7 +211,7 @@ func (g *ground) frame(f *figure.Figure) *figure.Figure {
 	if y.Time {
 		f = f.YDates()
 	}
-	return Along(f, x).YLabel(y.Name)
+	return Along(f, x).YLabel(y.Zone.Label(y.Name))
 }
 
 func (g *ground) panel(s sheet) *figure.Figure {

@@ -7,20 +7,31 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/validate"
 )
 
 // Model draws curves along one input, maps over two, profiles of a regression, and else the leave-one-out predictions.
 func Model(ctx context.Context, m model.Predictor, o Options) (*figure.Figure, error) {
-	e := m.About()
-	switch f, isFit := m.(*model.Fit); {
-	case !isFit:
-	case o.asksForMap() || o.suitsMap(e.Problem):
+	f, isFit := m.(*model.Fit)
+	if isFit && (o.asksForMap() || o.suitsMap(f.Problem)) {
 		return modelMap(ctx, f, o)
+	}
+	if isFit && o.Ranges == nil {
+		moved := *f
+		moved.Estimate, _ = acrossSeam(f.Estimate, f.Rows.X)
+		f, m = &moved, &moved
+	}
+	e := m.About()
+	switch {
+	case !isFit:
 	case o.Phase != nil:
 		return folds(ctx, f, o)
 	case o.Chooses(e.Problem) || suitsProfiles(e.Problem):
+		return along(ctx, f, o)
+	case e.Numeric(2) && len(o.Ranges) < 2 && dist.Constant(e.Rows.X[0]) != dist.Constant(e.Rows.X[1]): // the rows make no plane
+		o.Along = e.Inputs()[slices.IndexFunc(e.Rows.X, func(x []float64) bool { return !dist.Constant(x) })]
 		return along(ctx, f, o)
 	}
 	if err := CheckRanges(e.Problem, o.Ranges); err != nil {

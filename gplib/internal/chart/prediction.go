@@ -15,6 +15,9 @@ import (
 
 // Prediction draws each point with its interval against one input, beside the data that differ from it in no other.
 func Prediction(e *model.Estimate, p *model.Predictive, o Options) (*figure.Figure, error) {
+	moved := *p
+	e, moved.X = acrossSeam(e, p.X)
+	p = &moved
 	places := PlacesOf(e.Problem, p.X, o.Along)
 	if e.Classifies() {
 		return classPrediction(e.Problem, p, places, o.Latent)

@@ -19,6 +19,7 @@ func (o Options) Points(e *model.Estimate) (cov.Points, error) {
 	if Levels(e.Problem) != nil && o.Along == "" && o.Held == nil {
 		return CurvePoints(e, nil, o.Ranges)
 	}
+	e, _ = acrossSeam(e, e.Rows.X)
 	p, err := o.profile(e)
 	if err != nil {
 		return nil, err

@@ -27,6 +27,7 @@ var checks = []check{
 	quick(roughSeasons),
 	quick(classesAsNumbers),
 	quick(transformLimits),
+	poorNeighbours,
 	bandBelowZero,
 	collapse,
 	overdispersion,

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/dsl"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
 // MaxLevels is the most levels that a term may have parameters for.
@@ -92,25 +93,29 @@ func (c *Covariance) Grouped(j int) bool {
 	return slices.ContainsFunc(c.Terms, func(t *Term) bool { return t.Kind.ReadsLevels() && slices.Contains(t.Columns, j) })
 }
 
+// Order returns the rows sorted by some columns, the first of them first. Ties keep their order.
+func (x Points) Order(columns ...int) []int {
+	rows := list.Indices(x.Len())
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Or(x.compare(a, b, columns), a-b) })
+	return rows
+}
+
+func (x Points) compare(a, b int, columns []int) int {
+	for _, j := range columns {
+		if x[j][a] != x[j][b] {
+			return cmp.Compare(x[j][a], x[j][b])
+		}
+	}
+	return 0
+}
+
 // Levels returns the rows of each combination of values in some columns, in the order of those values.
 func (x Points) Levels(columns []int) [][]int {
-	order := make([]int, x.Len())
-	for i := range order {
-		order[i] = i
-	}
-	compare := func(a, b int) int {
-		for _, j := range columns {
-			if x[j][a] != x[j][b] {
-				return cmp.Compare(x[j][a], x[j][b])
-			}
-		}
-		return 0
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(a, b), a-b) })
+	order := x.Order(columns...)
 	var levels [][]int
 	first := 0
 	for end := 1; end <= len(order); end++ {
-		if end == len(order) || compare(order[first], order[end]) != 0 {
+		if end == len(order) || x.compare(order[first], order[end], columns) != 0 {
 			levels = append(levels, order[first:end:end])
 			first = end
 		}

@@ -1,12 +1,17 @@
 package cov
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/gpnb/gpnb/internal/days"
+)
 
 // A Column describes one input.
 type Column struct {
 	Name   string
-	Time   bool     // its values are days since 1970
-	Levels []string // if set, its values index these texts
+	Time   bool      // its values are days since 1970
+	Zone   days.Zone `json:",omitempty"` // in which times are shown
+	Levels []string  // if set, its values index these texts
 	// Origin is subtracted before scaling, so that x near 1.7e9 keeps its digits.
 	Origin float64
 	// Aside says that it is there for the mean, so a term with no brackets leaves it alone.

@@ -87,6 +87,20 @@ func (c *Covariance) Spheres() (pairs []geo.Pair) {
 	return pairs
 }
 
+// Wraps reports whether a column is read only as a sphere's longitude, so that whole turns change nothing.
+func (c *Covariance) Wraps(column int) bool {
+	otherwise := func(d derivation) bool {
+		s, ok := d.(sphere)
+		if ok && isName(s.lon) {
+			return slices.Contains(s.lat.Variables(), column)
+		}
+		return slices.Contains(d.variables(), column)
+	}
+	return slices.ContainsFunc(c.Spheres(), func(p geo.Pair) bool { return p.Lon == column }) &&
+		!slices.ContainsFunc(c.derivations, otherwise) &&
+		!slices.ContainsFunc(c.Terms, func(t *Term) bool { return slices.Contains(t.Columns, column) })
+}
+
 func isName(e *expr.Expr) bool {
 	_, ok := e.Syntax().(*dsl.Name)
 	return ok

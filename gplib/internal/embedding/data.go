@@ -67,7 +67,7 @@ func readData(y any, o Options) (d *Data, found model.Findings, err error) {
 	d.Rows = kept.Index
 	d.Labels = cov.Pick(d.Labels, kept.Index)
 	for _, c := range numeric {
-		d.Columns = append(d.Columns, cov.Column{Name: c.Name, Time: c.Time})
+		d.Columns = append(d.Columns, cov.Column{Name: c.Name, Time: c.Time, Zone: c.Zone})
 		d.Values = append(d.Values, c.Values)
 	}
 	if err := d.standardise(); err != nil {

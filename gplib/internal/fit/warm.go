@@ -19,7 +19,7 @@ type Heritage struct {
 	// Sizes holds, for each term, the prior sd of the product that it stood in, or 0
 	// if it is new. Amplitudes follow from these, whichever factor now has them.
 	Sizes []float64
-	Clues []Clue // by column; may be nil
+	Clues []Clue // by column; may be nil, and may lack the derived ones
 }
 
 // A Warm fit starts from a heritage. It is for a covariance whose string leaves

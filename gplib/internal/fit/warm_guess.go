@@ -69,8 +69,8 @@ func (w *Warm) guess(ctx context.Context) ([][]float64, error) {
 func (w *Warm) options(g *guesser, c *choice) [][]float64 {
 	p := g.cov.Params[c.params[0]]
 	var clue Clue
-	if w.heritage.Clues != nil {
-		clue = w.heritage.Clues[p.Columns()[0]]
+	if j := p.Columns()[0]; j < len(w.heritage.Clues) {
+		clue = w.heritage.Clues[j]
 	}
 	var options [][]float64
 	switch c.role {

@@ -15,7 +15,8 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/structural"
 )
 
-// An Estimate is the models of a series, the heaviest first. They differ only in their transform, and in the scale of their priors.
+// An Estimate is the models of a series, the heaviest first. They differ only in their transform, and in the scale of
+// their priors. One that skips the last row comes after the others, whatever its weight.
 type Estimate struct {
 	Structure
 	Members  []Member
@@ -34,6 +35,7 @@ type Structure struct {
 type Member struct {
 	Transform string
 	Weight    float64
+	SkipsLast bool // it takes an odd last row for an outlier
 	Priors    []structural.Prior
 	ShiftSD   float64 // the prior's, of each shift
 	Mode      []float64
@@ -46,6 +48,14 @@ func (s Structure) kept(n int) []int {
 		_, outlier := slices.BinarySearch(s.Outliers, i)
 		return !outlier
 	})
+}
+
+// keptBy returns the rows that a member has.
+func (s Structure) keptBy(m Member, n int) []int {
+	if m.SkipsLast {
+		n--
+	}
+	return s.kept(n)
 }
 
 // covariance returns a member's string, and the place in its theta of each parameter that the string leaves free.

@@ -42,7 +42,7 @@ func (f *fitter) findings() model.Findings {
 		found.Warn("%s left out, at %s; the band does not allow for more like that", phrase.Count(len(f.Outliers), "outlier"), f.timesText(f.Outliers))
 	}
 	if f.oddEnd {
-		found.Warn("the last row, %s, is far from what the others predict, and the forecast leans on it; "+
+		found.Warn("the last row, %s, is far from what the others predict, and may or may not last; "+
 			"if it is a slip, or its period is not over, leave it out", f.TimeText(f.Last()))
 	}
 	if len(f.Shifts) > 0 {

@@ -24,11 +24,12 @@ import (
 type fitter struct {
 	Request
 	Structure
-	calendar calendar.Calendar
-	learnt   *Learnt // nil for the broad priors
-	effort   effort
-	recent   int  // if not 0, the parameters are those of the last so many rows, whose errors are unlike the earlier ones
-	oddEnd   bool // the last row is a shock
+	calendar  calendar.Calendar
+	learnt    *Learnt // nil for the broad priors
+	effort    effort
+	recent    int  // if not 0, the parameters are those of the last so many rows, whose errors are unlike the earlier ones
+	oddEnd    bool // the last row is a shock
+	skipsLast bool // new candidates leave it out
 }
 
 // A candidate is a member at the mode of its posterior.
@@ -66,7 +67,11 @@ func (r Request) Fit(ctx context.Context) (*Estimate, error) {
 			return nil, err
 		}
 	}
-	e := &Estimate{Structure: f.Structure, Members: list.Map(f.weighed(candidates), func(c *candidate) Member { return c.Member })}
+	candidates, err = f.hedgeOddEnd(ctx, f.weighed(candidates))
+	if err != nil {
+		return nil, err
+	}
+	e := &Estimate{Structure: f.Structure, Members: list.Map(candidates, func(c *candidate) Member { return c.Member })}
 	e.Findings = f.findings()
 	return e, nil
 }
@@ -224,7 +229,8 @@ func (f *fitter) climbFrom(ctx context.Context, c, from *candidate) (err error) 
 
 func (f *fitter) newCandidate(transform string) (*candidate, error) {
 	const shiftWidth = 3 // times the spread of the series
-	rows := f.Rows.Pick(f.kept(f.Rows.Len()))
+	m := Member{Transform: transform, SkipsLast: f.skipsLast}
+	rows := f.Rows.Pick(f.keptBy(m, f.Rows.Len()))
 	z := rows.Y
 	if transform != Untransformed {
 		choice, err := warp.Parse(transform)
@@ -239,7 +245,7 @@ func (f *fitter) newCandidate(transform string) (*candidate, error) {
 	if f.learnt != nil {
 		priors = f.learnt.Priors
 	}
-	m := Member{Transform: transform, Priors: c.scales.place(priors)}
+	m.Priors = c.scales.place(priors)
 	m.ShiftSD, _ = strconv.ParseFloat(strconv.FormatFloat(shiftWidth*c.scales.spread, 'g', 3, 64), 64)
 	var err error
 	c.Bound, err = f.bind(f.Request, m)
@@ -276,7 +282,7 @@ func (f *fitter) runaway(c *candidate) float64 {
 	form, past := c.latest(f.effort.rows)
 	last := past.Len() - 1
 	future := structural.Rows{
-		T:     []float64{past.T[last] + f.calendar.Step, past.T[last] + f.calendar.Step*f.usualHorizon(f.calendar)},
+		T:     []float64{past.T[last] + f.calendar.Step, past.T[last] + f.calendar.Span(f.usualHorizon(f.calendar))},
 		Basis: list.Map(past.Basis, func(function []float64) []float64 { return []float64{function[last], function[last]} }),
 	}
 	variance := form.Solve(form.NewSeries(past, form.Origin), c.Mode).Predict(form.NewSeries(future, past.T[last])).Variance

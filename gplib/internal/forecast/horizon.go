@@ -121,7 +121,7 @@ func (r Request) usualHorizon(c calendar.Calendar) float64 {
 	const withoutSeason, shortSeason, most = 10, 24, 400
 	steps := float64(withoutSeason)
 	if periods, err := r.periods(c); err == nil && len(periods) > 0 {
-		steps = math.Round(periods[0] / c.Step)
+		steps = c.Steps(periods[0])
 		if steps <= shortSeason {
 			steps *= 2
 		}

@@ -31,7 +31,7 @@ type Bound struct {
 }
 
 func (s Structure) bind(r Request, m Member) (*Bound, error) {
-	kept := s.kept(r.Rows.Len())
+	kept := s.keptBy(m, r.Rows.Len())
 	b := &Bound{Member: m}
 	spec := model.DefaultSpec()
 	spec.Cov, b.places = s.covariance(r, m)

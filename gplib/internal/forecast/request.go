@@ -133,7 +133,9 @@ func (r Request) Times() []float64 { return r.Rows.X[0] }
 func (r Request) Last() float64 { return r.Times()[r.Rows.Len()-1] }
 
 // Calendar returns the rule that the times follow.
-func (r Request) Calendar() calendar.Calendar { return calendar.Read(r.Times(), r.Columns[0].Time) }
+func (r Request) Calendar() calendar.Calendar {
+	return calendar.Read(r.Times(), r.Columns[0].Time, r.Columns[0].Zone)
+}
 
 // TimeText writes a time as the user did.
 func (r Request) TimeText(t float64) string { return obs.ValueText(r.Columns[0], t) }

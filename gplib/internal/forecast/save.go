@@ -44,7 +44,7 @@ func (s Series) record() store.Series {
 	saved.Warnings, saved.Notes = e.Findings.Warnings, e.Findings.Notes
 	saved.Models = list.Map(e.Members, func(m Member) store.Member {
 		return store.Member{
-			Transform: m.Transform, Weight: m.Weight, ShiftSD: m.ShiftSD, Mode: m.Mode, Weights: weightsOf(m.Draws),
+			Transform: m.Transform, Weight: m.Weight, SkipsLast: m.SkipsLast, ShiftSD: m.ShiftSD, Mode: m.Mode, Weights: weightsOf(m.Draws),
 			Priors: list.Map(m.Priors, func(p structural.Prior) [2]float64 { return [2]float64{p.Mu, p.Sigma} }),
 			Draws:  list.Map(m.Draws, func(d fit.Draw) []float64 { return d.Theta }),
 		}
@@ -102,7 +102,7 @@ func (settings Settings) restore(saved store.Series) (s Series, err error) {
 			return s, store.Damaged("its draws and their weights differ in number")
 		}
 		e.Members = append(e.Members, Member{
-			Transform: m.Transform, Weight: m.Weight, ShiftSD: m.ShiftSD, Mode: m.Mode,
+			Transform: m.Transform, Weight: m.Weight, SkipsLast: m.SkipsLast, ShiftSD: m.ShiftSD, Mode: m.Mode,
 			Priors: list.Map(m.Priors, func(p [2]float64) structural.Prior { return structural.Prior{Mu: p[0], Sigma: p[1]} }),
 			Draws:  list.Make(len(m.Draws), func(k int) fit.Draw { return fit.Draw{Theta: m.Draws[k], Weight: m.Weights[k]} }),
 		})
@@ -140,6 +140,10 @@ func (e *Estimate) membersSuit(r Request) bool {
 	}
 	possible := func(theta []float64) bool { return len(theta) == params && slices.Min(theta) > 0 }
 	kept := input.Column{Values: cov.Pick(r.Rows.Y, e.kept(r.Rows.Len())), Place: func(int) string { return "y" }}
+	skips := func(m Member) bool { return m.SkipsLast }
+	if k := slices.IndexFunc(e.Members, skips); k == 0 || k > 0 && kept.Len() <= fewestTimes {
+		return false
+	}
 	return shares(list.Map(e.Members, func(m Member) float64 { return m.Weight }), mostMembers) &&
 		!slices.ContainsFunc(e.Members, func(m Member) bool {
 			return len(m.Priors) != params || !possible(m.Mode) || !shares(weightsOf(m.Draws), mostDraws) ||

@@ -46,7 +46,7 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 		switch {
 		case s.score < echo*shocks[0].score || slices.ContainsFunc(taken, near):
 			continue
-		case row == n-1: // it could be of either sort, and is left to the model; but its echoes are no shocks
+		case row == n-1: // it could be of either sort, and is hedged at the end; but its echoes are no shocks
 			f.oddEnd = true
 		case !s.shift && len(f.Outliers) <= int(outlierShare*float64(n)):
 			f.Outliers = append(f.Outliers, row)
@@ -60,6 +60,29 @@ func (f *fitter) findShocks(ctx context.Context, c *candidate) (found bool, err 
 	slices.Sort(f.Outliers)
 	slices.Sort(f.Shifts)
 	return found, nil
+}
+
+// hedgeOddEnd adds a candidate that leaves out an odd last row. Until the next row comes, an outlier and a
+// lasting change fit that row equally well, so the evidence cannot weigh them, and they keep their prior odds.
+func (f *fitter) hedgeOddEnd(ctx context.Context, candidates []*candidate) ([]*candidate, error) {
+	const outlierChance = 0.5
+	if !f.oddEnd || f.counts() {
+		return candidates, nil
+	}
+	without := *f
+	without.skipsLast = true
+	c, err := without.climb(ctx, candidates[0].Transform, candidates[0])
+	if err != nil {
+		return nil, err
+	}
+	if err := without.average(ctx, c, f.effort.evaluations, f.effort.draws); err != nil {
+		return nil, err
+	}
+	c.Weight = outlierChance
+	for _, other := range candidates {
+		other.Weight *= 1 - outlierChance
+	}
+	return append(candidates, c), nil
 }
 
 // shocks returns the shocks that pass their thresholds, the plainest first.

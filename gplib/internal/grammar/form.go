@@ -36,6 +36,8 @@ type Input struct {
 	Name     string
 	Selector dsl.Column // how a string names it
 	Time     bool       // it counts days from 1970
+	Sphere   bool       // it is a longitude that stands for its place, in km, which only a smooth term can read
+	Covered  bool       // it is the latitude of such a place, and so joins no other column in a smooth term
 	Levels   int        // 0 unless it holds text
 	Distinct int        // values
 	Lo, Hi   float64

@@ -89,6 +89,11 @@ func DefaultBases(longSeries bool) []string {
 	})
 }
 
+// HasSmooth reports whether some of the bases is a term of distance.
+func HasSmooth(bases []string) bool {
+	return slices.ContainsFunc(members(smooth), func(kind string) bool { return slices.Contains(bases, kind) })
+}
+
 // BaseNames turns the aliases among a user's words into names, and leaves out
 // noise. Other words stay, to be checked against [Bases].
 func BaseNames(words []string) []string {

@@ -87,7 +87,7 @@ func (g *Grammar) newTerms(columns []int, kinds ...[]string) []Term {
 			} else if t.cyclic() || t.family() == changepoint {
 				needed = cycleValues
 			}
-			if in := g.Inputs[j]; in.Distinct >= needed && (in.Levels > 0) == (t.family() == group) {
+			if in := g.Inputs[j]; in.Distinct >= needed && (in.Levels > 0) == (t.family() == group) && (t.smooth() || !in.Sphere) {
 				terms = append(terms, t)
 			}
 		}
@@ -95,10 +95,10 @@ func (g *Grammar) newTerms(columns []int, kinds ...[]string) []Term {
 	return terms
 }
 
-// numeric returns the columns that hold numbers, and not always the same.
+// numeric returns the columns that a smooth term may read together: they hold numbers, and not always the same.
 func (g *Grammar) numeric() (columns []int) {
 	for j, in := range g.Inputs {
-		if in.Levels == 0 && in.Distinct > 1 {
+		if in.Levels == 0 && in.Distinct > 1 && !in.Covered {
 			columns = append(columns, j)
 		}
 	}
@@ -143,7 +143,7 @@ func multiply(g *Grammar, f Form, focus []int) (forms []Form) {
 		}
 		k := slices.IndexFunc(p, Term.smooth)
 		for _, j := range columns {
-			if k >= 0 && slices.Contains(g.numeric(), j) && !slices.Contains(p[k].Columns, j) {
+			if k >= 0 && slices.Contains(g.numeric(), j) && !g.Inputs[p[k].Columns[0]].Covered && !slices.Contains(p[k].Columns, j) {
 				place, _ := slices.BinarySearch(p[k].Columns, j)
 				t := p[k].with(param.Length, slices.Insert(slices.Clone(p[k].values(param.Length)), place, g.Inputs[j].span()))
 				t.Columns = slices.Insert(slices.Clone(t.Columns), place, j)

@@ -14,6 +14,9 @@ import (
 // dates or is named after one, and else with the column's name.
 func (g *Grammar) distance(column int, v float64, digits int) string {
 	in, unit := g.Inputs[column], ""
+	if in.Sphere {
+		return rounded(v, digits) + " km"
+	}
 	if in.Time {
 		v, unit = inTimeUnit(v)
 	} else {

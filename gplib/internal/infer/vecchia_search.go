@@ -140,3 +140,23 @@ func pointsPredictAsWell(ctx context.Context, s *Solver, theta []float64) (bool,
 	}
 	return evidence(sparse) > evidence(s)+lead, ctx.Err()
 }
+
+// Shortfall returns by how many nats a few inducing points surely beat the neighbours that a user asked for, whose
+// evidence at theta is given. It is not positive for any other solver: auto has weighed the two already.
+func (s *Solver) Shortfall(ctx context.Context, theta []float64, evidence float64) (float64, error) {
+	const points = 128
+	p := s.problem
+	if p.neighbours == nil || p.neighbours.Whole() || !p.asked() {
+		return 0, nil
+	}
+	p.Inducing = Inducing{Count: points}
+	sparse, err := sparseKind.At(ctx, p, theta)
+	if err != nil { // it does not serve
+		return 0, ctx.Err()
+	}
+	posterior, err := sparse.Solve(ctx, linalg.NewWorker(0), theta)
+	if err != nil {
+		return 0, ctx.Err()
+	}
+	return posterior.LogEvidence() - evidence, nil
+}

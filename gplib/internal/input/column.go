@@ -16,6 +16,7 @@ import (
 type Column struct {
 	Name    string // "" if the data did not name it
 	Time    bool
+	Zone    days.Zone // of times
 	Boolean bool
 	Values  []float64 // NaN where missing; all 0 or NaN for texts
 	Texts   []string

@@ -21,7 +21,7 @@ func Describe(given []Column) ([]cov.Column, cov.Points, error) {
 	columns := make([]cov.Column, len(given))
 	x := make(cov.Points, len(given))
 	for j, c := range given {
-		columns[j] = cov.Column{Name: cmp.Or(c.Name, DefaultName(j, len(given))), Time: c.Time}
+		columns[j] = cov.Column{Name: cmp.Or(c.Name, DefaultName(j, len(given))), Time: c.Time, Zone: c.Zone}
 		x[j] = c.Values
 		if c.Texts != nil {
 			columns[j].Levels = slices.Compact(slices.Sorted(slices.Values(c.Texts)))

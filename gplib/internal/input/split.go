@@ -85,6 +85,9 @@ func splitSlices(v reflect.Value, role string) ([]Column, error) {
 					role, v.Type())
 			}
 		}
+		if columns[j].Time {
+			columns[j].Zone = days.ZoneOf(list.Make(rows, func(i int) time.Time { return cell(i, j).Interface().(time.Time) })...)
+		}
 	}
 	return columns, nil
 }
@@ -142,6 +145,9 @@ func (c *Column) keepDigits(value float64, integer reflect.Value) {
 
 func fromTable(c *table.Column) (column Column, err error) {
 	column = Column{Name: c.Name(), Time: c.Kind() == table.Time, Place: c.Place}
+	if zone := c.Zone(); zone != time.UTC {
+		column.Zone = days.Zone(zone.String())
+	}
 	if c.Kind() != table.Text {
 		column.Values, err = c.Floats()
 		return column, err

@@ -220,7 +220,7 @@ func (f *Fit) Objective() (*fit.Space, fit.Engine, error) {
 func (f *Fit) Whitened(ctx context.Context) ([]float64, error) {
 	return f.Solver.Whitened(ctx, f.Posterior, f.Theta, func() []int {
 		grouped := list.Where(len(f.Rows.X), f.Cov.Grouped)
-		return obs.Order(f.Rows.X, slices.Concat(grouped, f.NumericColumns())...)
+		return f.Rows.X.Order(slices.Concat(grouped, f.NumericColumns())...)
 	})
 }
 

@@ -2,14 +2,13 @@ package model
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/input"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/table"
+	"github.com/gpnb/gpnb/internal/columnuse"
 )
 
 // Narrow returns the named columns of x, if it is a table and the model names all that it reads. Without
@@ -19,99 +18,55 @@ func (r Reader) Narrow(covariance string, x any) any {
 	if !ok || t == nil || r.Spec.Functions.Mean != nil {
 		return x
 	}
-	u := columnUse{names: t.Names(), named: map[string]bool{}}
+	names := t.Names()
+	u := columnuse.Use{Find: func(name string) int { return cov.FindColumn(names, name) }}
 	for _, part := range SplitCovs(covariance) {
-		tree, err := dsl.Parse(part)
-		if err != nil {
-			return x
-		}
-		dsl.WalkTerms(tree, u.addTerm)
+		u.AddCovariance(part, termUse)
 	}
-	u.addMean(r.Spec.Mean)
+	isFormula := addMean(&u, r.Spec.Mean)
 	for _, name := range r.MeanOnly {
-		u.add(name)
+		u.Add(name)
 	}
-	if u.open || len(u.named) == 0 {
+	if u.Open || len(u.Named) == 0 {
 		return x
 	}
+	slices.Sort(u.Named)
+	named := cov.Pick(t.Columns(), u.Named)
 	costsRows := func(c *table.Column) bool {
-		if u.named[c.Name()] || !slices.Contains(t.DataNames(), c.Name()) {
+		if slices.Contains(named, c) || !slices.Contains(t.DataNames(), c.Name()) {
 			return false
 		}
 		columns, err := input.Columns(c, "x")
 		return err != nil || input.RequireComplete(columns) != nil
 	}
-	if !u.regression && !slices.ContainsFunc(t.Columns(), costsRows) {
+	if !isFormula && !u.RandomEffect && !slices.ContainsFunc(t.Columns(), costsRows) {
 		return x
 	}
-	return list.Filter(t.Columns(), func(c *table.Column) bool { return u.named[c.Name()] })
+	return named
 }
 
-// A columnUse is what a model's strings say of a table's columns.
-type columnUse struct {
-	names      []string
-	named      map[string]bool
-	open       bool // the model may read others
-	regression bool // it has a formula or a random effect
+func termUse(name string) (_ columnuse.Term, known bool) {
+	kind := cov.Find(name)
+	if kind == nil { // a term in Go
+		return columnuse.Term{}, false
+	}
+	return columnuse.Term{ReadsColumns: kind.ReadsColumns(), RandomEffect: kind.IsRandomEffect()}, true
 }
 
-// add takes "" for a column that is given by its place.
-func (u *columnUse) add(name string) {
-	j := cov.FindColumn(u.names, name)
-	if name == "" || j < 0 {
-		u.open = true
-		return
-	}
-	u.named[u.names[j]] = true
-}
-
-func (u *columnUse) addTerm(t *dsl.Term) {
-	kind := cov.Find(t.Name) // nil for a term in Go
-	if len(t.Columns) == 0 && (kind == nil || kind.ReadsColumns()) {
-		u.open = true
-	}
-	if kind != nil && kind.IsRandomEffect() {
-		u.regression = true
-	}
-	for _, c := range t.Columns {
-		if c.Expression == nil {
-			u.add(c.Name)
-		} else {
-			u.addExpression(c.Expression, nil)
-		}
-	}
-}
-
-func (u *columnUse) addMean(text string) {
+// addMean notes the columns that a mean reads, and reports whether it is a formula.
+func addMean(u *columnuse.Use, text string) (isFormula bool) {
 	if text == "" {
-		return
+		return false
 	}
 	if kind, _ := mean.Find(text); !kind.IsFormula() {
-		u.open = u.open || kind.ReadsColumns
-		return
+		u.Open = u.Open || kind.ReadsColumns
+		return false
 	}
 	formula, err := dsl.ParseFormula(text)
 	if err != nil {
-		u.open = true
-		return
-	}
-	u.regression = true
-	u.addExpression(formula.Body, list.Map(formula.Where, func(a dsl.Arg) string { return a.Name }))
-}
-
-// addExpression reads a name as a parameter that is spelt so, else as a column, else as a parameter in another case.
-func (u *columnUse) addExpression(e dsl.Node, parameters []string) {
-	declared := append([]string{"pi"}, parameters...)
-	dsl.Walk(e, func(n dsl.Node) bool {
-		name, ok := n.(*dsl.Name)
-		if !ok {
-			return true
-		}
-		alike := slices.ContainsFunc(declared, func(p string) bool { return strings.EqualFold(p, name.Text) })
-		isParameter := slices.Contains(declared, name.Text) || alike && cov.FindColumn(u.names, name.Text) < 0
-		if name.Quoted || !isParameter {
-			u.add(name.Text)
-		}
+		u.Open = true
 		return true
-	})
+	}
+	u.AddFormula(formula)
+	return true
 }

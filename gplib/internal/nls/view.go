@@ -10,7 +10,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
 
 // A view is a linear map under which the errors of some rows are taken as independent and alike.
@@ -46,7 +45,7 @@ func (c *Curve) differencedView(regressors linalg.Span) *view {
 	count := func(j int) int { return len(slices.Compact(dist.Sorted(cov.Pick(c.x[j], c.sample)))) }
 	column := slices.MaxFunc(c.Curve.Variables(), func(a, b int) int { return count(a) - count(b) })
 	n := len(c.sample)
-	v := &view{rows: cov.Pick(c.sample, obs.Order(c.x.Pick(c.sample), column)), weights: make([]float64, n), earlier: make([]float64, n)}
+	v := &view{rows: cov.Pick(c.sample, c.x.Pick(c.sample).Order(column)), weights: make([]float64, n), earlier: make([]float64, n)}
 	t := cov.Pick(c.x[column], v.rows)
 	usual := dist.Median(list.Make(n-2, func(i int) float64 { return t[i+2] - t[i] }))
 	for i := 1; i < n-1; i++ {

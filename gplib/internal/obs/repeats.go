@@ -19,7 +19,7 @@ func (r Rows) WithoutRepeats(columns []cov.Column) (kept Rows, warnings []string
 	}
 	repeat := make([]bool, r.Len())
 	last := -1
-	for _, i := range Order(r.X, list.Indices(len(r.X))...) {
+	for _, i := range r.X.Order(list.Indices(len(r.X))...) {
 		if errorBars != nil && errorBars[i] > 0 {
 			continue
 		}

@@ -2,7 +2,6 @@
 package obs
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -113,20 +112,6 @@ func (r Rows) Append(more Rows) Rows {
 		all.Extras[name] = values
 	}
 	return all
-}
-
-// Order returns the rows of x sorted by some columns, the first of them first.
-func Order(x cov.Points, columns ...int) []int {
-	rows := list.Indices(x.Len())
-	slices.SortStableFunc(rows, func(a, b int) int {
-		for _, j := range columns {
-			if c := cmp.Compare(x[j][a], x[j][b]); c != 0 {
-				return c
-			}
-		}
-		return 0
-	})
-	return rows
 }
 
 // ByRow returns points row by row.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/internal/days"
 )
 
 // Names returns the names of some columns.
@@ -21,7 +20,7 @@ func ValueText(c cov.Column, v float64) string {
 	case c.Levels != nil || c.IsNewLevel(v):
 		return c.Label(v)
 	case c.Time:
-		return days.Text(v, time.Second)
+		return c.Zone.Text(v, time.Second)
 	}
 	return fmt.Sprintf("%.10g", v)
 }

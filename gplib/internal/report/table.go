@@ -10,7 +10,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/table"
-	"github.com/gpnb/gpnb/internal/days"
 )
 
 // Table puts columns of one length side by side. An input that is called "mean"
@@ -55,7 +54,7 @@ func Inputs(columns []cov.Column, x cov.Points) []*table.Column {
 		case c.Levels != nil || slices.ContainsFunc(x[j], c.IsNewLevel):
 			shown[j] = table.Texts(c.Name, list.Map(x[j], func(v float64) string { return obs.ValueText(c, v) }))
 		case c.Time:
-			shown[j] = table.Times(c.Name, list.Map(x[j], days.Time))
+			shown[j] = table.Times(c.Name, c.Zone.Times(x[j]))
 		default:
 			shown[j] = table.Numbers(c.Name, x[j])
 		}
@@ -134,7 +133,8 @@ func (s *stack) put(row int, c *table.Column) {
 		copy(s.numbers[row:], values)
 	case table.Time:
 		values, _ := c.Times()
-		copy(s.times[row:], values)
+		zone := c.Zone()
+		copy(s.times[row:], list.Map(values, func(t time.Time) time.Time { return t.In(zone) }))
 	case table.Text:
 		copy(s.texts[row:], c.Strings())
 	}

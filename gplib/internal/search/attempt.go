@@ -9,6 +9,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/geo"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -73,7 +74,8 @@ func (a attempt) run(ctx context.Context, r model.Request) (res result, err erro
 	switch {
 	case a.Kind == parent:
 		res.Clues, err = w.Clues(ctx, best.Theta)
-		res.Focus = focus(r.Spec.Columns, res.Clues)
+		res.Clues = res.Clues[:len(r.Spec.Columns)] // the rest are of this form's own spheres
+		res.Focus = focus(r, res.Clues)
 	case a.Kind == finalist && a.Series >= 0:
 		res.RMSE, err = a.backtest(ctx, r, res.Form)
 	}
@@ -136,13 +138,15 @@ func (w warmFit) withValues(f grammar.Form, theta []float64) grammar.Form {
 }
 
 // focus returns the columns on which to try new terms: the few with the strongest
-// clues, and any with dates or texts.
-func focus(columns []cov.Column, clues []fit.Clue) []int {
+// clues, and any with dates, texts or places.
+func focus(r model.Request, clues []fit.Clue) []int {
 	const few = 3
+	columns, places := r.Spec.Columns, placesOf(r)
 	order := list.Indices(len(clues))
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(clues[b].Strength, clues[a].Strength) })
 	return list.Where(len(clues), func(j int) bool {
-		return slices.Index(order, j) < few || columns[j].Time || columns[j].Levels != nil
+		isPlace := slices.ContainsFunc(places, func(p geo.Pair) bool { return p.Lon == j })
+		return slices.Index(order, j) < few || isPlace || columns[j].Time || columns[j].Levels != nil
 	})
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/axis"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/geo"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/model"
@@ -44,7 +46,7 @@ func checkSize(r model.Request) error {
 }
 
 // describeInputs describes the columns to the grammar, and warns of those that it cannot use.
-func describeInputs(r model.Request) (inputs []grammar.Input, warnings []string) {
+func describeInputs(r model.Request, places []geo.Pair) (inputs []grammar.Input, warnings []string) {
 	names := obs.Names(r.Spec.Columns)
 	n := r.Rows.Len()
 	side := min(n/2, max(5, n/50)) // the fewest rows on either side of a changepoint
@@ -62,6 +64,7 @@ func describeInputs(r model.Request) (inputs []grammar.Input, warnings []string)
 		switch {
 		case c.Aside:
 			in.Distinct = 1
+		case slices.ContainsFunc(places, func(p geo.Pair) bool { return j == p.Lon || j == p.Lat }):
 		case in.Distinct == 1:
 			warnings = append(warnings, fmt.Sprintf("column %q is the same in every row, so no term reads it", c.Name))
 		case in.Levels > mostLevels:
@@ -71,14 +74,42 @@ func describeInputs(r model.Request) (inputs []grammar.Input, warnings []string)
 		}
 		inputs = append(inputs, in)
 	}
+	for _, p := range places {
+		inputs[p.Lon] = sphereInput(r.Rows.X, p, inputs[p.Lon].Selector, inputs[p.Lat].Selector)
+		inputs[p.Lat].Covered = true
+	}
 	return inputs, warnings
+}
+
+// placesOf returns the pairs of columns that are plainly longitude and latitude, and that a term may read.
+func placesOf(r model.Request) []geo.Pair {
+	numbers := make([][]float64, len(r.Rows.X))
+	for j, c := range r.Spec.Columns {
+		if c.Levels == nil && !c.Time && !c.Aside {
+			numbers[j] = r.Rows.X[j]
+		}
+	}
+	return geo.Find(obs.Names(r.Spec.Columns), numbers)
+}
+
+// sphereInput describes places as one input, whose span is the diagonal of their box in km.
+func sphereInput(x cov.Points, p geo.Pair, lon, lat dsl.Column) grammar.Input {
+	name := func(c dsl.Column) dsl.Node { return &dsl.Name{Text: c.Name, Quoted: c.String() != c.Name} }
+	selector := dsl.Column{Expression: &dsl.Call{Func: "sphere", Args: []dsl.Node{name(lon), name(lat)}}}
+	west, east := geo.Extent(x[p.Lon])
+	south, north := slices.Min(x[p.Lat]), slices.Max(x[p.Lat])
+	degrees := math.Hypot((east-west)*geo.Shrink((south+north)/2), north-south)
+	return grammar.Input{
+		Name: selector.String(), Selector: selector, Sphere: true,
+		Distinct: len(x.Levels([]int{p.Lon, p.Lat})), Hi: geo.Radius * min(2, geo.Radians(degrees)),
+	}
 }
 
 // seriesColumn returns the column along which forecasts make sense, or −1.
 func seriesColumn(r model.Request, inputs []grammar.Input) int {
 	numeric := list.Where(len(inputs), func(j int) bool { return inputs[j].Levels == 0 && inputs[j].Distinct > 1 })
 	column, plainly := model.TimeColumn(r.Spec.Columns, numeric)
-	if !plainly {
+	if !plainly || inputs[column].Sphere {
 		return -1
 	}
 	return column
@@ -102,7 +133,7 @@ func thinned(r model.Request, series, most int) model.Request {
 	}
 	if series >= 0 {
 		const runs = 8
-		order := obs.Order(r.Rows.X, series)
+		order := r.Rows.X.Order(series)
 		length := most * 3 / 5 / runs
 		kept[order[0]] = true
 		kept[order[n-1]] = true

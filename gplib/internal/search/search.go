@@ -12,6 +12,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/check"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/geo"
 	"github.com/gpnb/gpnb/gplib/internal/grammar"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
 	"github.com/gpnb/gpnb/gplib/internal/likelihood"
@@ -111,7 +112,11 @@ func newSearcher(r model.Request, o Options) *searcher {
 	askedMean := r.Spec.Mean
 	r.Spec.Mean = cmp.Or(askedMean, mean.Default(mean.Setting{Function: r.Spec.Functions.Mean != nil, CarriesLevel: true}).Name)
 	o.Budget = cmp.Or(o.Budget, budget)
-	inputs, unused := describeInputs(r)
+	var places []geo.Pair
+	if o.Bases == nil || grammar.HasSmooth(o.Bases) {
+		places = placesOf(r)
+	}
+	inputs, unused := describeInputs(r, places)
 	s := &searcher{
 		Options: o, all: r, part: r, series: seriesColumn(r, inputs), askedMean: askedMean,
 		clues: map[string][]fit.Clue{}, rmse: map[string]float64{}, warnings: unused,

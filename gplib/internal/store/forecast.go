@@ -55,6 +55,7 @@ type Season struct {
 type Member struct {
 	Transform string       `json:"transform"`
 	Weight    float64      `json:"weight"`
+	SkipsLast bool         `json:"skips_last,omitempty"`
 	Priors    [][2]float64 `json:"priors"` // mu and sigma
 	ShiftSD   float64      `json:"shift_sd"`
 	Mode      []float64    `json:"mode"`

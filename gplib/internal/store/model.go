@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/param"
+	"github.com/gpnb/gpnb/internal/days"
 	"github.com/gpnb/gpnb/internal/modelfile"
 )
 
@@ -91,6 +92,7 @@ type Settings struct {
 type Input struct {
 	Name   string    `json:"name"`
 	Time   bool      `json:"time,omitempty"`
+	Zone   days.Zone `json:"zone,omitempty"`
 	Levels []string  `json:"levels,omitempty"`
 	Origin float64   `json:"origin"`
 	Aside  bool      `json:"aside,omitempty"`
@@ -168,14 +170,14 @@ func newChains(e *model.Estimate) *Chains {
 func NewInputs(columns []cov.Column, x cov.Points) []Input {
 	return list.Make(len(columns), func(j int) Input {
 		c := columns[j]
-		return Input{Name: c.Name, Time: c.Time, Levels: c.Levels, Origin: c.Origin, Aside: c.Aside, Values: x[j]}
+		return Input{Name: c.Name, Time: c.Time, Zone: c.Zone, Levels: c.Levels, Origin: c.Origin, Aside: c.Aside, Values: x[j]}
 	})
 }
 
 // SplitInputs is the inverse of [NewInputs].
 func SplitInputs(inputs []Input) (columns []cov.Column, x cov.Points) {
 	for _, in := range inputs {
-		columns = append(columns, cov.Column{Name: in.Name, Time: in.Time, Levels: in.Levels, Origin: in.Origin, Aside: in.Aside})
+		columns = append(columns, cov.Column{Name: in.Name, Time: in.Time, Zone: in.Zone, Levels: in.Levels, Origin: in.Origin, Aside: in.Aside})
 		x = append(x, in.Values)
 	}
 	return columns, x

@@ -25,7 +25,7 @@ type Origin struct {
 
 // Origins cuts some rows along a column. With no cuts, they come after 70%, 80% and 90% of the rows.
 func Origins(rows obs.Rows, column int, cuts []float64) []Origin {
-	series := rows.Pick(obs.Order(rows.X, column))
+	series := rows.Pick(rows.X.Order(column))
 	x, n := series.X[column], series.Len()
 	if cuts == nil {
 		cuts = []float64{x[n*7/10], x[n*8/10], x[n*9/10]}

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // cells are one column of a file before its kind is settled. Each row has its
@@ -13,6 +15,7 @@ type cells struct {
 	numbers []float64 // NaN where a row has none
 	micros  []int64   // NoTime where a row has none
 	fields  []string  // text, and whole numbers that are too long for a float64
+	zone    days.Zone // of micros
 	marks   marks     // of numbers parsed from text
 }
 
@@ -20,7 +23,7 @@ func (c cells) len() int { return max(len(c.numbers), len(c.micros), len(c.field
 
 // rows returns the rows from ≤ i < to.
 func (c cells) rows(from, to int) cells {
-	return cells{numbers: part(c.numbers, from, to), micros: part(c.micros, from, to), fields: part(c.fields, from, to)}
+	return cells{numbers: part(c.numbers, from, to), micros: part(c.micros, from, to), fields: part(c.fields, from, to), zone: c.zone}
 }
 
 func part[T any](values []T, from, to int) []T {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // A dateTally gathers the evidence for the order of a column's dates.
@@ -19,11 +20,13 @@ type dateTally struct {
 	differ     bool                      // some date's meaning depends on the order
 	undotted   bool                      // some open date is not like 31.01.2024
 	shortYears bool
+	zoned      bool    // some date has an offset from UTC
 	settled    []int64 // the dates that have one meaning, by row, which spares parsing them twice
 }
 
 func (t *dateTally) addDate(d spelling.Date) {
 	t.shortYears = t.shortYears || d.ShortYear
+	t.zoned = t.zoned || d.Offset != 0
 	if !d.Open {
 		return
 	}
@@ -124,6 +127,11 @@ func (r *reader) convertDates(c *Column, from cells, t tally) (note string) {
 			note = fmt.Sprintf("has years of two digits, taken as 1969 to 2068: %s was read as %s",
 				phrase.Quote(f), time.UnixMicro(c.Micros[i]).UTC().Format(time.DateOnly))
 		}
+	}
+	c.Zone = from.zone
+	if t.zoned {
+		latest, _ := spelling.ParseDate(from.fields[slices.Index(c.Micros, slices.Max(c.Micros))])
+		c.Zone = days.ZoneAt(latest.Offset)
 	}
 	c.Fault = func(cell string) string {
 		_, fault := readDate(cell, orders)

@@ -8,14 +8,16 @@ import (
 	"time"
 
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // pandasMetadata is what pandas notes in a Parquet file, under the key "pandas".
 type pandasMetadata struct {
 	Index   []json.RawMessage `json:"index_columns"` // each a column's name, or a rangeIndex
 	Columns []struct {
-		Field string `json:"field_name"`
-		Type  string `json:"numpy_type"`
+		Field    string `json:"field_name"`
+		Type     string `json:"numpy_type"`
+		Metadata struct{ Timezone string }
 	}
 }
 
@@ -35,6 +37,10 @@ func (r *reader) restorePandas(metadata string, header []string, cols []cells) (
 	types := map[string]string{}
 	for _, c := range meta.Columns {
 		types[c.Field] = c.Type
+		if j := slices.Index(header, c.Field); j >= 0 && !slices.Contains([]string{"", "UTC"}, c.Metadata.Timezone) {
+			// A zone's name means what each machine's database says, so its times are shown in UTC, and marked.
+			cols[j].zone = days.ZoneAt(days.Zone(c.Metadata.Timezone).Offset())
+		}
 	}
 	for j, name := range header {
 		if kind, unit, ok := strings.Cut(strings.TrimSuffix(types[name], "]"), "["); ok && cols[j].numbers != nil {

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/gpnb/gpnb/gplib/table/internal/spelling"
+	"github.com/gpnb/gpnb/internal/days"
 )
 
 // Options settle what a file leaves open. The zero value settles nothing.
@@ -41,6 +42,7 @@ type Column struct {
 	Name    string
 	Numbers []float64 // NaN where missing or unread
 	Micros  []int64   // NoTime where missing or unread
+	Zone    days.Zone // of the latest time
 	// Texts holds the text of a text column. Beside numbers or times it is
 	// nil, or holds the cells that could not be read.
 	Texts []string

@@ -6,33 +6,33 @@ import (
 )
 
 // cutClock takes the time of day and zone out of s. It returns what is left,
-// and the time since that day's midnight in UTC.
-func cutClock(s string) (date string, clock time.Duration, ok bool) {
+// the time of day, and the zone's offset from UTC.
+func cutClock(s string) (date string, clock, offset time.Duration, ok bool) {
 	colon := strings.IndexByte(s, ':')
 	if colon < 0 {
-		return s, 0, true
+		return s, 0, 0, true
 	}
 	start := colon
 	for start > 0 && isDigit(s[start-1]) {
 		start--
 	}
 	if start == 0 || start == colon || colon-start > 2 || !strings.Contains("T _", s[start-1:start]) {
-		return "", 0, false
+		return "", 0, 0, false
 	}
 	hour, _ := leadingInt(s[start:])
 	clock, rest, ok := cutMinutes(s[colon:])
 	if !ok {
-		return "", 0, false
+		return "", 0, 0, false
 	}
 	hour, rest, ok = cutHalfDay(hour, rest)
 	clock += time.Duration(hour) * time.Hour
-	offset, rest := cutZone(rest)
+	offset, rest = cutZone(rest)
 	date = strings.TrimRight(s[:start-1], ", ")
 	if year := strings.TrimSpace(rest); year != "" { // C's ctime puts it last
 		ok = ok && len(year) == 4
 		date += " " + year
 	}
-	return date, clock - offset, ok && clock <= 24*time.Hour
+	return date, clock, offset, ok && clock <= 24*time.Hour
 }
 
 // cutHalfDay reads any "am" or "pm", and returns the hour out of 24.

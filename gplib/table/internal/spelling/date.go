@@ -25,9 +25,10 @@ type Date struct {
 	parts [3]int // as written if Open; else year, month, day
 	clock time.Duration
 
-	Open      bool // the meaning depends on an Order
-	ShortYear bool // the year has two digits
-	Separator rune // between the numbers of an open date
+	Offset    time.Duration // of its zone, from UTC
+	Open      bool          // the meaning depends on an Order
+	ShortYear bool          // the year has two digits
+	Separator rune          // between the numbers of an open date
 }
 
 // In returns the instant under an order, in microseconds since 1970 UTC, if
@@ -44,7 +45,7 @@ func (d Date) In(order Order) (micros int64, ok bool) {
 		year = 1969 + (year+31)%100
 	}
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return t.UnixMicro() + d.clock.Microseconds(), 1 <= month && month <= 12 && t.Day() == day
+	return t.UnixMicro() + (d.clock - d.Offset).Microseconds(), 1 <= month && month <= 12 && t.Day() == day
 }
 
 // ParseDate reads a date, with a time of day and zone if it has them. It
@@ -57,7 +58,7 @@ func ParseDate(s string) (Date, bool) {
 	if d, ok := parseISO(s); ok {
 		return d, true
 	}
-	s, clock, ok := cutClock(expandCompact(toASCII(s)))
+	s, clock, offset, ok := cutClock(expandCompact(toASCII(s)))
 	if !ok {
 		return Date{}, false
 	}
@@ -67,6 +68,7 @@ func ParseDate(s string) (Date, bool) {
 	}
 	d, ok := w.date()
 	d.clock = clock
+	d.Offset = offset
 	return d, ok
 }
 
