@@ -3,6 +3,9 @@ package gplib_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 
 	gp "github.com/gpnb/gpnb/gplib"
 )
@@ -100,4 +103,67 @@ func ExampleTerms() {
 	first := gp.Terms()[0]
 	fmt.Println(first.Name, "is", first.Formula)
 	// Output: se is sf² exp(−r²/2)
+}
+
+// rentModel has a slope in the area, and a level for each owner.
+func rentModel() *gp.Model {
+	x, rent := rents()
+	return must(gp.Fit(context.Background(), "iid[owner]+noise", x, rent, gp.Mean("area"), gp.BestFit()))
+}
+
+func ExampleModel_Coefficients() {
+	t := must(rentModel().Coefficients(context.Background()))
+	fmt.Printf("%s: %.1f\n", must(t.Col("name")).Strings(), must(must(t.Col("estimate")).Floats()))
+	// Output: [intercept area]: [300.1 8.0]
+}
+
+func ExampleModel_RandomEffects() {
+	t := must(rentModel().RandomEffects(context.Background()))
+	fmt.Printf("%s: %.0f\n", must(t.Col("level")).Strings(), must(must(t.Col("estimate")).Floats()))
+	// Output: [A B C D E]: [-59 18 91 -33 -17]
+}
+
+func ExampleModel_Predict_along() {
+	p := must(rentModel().Predict(context.Background(), gp.Along("owner"), gp.Hold("area", 70)))
+	fmt.Printf("%.0f\n", p.Mean)
+	// Output: [802 878 952 827 843]
+}
+
+func ExampleModel_Effects() {
+	e := must(rentModel().Effects(context.Background()))
+	fmt.Printf("%s: %.0f\n", e.Inputs[1], e.Mean[1])
+	// Output: owner: [802 878 952 827 843]
+}
+
+func ExampleModel_Sobol() {
+	s := must(rentModel().Sobol(context.Background(), "area in [40,100]"))
+	fmt.Printf("%s explain %.1f of the variance\n", s.Inputs, s.First)
+	// Output: [area owner] explain [0.9 0.1] of the variance
+}
+
+func ExampleModel_Diagnose() {
+	figure := must(toyModel().Diagnose(context.Background()))
+	fmt.Printf("%s\n", must(figure.PNG())[1:4])
+	// Output: PNG
+}
+
+func ExampleModel_Surface() {
+	s := must(toyModel().Surface(context.Background(), "0.l", "0.sf"))
+	fmt.Printf("the highest is %.1f\n", slices.Max(slices.Concat(s.LogEvidence...)))
+	// Output: the highest is -4.2
+}
+
+func ExampleModel_Variogram() {
+	v := must(toyModel().Variogram(context.Background(), gp.Cutoff(1.6), gp.Bins(2)))
+	fmt.Printf("%.1f in the data, and %.1f in the model\n", v.Gamma, v.Model)
+	// Output: [0.5 2.3] in the data, and [0.3 0.9] in the model
+}
+
+func ExamplePrediction_Save() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "predicted.csv")
+	must(0, must(toyModel().Predict(context.Background(), gp.Range(-2, 1))).Save(path))
+	fmt.Printf("%q\n", must(gp.Read(path)).Names())
+	// Output: ["x" "mean" "sd" "latent sd" "lower" "upper" "median"]
 }

@@ -2,6 +2,7 @@ package gplib_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"math"
@@ -105,4 +106,42 @@ func ExampleRead() {
 	// Tag         Höhe
 	// 2024-02-01  1.50
 	// 2024-02-02  2.25
+}
+
+func ExampleLoadGroups() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "shops.gpnb")
+	quarter, sales, shop := twoShops()
+	must(0, must(gp.FitBy(context.Background(), "linear+noise", quarter, sales, shop, gp.BestFit())).Save(path))
+	fmt.Println(must(gp.LoadGroups(path)).Names())
+	// Output: [north south]
+}
+
+func ExampleLoadMixture() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "regimes.gpnb")
+	x := steps(40, 0.25)
+	y := noisy(x, 0.1, func(v float64) float64 { return math.Sin(v) + 5*math.Floor(v/5) })
+	must(0, must(gp.Mix(context.Background(), "se+noise", x, y, gp.Experts(2), gp.BestFit())).Save(path))
+	fmt.Printf("%q\n", must(gp.LoadMixture(path)).Regions())
+	// Output: ["x < 5" "x ≥ 5"]
+}
+
+func ExampleWithContext() {
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
+	_, err := gp.Read("table/testdata/wells.csv", gp.WithContext(ctx))
+	fmt.Println(errors.Is(err, context.Canceled))
+	// Output: true
+}
+
+func ExampleVariogram() {
+	x, y := []float64{0, 1, 2, 3, 4}, []float64{1, 3, 5, 7, 9}
+	fmt.Println(must(gp.Variogram(context.Background(), x, y, gp.Cutoff(2.5), gp.Bins(2))).Table())
+	// Output:
+	// pairs  distance  gamma
+	//     4         1      2
+	//     3         2      8
 }

@@ -104,3 +104,15 @@ func ExampleFigure_Save() {
 	// <nil>
 	// figure: cannot tell the format of "line.jpg"; end the name with .png, .svg or .pdf
 }
+
+func ExampleCells() {
+	classes := []string{"fault", "ok"}
+	fmt.Println(figure.New(figure.Cells(classes, classes, [][]float64{{5, 1}, {2, 92}})).XLabel("predicted").YLabel("observed"))
+	// Output: Figure (640×400): Cells; observed against predicted
+}
+
+func ExampleRegions() {
+	left, right := [][]float64{{0.9, 0.2}, {0.8, 0.1}}, [][]float64{{0.1, 0.8}, {0.2, 0.9}}
+	fmt.Println(figure.New(figure.Regions([]float64{0, 1}, []float64{0, 1}, [][][]float64{left, right})))
+	// Output: Figure (640×400): Regions
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"strings"
+	"time"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -123,4 +124,16 @@ func ExampleTable_WriteCSV() {
 	// day,site,depth
 	// 2024-02-13,north,NA
 	// 2024-03-04,north,4
+}
+
+func ExampleParseDays() {
+	fmt.Println(table.ParseDays("2 days 06:00:00"))
+	// Output: 2.25 <nil>
+}
+
+func ExampleTimes() {
+	tokyo := time.FixedZone("JST", 9*60*60)
+	c := table.Times("opened", []time.Time{time.Date(2030, 2, 3, 14, 30, 0, 0, tokyo)})
+	fmt.Println(c.Strings(), c.Zone())
+	// Output: [2030-02-03 14:30:00+09:00] +09:00
 }

@@ -24,7 +24,8 @@
 //	fit           what was asked for (method, optimizer, thorough, best_fit, bayes, draws,
 //	              seed), and the count of evaluations
 //	inputs        for each column its name and values, the origin that is subtracted before
-//	              scaling, time if it holds dates, aside if only the mean reads it, and levels
+//	              scaling, time if it holds dates, zone if those had offsets (as "+01:00"),
+//	              aside if only the mean reads it, and levels
 //	              if its values index texts
 //	output, y     the name of y and its values; with trials, the shares that succeeded
 //	extras        further numbers for each row: errors and trials
@@ -52,7 +53,7 @@
 // "forecast" and "forecasts" have the options, and for each of their series the data, the seasons,
 // the rows of outliers and shifts, the curved columns, and models with their priors and draws. Each
 // of those lists sn; the sf of linear, brownian and damped; the l of damped; the sf and l of
-// matern12; and each season's sf, decay and l.
+// matern12; and each season's sf, decay and l. One with skips_last leaves out the last row too.
 //
 // "embedding" has cov, parameters, iterations and evaluations; latent, dimension by dimension, and
 // for the variational method latent_sd and inducing; the data's columns, as inputs above, and whether
