@@ -283,3 +283,15 @@ func TestSmallParquetOfManyRows(t *testing.T) {
 		t.Errorf("it has %d rows", tab.Len())
 	}
 }
+
+func TestPandasZonesAreMarked(t *testing.T) {
+	type row struct {
+		V int64 `parquet:"V,timestamp(millisecond)"`
+	}
+	for zone, want := range map[string]string{
+		"UTC": "1970-01-01", "+05:30": "1970-01-01 05:30:00+05:30", "Europe/Berlin": "1970-01-01 00:00:00+00:00",
+	} {
+		metadata := `{"columns":[{"field_name":"V","metadata":{"timezone":"` + zone + `"}}]}`
+		checkValues(t, mustParse(t, parquetOf([]row{{0}}, parquet.KeyValueMetadata("pandas", metadata))), "V time ["+want+"]")
+	}
+}
