@@ -44,8 +44,12 @@ func exportCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return fmt.Errorf("%s: %w", input, err)
 		}
-		if err := program.Write(*output); err != nil {
+		kept, err := program.Write(*output)
+		if err != nil {
 			return err
+		}
+		for _, name := range kept {
+			fmt.Fprintf(stderr, "%s keeps your edits, as the notebook has nothing new for it\n", filepath.Join(*output, name))
 		}
 		for _, note := range program.Notes {
 			fmt.Fprintf(stderr, "%s: %s\n", input, note)

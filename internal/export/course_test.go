@@ -49,7 +49,7 @@ func TestTheCourse(t *testing.T) {
 // checkModule builds a program away from where it was written, and holds it to the stored outputs.
 func checkModule(t *testing.T, p *export.Program, n *notebook.Notebook) {
 	written, dir := filepath.Join(t.TempDir(), "written"), filepath.Join(t.TempDir(), "moved")
-	if err := p.Write(written); err != nil {
+	if _, err := p.Write(written); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.Rename(written, dir); err != nil {

@@ -222,7 +222,7 @@ func TestAModuleHasWhatAnyImportNeeds(t *testing.T) {
 		script += "import _ \"" + path + "\"\n"
 	}
 	dir := t.TempDir()
-	if err := exporttest.Translate(t, script).Write(dir); err != nil {
+	if _, err := exporttest.Translate(t, script).Write(dir); err != nil {
 		t.Fatal(err)
 	}
 	if packages := exporttest.Go(t, dir, "list", "-deps", "."); !strings.Contains(packages, "gpnb/gplib\n") {

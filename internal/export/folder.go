@@ -24,28 +24,29 @@ type manifest map[string]string
 
 func digest(content string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(content))) }
 
-// update makes dir hold the files. If that would cost anything of the user's, it changes nothing.
-func update(dir string, files map[string]string) error {
+// update makes dir hold the files, and returns those that it leaves as the user has edited them.
+// If it would cost anything of the user's, it changes nothing.
+func update(dir string, files map[string]string) (kept []string, err error) {
 	before, err := readManifest(dir)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	after := manifest{}
 	for name, content := range files {
 		after[name] = digest(content)
 	}
-	write, remove, err := plan(dir, before, after)
+	c, err := plan(dir, before, after)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for _, name := range write {
+	for _, name := range c.write {
 		if err := put(filepath.Join(dir, name), files[name]); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, name := range remove {
+	for _, name := range c.remove {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {
-			return err
+			return nil, err
 		}
 		for folder := path.Dir(name); folder != "."; folder = path.Dir(folder) {
 			_ = os.Remove(filepath.Join(dir, folder)) // only if it is empty
@@ -55,7 +56,7 @@ func update(dir string, files map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(after)) {
 		fmt.Fprintf(&list, "%s  %s\n", after[name], name)
 	}
-	return atomicfile.Write(filepath.Join(dir, manifestName), []byte(list.String()), 0o666)
+	return c.keep, put(filepath.Join(dir, manifestName), list.String())
 }
 
 // put writes a file. It waits for the disk only to replace one, as a module has hundreds.
@@ -77,9 +78,11 @@ func put(name, content string) error {
 	return nil
 }
 
-// plan returns the files to write and to remove. One that the user has edited stays, if this
-// export has nothing new for it; otherwise it is in the way.
-func plan(dir string, before, after manifest) (write, remove []string, err error) {
+type changes struct{ write, remove, keep []string }
+
+// plan decides what becomes of each file. One that the user has edited is kept, if this export has
+// nothing new for it; otherwise it is in the way.
+func plan(dir string, before, after manifest) (c changes, err error) {
 	var inTheWay []string
 	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
 	if before == nil { // another package is no place for a func main
@@ -91,29 +94,31 @@ func plan(dir string, before, after manifest) (write, remove []string, err error
 		content, err := os.ReadFile(filepath.Join(dir, name))
 		missing := errors.Is(err, fs.ErrNotExist)
 		if err != nil && !missing {
-			return nil, nil, err
+			return changes{}, err
 		}
 		switch now := digest(string(content)); {
 		case missing && after[name] == "":
 		case missing:
-			write = append(write, name)
+			c.write = append(c.write, name)
 		case now == after[name]:
 		case now == before[name] && after[name] == "":
-			remove = append(remove, name)
+			c.remove = append(c.remove, name)
 		case now == before[name]:
-			write = append(write, name)
-		case before[name] == "" || before[name] != after[name]:
+			c.write = append(c.write, name)
+		case before[name] != "" && before[name] == after[name]:
+			c.keep = append(c.keep, name)
+		default:
 			inTheWay = append(inTheWay, name)
 		}
 	}
 	if len(inTheWay) == 0 {
-		return write, remove, nil
+		return c, nil
 	}
 	list := strings.Join(inTheWay[:min(len(inTheWay), 5)], ", ")
 	if before == nil {
-		return nil, nil, fmt.Errorf("%s has files of yours (%s), so nothing was written; export to a new folder", dir, list)
+		return changes{}, fmt.Errorf("%s has files of yours (%s), so nothing was written; export to a new folder", dir, list)
 	}
-	return nil, nil, fmt.Errorf("%s has been edited since the last export (%s), so nothing was written; export to a new folder, or move those files away", dir, list)
+	return changes{}, fmt.Errorf("%s has been edited since the last export (%s), so nothing was written; export to a new folder, or move those files away", dir, list)
 }
 
 // readManifest returns nil if dir has none.

@@ -29,7 +29,11 @@ func readFile(t *testing.T, path string) string {
 
 func TestExportingAgainSparesWhatTheUserWrote(t *testing.T) {
 	t.Chdir(t.TempDir())
-	exportHere := func(script string) error { return exporttest.Translate(t, script).Write(".") }
+	var kept []string
+	exportHere := func(script string) (err error) {
+		kept, err = exporttest.Translate(t, script).Write(".")
+		return err
+	}
 	writeFile(t, "data.csv", "mine")
 	if err := exportHere("import \"github.com/gpnb/gpnb/dsl\"\ndsl.Parse(\"se\"); []int{1}"); err != nil || readFile(t, "support.go") == "" {
 		t.Fatal(err)
@@ -46,8 +50,8 @@ func TestExportingAgainSparesWhatTheUserWrote(t *testing.T) {
 
 	// An edit stays, where the export has nothing new.
 	writeFile(t, "go.mod", "mine")
-	if err := exportHere("3"); err != nil || !strings.Contains(readFile(t, "main.go"), "Println(3)") {
-		t.Fatal(err)
+	if err := exportHere("3"); err != nil || !strings.Contains(readFile(t, "main.go"), "Println(3)") || strings.Join(kept, " ") != "go.mod" {
+		t.Fatal(kept, err)
 	}
 
 	// Where it has, nothing is written.
@@ -66,7 +70,7 @@ func TestAFolderWithGoInItIsRefused(t *testing.T) {
 	for _, name := range []string{"go.mod", "main.go", "script.go"} {
 		dir := t.TempDir()
 		writeFile(t, filepath.Join(dir, name), "mine")
-		err := exporttest.Translate(t, "1").Write(dir)
+		_, err := exporttest.Translate(t, "1").Write(dir)
 		if entries, _ := os.ReadDir(dir); err == nil || !strings.Contains(err.Error(), name) || len(entries) != 1 || readFile(t, filepath.Join(dir, name)) != "mine" {
 			t.Errorf("%s: %v, and the folder has %v", name, err, entries)
 		}

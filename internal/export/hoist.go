@@ -17,9 +17,9 @@ import (
 type hoister struct {
 	*translator
 	*draft
-	taken    map[string]bool // names that a new variable may not have
-	spareErr string          // for an error, where the notebook's own err must be left alone
-	lifted   map[ast.Node]bool
+	taken    map[string]bool       // names that a new variable may not have
+	spareErr string                // for an error, where the notebook's own err must be left alone
+	holders  map[ast.Node][]string // the variables that stand for what has been hoisted
 	escapes  map[types.Object]bool // variables that a closure or a pointer reaches
 	stopped  map[ast.Node]bool     // the calls inside musts
 }
@@ -32,7 +32,7 @@ func (t *translator) hoist(text string) (string, error) {
 	}
 	h := &hoister{
 		translator: t, draft: d, taken: bareNames(d.main), spareErr: t.names.fresh("failure"),
-		lifted: map[ast.Node]bool{}, escapes: map[types.Object]bool{}, stopped: map[ast.Node]bool{},
+		holders: map[ast.Node][]string{}, escapes: map[types.Object]bool{}, stopped: map[ast.Node]bool{},
 	}
 	postorder(d.main, h.survey)
 	postorder(d.main, func(n ast.Node, stack []ast.Node) {
@@ -239,7 +239,6 @@ func (s *site) simple(stmt ast.Stmt) {
 	call := s.mustArgument(must)
 	s.operands(children(call)...)
 	if id, ok := call.Fun.(*ast.Ident); ok && id.Name == s.names.helpers["saveFigure"] && len(s.text(call.Args[1])) > shortFigure {
-		clear(s.named) // the figure is the last use of them
 		s.keep(call.Args[1], "figure")
 	}
 	text := s.text(call)
@@ -417,7 +416,7 @@ func (s *site) loop(n *ast.ForStmt) {
 }
 
 func (s *site) negation(cond ast.Expr) string {
-	if is[*ast.BinaryExpr](cond) && !s.lifted[cond] {
+	if is[*ast.BinaryExpr](cond) && !s.lifted(cond) {
 		return "!(" + s.text(cond) + ")"
 	}
 	if text, ok := strings.CutPrefix(s.text(cond), "!"); ok {

@@ -21,7 +21,7 @@ func children(n ast.Node) (all []ast.Node) {
 
 // hasMust reports whether there is a must to hoist from n, which may be nil.
 func (s *site) hasMust(n ast.Node) bool {
-	if n == nil || s.frozen || s.lifted[n] || is[*ast.FuncLit](n) {
+	if n == nil || s.frozen || s.lifted(n) || is[*ast.FuncLit](n) {
 		return false
 	}
 	if e := logical(n); e != nil && !is[*types.Basic](s.info.TypeOf(e)) { // no bool variable can stand for it
@@ -61,7 +61,7 @@ func (s *site) operands(list ...ast.Node) {
 func (s *site) inert(n ast.Node) bool {
 	var done []*ast.CallExpr
 	for inner := range ast.Preorder(n) {
-		if s.lifted[inner] {
+		if s.lifted(inner) {
 			for under := range ast.Preorder(inner) {
 				if call, ok := under.(*ast.CallExpr); ok {
 					done = append(done, call)
@@ -78,6 +78,7 @@ func (s *site) expression(n ast.Node) {
 	case !s.hasMust(n):
 	case call != nil:
 		s.operands(children(call)...)
+		s.release(call)
 		var names []string
 		for i, t := range resultsOf(s.info, n.(*ast.CallExpr)) {
 			names = append(names, s.temporary(s.suggestName(call, i, t), t))
@@ -86,27 +87,43 @@ func (s *site) expression(n ast.Node) {
 		s.errs[err] = true
 		s.emit("%s, %s := %s", values, err, s.text(call))
 		s.emit("%s", s.test(call, err))
-		s.lift(n, values)
+		s.lift(n, names...)
 	case e != nil && s.hasMust(e.Y) && is[*types.Basic](s.info.TypeOf(e)):
 		s.shortCircuit(e)
 	default:
 		s.operands(children(n)...)
-		if brackets, ok := n.(*ast.ParenExpr); ok && s.lifted[brackets.X] {
-			s.lift(n, s.text(brackets.X))
+		if brackets, ok := n.(*ast.ParenExpr); ok && s.lifted(brackets.X) {
+			s.lift(n, s.holders[brackets.X]...)
+		}
+		if link, ok := n.(*ast.SelectorExpr); ok && s.lifted(link.X) && strings.TrimSpace(s.between(link.X.End(), link.Sel.Pos())) == "." {
+			s.replace(n, s.text(link.X)+"."+s.text(link.Sel)) // a chain no longer needs its line break
 		}
 	}
 }
 
-func (s *site) lift(n ast.Node, text string) {
-	s.lifted[n] = true
-	s.replace(n, text)
+func (s *site) lifted(n ast.Node) bool { return s.holders[n] != nil }
+
+// lift replaces n by the variables that now hold its values.
+func (s *site) lift(n ast.Node, names ...string) {
+	s.holders[n] = names
+	s.replace(n, strings.Join(names, ", "))
+}
+
+// release frees the variables that only e reads, as e is about to be evaluated.
+func (s *site) release(e ast.Expr) {
+	ast.Inspect(e, func(n ast.Node) bool {
+		for _, name := range s.holders[n] {
+			delete(s.named, name)
+		}
+		return !s.lifted(n)
+	})
 }
 
 // shortCircuit evaluates the right side of && or || only when Go would.
 func (s *site) shortCircuit(e *ast.BinaryExpr) {
 	s.expression(e.X)
 	ok := s.textWithoutBrackets(e.X)
-	if left := ast.Unparen(e.X); logical(left) == nil || !s.lifted[left] {
+	if left := ast.Unparen(e.X); logical(left) == nil || !s.lifted(left) {
 		value := ok
 		ok = s.temporary("ok", types.Typ[types.Bool])
 		s.emit("%s := %s", ok, value)
@@ -125,7 +142,7 @@ func (s *site) shortCircuit(e *ast.BinaryExpr) {
 }
 
 func (s *site) textWithoutBrackets(e ast.Expr) string {
-	if s.lifted[e] {
+	if s.lifted(e) {
 		return s.text(e)
 	}
 	return s.text(ast.Unparen(e))
@@ -137,7 +154,7 @@ func (s *site) evaluate(n ast.Node) {
 	e, _ := n.(ast.Expr)
 	call, _ := n.(*ast.CallExpr)
 	switch tv := s.info.Types[e]; {
-	case s.lifted[n], is[*ast.FuncLit](n), tv.Value != nil, tv.IsType():
+	case s.lifted(n), is[*ast.FuncLit](n), tv.Value != nil, tv.IsType():
 	case call != nil && !s.info.Types[call.Fun].IsType():
 		s.keep(e, s.suggestName(call, 0, tv.Type))
 	case isReceive(n):
@@ -152,6 +169,7 @@ func (s *site) evaluate(n ast.Node) {
 }
 
 func (s *site) keep(e ast.Expr, suggestion string) {
+	s.release(e)
 	name := s.temporary(suggestion, s.info.TypeOf(e))
 	s.emit("%s := %s", name, s.text(e))
 	s.lift(e, name)

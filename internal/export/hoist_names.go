@@ -30,6 +30,8 @@ func (s *site) suggestName(call *ast.CallExpr, i int, t types.Type) string {
 	fn := cell.Callee(s.info, call)
 	sig, _ := s.info.TypeOf(call.Fun).Underlying().(*types.Signature)
 	switch {
+	case callsLibrary(s.info, call, "DataFile"):
+		return "path"
 	case pathOf(typeNameOf(t)) != "" && typeNameOf(t).Exported():
 		noun = typeNameOf(t).Name()
 	case is[*types.Builtin](fn):
@@ -43,6 +45,9 @@ func (s *site) suggestName(call *ast.CallExpr, i int, t types.Type) string {
 		noun = fn.Name()
 	}
 	subject := s.subjectOf(call)
+	if subject == "" && noun == "Table" { // table is the package
+		return "data"
+	}
 	if subject == "" || strings.EqualFold(subject, noun) {
 		return uncapitalised(noun)
 	}

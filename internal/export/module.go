@@ -29,11 +29,11 @@ var (
 )
 
 // Write puts the program in dir as a module that builds as it stands. It replaces only what an
-// earlier export wrote and nobody has changed since.
-func (p *Program) Write(dir string) error {
+// earlier export wrote and nobody has changed since, and returns the edited files that it has kept.
+func (p *Program) Write(dir string) (kept []string, err error) {
 	files, err := p.module(prelude.Added().With)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	return update(dir, files)
 }

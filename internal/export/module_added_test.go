@@ -53,7 +53,8 @@ func TestAddedFoldersAreCopiedWithWhatTheyNeedAndNoMore(t *testing.T) {
 	}
 
 	dir := t.TempDir()
-	if err := errors.Join(update(dir, files), os.RemoveAll(home)); err != nil {
+	_, err = update(dir, files)
+	if err := errors.Join(err, os.RemoveAll(home)); err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.Command("go", "run", "-C", dir, ".").CombinedOutput(); err != nil || string(out) != "42 embedded\n" {
