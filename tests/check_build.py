@@ -81,6 +81,7 @@ def test_added_names_complete_and_have_help(mine):
     assert "Third" in mine.reply(mine.client.complete("lab.Th"))["matches"]
     help = mine.reply(mine.client.inspect("lab.Third"))["data"]["text/plain"]
     assert "Third panics on a short slice." in help
+    assert f"Added to this gpnb: {DRIVER}" in mine.run("%help").text
 
 
 def test_types_and_generics(mine):

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"runtime"
 
 	"github.com/spf13/pflag"
 
@@ -26,6 +27,9 @@ func buildCommand(flags *pflag.FlagSet) action {
 			return usagef("missing --with")
 		case *output == "":
 			return usagef("missing -o FILE")
+		}
+		if runtime.GOOS == "windows" && filepath.Ext(*output) == "" {
+			*output += ".exe"
 		}
 		from.Base = cmp.Or(from.Base, describeSource(buildInfo()))
 		additions, err := build.Program(ctx, build.Request{From: from, With: append(*with, args...), Output: *output, Log: stderr})

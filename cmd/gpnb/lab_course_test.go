@@ -48,3 +48,19 @@ func TestLabOpensTheTourAndKeepsTheUsersCopy(t *testing.T) {
 		t.Error("the course was not filled in around the user's notebook")
 	}
 }
+
+func TestLabRegistersTheKernelUnderAName(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for JupyterLab is a shell script")
+	}
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "jupyter-lab"), []byte("#!/bin/sh\necho \"$@\""), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", dir)
+	got := gpnb(t, dir, "lab", "--name", "Mine")
+	kernels, _ := os.ReadDir(filepath.Join(dir, "jupyter", "kernels"))
+	if !strings.Contains(got.stdout, "default_kernel_name=mine") || len(kernels) != 1 || kernels[0].Name() != "mine" {
+		t.Errorf("got %+v and the kernels %v", got, kernels)
+	}
+}

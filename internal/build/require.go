@@ -45,7 +45,10 @@ func (w *workspace) require(ctx context.Context, additions []*addition) error {
 		return nil
 	}
 	fmt.Fprintln(w.log, "Fetching", strings.Join(queries, " "))
-	_, err = w.output(ctx, w.goCommand(ctx, append([]string{"get"}, queries...)...))
+	if _, err := w.output(ctx, w.goCommand(ctx, append([]string{"get"}, queries...)...)); err != nil {
+		return err
+	}
+	_, err = w.versionChanges() // to refuse before anything is compiled
 	return err
 }
 
@@ -164,7 +167,9 @@ func (w *workspace) setAsideFolders() (modFile string, err error) {
 	for _, r := range slices.Clone(file.Replace) {
 		old := r.Old
 		err = errors.Join(err, file.DropReplace(old.Path, old.Version))
-		if versionIn(w.original, old.Path) == "" {
+		if was := versionIn(w.original, old.Path); was != "" {
+			err = errors.Join(err, file.AddRequire(old.Path, was))
+		} else {
 			err = errors.Join(err, file.DropRequire(old.Path))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gpnb/gpnb/gplib"
 	"github.com/gpnb/gpnb/gplib/datasets"
 	"github.com/gpnb/gpnb/internal/near"
+	"github.com/gpnb/gpnb/internal/prelude"
 )
 
 const overview = `Cells are Go. Declarations and statements mix, and the last expression is shown.
@@ -77,8 +78,15 @@ func (s *Session) overview() string {
 	list := func(title string, names []string) string {
 		return "\n" + wrapped(title+": "+strings.Join(names, ", ")+".")
 	}
-	return overview +
-		list("Packages that need no import", slices.Sorted(maps.Keys(s.library.Preloaded()))) +
+	packages := list("Packages that need no import", slices.Sorted(maps.Keys(s.library.Preloaded())))
+	var added []string
+	for _, a := range prelude.Added().With {
+		added = append(added, a.Path)
+	}
+	if added != nil {
+		packages += list("Added to this gpnb", added)
+	}
+	return overview + packages +
 		list("Covariance terms", termNames()) +
 		list("Data sets", datasets.Names())
 }
