@@ -24,3 +24,10 @@ func TestConstants(t *testing.T) {
 		out(half, single*3, top, huge>>98, huge/1e30, 'a'+1, tuesday, 1/tiny, 90*time.Second, 2i*2i)
 	})
 }
+
+func TestAConstantOfAPrivateType(t *testing.T) {
+	play(t,
+		step{"import (\"gonum.org/v1/gonum/unit/constant\"; \"os\")\nn := constant.Avogadro\nfmt.Sprintf(\"%T %g\", n, float64(n))", "constant.avogadroUnits 6.02214076e+23"},
+		step{"os.ModePerm", "-rwxrwxrwx"},
+	)
+}

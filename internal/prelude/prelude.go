@@ -25,7 +25,8 @@ var list string
 //go:embed data generic/cmp.go generic/errors.go generic/iter.go generic/maps.go generic/rand.go generic/reflect.go generic/slices.go generic/sync.go
 var files embed.FS
 
-// A symbol is a function, a pointer to a variable, a nil pointer to a type, or a constant.
+// A symbol is a function, a pointer to a variable, a nil pointer to a type, a constant
+// that depends on the platform, or a pointer to one whose type may have no symbol.
 type symbol struct {
 	name  string
 	value any
@@ -86,8 +87,9 @@ func (l *Library) Import(importPath string) (*types.Package, error) {
 		return nil, err
 	}
 	for _, s := range symbolsOf(importPath) {
-		if c, ok := pkg.Scope().Lookup(s.name).(*types.Const); ok {
-			*c = *types.NewConst(token.NoPos, pkg, s.name, c.Type(), constantOf(reflect.ValueOf(s.value)))
+		value := reflect.ValueOf(s.value)
+		if c, ok := pkg.Scope().Lookup(s.name).(*types.Const); ok && value.Kind() != reflect.Pointer {
+			*c = *types.NewConst(token.NoPos, pkg, s.name, c.Type(), constantOf(value))
 		}
 	}
 	return pkg, nil

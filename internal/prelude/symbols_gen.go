@@ -110,7 +110,7 @@ import (
 	gonum_org_v1_gonum_stat_sampleuv "gonum.org/v1/gonum/stat/sampleuv"
 	gonum_org_v1_gonum_stat_spatial "gonum.org/v1/gonum/stat/spatial"
 	gonum_org_v1_gonum_unit "gonum.org/v1/gonum/unit"
-	_ "gonum.org/v1/gonum/unit/constant"
+	gonum_org_v1_gonum_unit_constant "gonum.org/v1/gonum/unit/constant"
 	gonum_org_v1_plot "gonum.org/v1/plot"
 	gonum_org_v1_plot_font "gonum.org/v1/plot/font"
 	gonum_org_v1_plot_font_liberation "gonum.org/v1/plot/font/liberation"
@@ -1283,6 +1283,7 @@ func symbolsOf(importPath string) []symbol {
 			{"EdgeSlicer", (*gonum_org_v1_gonum_graph.EdgeSlicer)(nil)},
 			{"Edges", (*gonum_org_v1_gonum_graph.Edges)(nil)},
 			{"EdgesOf", gonum_org_v1_gonum_graph.EdgesOf},
+			{"Empty", new(gonum_org_v1_gonum_graph.Empty)},
 			{"Graph", (*gonum_org_v1_gonum_graph.Graph)(nil)},
 			{"Iterator", (*gonum_org_v1_gonum_graph.Iterator)(nil)},
 			{"Line", (*gonum_org_v1_gonum_graph.Line)(nil)},
@@ -1851,6 +1852,8 @@ func symbolsOf(importPath string) []symbol {
 			{"ColNonZeroDoer", (*gonum_org_v1_gonum_mat.ColNonZeroDoer)(nil)},
 			{"ColViewer", (*gonum_org_v1_gonum_mat.ColViewer)(nil)},
 			{"Cond", gonum_org_v1_gonum_mat.Cond},
+			{"CondNorm", new(gonum_org_v1_gonum_mat.CondNorm)},
+			{"CondNormTrans", new(gonum_org_v1_gonum_mat.CondNormTrans)},
 			{"Condition", (*gonum_org_v1_gonum_mat.Condition)(nil)},
 			{"ConjTranspose", (*gonum_org_v1_gonum_mat.ConjTranspose)(nil)},
 			{"Copier", (*gonum_org_v1_gonum_mat.Copier)(nil)},
@@ -2637,6 +2640,21 @@ func symbolsOf(importPath string) []symbol {
 			{"Voltage", (*gonum_org_v1_gonum_unit.Voltage)(nil)},
 			{"Volume", (*gonum_org_v1_gonum_unit.Volume)(nil)},
 		}
+	case "gonum.org/v1/gonum/unit/constant":
+		return []symbol{
+			{"AtomicMass", new(gonum_org_v1_gonum_unit_constant.AtomicMass)},
+			{"Avogadro", new(gonum_org_v1_gonum_unit_constant.Avogadro)},
+			{"Boltzmann", new(gonum_org_v1_gonum_unit_constant.Boltzmann)},
+			{"ElectricConstant", new(gonum_org_v1_gonum_unit_constant.ElectricConstant)},
+			{"ElementaryCharge", new(gonum_org_v1_gonum_unit_constant.ElementaryCharge)},
+			{"Faraday", new(gonum_org_v1_gonum_unit_constant.Faraday)},
+			{"FineStructure", new(gonum_org_v1_gonum_unit_constant.FineStructure)},
+			{"Gravitational", new(gonum_org_v1_gonum_unit_constant.Gravitational)},
+			{"LightSpeedInVacuum", new(gonum_org_v1_gonum_unit_constant.LightSpeedInVacuum)},
+			{"MagneticConstant", new(gonum_org_v1_gonum_unit_constant.MagneticConstant)},
+			{"Planck", new(gonum_org_v1_gonum_unit_constant.Planck)},
+			{"StandardGravity", new(gonum_org_v1_gonum_unit_constant.StandardGravity)},
+		}
 	case "gonum.org/v1/plot":
 		return []symbol{
 			{"Align", gonum_org_v1_plot.Align},
@@ -2896,8 +2914,11 @@ func symbolsOf(importPath string) []symbol {
 			{"Canvas", (*gonum_org_v1_plot_vg.Canvas)(nil)},
 			{"CanvasSizer", (*gonum_org_v1_plot_vg.CanvasSizer)(nil)},
 			{"CanvasWriterTo", (*gonum_org_v1_plot_vg.CanvasWriterTo)(nil)},
+			{"Centimeter", new(gonum_org_v1_plot_vg.Centimeter)},
+			{"Inch", new(gonum_org_v1_plot_vg.Inch)},
 			{"Initialize", gonum_org_v1_plot_vg.Initialize},
 			{"Length", (*gonum_org_v1_plot_vg.Length)(nil)},
+			{"Millimeter", new(gonum_org_v1_plot_vg.Millimeter)},
 			{"MultiCanvas", gonum_org_v1_plot_vg.MultiCanvas},
 			{"ParseLength", gonum_org_v1_plot_vg.ParseLength},
 			{"Path", (*gonum_org_v1_plot_vg.Path)(nil)},
@@ -2931,7 +2952,13 @@ func symbolsOf(importPath string) []symbol {
 			{"Tiles", (*gonum_org_v1_plot_vg_draw.Tiles)(nil)},
 			{"TriangleGlyph", (*gonum_org_v1_plot_vg_draw.TriangleGlyph)(nil)},
 			{"XAlignment", (*gonum_org_v1_plot_vg_draw.XAlignment)(nil)},
+			{"XCenter", new(gonum_org_v1_plot_vg_draw.XCenter)},
+			{"XLeft", new(gonum_org_v1_plot_vg_draw.XLeft)},
+			{"XRight", new(gonum_org_v1_plot_vg_draw.XRight)},
 			{"YAlignment", (*gonum_org_v1_plot_vg_draw.YAlignment)(nil)},
+			{"YBottom", new(gonum_org_v1_plot_vg_draw.YBottom)},
+			{"YCenter", new(gonum_org_v1_plot_vg_draw.YCenter)},
+			{"YTop", new(gonum_org_v1_plot_vg_draw.YTop)},
 		}
 	case "gonum.org/v1/plot/vg/recorder":
 		return []symbol{
@@ -2961,6 +2988,8 @@ func symbolsOf(importPath string) []symbol {
 	case "gonum.org/v1/plot/vg/vgimg":
 		return []symbol{
 			{"Canvas", (*gonum_org_v1_plot_vg_vgimg.Canvas)(nil)},
+			{"DefaultHeight", new(gonum_org_v1_plot_vg_vgimg.DefaultHeight)},
+			{"DefaultWidth", new(gonum_org_v1_plot_vg_vgimg.DefaultWidth)},
 			{"JpegCanvas", (*gonum_org_v1_plot_vg_vgimg.JpegCanvas)(nil)},
 			{"New", gonum_org_v1_plot_vg_vgimg.New},
 			{"NewWith", gonum_org_v1_plot_vg_vgimg.NewWith},
@@ -2980,6 +3009,8 @@ func symbolsOf(importPath string) []symbol {
 	case "gonum.org/v1/plot/vg/vgsvg":
 		return []symbol{
 			{"Canvas", (*gonum_org_v1_plot_vg_vgsvg.Canvas)(nil)},
+			{"DefaultHeight", new(gonum_org_v1_plot_vg_vgsvg.DefaultHeight)},
+			{"DefaultWidth", new(gonum_org_v1_plot_vg_vgsvg.DefaultWidth)},
 			{"EmbedFonts", gonum_org_v1_plot_vg_vgsvg.EmbedFonts},
 			{"New", gonum_org_v1_plot_vg_vgsvg.New},
 			{"NewWith", gonum_org_v1_plot_vg_vgsvg.NewWith},

@@ -107,6 +107,10 @@ func symbolForm(obj types.Object) string {
 		if slices.Contains(platformPackages, obj.Pkg().Path()) {
 			return "%s"
 		}
+		// Nothing else may lead to its type, as with gonum's constant.Avogadro.
+		if t, ok := types.Unalias(obj.Type()).(*types.Named); ok && (!t.Obj().Exported() || t.Obj().Pkg() != obj.Pkg()) {
+			return "new(%s)"
+		}
 	}
 	return ""
 }

@@ -67,8 +67,7 @@ func (tt *typeTable) observeImported() {
 	for _, pkg := range library.Imported() {
 		for _, name := range pkg.Scope().Names() {
 			obj := pkg.Scope().Lookup(name)
-			_, isConst := obj.(*types.Const)
-			if symbol, ok := library.Symbol(obj); ok && !isConst {
+			if symbol, _ := library.Symbol(obj); symbol.Kind() == reflect.Func || symbol.Kind() == reflect.Pointer {
 				tt.observe(obj, symbol)
 			}
 		}
