@@ -14,7 +14,7 @@ import (
 
 // Files are the tutorials, numbered in the order in which to read them.
 //
-//go:embed *.ipynb
+//go:embed [0-9][0-9]-*.ipynb
 var Files embed.FS
 
 // Copy puts the tutorials in dir, which it makes if need be. It never replaces
