@@ -86,12 +86,12 @@ func (a *averager) average(ctx context.Context) (*Averaged, error) {
 		}
 		out.Lower, out.Upper = a.intervals(modes[0].interval())
 	} else {
-		c, err = a.sample(ctx, modes)
+		s, err := a.sample(ctx, modes)
 		if err != nil {
 			return nil, err
 		}
-		out.Lower, out.Upper = a.intervals(c.quantiles(tail), c.quantiles(1-tail))
-		c = c.thin(a.plan.draws)
+		out.Lower, out.Upper = a.intervals(s.all.quantiles(tail), s.all.quantiles(1-tail))
+		c = s.spaced.thin(a.plan.draws)
 	}
 	for i, v := range c.points {
 		out.Draws = append(out.Draws, Draw{a.target.theta(v), c.weights[i]})
@@ -100,13 +100,16 @@ func (a *averager) average(ctx context.Context) (*Averaged, error) {
 	return out, nil
 }
 
+// A sample holds all the points that were visited, which the tails need, and those of them that lie far apart.
+type sample struct{ all, spaced cloud }
+
 // sample tries importance sampling where there are few parameters, and runs chains if that fails.
-func (a *averager) sample(ctx context.Context, modes []mode) (cloud, error) {
+func (a *averager) sample(ctx context.Context, modes []mode) (sample, error) {
 	const mostDimensions = 6
 	if a.space.Len() <= mostDimensions {
 		c, err := a.importanceSample(ctx, modes)
 		if err != nil || c.effectiveSize() >= float64(min(a.plan.draws, a.plan.evaluations/10)) {
-			return c, err
+			return sample{all: c, spaced: c}, err
 		}
 	}
 	return a.runChains(ctx, modes)

@@ -24,23 +24,24 @@ type site struct {
 }
 
 // runChains shares the evaluations among a few chains, and those among the modes by their mass.
-func (a *averager) runChains(ctx context.Context, modes []mode) (cloud, error) {
+func (a *averager) runChains(ctx context.Context, modes []mode) (sample, error) {
 	const chainLength = 200 // the fewest evaluations
 	chains := max(1, a.plan.evaluations/chainLength)
 	bounds := floats.CumSum(make([]float64, len(modes)), modeShares(modes))
-	var c cloud
+	var s sample
 	for i := range chains {
 		k, _ := slices.BinarySearch(bounds, (float64(i)+0.5)/float64(chains))
-		if err := a.runChain(ctx, modes[k], a.plan.evaluations/chains, &c); err != nil {
-			return c, err
+		if err := a.runChain(ctx, modes[k], a.plan.evaluations/chains, &s); err != nil {
+			return s, err
 		}
 	}
-	c.normalise()
-	return c, nil
+	s.all.normalise()
+	s.spaced.normalise()
+	return s, nil
 }
 
 // runChain adds the chain's points to out, after its first few.
-func (a *averager) runChain(ctx context.Context, m mode, evaluations int, out *cloud) error {
+func (a *averager) runChain(ctx context.Context, m mode, evaluations int, out *sample) error {
 	const (
 		leapfrogs  = 6 // on average
 		acceptance = 0.75
@@ -56,20 +57,25 @@ func (a *averager) runChain(ctx context.Context, m mode, evaluations int, out *c
 	}
 	iterations := evaluations / leapfrogs
 	for i := range iterations {
-		chance, err := c.transition(ctx, leapfrogs-2+a.random.IntN(5))
+		var path cloud
+		chance, err := c.transition(ctx, leapfrogs-2+a.random.IntN(5), &path)
 		if err != nil {
 			return err
 		}
 		c.stepSize *= math.Exp((chance - acceptance) / math.Sqrt(float64(i+1)))
 		if float64(i) >= warmUp*float64(iterations) {
-			out.add(c.v, 1)
+			out.spaced.add(c.v, 1)
+			out.all.points = append(out.all.points, path.points...)
+			out.all.weights = append(out.all.weights, path.weights...)
 		}
 	}
 	return nil
 }
 
 // transition follows one trajectory, and returns the chance with which it moved to its end.
-func (c *chain) transition(ctx context.Context, leapfrogs int) (chance float64, err error) {
+// Each step could have ended it, so it joins path by its own chance, and the start takes
+// the rest of a total weight of 1 (Nishimura and Dunson 2020).
+func (c *chain) transition(ctx context.Context, leapfrogs int, path *cloud) (chance float64, err error) {
 	const diverged = 50 // nats of energy gained
 	momentum := make([]float64, len(c.v))
 	for k := range momentum {
@@ -78,7 +84,7 @@ func (c *chain) transition(ctx context.Context, leapfrogs int) (chance float64, 
 	threshold := c.random.Float64()
 	energy := floats.Dot(momentum, momentum)/2 - c.value
 	end := site{v: slices.Clone(c.v), grad: slices.Clone(c.grad)}
-	var gained float64
+	path.add(c.v, 1)
 	for range leapfrogs {
 		c.kick(momentum, end.grad)
 		for k, sd := range c.metric.sds {
@@ -89,12 +95,14 @@ func (c *chain) transition(ctx context.Context, leapfrogs int) (chance float64, 
 			return 0, err
 		}
 		c.kick(momentum, end.grad)
-		gained = floats.Dot(momentum, momentum)/2 - end.value - energy
+		gained := floats.Dot(momentum, momentum)/2 - end.value - energy
 		if !(gained < diverged) {
 			return 0, nil
 		}
+		chance = min(1, math.Exp(-gained))
+		path.add(slices.Clone(end.v), chance/float64(leapfrogs))
+		path.weights[0] -= chance / float64(leapfrogs)
 	}
-	chance = min(1, math.Exp(-gained))
 	if threshold < chance {
 		c.site = end
 	}

@@ -202,6 +202,31 @@ func TestEveryMethodFindsANormalPosterior(t *testing.T) {
 	}
 }
 
+// The end of an interval from n independent draws errs by 2.7/√n sds. The shortest chain
+// has 40 trajectories, and should be worth as many draws.
+func TestTheIntervalsOfAShortChainAreSteady(t *testing.T) {
+	const seeds, sd = 20, 0.02
+	at := of(30, 1, 3, 0.5, 10, 0.5, 0.3)
+	p, _ := fakeProblem("se+se+matern32+noise", nil, peak{0, at, slices.Repeat(of(sd), len(at))})
+	p.Cost = 0.8
+	best := must(Maximise(t.Context(), p))
+	var misses []float64
+	for seed := range uint64(seeds) {
+		p.Seed = seed
+		a := must(Average(t.Context(), p, best))
+		if len(a.Draws) <= fewestDraws || a.Evaluations > 600 {
+			t.Fatalf("%d draws from %d evaluations are not a short chain's", len(a.Draws), a.Evaluations)
+		}
+		for i, centre := range at {
+			misses = append(misses, math.Log(centre/a.Lower[i])/sd-tailSDs, math.Log(a.Upper[i]/centre)/sd-tailSDs)
+		}
+	}
+	bias, spread := stat.MeanStdDev(misses, nil)
+	if math.Abs(bias) > 0.1 || spread > 2.7/math.Sqrt(40) {
+		t.Errorf("the ends of the intervals miss by %.2f ± %.2f sds", bias, spread)
+	}
+}
+
 func TestPeaksAreWeighedByMassNotHeight(t *testing.T) {
 	// The lengths lie alike about the prior's median, 25. The lower peak has 6/e times the mass.
 	p, _ := fakeProblem("se+noise", nil, peak{0, of(10, 1, 0.3), of(0.1, 0.05, 0.05)}, peak{-1, of(62.5, 1, 0.3), of(0.1, 0.15, 0.1)})
