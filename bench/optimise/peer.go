@@ -41,6 +41,8 @@ var peer = sync.OnceValue(func() server {
 	cmd := exec.Command(*python, "bench/optimise/peer.py")
 	cmd.Stderr = os.Stderr
 	cmd.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1")
+	// Otherwise glibc returns each large tensor to the system, which costs BoTorch a fifth of its time.
+	cmd.Env = append(cmd.Env, "MALLOC_MMAP_MAX_=0", "MALLOC_TRIM_THRESHOLD_=4000000000")
 	s := server{in: json.NewEncoder(must(cmd.StdinPipe())), out: json.NewDecoder(must(cmd.StdoutPipe()))}
 	check(cmd.Start())
 	return s

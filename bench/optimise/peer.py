@@ -10,8 +10,8 @@ from typing import Any
 import optuna
 import torch
 from botorch.acquisition import qLogNoisyExpectedImprovement
+from botorch.acquisition.analytic import LogConstrainedExpectedImprovement, LogExpectedImprovement
 from botorch.acquisition.multi_objective.logei import qLogNoisyExpectedHypervolumeImprovement
-from botorch.acquisition.objective import GenericMCObjective
 from botorch.fit import fit_gpytorch_mll
 from botorch.models import SingleTaskGP
 from botorch.optim import optimize_acqf
@@ -80,15 +80,19 @@ def fitted(us: list[Any], ys: list[list[float]]) -> Any:
 
 
 def acquisition(r: Json, us: list[Any], ys: list[list[float]]) -> Any:
+    """Log expected improvement: in closed form where there is one, and else by Monte Carlo."""
     model, seen = fitted(us, ys), torch.stack(us)
     if r["Objectives"] > 1:
         reference = [-v for v in r["Reference"]]
         return qLogNoisyExpectedHypervolumeImprovement(model, reference, seen, prune_baseline=True)
-    if not r["Limits"]:
+    if r["Noisy"]:
         return qLogNoisyExpectedImprovement(model, seen)
-    first = GenericMCObjective(lambda samples, X=None: samples[..., 0])
-    limits = [lambda samples, k=k: -samples[..., 1 + k] for k in range(r["Limits"])]
-    return qLogNoisyExpectedImprovement(model, seen, objective=first, constraints=limits)
+    feasible = [-y[0] for y in ys if all(limit <= 0 for limit in y[1:])]
+    best = max(feasible, default=min(-y[0] for y in ys))
+    if not r["Limits"]:
+        return LogExpectedImprovement(model, best)
+    limits = {1 + k: (0.0, None) for k in range(r["Limits"])}
+    return LogConstrainedExpectedImprovement(model, best, 0, limits)
 
 
 def run_botorch(r: Json) -> list[float]:
