@@ -74,6 +74,23 @@ func TestAMeasuredConstraintIsFollowedToItsEdge(t *testing.T) {
 	must(must(s.Plot(t.Context())).PNG())
 }
 
+// The best tank has the thinnest wall that holds, and its neighbours in wall have quite other shapes.
+func TestWholeNumbersMoveWithRealsAlongALimit(t *testing.T) {
+	f := func(wall int, radius, height float64) (metal, stress, volume float64) {
+		return float64(wall)*radius*(radius+height) + 40*height, radius / float64(wall), radius * radius * height
+	}
+	least := math.Inf(1)
+	for wall := 1; wall <= 30; wall++ {
+		for _, radius := range steps(1501, 0.01) {
+			if metal, stress, _ := f(wall, radius, 2000/radius/radius); stress <= 0.75 && radius > 0 {
+				least = min(least, metal)
+			}
+		}
+	}
+	s := minimize(t, f, "wall in 1..30, radius in [2,15], height in [5,60]", 26, gp.Goals("min metal, stress <= 0.75, volume >= 2000"))
+	near(t, "the minimum", s.Value/least, 1, 1e-3)
+}
+
 func TestASmallFeasibleRegionIsSoughtFirst(t *testing.T) {
 	f := func(x []float64) []float64 { return []float64{x[0], bowl(x)} }
 	goals := gp.Goals("max reach, gap in [0.0016, 0.0025]")

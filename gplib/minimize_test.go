@@ -55,6 +55,20 @@ func TestMinimizeBranin(t *testing.T) {
 	}
 }
 
+func TestASlantedBowlIsSettledSoonAfterItsCoefficientsAre(t *testing.T) {
+	f := func(a, b, c float64) float64 {
+		return math.Pow(a+b-0.9, 2) + 3*math.Pow(a-c-0.1, 2) + 0.2*math.Pow(b+c-0.8, 2) + 0.1*math.Pow(c-0.3, 2)
+	}
+	if s := minimize(t, f, slices.Repeat([][]float64{{0, 1}}, 3), 19); s.Value > 1e-5 {
+		t.Error(s)
+	}
+}
+
+func TestValuesOfManyMagnitudesKeepTheirDetailNearTheBest(t *testing.T) {
+	s := minimize(t, func(x []float64) float64 { return math.Exp(30 * bowl(x)) }, unitSquare, 22)
+	near(t, "the minimum", s.Value, 1, 1e-3)
+}
+
 func TestAMinimumOnTheBoundaryIsFoundOnce(t *testing.T) {
 	for _, surrogate := range []string{"matern52+noise", "se", ""} {
 		s := minimize(t, func(x float64) float64 { return 3*x + 1 }, []float64{2, 5}, 15, gp.Surrogate(surrogate))

@@ -9,6 +9,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/exact"
@@ -22,7 +24,16 @@ type Outcome struct {
 	Spread float64 // the sd of its values
 	Sought bool    // it is an objective, to minimise
 	Lo, Hi float64 // its limits, which may be infinite
+	Bend   *Bend   // nil if its values are proportional to the result's
 }
+
+// A Bend is a rising map between a result, in any unit, and the values of its process, in units of their spread.
+type Bend struct {
+	Forward, Back func(float64) float64
+	Spread        float64 // of the result
+}
+
+func (o Outcome) limited() bool { return !math.IsInf(o.Lo, 0) || !math.IsInf(o.Hi, 0) }
 
 // A Search is what is known of a function.
 type Search struct {
@@ -43,10 +54,20 @@ const (
 	pendingReach = 0.02
 )
 
-// Gains, as logarithms of a share of an objective's spread.
+// The least gains that are worth a step of each kind, as logarithms of a share of an objective's spread.
 var (
-	slightGain = math.Log(1e-4)
-	noGain     = math.Log(1e-8)
+	usualAbove  = math.Log(1e-4)
+	polishAbove = math.Log(1e-7)
+	boldAbove   = math.Log(1e-24)
+)
+
+// Steps take turns at what they try besides the rule's own choice. A turn follows from the
+// number of trials, and not from a budget, so that a search may stop or resume anywhere.
+const (
+	polishTurn = iota
+	pursueTurn
+	sweepTurn
+	turns
 )
 
 // boldMargin is the share of an objective's spread by which a bold step aims below the best.
@@ -60,11 +81,16 @@ type step struct {
 	believed    []Outcome
 	good, front [][]float64 // as from leaders
 	taken       [][]float64
+	turn        int
 }
 
 func (s Search) newStep(ctx context.Context) (st step, err error) {
 	st = step{Search: s, w: linalg.NewWorker(1), taken: slices.Concat(s.Done, s.Failed, s.Pending)}
 	st.climber = climber{space: s.Space, barred: st.taken}
+	st.turn = len(st.taken) % turns
+	if slices.ContainsFunc(s.Outcomes, Outcome.limited) {
+		st.blurs = []float64{1e-2, 1e-3, 1e-4} // along a limit that is well known, the score is a knife's edge
+	}
 	if s.Noisy {
 		st.barred = slices.Concat(s.Failed, s.Pending)
 	}
@@ -87,25 +113,49 @@ func (s Search) Next(ctx context.Context, random *rand.Rand) ([]float64, error) 
 	if len(us) == 0 {
 		return nil, nil
 	}
-	u, gain, err := st.maximise(ctx, s.score(st.w, st.believed, st.front, 0), us)
+	if u, err := st.polish(ctx, us); u != nil || err != nil {
+		return u, err
+	}
+	usual, err := st.maximise(ctx, s.score(st.w, st.believed, st.front, 0), us)
 	if err != nil {
 		return nil, err
 	}
-	if away, err := st.escape(ctx, gain, random); away != nil || err != nil {
-		return away, err
-	}
-	size := float64(1+len(s.objectives())) / 2 // a volume is a product of shares
-	if st.fresh(u) && (gain > size*slightGain || gain > size*noGain && len(st.taken)%2 == 0) {
-		return u, nil
-	}
-	u, gain, err = st.maximise(ctx, s.wary(s.score(st.w, st.believed, st.front, boldMargin)), us)
-	if err != nil || st.fresh(u) && gain > 3*size*noGain {
+	if u, err := st.escape(ctx, usual.value, random); u != nil || err != nil {
 		return u, err
 	}
-	u, _, err = st.maximise(ctx, s.wary(func(ctx context.Context, us [][]float64) ([]float64, error) {
+	size := float64(1+len(s.objectives())) / 2 // a volume is a product of shares
+	if st.fresh(usual.u) && usual.value > size*usualAbove {
+		return usual.u, nil
+	}
+	bold, err := st.maximise(ctx, s.wary(s.score(st.w, st.believed, st.front, boldMargin)), us)
+	if err != nil || st.fresh(bold.u) && bold.value > size*boldAbove {
+		return bold.u, err
+	}
+	widest, err := st.maximise(ctx, s.wary(func(ctx context.Context, us [][]float64, _ float64) ([]float64, error) {
 		return list.Map(us, func(u []float64) float64 { return s.allowance(u) + math.Log(design.Gap(u, st.taken)) }), ctx.Err()
 	}), us)
-	return u, err
+	return widest.u, err
+}
+
+// polish returns, in its turn, the best point for a search that has little doubt of its models, or
+// else nil. The rule alone circles an optimum, where the doubt is, and is slow to try the middle.
+func (st step) polish(ctx context.Context, us [][]float64) ([]float64, error) {
+	const doubt = 0.2
+	if st.turn != polishTurn || st.front == nil {
+		return nil, nil
+	}
+	top, err := st.maximise(ctx, st.doubting(doubt).score(st.w, st.believed, st.front, 0), us)
+	if err != nil || !st.fresh(top.u) || !(top.value > polishAbove) {
+		return nil, err
+	}
+	return top.u, nil
+}
+
+// doubting returns the search with each objective's sd multiplied by a factor.
+func (s Search) doubting(factor float64) Search {
+	rule := s.Rule
+	s.Rule = func(margin, sd float64) float64 { return rule(margin, factor*sd) }
+	return s
 }
 
 // objectives returns the places of the outcomes that are sought.
@@ -115,8 +165,8 @@ func (s Search) objectives() []int {
 
 // wary rules out what is nearer to a failure than to a success: only a real gain is worth that risk.
 func (s Search) wary(f score) score {
-	return func(ctx context.Context, us [][]float64) ([]float64, error) {
-		scores, err := f(ctx, us)
+	return func(ctx context.Context, us [][]float64, blur float64) ([]float64, error) {
+		scores, err := f(ctx, us, blur)
 		for i := range scores {
 			if len(s.Failed) > 0 && design.Gap(us[i], s.Failed) < design.Gap(us[i], s.Done) {
 				scores[i] = math.Inf(-1)
@@ -227,17 +277,32 @@ func (s Search) feasibility(expected []cov.Marginals, i int) (total float64) {
 	return total
 }
 
-// reference returns the point up to which volume counts: somewhat beyond the
+// region returns what a new point may come to dominate, up to somewhat beyond the
 // front's worst values, so that to extend the front is a gain too.
-func reference(front [][]float64) []float64 {
+func (s Search) region(front [][]float64) region {
 	const beyond, least = 0.1, 0.5 // of the front's extent, and of the spread
 	if len(front[0]) == 1 {
-		return front[0]
+		return newRegion(front, front[0])
 	}
-	return list.Make(len(front[0]), func(m int) float64 {
-		values := list.Column(front, m)
-		return slices.Max(values) + max(least, beyond*(slices.Max(values)-slices.Min(values)))
-	})
+	past := func(lo, hi, spread float64) float64 { return hi + max(least*spread, beyond*(hi-lo)) }
+	objectives := cov.Pick(s.Outcomes, s.objectives())
+	r := newRegion(front, list.Make(len(objectives), func(k int) float64 {
+		values := list.Column(front, k)
+		lo, hi := slices.Min(values), slices.Max(values)
+		top := past(lo, hi, 1)
+		if b := objectives[k].Bend; b != nil {
+			if nearer := b.Forward(past(b.Back(lo), b.Back(hi), b.Spread)); nearer < top && nearer > hi {
+				return nearer
+			}
+		}
+		return top
+	}))
+	for k, o := range objectives {
+		if o.Bend != nil {
+			r.stretch(k, o.Bend.Back)
+		}
+	}
+	return r
 }
 
 // score is the rule's gain beyond the front and a margin, times the chance of being
@@ -247,14 +312,17 @@ func reference(front [][]float64) []float64 {
 func (s Search) score(w *linalg.Worker, outcomes []Outcome, front [][]float64, margin float64) score {
 	var open region
 	if front != nil {
-		open = newRegion(front, reference(front))
+		open = s.region(front)
 	}
 	objectives := s.objectives()
 	means, sds := make([]float64, len(objectives)), make([]float64, len(objectives))
-	return func(ctx context.Context, us [][]float64) ([]float64, error) {
+	return func(ctx context.Context, us [][]float64, blur float64) ([]float64, error) {
 		expected, err := s.predict(ctx, w, outcomes, us)
 		if err != nil {
 			return nil, err
+		}
+		for m, o := range outcomes {
+			floats.AddConst(blur*o.Spread*blur*o.Spread, expected[m].Variance)
 		}
 		scores := make([]float64, len(us))
 		for i, u := range us {
@@ -277,14 +345,26 @@ func (s Search) score(w *linalg.Worker, outcomes []Outcome, front [][]float64, m
 	}
 }
 
-// allowance is the log of the chance that an evaluation succeeds, less a penalty
-// close to one that is pending. The odds of success are a power of the distance to
-// the nearest failure over that to the nearest success. So they vanish among
+// outerness is a slight penalty near the faces of the cube. A model is always least sure there,
+// so it would try nothing but the two ends of an input that seems idle, and miss a dip between them.
+func (s Search) outerness(u []float64) (penalty float64) {
+	const onFace = 0.4 // nats
+	for j, side := range s.Space {
+		if v := 2*u[j] - 1; !side.Unordered {
+			penalty += onFace * v * v * v * v
+		}
+	}
+	return penalty
+}
+
+// allowance is the log of the chance that an evaluation succeeds, less penalties close to
+// the faces and to a point that is pending. The odds of success are a power of the distance
+// to the nearest failure over that to the nearest success. So they vanish among
 // failures, are even halfway to a success, and a stray failure rules out little.
 func (s Search) allowance(u []float64) float64 {
 	const steepness = 6
 	reach := min(pendingReach, 0.25/float64(len(s.Pending)+1))
-	allowed := math.Log(max(0, 1-math.Pow(reach/design.Gap(u, s.Pending), 4)))
+	allowed := math.Log(max(0, 1-math.Pow(reach/design.Gap(u, s.Pending), 4))) - s.outerness(u)
 	if len(s.Failed) > 0 {
 		allowed -= math.Log1p(math.Pow((design.Gap(u, s.Done)+same)/design.Gap(u, s.Failed), steepness))
 	}

@@ -36,16 +36,32 @@ func TestConfidenceBound(t *testing.T) {
 }
 
 func TestMaximiseFindsANarrowPeakOnAFace(t *testing.T) {
-	f := func(_ context.Context, us [][]float64) (values []float64, _ error) {
+	f := func(_ context.Context, us [][]float64, _ float64) (values []float64, _ error) {
 		for _, u := range us {
 			values = append(values, 3*u[0]-math.Log1p(1e4*(u[1]-0.3)*(u[1]-0.3))-50*(u[2]-0.6)*(u[2]-0.6))
 		}
 		return values, nil
 	}
 	c := climber{space: design.Space{{Hi: 1}, {Hi: 1}, {Hi: 1002, Count: 1003}}}
-	u, value, err := c.maximise(t.Context(), f, c.candidates([][]float64{{0, 0, 0}}, rand.New(rand.NewPCG(1, 1))))
-	if err != nil || u[0] != 1 || c.space.At(u)[2] != 601 || value < 3-1e-3 {
-		t.Errorf("the top is %g at %v: %v", value, u, err)
+	top, err := c.maximise(t.Context(), f, c.candidates([][]float64{{0, 0, 0}}, rand.New(rand.NewPCG(1, 1))))
+	if err != nil || top.u[0] != 1 || c.space.At(top.u)[2] != 601 || top.value < 3-1e-3 {
+		t.Errorf("the top is %v: %v", top, err)
+	}
+}
+
+// The ridge is the curve y = n x² for a whole n, and no input can move along it alone.
+func TestMaximiseFollowsAKnifeEdgeAcrossWholeNumbers(t *testing.T) {
+	f := func(_ context.Context, us [][]float64, blur float64) (values []float64, _ error) {
+		for _, u := range us {
+			off := (u[1] - u[2]*u[0]*u[0]) / (1e-5 + blur)
+			values = append(values, -off*off-100*(u[0]-0.8)*(u[0]-0.8)-100*(u[2]-0.61)*(u[2]-0.61))
+		}
+		return values, nil
+	}
+	c := climber{space: design.Space{{Hi: 1}, {Hi: 1}, {Lo: 1, Hi: 50, Count: 50}}, blurs: []float64{1e-2, 1e-3, 1e-4}}
+	top, err := c.maximise(t.Context(), f, c.space.Snap([][]float64{{0.2, 0.004, 0.1}}))
+	if err != nil || c.space.At(top.u)[2] != 31 || top.value < -0.01 {
+		t.Errorf("the top is %v: %v", top, err)
 	}
 }
 
@@ -71,6 +87,16 @@ func TestTheExpectedVolumeIsTheIntegralOverTheRegion(t *testing.T) {
 		if got := math.Exp(newRegion(front, top).logGain(ExpectedImprovement, means, sds)); math.Abs(got/want-1) > 0.02 {
 			t.Errorf("with %d objectives the gain is %g, want %g", objectives, got, want)
 		}
+	}
+}
+
+// With no doubt, the new point (1, 1) gains a box that reaches to (2, 3).
+func TestTheVolumeIsInTheUnitsOfTheResults(t *testing.T) {
+	r := newRegion([][]float64{{0, 3}, {1, 3}, {2, 0}}, []float64{4, 4})
+	r.stretch(0, math.Exp)
+	want := (math.Exp(2) - math.E) / (math.Expm1(4) / 4) * 2
+	if got := math.Exp(r.logGain(ExpectedImprovement, []float64{1, 1}, []float64{1e-9, 1e-9})); math.Abs(got/want-1) > 1e-6 {
+		t.Errorf("the gain is %g, want %g", got, want)
 	}
 }
 

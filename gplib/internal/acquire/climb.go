@@ -1,12 +1,11 @@
 package acquire
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/design"
@@ -15,14 +14,16 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/optim"
 )
 
-// A score rates points of the unit cube, in nats.
-type score func(ctx context.Context, us [][]float64) ([]float64, error)
+// A score rates points of the unit cube, in nats. A blur above 0 smooths it, as if
+// every outcome were in doubt by that further share of its spread.
+type score func(ctx context.Context, us [][]float64, blur float64) ([]float64, error)
 
 // A climber finds the top of a score over a space. Its candidates and its discrete
 // steps keep off the barred points; a climb along the real sides may end on one.
 type climber struct {
 	space  design.Space
 	barred [][]float64
+	blurs  []float64 // through which a climb descends, before it takes the score itself
 }
 
 func (c climber) fresh(u []float64) bool {
@@ -60,97 +61,171 @@ func (c climber) candidates(good [][]float64, random *rand.Rand) [][]float64 {
 	return list.Filter(c.space.Snap(us), c.fresh)
 }
 
-// maximise climbs from the best few candidates that lie apart.
-func (c climber) maximise(ctx context.Context, f score, us [][]float64) (best []float64, value float64, err error) {
-	const climbs, apart = 4, 0.1
-	values, err := f(ctx, us)
-	if err != nil {
-		return nil, 0, err
+// A spot is a point with its score.
+type spot struct {
+	u     []float64
+	value float64
+}
+
+func higher(a, b spot) spot {
+	if b.value > a.value {
+		return b
 	}
-	order := ranking(values)
-	slices.Reverse(order)
-	best, value = us[order[0]], values[order[0]]
+	return a
+}
+
+// rate returns some points with their scores, the best first.
+func rate(ctx context.Context, f score, us [][]float64, blur float64) ([]spot, error) {
+	if len(us) == 0 {
+		return nil, nil
+	}
+	values, err := f(ctx, us, blur)
+	if err != nil {
+		return nil, err
+	}
+	spots := list.Make(len(us), func(i int) spot { return spot{us[i], values[i]} })
+	slices.SortStableFunc(spots, func(a, b spot) int { return cmp.Compare(b.value, a.value) })
+	return spots, nil
+}
+
+// maximise climbs from the best few candidates that lie apart.
+func (c climber) maximise(ctx context.Context, f score, us [][]float64) (spot, error) {
+	const climbs, apart = 4, 0.1
+	spots, err := rate(ctx, f, us, 0)
+	if err != nil {
+		return spot{}, err
+	}
+	best := spots[0]
 	var starts [][]float64
-	for _, i := range order {
-		if len(starts) == climbs || design.Gap(us[i], starts) < apart {
+	for _, start := range spots {
+		if len(starts) == climbs || design.Gap(start.u, starts) < apart {
 			continue
 		}
-		starts = append(starts, us[i])
-		u, top, err := c.climb(ctx, f, us[i], values[i])
+		starts = append(starts, start.u)
+		top, err := c.climb(ctx, f, start)
 		if err != nil {
-			return nil, 0, err
+			return spot{}, err
 		}
-		if top > value {
-			best, value = u, top
-		}
+		best = higher(best, top)
 	}
-	return best, value, nil
+	return c.sidestep(ctx, f, best)
 }
 
 // climb takes turns along the real sides and the discrete ones.
-func (c climber) climb(ctx context.Context, f score, u []float64, value float64) (_ []float64, _ float64, err error) {
+func (c climber) climb(ctx context.Context, f score, at spot) (spot, error) {
 	const mostTurns = 3
+	at, err := c.relax(ctx, f, at)
+	if err != nil {
+		return at, err
+	}
 	for range mostTurns {
-		u, value, err = c.slide(ctx, f, u, value)
+		slid, err := c.slide(ctx, f, at.u)
 		if err != nil {
-			return nil, 0, err
+			return at, err
 		}
-		before := value
-		u, value, err = c.hop(ctx, f, u, value)
-		if err != nil || value == before {
-			break
+		slid = higher(at, slid)
+		at, err = c.hop(ctx, f, slid)
+		if err != nil || at.value == slid.value {
+			return at, err
 		}
 	}
-	return u, value, err
+	return at, nil
 }
+
+// relax climbs as if whole numbers were real, and rounds them. That follows a ridge
+// along which several inputs must move together.
+func (c climber) relax(ctx context.Context, f score, at spot) (spot, error) {
+	ordered := list.Where(len(c.space), func(j int) bool { return !c.space[j].Unordered })
+	if len(ordered) == len(c.space.Reals()) {
+		return at, nil
+	}
+	top, err := c.ascend(ctx, f, at.u, ordered, c.widestBlur())
+	if err != nil {
+		return at, err
+	}
+	rounded, err := c.slide(ctx, f, c.space.Snap([][]float64{top.u})[0])
+	if err != nil || !c.fresh(rounded.u) {
+		return at, err
+	}
+	return higher(at, rounded), nil
+}
+
+func (c climber) widestBlur() float64 { return cmp.Or(c.blurs...) }
 
 // hop moves to the best neighbour until none is better.
-func (c climber) hop(ctx context.Context, f score, u []float64, value float64) ([]float64, float64, error) {
+func (c climber) hop(ctx context.Context, f score, at spot) (spot, error) {
 	const mostHops = 20
 	for range mostHops {
-		near := list.Filter(c.space.Neighbours(u), c.fresh)
-		if len(near) == 0 {
-			break
+		near, err := rate(ctx, f, list.Filter(c.space.Neighbours(at.u), c.fresh), 0)
+		if len(near) == 0 || !(near[0].value > at.value) {
+			return at, err
 		}
-		values, err := f(ctx, near)
-		if err != nil {
-			return nil, 0, err
-		}
-		k := floats.MaxIdx(values)
-		if !(values[k] > value) {
-			break
-		}
-		u, value = near[k], values[k]
+		at = near[0]
 	}
-	return u, value, nil
+	return at, nil
 }
 
-// slide follows the gradient along the real sides.
-func (c climber) slide(ctx context.Context, f score, u []float64, value float64) ([]float64, float64, error) {
-	const mostSteps, tolerance = 40, 1e-3
-	reals := c.space.Reals()
-	if len(reals) == 0 {
-		return u, value, nil
+// sidestep tries a few neighbours, which may be better only once their real sides have moved too.
+func (c climber) sidestep(ctx context.Context, f score, at spot) (spot, error) {
+	const few = 3
+	if len(c.space.Reals()) == 0 {
+		return at, nil
 	}
-	objective := &differenced{score: f, through: u, free: reals}
-	cube := optim.Box{Lo: make([]float64, len(reals)), Hi: slices.Repeat([]float64{1}, len(reals))}
-	method := optim.LBFGS(cov.Pick(u, reals), cube)
+	near, err := rate(ctx, f, c.space.Neighbours(at.u), c.widestBlur())
+	if err != nil {
+		return at, err
+	}
+	for _, next := range list.First(near, few) {
+		slid, err := c.slide(ctx, f, next.u)
+		if err != nil {
+			return at, err
+		}
+		at = higher(at, slid)
+	}
+	return at, nil
+}
+
+// slide climbs along the real sides, at each blur in turn and then at none.
+func (c climber) slide(ctx context.Context, f score, u []float64) (spot, error) {
+	reals := c.space.Reals()
+	for _, blur := range c.blurs {
+		top, err := c.ascend(ctx, f, u, reals, blur)
+		if err != nil {
+			return top, err
+		}
+		u = top.u
+	}
+	return c.ascend(ctx, f, u, reals, 0)
+}
+
+// ascend follows the gradient along some sides.
+func (c climber) ascend(ctx context.Context, f score, u []float64, free []int, blur float64) (spot, error) {
+	const mostSteps, tolerance = 40, 1e-3
+	objective := &differenced{score: f, blur: blur, through: u, free: free}
+	if len(free) == 0 {
+		value, err := objective.Value(ctx, nil)
+		return spot{u, value}, err
+	}
+	sides := cov.Pick(c.space, free)
+	box := optim.Box{
+		Lo: list.Map(sides, func(s design.Side) float64 { return s.Unit(s.Lo) }),
+		Hi: list.Map(sides, func(s design.Side) float64 { return s.Unit(s.Hi) }),
+	}
+	method := optim.LBFGS(cov.Pick(u, free), box)
 	state := method.State()
 	for !state.Done && state.Steps < mostSteps {
 		if err := method.Step(ctx, objective, tolerance); err != nil {
-			return nil, 0, err
+			return spot{}, err
 		}
 	}
-	if !(state.Value > value) {
-		return u, value, nil
-	}
-	return objective.point(state.X), state.Value, nil
+	return spot{objective.point(state.X), state.Value}, nil
 }
 
 // differenced is a score along some sides, with the others held. It takes
 // derivatives by central differences, which serve any covariance.
 type differenced struct {
 	score   score
+	blur    float64
 	through []float64
 	free    []int
 	last    []float64 // the point of the last Value
@@ -169,7 +244,7 @@ func (f *differenced) point(x []float64) []float64 {
 
 func (f *differenced) Value(ctx context.Context, x []float64) (float64, error) {
 	f.last = f.point(x)
-	values, err := f.score(ctx, [][]float64{f.last})
+	values, err := f.score(ctx, [][]float64{f.last}, f.blur)
 	if err != nil {
 		return 0, err
 	}
@@ -186,7 +261,7 @@ func (f *differenced) Gradient(ctx context.Context, grad []float64) error {
 		below[j] -= difference
 		us = append(us, above, below)
 	}
-	values, err := f.score(ctx, us)
+	values, err := f.score(ctx, us, f.blur)
 	if err != nil {
 		return err
 	}

@@ -11,33 +11,39 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
-// Gains, as logarithms of a share of the objective's spread. A move is tried once
-// the usual step's gain is below the first, and made if its own is above the second.
+// Gains, as logarithms of a share of the objective's spread. The usual step's is modest, and then
+// slight, as a basin is worked out. A move elsewhere is made only if its own is above some least.
 var (
-	sweepBelow, sweepAbove   = math.Log(0.2), math.Log(1e-3)
-	pursueBelow, pursueAbove = math.Log(5e-3), math.Log(1e-2)
+	modestGain, slightGain  = math.Log(0.2), math.Log(5e-3)
+	sweepAbove, pursueAbove = math.Log(1e-3), math.Log(1e-2)
 )
 
-// escape returns, at every other step towards one objective, a point outside the basin
+// escape returns, in its turns of a search for one objective, a point outside the basin
 // of the best. It takes the gain of the usual step, and returns nil to leave that be.
-func (st step) escape(ctx context.Context, gain float64, random *rand.Rand) (u []float64, err error) {
-	const mostSwept = 10 // inputs; more would take too many steps
-	if st.front == nil || len(st.objectives()) > 1 || len(st.taken)%2 == 0 {
+func (st step) escape(ctx context.Context, gain float64, random *rand.Rand) ([]float64, error) {
+	if st.front == nil || len(st.objectives()) > 1 {
 		return nil, nil
 	}
-	if gain < pursueBelow {
-		u, err = st.pursue(ctx, random)
+	if st.turn == pursueTurn && gain < slightGain {
+		if u, err := st.pursue(ctx, random); u != nil || err != nil {
+			return u, err
+		}
 	}
-	if u == nil && err == nil && gain < sweepBelow && len(st.Space) <= mostSwept {
+	if st.turn == pursueTurn && gain < modestGain || st.turn == sweepTurn && gain < slightGain {
 		return st.sweep(ctx, random)
 	}
-	return u, err
+	return nil, nil
 }
 
 // sweep changes one input of the best point, to a value far from any that was tried there.
 // That finds a better basin of a function whose inputs act apart, and shows the model that they do.
 func (st step) sweep(ctx context.Context, random *rand.Rand) ([]float64, error) {
 	const stops, clearance = 32, 0.1
+	const doubt = 3 // a model fitted mostly in one basin is too sure of the rest
+	const mostInputs = 10 // more would take too many steps
+	if len(st.Space) > mostInputs {
+		return nil, nil
+	}
 	var us [][]float64
 	for j := range st.Space {
 		for k := range stops {
@@ -47,18 +53,11 @@ func (st step) sweep(ctx context.Context, random *rand.Rand) ([]float64, error) 
 		}
 	}
 	us = list.Filter(st.Space.Snap(us), func(u []float64) bool { return design.Gap(u, st.taken) > clearance })
-	if len(us) == 0 {
-		return nil, nil
-	}
-	scores, err := st.wary(st.score(st.w, st.believed, st.front, boldMargin))(ctx, us)
-	if err != nil {
+	spots, err := rate(ctx, st.wary(st.doubting(doubt).score(st.w, st.believed, st.front, boldMargin)), us, 0)
+	if len(spots) == 0 || !(spots[0].value > sweepAbove) {
 		return nil, err
 	}
-	k := ranking(scores)[len(us)-1]
-	if !(scores[k] > sweepAbove) {
-		return nil, nil
-	}
-	return us[k], nil
+	return spots[0].u, nil
 }
 
 // pursue seeks to improve on the best point of another basin, as a restart would.
@@ -100,9 +99,9 @@ func (st step) pursue(ctx context.Context, random *rand.Rand) ([]float64, error)
 				break
 			}
 			f := st.within(st.score(st.w, st.believed, [][]float64{{values[i]}}, 0), us[i], leaders)
-			u, gain, err := st.maximise(ctx, st.wary(f), near)
-			if err != nil || st.fresh(u) && gain > pursueAbove {
-				return u, err
+			top, err := st.maximise(ctx, st.wary(f), near)
+			if err != nil || st.fresh(top.u) && top.value > pursueAbove {
+				return top.u, err
 			}
 		}
 		leaders = append(leaders, us[i])
@@ -150,8 +149,8 @@ func runsDownhill(heights []float64, start float64) bool {
 func (s Search) within(f score, centre []float64, leaders [][]float64) score {
 	const margin = 2
 	leaders = list.Filter(leaders, func(u []float64) bool { return s.sameChoices(u, centre) })
-	return func(ctx context.Context, us [][]float64) ([]float64, error) {
-		scores, err := f(ctx, us)
+	return func(ctx context.Context, us [][]float64, blur float64) ([]float64, error) {
+		scores, err := f(ctx, us, blur)
 		for i := range scores {
 			if !s.sameChoices(us[i], centre) || margin*design.Gap(us[i], [][]float64{centre}) > design.Gap(us[i], leaders) {
 				scores[i] = math.Inf(-1)

@@ -36,6 +36,7 @@ func dominates(a, b []float64) bool {
 // dominates, cut into boxes. With one objective it is the values below the best.
 type region struct {
 	levels [][]float64 // of each objective, rising from −Inf
+	slopes [][]float64 // of an objective that is stretched: the log of how much, below each level
 	cells  []cell
 }
 
@@ -47,7 +48,7 @@ const mostCells = 1000
 
 // newRegion takes a front in the order of [Front], which keeps the cells few.
 func newRegion(front [][]float64, reference []float64) region {
-	var r region
+	r := region{slopes: make([][]float64, len(reference))}
 	for m, top := range reference {
 		levels := append(list.Column(front, m), math.Inf(-1), top)
 		slices.Sort(levels)
@@ -70,6 +71,31 @@ func newRegion(front [][]float64, reference []float64) region {
 		r.cells = rest
 	}
 	return r
+}
+
+// stretch makes volume count along objective m as a rising map of it does, taken as straight between
+// the levels. So it is in the user's units, whatever the model's. The length of the levels' range stays.
+func (r region) stretch(m int, back func(float64) float64) {
+	const shortest = 1e-6
+	logSlope := func(lo, hi float64) float64 {
+		lo = min(lo, hi-shortest)
+		return math.Log((back(hi) - back(lo)) / (hi - lo))
+	}
+	levels := r.levels[m]
+	overall := logSlope(levels[1], levels[len(levels)-1])
+	r.slopes[m] = make([]float64, len(levels))
+	for i := 1; i < len(levels); i++ {
+		r.slopes[m][i] = logSlope(levels[max(1, i-1)], levels[i]) - overall
+	}
+}
+
+// stretched returns the logarithms of a rising series from 0, with each rise multiplied by a slope.
+func stretched(logs, logSlopes []float64) []float64 {
+	out := slices.Clone(logs)
+	for i := 1; i < len(logs); i++ {
+		out[i] = floats.LogSumExp([]float64{out[i-1], logSlopes[i] + logDifference(logs[i], logs[i-1])})
+	}
+	return out
 }
 
 func (c cell) size() float64 {
@@ -115,6 +141,9 @@ func (r region) logGain(rule Rule, means, sds []float64) float64 {
 			}
 			return rule(t-means[m], sds[m])
 		})
+		if r.slopes[m] != nil {
+			logs[m] = stretched(logs[m], r.slopes[m])
+		}
 		top := logs[m][len(levels)-1]
 		shares[m] = list.Map(logs[m], func(v float64) float64 { return math.Exp(v - top) })
 		scale += top

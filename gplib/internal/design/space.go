@@ -148,13 +148,29 @@ func (s Space) Neighbours(u []float64) (near [][]float64) {
 	return near
 }
 
-// Features returns points of the unit cube column by column, with an indicator for
-// each choice in place of an unordered side. That is ½ and not 1, so that two
-// choices are about as far apart as two random values of a real input.
+// width is the number of a side's features.
+func (s Side) width() int {
+	if s.Unordered && s.Count > 2 {
+		return s.Count
+	}
+	return 1
+}
+
+// FeatureSides returns the place of the side that each feature stands for.
+func (s Space) FeatureSides() (sides []int) {
+	for j, side := range s {
+		sides = append(sides, slices.Repeat([]int{j}, side.width())...)
+	}
+	return sides
+}
+
+// Features returns points of the unit cube column by column, about its centre, with an
+// indicator for each choice in place of an unordered side. That is ½ and not 1, so that
+// two choices are about as far apart as two random values of a real input.
 func (s Space) Features(us [][]float64) (x cov.Points) {
 	for j, side := range s {
-		if !side.Unordered || side.Count == 2 {
-			x = append(x, list.Column(us, j))
+		if side.width() == 1 {
+			x = append(x, list.Map(us, func(u []float64) float64 { return u[j] - 0.5 }))
 			continue
 		}
 		for k := range side.Count {

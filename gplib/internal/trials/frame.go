@@ -31,6 +31,7 @@ import (
 const (
 	usualLength, lengthDoubt = 0.25, 1 // of the box's diagonal; the sd of its logarithm
 	amplitudeDoubt           = 2
+	usualCurvature           = 5       // of a quadratic that spreads by about 1 over the box
 	usualNoise, noiseDoubt   = 1e-4, 4 // of the spread of the values
 	muchNoise                = 0.2
 )
@@ -38,6 +39,7 @@ const (
 // A frame is the trials that are done, as a surrogate of one result sees them.
 type frame struct {
 	columns []cov.Column
+	sides   []int // of the space, for each column
 	box     design.Box
 	x       cov.Points
 	output  string
@@ -47,7 +49,10 @@ type frame struct {
 // plainFrame has the inputs in the user's units.
 func (l Log) plainFrame(m int) frame {
 	_, differ := l.replicates(m)
-	return frame{columns: l.Columns, box: l.Box, x: l.Points(l.Those(Trial.Done)), output: l.Goals[m].Name, varies: differ}
+	return frame{
+		columns: l.Columns, sides: list.Indices(len(l.Columns)), box: l.Box,
+		x: l.Points(l.Those(Trial.Done)), output: l.Goals[m].Name, varies: differ,
+	}
 }
 
 // studyFrame has the features of the inputs.
@@ -57,9 +62,10 @@ func (l Log) studyFrame(m int, o Options) frame {
 		return f
 	}
 	f.x = l.Space.Features(l.units(l.Those(Trial.Done)))
+	f.sides = l.Space.FeatureSides()
 	d := len(f.x)
-	f.columns = list.Make(d, func(j int) cov.Column { return cov.Column{Name: input.DefaultName(j, d), Origin: 0.5} })
-	f.box = design.Box{Lo: make([]float64, d), Hi: slices.Repeat([]float64{1}, d)}
+	f.columns = list.Make(d, func(j int) cov.Column { return cov.Column{Name: input.DefaultName(j, d)} })
+	f.box = design.Box{Lo: slices.Repeat([]float64{-0.5}, d), Hi: slices.Repeat([]float64{0.5}, d)}
 	return f
 }
 
@@ -165,13 +171,20 @@ func (f frame) fit(ctx context.Context, usual string, o Options, y []float64, no
 func (f frame) withPriors(c *cov.Covariance, size float64, own bool) *cov.Covariance {
 	with := *c
 	with.Params = slices.Clone(c.Params)
+	inputs := slices.Max(f.sides) + 1
 	for i, p := range c.Params {
 		summand := slices.ContainsFunc(c.Summands(), func(n *cov.Node) bool { return n.Term == p.Term })
 		switch {
 		case own && !p.Open():
 		case p.Role == param.Length:
 			width := slices.Max(list.Map(p.Columns(), f.box.Width))
-			with.Params[i].Prior = prior.LogNormal(math.Log(usualLength*width*math.Sqrt(float64(len(p.Term.Columns)))), lengthDoubt)
+			diagonal := width * math.Sqrt(float64(min(len(p.Term.Columns), inputs)))
+			with.Params[i].Prior = prior.LogNormal(math.Log(usualLength*diagonal), lengthDoubt)
+			if !own && p.Element >= 0 { // the choices of one input share a length, as each has too few trials for its own
+				with.Params[i].Leader = i - p.Element + slices.Index(f.sides, f.sides[p.Element])
+			}
+		case !own && p.Role == param.Amplitude && p.Term.Kind.Polynomial:
+			with.Params[i].Prior = prior.LogNormal(math.Log(usualCurvature*size/math.Sqrt(float64(len(f.columns)))), amplitudeDoubt)
 		case p.Role != param.Amplitude || !summand || !p.Term.Kind.Stationary:
 		case p.Term.Kind.White:
 			with.Params[i].Prior = prior.LogNormal(math.Log(usualNoise*size), noiseDoubt)
@@ -183,7 +196,7 @@ func (f frame) withPriors(c *cov.Covariance, size float64, own bool) *cov.Covari
 	return &with
 }
 
-// climbFromPriors is a quick fit for a sum of stationary terms and noise. It climbs
+// climbFromPriors is a quick fit for a sum of simple terms and noise. It climbs
 // once from each noise, which is a share of the size of the values.
 func climbFromPriors(ctx context.Context, p fit.Problem, size float64, noises []float64) (*fit.Result, error) {
 	const mostSteps, tolerance = 40, 0.01
@@ -192,7 +205,10 @@ func climbFromPriors(ctx context.Context, p fit.Problem, size float64, noises []
 	best := fit.Optimum{Value: math.Inf(-1)}
 	for _, noise := range noises {
 		start := list.Map(p.Cov.Params, func(p cov.Param) float64 {
-			if p.Term.Kind.White {
+			switch {
+			case p.Fixed:
+				return p.Value
+			case p.Term.Kind.White:
 				return noise * size
 			}
 			return p.Prior.Median()

@@ -1,5 +1,3 @@
-// Package trials evaluates a costly function at points of its own choosing, to
-// minimise it or to integrate it.
 package trials
 
 import (

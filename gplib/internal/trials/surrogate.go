@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/dsl"
@@ -21,17 +22,80 @@ import (
 type Surrogate struct {
 	fit      *model.Fit
 	warp     warp
-	evidence float64 // of the result in its own units, with the priors
 	features func(rows [][]float64) cov.Points
 }
 
-const jointCov = "matern52(ard)+noise"
+// A form writes a covariance from the name of its stationary term.
+type form func(term string) string
 
-// additiveCov adds a curve along each of d inputs (Duvenaud, Nickisch and Rasmussen 2011).
+func joint(term string) string { return term + "(ard)+noise" }
+
+// quadratic adds a response surface, which settles a bowl in few more trials than it has coefficients.
+func quadratic(term string) string { return "poly(c=0.5)+" + joint(term) }
+
+// additive adds a curve along each of d inputs (Duvenaud, Nickisch and Rasmussen 2011).
 // Every trial tells about each curve, so it finds basins that no trial has been near.
-func additiveCov(d int) string {
-	curves := list.Make(d, func(j int) string { return fmt.Sprintf("matern52[%d](l=@l,sf=@sf)+", j) })
-	return strings.Join(curves, "") + jointCov
+func additive(d int) form {
+	return func(term string) string {
+		curves := list.Make(d, func(j int) string { return fmt.Sprintf("%s[%d](l=@l,sf=@sf)+", term, j) })
+		return strings.Join(curves, "") + joint(term)
+	}
+}
+
+const roughTerm, smoothTerm = "matern52", "se"
+
+// A contest keeps the likeliest of the models that it has fitted to one result.
+type contest struct {
+	frame   frame
+	options Options
+	y       []float64
+
+	best     Surrogate
+	form     form
+	evidence float64 // of the result in its own units, with the priors
+}
+
+// enter fits a model from some starts of its noise.
+func (c *contest) enter(ctx context.Context, shape form, term string, w warp, noises ...float64) error {
+	vs := list.Map(c.y, w.forward)
+	f, err := c.frame.fit(ctx, shape(term), c.options, vs, noises...)
+	if err != nil {
+		return err
+	}
+	if evidence := f.Value + w.logSlope(vs); evidence > c.evidence {
+		c.best = Surrogate{fit: f, warp: w}
+		c.form = shape
+		c.evidence = evidence
+	}
+	return nil
+}
+
+// enterWarps takes them in order, for as long as each is the best so far.
+func (c *contest) enterWarps(ctx context.Context, tried []warp) error {
+	for _, w := range tried {
+		err := c.enter(ctx, joint, roughTerm, w, usualNoise, muchNoise)
+		if err != nil || c.best.warp != w {
+			return err
+		}
+	}
+	return nil
+}
+
+// enterForms tries the other forms, and then the best of all with a smoother term.
+func (c *contest) enterForms(ctx context.Context, straight warp) error {
+	someNoise := math.Sqrt(usualNoise * muchNoise)
+	if d := len(c.frame.columns); d > 1 && d <= maxInputs {
+		for _, w := range slices.Compact([]warp{straight, c.best.warp}) {
+			if err := c.enter(ctx, additive(d), roughTerm, w, someNoise); err != nil {
+				return err
+			}
+		}
+	}
+	if err := c.enter(ctx, quadratic, roughTerm, straight, someNoise); err != nil {
+		return err
+	}
+	noise, _ := c.best.sds()
+	return c.enter(ctx, c.form, smoothTerm, c.best.warp, max(someNoise, noise/dist.SD(c.best.fit.Rows.Y)))
 }
 
 // fitSurrogate returns the likeliest model of result m; nil until two of its values differ.
@@ -45,47 +109,47 @@ func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, er
 	if o.Surrogate != "" && size < obs.MaxMagnitude && size > 1/obs.MaxMagnitude {
 		tried = []warp{{unit: sign(l.Goals[m])}} // the string is in the units of y
 	}
-	frame := l.studyFrame(m, o)
-	best := &Surrogate{evidence: math.Inf(-1)}
-	try := func(source string, w warp, noises ...float64) error {
-		vs := list.Map(y, w.forward)
-		f, err := frame.fit(ctx, source, o, vs, noises...)
-		if err != nil {
-			return err
-		}
-		if evidence := f.Value + w.logSlope(vs); evidence > best.evidence {
-			best = &Surrogate{fit: f, warp: w, evidence: evidence}
-		}
-		return nil
+	c := contest{frame: l.studyFrame(m, o), options: o, y: y, evidence: math.Inf(-1)}
+	if err := c.enterWarps(ctx, tried); err != nil {
+		return nil, err
 	}
-	for _, w := range tried {
-		if err := try(jointCov, w, usualNoise, muchNoise); err != nil {
+	if o.Surrogate == "" && len(y) >= l.opening() {
+		if err := c.enterForms(ctx, tried[0]); err != nil {
 			return nil, err
 		}
 	}
-	if d := len(frame.columns); o.Surrogate == "" && d > 1 && d <= maxInputs && len(y) >= l.opening() {
-		for _, w := range tried {
-			if err := try(additiveCov(d), w, math.Sqrt(usualNoise*muchNoise)); err != nil {
-				return nil, err
-			}
-		}
-	}
+	best := c.best
 	best.features = func(rows [][]float64) cov.Points { return l.features(o)(list.Map(rows, l.Space.Unit)) }
-	return best, nil
+	return &best, nil
+}
+
+// sds returns the fitted noise, and the function's size under the prior.
+func (s *Surrogate) sds() (noise, prior float64) {
+	f := s.fit
+	priors, noises := cov.Target{Cov: f.Cov, X: f.Rows.X}.Variances(linalg.NewWorker(1), f.Theta)
+	return math.Sqrt(dist.Mean(noises)), math.Sqrt(dist.Mean(priors))
 }
 
 // seesNoise reports whether the fitted noise is above a share of the spread of the values, and above what rounding adds.
 func (s *Surrogate) seesNoise(share float64) bool {
-	f := s.fit
-	prior, noise := cov.Target{Cov: f.Cov, X: f.Rows.X}.Variances(linalg.NewWorker(1), f.Theta)
-	return math.Sqrt(dist.Mean(noise)) > max(share*dist.SD(f.Rows.Y), 1e-5*math.Sqrt(dist.Mean(prior)))
+	noise, prior := s.sds()
+	return noise > max(share*dist.SD(s.fit.Rows.Y), 1e-5*prior)
 }
 
 // outcome returns the surrogate and its goal in the units of its process.
 func (s *Surrogate) outcome(g dsl.Goal) acquire.Outcome {
 	f := s.fit
 	a, b := s.warp.forward(g.Lo)-f.Mean.Constant, s.warp.forward(g.Hi)-f.Mean.Constant
-	return acquire.Outcome{Posterior: infer.Factored(f.Posterior), Spread: dist.SD(f.Rows.Y), Sought: g.Sense != 0, Lo: min(a, b), Hi: max(a, b)}
+	o := acquire.Outcome{Posterior: infer.Factored(f.Posterior), Spread: dist.SD(f.Rows.Y), Sought: g.Sense != 0, Lo: min(a, b), Hi: max(a, b)}
+	if s.warp.bent {
+		bend := warp{unit: 1, bent: true}
+		o.Bend = &acquire.Bend{
+			Forward: func(y float64) float64 { return (bend.forward(y) - f.Mean.Constant) / o.Spread },
+			Back:    func(v float64) float64 { return bend.back(v*o.Spread + f.Mean.Constant) },
+			Spread:  dist.SD(list.Map(f.Rows.Y, bend.back)),
+		}
+	}
+	return o
 }
 
 // At returns the result's median and its interval, in its own units.

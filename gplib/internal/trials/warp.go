@@ -50,9 +50,9 @@ func sign(g dsl.Goal) float64 {
 	return 1
 }
 
-// warps returns those worth trying on some values that are not all the same. A few huge
-// values would flatten the rest, which a logarithm undoes. It keeps the detail about
-// the best value or, of a result that is only limited, about the one nearest to a limit.
+// warps returns those worth trying on some values that are not all the same: a straight one, and
+// then ever more bent. A few huge values would flatten the rest, which a logarithm undoes. It keeps
+// the detail about the best value or, of a result that is only limited, about the one nearest to a limit.
 func warps(y []float64, g dsl.Goal) []warp {
 	distances := list.Map(y, func(v float64) float64 {
 		if g.Sense == 0 {
@@ -65,8 +65,11 @@ func warps(y []float64, g dsl.Goal) []warp {
 	n := len(sorted)
 	whole, half := sorted[n-1], sorted[n/2]
 	all := []warp{{origin: origin, unit: sign(g) * whole}}
-	if n >= 5 && whole/half > 3 && whole/half < 1e300 {
-		all = append(all, warp{origin: origin, unit: sign(g) * half, bent: true})
+	if n < 5 || whole/half > 1e300 {
+		return all
+	}
+	for unit := min(whole/5, 2*half); unit > half/50; unit /= 8 {
+		all = append(all, warp{origin: origin, unit: sign(g) * unit, bent: true})
 	}
 	return all
 }
