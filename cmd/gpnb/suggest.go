@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -28,7 +30,8 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		if err := wantArgs(args, "RESULTS"); err != nil {
 			return err
 		}
-		if _, err := dsl.ParseSpace(*space); err != nil {
+		inputs, err := dsl.ParseSpace(*space)
+		if err != nil {
 			return usagef("--space: %w", err)
 		}
 		opts := []gp.Option{gp.Goals(*goals), gp.Seed(*seed)}
@@ -45,7 +48,7 @@ func suggestCommand(flags *pflag.FlagSet) action {
 			opts = append(opts, gp.Noisy(*noisy))
 		}
 		ctx = withProgress(ctx, stderr)
-		sheet, err := readData(ctx, args[0], read.options()...)
+		sheet, err := readData(ctx, args[0], append(read.options(), choicesAsText(inputs), table.WherePresent())...)
 		if errors.Is(err, table.ErrNoRows) {
 			fmt.Fprintf(stderr, "note: %s has no trials yet, so these are the first\n", args[0])
 			sheet, err = table.New()
@@ -61,7 +64,7 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		warnings := slices.Concat(sheet.Warnings(), study.Warnings())
+		warnings := slices.Concat(slices.DeleteFunc(sheet.Warnings(), isOfUnreadCell), study.Warnings())
 		if len(batch.X) < *n {
 			warnings = append(warnings, fmt.Sprintf("the space has no more settings to try than these %d", len(batch.X)))
 		}
@@ -77,6 +80,25 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		return batch.Table().WriteCSV(stdout)
 	}
 }
+
+// choicesAsText keeps a choice such as Na from being read as no value.
+func choicesAsText(space dsl.Space) table.Option {
+	isWord := func(choice string) bool { // a number or a truth may be spelt in many ways
+		_, err := strconv.ParseFloat(choice, 64)
+		return err != nil && choice != "true" && choice != "false"
+	}
+	var names []string
+	for _, in := range space {
+		if slices.ContainsFunc(in.Choices, isWord) {
+			names = append(names, in.Name)
+		}
+	}
+	return table.AsText(names...)
+}
+
+// isOfUnreadCell reports whether a sheet's warning is of a word among numbers. A study has refused any
+// such word that matters, except "failed", and the advice to read that as no value would hide the failure.
+func isOfUnreadCell(warning string) bool { return strings.Contains(warning, " is not a number") }
 
 type suggestionsJSON struct {
 	Suggestions []map[string]any `json:"suggestions"`

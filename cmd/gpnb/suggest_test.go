@@ -49,3 +49,18 @@ func TestSuggest(t *testing.T) {
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestSuggestReadsAChemistsSheet(t *testing.T) {
+	dir := withFiles(t, map[string]string{
+		"lab.csv": "run,heat,metal,yield\n1,30,NA,4\n2,40,K,failed\n3,95,k,6\n4,99,Na,7\n5,50,K,5\n6,,,\n7,,,\n",
+	})
+	got := gpnb(t, dir, "suggest", "lab.csv", "--space", "heat in [20,80], metal in {Na, K}", "--goals", "max yield")
+	for _, want := range []string{"1 of 5 evaluations failed", `row 4, column "heat"`, `row 5, column "heat"`} {
+		if !strings.Contains(got.stderr, want) {
+			t.Errorf("no %q in %+v", want, got)
+		}
+	}
+	if got.exit != 0 || strings.Count(got.stderr, "warning:") != 2 {
+		t.Errorf("%+v", got)
+	}
+}

@@ -102,17 +102,16 @@ func (l Log) read(t *table.Table) (Log, error) {
 	if t == nil || len(t.Names()) == 0 {
 		return l, nil
 	}
-	var columns []*table.Column
-	for _, name := range slices.Concat(obs.Names(l.Columns), l.outputs()) {
-		c, err := t.Col(name)
-		if err != nil {
-			return l, err
-		}
-		columns = append(columns, c)
+	names := slices.Concat(obs.Names(l.Columns), l.outputs())
+	t, err := usedRows(t, names)
+	if err != nil || t.Len() == 0 {
+		return l, err
 	}
-	if t.Len() == 0 {
-		return l, nil
+	own, err := t.Select(names...)
+	if err != nil {
+		return l, err
 	}
+	columns := own.Columns()
 	xs, err := l.Rows(t)
 	if err != nil {
 		return l, err
@@ -138,6 +137,18 @@ func (l Log) read(t *table.Table) (Log, error) {
 		}
 		return trial
 	})...)
+}
+
+// usedRows leaves out those that are blank in all of some columns, as rows numbered in advance are.
+func usedRows(t *table.Table, names []string) (*table.Table, error) {
+	own, err := t.Select(names...)
+	if err != nil {
+		return nil, err
+	}
+	columns := own.Columns()
+	return t.Filter(func(r table.Row) bool {
+		return slices.ContainsFunc(columns, func(c *table.Column) bool { return !c.Missing(r.Index()) })
+	})
 }
 
 // beyond returns the first input of a trial that is outside its bounds, or −1.

@@ -2,8 +2,10 @@ package trials
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/acquire"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
@@ -158,7 +160,11 @@ func (s *Study) Findings() model.Findings {
 		if place := outside[0].place; place != "" {
 			first += " (" + place + ")"
 		}
-		found.Warn("%s outside the bounds, the first at %s, may inform the model but cannot be the best", phrase.Count(len(outside), "trial"), first)
+		others := ""
+		if placed := list.Filter(outside[1:], func(t Trial) bool { return t.place != "" }); placed != nil {
+			others = fmt.Sprintf("; see also %.1000s", strings.Join(list.Map(placed, func(t Trial) string { return t.place }), "; "))
+		}
+		found.Warn("%s outside the bounds, the first at %s, may inform the model but cannot be the best%s", phrase.Count(len(outside), "trial"), first, others)
 	}
 	done := s.Those(Trial.Done)
 	if len(done) >= s.opening() && !slices.Contains(s.feasible, true) {
