@@ -31,7 +31,10 @@ type Relevance struct {
 	params []int // of the lengths, or -1
 }
 
-// Relevance measures how much each input matters to the predictions.
+// Relevance measures how much each input matters to the predictions among the model's own rows.
+// The effects are in proportion to the square roots of the total indices of [Model.Sobol] with no
+// bounds, unless inputs both go together and interact: Sobol then also counts combinations that no
+// row has. Over bounds it may rank otherwise, as when a search has held a vital input near its best.
 //
 // Options: [Seed].
 func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, error) {

@@ -36,6 +36,24 @@ func TestSobolIndicesOfIshigami(t *testing.T) {
 	must(must(s.Plot(ctx)).PNG())
 }
 
+// Relevance moves one input of real rows, and Sobol moves them all. Inputs that go together make no difference unless they also interact.
+func TestRelevanceIsTheRootOfTheTotalIndex(t *testing.T) {
+	for name, c := range map[string]struct{ together, interaction float64 }{"going together": {0.8, 0}, "interacting": {0, 4}} {
+		random := rand.New(rand.NewPCG(1, 1))
+		var x [][]float64
+		var y []float64
+		for range 80 {
+			a := random.Float64() - 0.5
+			b := c.together*a + (1-c.together)*(random.Float64()-0.5)
+			x = append(x, []float64{a, b})
+			y = append(y, a+0.5*b+c.interaction*a*b)
+		}
+		m := fit(t, "se(l=3,sf=10)+noise(sn=0.001)", x, y)
+		r, s := must(m.Relevance(t.Context())), must(m.Sobol(t.Context(), nil))
+		near(t, name+": the ratio of the effects", r.Effect[1]/r.Effect[0], math.Sqrt(s.Total[1]/s.Total[0]), 0.05)
+	}
+}
+
 func TestEffectsAndIndicesWithChoices(t *testing.T) {
 	ctx := t.Context()
 	const n = 40
