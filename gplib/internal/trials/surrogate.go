@@ -22,6 +22,7 @@ import (
 type Surrogate struct {
 	fit      *model.Fit
 	warp     warp
+	noise    float64 // as a share of the spread of the values; 0 if rounding may be all of it
 	features func(rows [][]float64) cov.Points
 }
 
@@ -44,6 +45,9 @@ func additive(d int) form {
 
 const roughTerm, smoothTerm = "matern52", "se"
 
+// clearEvidence is the lead, in nats, that a noisy model needs over an exact one before its noise is believed.
+const clearEvidence = 3
+
 // A contest keeps the likeliest of the models that it has fitted to one result.
 type contest struct {
 	frame   frame
@@ -53,6 +57,7 @@ type contest struct {
 	best     Surrogate
 	form     form
 	evidence float64 // of the result in its own units, with the priors
+	exact    float64 // the best evidence of a model that sees no noise
 }
 
 // enter fits a model from some starts of its noise.
@@ -62,8 +67,12 @@ func (c *contest) enter(ctx context.Context, shape form, term string, w warp, no
 	if err != nil {
 		return err
 	}
-	if evidence := f.Value + w.logSlope(vs); evidence > c.evidence {
-		c.best = Surrogate{fit: f, warp: w}
+	evidence, noise := f.Value+w.logSlope(vs), noiseShare(f)
+	if noise <= faintNoise {
+		c.exact = max(c.exact, evidence)
+	}
+	if evidence > c.evidence {
+		c.best = Surrogate{fit: f, warp: w, noise: noise}
 		c.form = shape
 		c.evidence = evidence
 	}
@@ -94,8 +103,7 @@ func (c *contest) enterForms(ctx context.Context, straight warp) error {
 	if err := c.enter(ctx, quadratic, roughTerm, straight, someNoise); err != nil {
 		return err
 	}
-	noise, _ := c.best.sds()
-	return c.enter(ctx, c.form, smoothTerm, c.best.warp, max(someNoise, noise/dist.SD(c.best.fit.Rows.Y)))
+	return c.enter(ctx, c.form, smoothTerm, c.best.warp, max(someNoise, c.best.noise))
 }
 
 // fitSurrogate returns the likeliest model of result m; nil until two of its values differ.
@@ -109,7 +117,7 @@ func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, er
 	if o.Surrogate != "" && size < obs.MaxMagnitude && size > 1/obs.MaxMagnitude {
 		tried = []warp{{unit: sign(l.Goals[m])}} // the string is in the units of y
 	}
-	c := contest{frame: l.studyFrame(m, o), options: o, y: y, evidence: math.Inf(-1)}
+	c := contest{frame: l.studyFrame(m, o), options: o, y: y, evidence: math.Inf(-1), exact: math.Inf(-1)}
 	if err := c.enterWarps(ctx, tried); err != nil {
 		return nil, err
 	}
@@ -119,22 +127,25 @@ func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, er
 		}
 	}
 	best := c.best
+	if c.evidence-c.exact < clearEvidence {
+		best.noise = 0
+	}
 	best.features = func(rows [][]float64) cov.Points { return l.features(o)(list.Map(rows, l.Space.Unit)) }
 	return &best, nil
 }
 
-// sds returns the fitted noise, and the function's size under the prior.
-func (s *Surrogate) sds() (noise, prior float64) {
-	f := s.fit
+func noiseShare(f *model.Fit) float64 {
+	const rounding = 1e-5
 	priors, noises := cov.Target{Cov: f.Cov, X: f.Rows.X}.Variances(linalg.NewWorker(1), f.Theta)
-	return math.Sqrt(dist.Mean(noises)), math.Sqrt(dist.Mean(priors))
+	noise := math.Sqrt(dist.Mean(noises))
+	if noise <= rounding*math.Sqrt(dist.Mean(priors)) {
+		return 0
+	}
+	return noise / dist.SD(f.Rows.Y)
 }
 
-// seesNoise reports whether the fitted noise is above a share of the spread of the values, and above what rounding adds.
-func (s *Surrogate) seesNoise(share float64) bool {
-	noise, prior := s.sds()
-	return noise > max(share*dist.SD(s.fit.Rows.Y), 1e-5*prior)
-}
+// seesNoise reports whether the fitted noise is above a share of the spread of the values.
+func (s *Surrogate) seesNoise(share float64) bool { return s.noise > share }
 
 // outcome returns the surrogate and its goal in the units of its process.
 func (s *Surrogate) outcome(g dsl.Goal) acquire.Outcome {
