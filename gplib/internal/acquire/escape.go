@@ -39,7 +39,7 @@ func (st step) escape(ctx context.Context, gain float64, random *rand.Rand) ([]f
 // That finds a better basin of a function whose inputs act apart, and shows the model that they do.
 func (st step) sweep(ctx context.Context, random *rand.Rand) ([]float64, error) {
 	const stops, clearance = 32, 0.1
-	const doubt = 3 // a model fitted mostly in one basin is too sure of the rest
+	const doubt = 3       // a model fitted mostly in one basin is too sure of the rest
 	const mostInputs = 10 // more would take too many steps
 	if len(st.Space) > mostInputs {
 		return nil, nil
