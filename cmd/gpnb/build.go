@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpnb/gpnb/internal/build"
 	"github.com/gpnb/gpnb/internal/prelude"
+	"github.com/gpnb/gpnb/internal/shell"
 )
 
 func buildCommand(flags *pflag.FlagSet) action {
@@ -41,7 +42,7 @@ func buildCommand(flags *pflag.FlagSet) action {
 		if filepath.Base(program) == program {
 			program = "." + string(filepath.Separator) + program
 		}
-		fmt.Fprintf(stdout, "To make it a kernel, run %s install --name NAME. If it is one already, restart that.\n", program)
+		fmt.Fprintf(stdout, "To make it a kernel, run %s install --name NAME. If it is one already, restart that.\n", shell.Quote(program))
 		return nil
 	}
 }

@@ -6,13 +6,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/gpnb/gpnb/internal/export"
 	"github.com/gpnb/gpnb/internal/notebook"
+	"github.com/gpnb/gpnb/internal/shell"
 )
 
 func exportCommand(flags *pflag.FlagSet) action {
@@ -61,26 +60,17 @@ func exportCommand(flags *pflag.FlagSet) action {
 // printHowToRun gives the commands that run a program in dir as its notebook ran in home.
 func printHowToRun(w io.Writer, p *export.Program, dir, home string) error {
 	if !p.RelativePaths || sameFile(dir, home) {
-		fmt.Fprintf(w, "Wrote %s. To run it:\n  go run -C %s .\n", dir, forShell(dir))
+		fmt.Fprintf(w, "Wrote %s. To run it:\n  go run -C %s .\n", dir, shell.Quote(dir))
 		return nil
 	}
 	binary, err := filepath.Abs(filepath.Join(dir, p.Name))
 	if err != nil {
 		return err
 	}
-	run := forShell(binary)
+	run := shell.Quote(binary)
 	if home != "." {
-		run = "cd " + forShell(home) + " && " + run
+		run = "cd " + shell.Quote(home) + " && " + run
 	}
-	fmt.Fprintf(w, "Wrote %s. %s, so run it where the notebook ran:\n  go build -C %s\n  %s\n", dir, p.Advice(), forShell(dir), run)
+	fmt.Fprintf(w, "Wrote %s. %s, so run it where the notebook ran:\n  go build -C %s\n  %s\n", dir, p.Advice(), shell.Quote(dir), run)
 	return nil
-}
-
-var plainPath = regexp.MustCompile(`^[\w./\\:-]+$`)
-
-func forShell(path string) string {
-	if plainPath.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }

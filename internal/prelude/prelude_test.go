@@ -157,6 +157,12 @@ func TestARefusalGivesTheCommandThatMendsIt(t *testing.T) {
 		"./it's $mine":                ` --with './it'\''s $mine' -o`,
 		"html/template":               `("text/template" is); run this`,
 		"gonum/mat":                   `did you mean "gonum.org/v1/gonum/mat"?`,
+		"strngs":                      `did you mean "strings"?`,
+		"gonum.org/v1/gonum/stats":    `did you mean "gonum.org/v1/gonum/stat"?`,
+		"numpy":                       "Go imports by a whole path",
+		"flag":                        " --with flag -o",
+		"crypto/sha512":               " --with crypto/sha512 -o",
+		"./stat":                      " --with ./stat -o",
 		"a;b":                         "that is not an import path",
 		"unsafe":                      "a cell cannot use unsafe",
 	} {

@@ -5,12 +5,14 @@ import (
 	"go/build"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/mod/module"
+
+	"github.com/gpnb/gpnb/internal/near"
+	"github.com/gpnb/gpnb/internal/shell"
 )
 
 // Refuse returns the error for importing packages that are not built in. It gives the command that adds them.
@@ -18,12 +20,15 @@ func (l *Library) Refuse(importPaths []string) error {
 	var quoted, flags []string
 	hint := ""
 	for _, p := range importPaths {
-		short := "/" + strings.TrimPrefix(p, "./")
-		if meant := l.find(func(known string) bool { return strings.HasSuffix(known, short) }); meant != "" {
+		if meant := l.meantBy(p); meant != "" {
 			return fmt.Errorf("package %q is not available; did you mean %q?", p, meant)
 		}
 		if why := Unimportable(p); why != "" {
 			return fmt.Errorf("package %q is not available: %s", p, why)
+		}
+		if !strings.ContainsAny(p, "./") && !slices.Contains(otherStandard, p) {
+			return fmt.Errorf("package %q is not available; Go imports by a whole path, such as \"net/http\" or \"modernc.org/sqlite\", "+
+				"or \"./%[1]s\" for a folder of yours", p)
 		}
 		if meant := l.find(func(known string) bool { return path.Base(known) == path.Base(p) }); meant != "" {
 			hint = fmt.Sprintf(" (%q is)", meant)
@@ -32,7 +37,7 @@ func (l *Library) Refuse(importPaths []string) error {
 		if name, ok := strings.CutPrefix(p, LocalPrefix); ok {
 			p = "./" + name
 		}
-		flags = append(flags, "--with "+shellWord(p))
+		flags = append(flags, "--with "+shell.Quote(p))
 	}
 	subject := "package " + quoted[0] + " is not available" + hint
 	if len(quoted) > 1 {
@@ -40,10 +45,43 @@ func (l *Library) Refuse(importPaths []string) error {
 	}
 	with := strings.Join(flags, " ")
 	if self, err := os.Executable(); err == nil && Added().With != nil {
-		return fmt.Errorf("%s; run this in a terminal, then restart the kernel:\n    %s build %s -o %[2]s", subject, shellWord(self), with)
+		return fmt.Errorf("%s; run this in a terminal, then restart the kernel:\n    %s build %s -o %[2]s", subject, shell.Quote(self), with)
 	}
 	return fmt.Errorf("%s; run this in a terminal, then choose the kernel \"Go (mygpnb)\":\n"+
 		"    gpnb build %s -o mygpnb && ./mygpnb install --name mygpnb", subject, with)
+}
+
+// otherStandard are the standard packages whose paths are one word, and that are not built in.
+var otherStandard = []string{"crypto", "embed", "expvar", "flag", "mime", "net", "plugin", "structs", "syscall", "testing", "unique", "weak"}
+
+// meantBy returns the path that another is short for, or a misspelling of, or "".
+func (l *Library) meantBy(importPath string) string {
+	if folder, ok := strings.CutPrefix(importPath, "./"); ok {
+		return l.find(func(known string) bool { return path.Base(known) == path.Base(folder) && isInAddedFolder(known) })
+	}
+	if meant := l.find(func(known string) bool { return strings.HasSuffix(known, "/"+importPath) }); meant != "" {
+		return meant
+	}
+	// Elsewhere, a path that is near a known one may well be a package too.
+	isWord := !strings.Contains(importPath, "/") && !slices.Contains(otherStandard, importPath)
+	if !isWord && !strings.HasPrefix(importPath, "gonum.org/v1/") {
+		return ""
+	}
+	parent, name := path.Split(importPath)
+	var siblings []string
+	for _, known := range l.paths {
+		if knownParent, sibling := path.Split(known); knownParent == parent {
+			siblings = append(siblings, sibling)
+		}
+	}
+	if meant, ok := near.Name(name, siblings); ok {
+		return parent + meant
+	}
+	return ""
+}
+
+func isInAddedFolder(importPath string) bool {
+	return slices.ContainsFunc(Added().With, func(a Addition) bool { return a.Dir != "" && strings.HasPrefix(importPath+"/", a.Path+"/") })
 }
 
 // find returns the shortest import path that matches, or "".
@@ -71,14 +109,4 @@ func Unimportable(importPath string) string {
 		return "it is internal to its module"
 	}
 	return ""
-}
-
-var plainWord = regexp.MustCompile(`^[\w./+:-][\w./+:~-]*$`)
-
-// shellWord quotes s, if a shell would not read it as it stands.
-func shellWord(s string) string {
-	if plainWord.MatchString(s) {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

@@ -160,7 +160,7 @@ func (c cursor) foreignWord(i int) string {
 		return funcAdvice
 	case word == "while" && c.is(i+1, token.LPAREN):
 		return openingWords["while"]
-	case word == "for" && slices.Contains([]string{c.word(i + 2), c.word(i + 3), c.word(i + 4)}, "in"):
+	case word == "for" && slices.ContainsFunc([]int{i + 2, i + 3, i + 4}, c.isForeignIn):
 		return loopAdvice
 	case word == "elif" && c.is(i-1, token.RBRACE):
 		return "Go's elif is else if"
@@ -175,6 +175,9 @@ func (c cursor) foreignWord(i int) string {
 	}
 	return ""
 }
+
+// isForeignIn tells the in of other languages from a variable of that name.
+func (c cursor) isForeignIn(i int) bool { return c.word(i) == "in" && c.endsOperand(i-1) }
 
 // foreignForm explains token i, if it belongs to a list, a call or a block in the manner of another language.
 func (c cursor) foreignForm(i int) string {

@@ -132,6 +132,9 @@ func (a adviser) misuse() string {
 	case says("non-boolean condition") && a.has(x, types.IsNumeric):
 		return a.mend("compare it, as in " + a.Text(x) + " != 0")
 	case strings.HasSuffix(a.fault.Msg, ") is not used"):
+		if call, ok := x.(*ast.CallExpr); ok && a.Text(call.Fun) == "append" {
+			return a.mend("to keep the longer list, write " + a.Text(call.Args[0]) + " = append(...)")
+		}
 		return a.mend("only a cell's last expression is shown, so write " + a.call("show", x))
 	}
 	return ""
@@ -173,19 +176,57 @@ func (a adviser) operands() string {
 			return a.uncalled(e)
 		case arithmetic && a.isA(e, "Column"):
 			return "arithmetic takes one number at a time; a table's Derive makes a column from each row"
+		case op == token.ADD && isSlice && !isNumberSlice(a.Info.TypeOf(e)):
+			return "append joins lists"
 		case arithmetic && isSlice:
 			return "arithmetic takes one number at a time; write a loop"
 		case op == token.REM && a.has(e, types.IsFloat):
 			return fmt.Sprintf("write math.Mod(%s, %s)", a.asFloat(x), a.asFloat(y))
-		case op == token.ADD && a.has(e, types.IsNumeric) && a.has(other, types.IsString):
-			return "write " + a.call("fmt.Sprint", e)
 		case isLiteral(e, token.CHAR) && a.has(other, types.IsString):
 			return a.doubleQuotes(e)
+		case op == token.ADD && a.isCharacter(e) && a.has(other, types.IsString):
+			return "write " + a.call("string", e)
+		case op == token.ADD && a.has(e, types.IsNumeric) && a.has(other, types.IsString):
+			return "write " + a.call("fmt.Sprint", e)
+		case isNamed(a.Info.TypeOf(e), "time", "Duration"): // its number is of nanoseconds
+			return ""
 		case a.has(e, types.IsInteger) && !isConstant && a.has(other, types.IsFloat) && op != token.REM && op != token.XOR:
-			return cmp.Or(a.indexMend(e), a.assigneeMend(e), "write "+a.call("float64", e))
+			if types.Default(a.Info.TypeOf(other)) != types.Typ[types.Float64] {
+				return ""
+			}
+			return cmp.Or(a.indexMend(e), a.assigneeMend(e), a.floatMend(e))
 		}
 	}
 	return ""
+}
+
+func isNumberSlice(t types.Type) bool {
+	element, ok := t.Underlying().(*types.Slice).Elem().Underlying().(*types.Basic)
+	return ok && element.Info()&types.IsNumeric != 0
+}
+
+func (a adviser) isCharacter(e ast.Expr) bool {
+	basic, ok := a.Info.TypeOf(e).(*types.Basic)
+	return ok && (basic.Name() == "rune" || basic.Name() == "byte")
+}
+
+// floatMend returns the mend for an integer where a float64 is wanted. Converting a quotient
+// would compile, but come too late for its fraction.
+func (a adviser) floatMend(e ast.Expr) string {
+	for n := range ast.Preorder(e) {
+		if quotient, ok := n.(*ast.BinaryExpr); ok && quotient.Op == token.QUO && a.has(quotient, types.IsInteger) {
+			return fmt.Sprintf("whole numbers divide with no fraction, so convert first: %s / %s", a.floatOperand(quotient.X), a.floatOperand(quotient.Y))
+		}
+	}
+	return "write " + a.call("float64", e)
+}
+
+// floatOperand converts all but a literal, which takes its type from the other operand.
+func (a adviser) floatOperand(e ast.Expr) string {
+	if isLiteral(e, token.INT) {
+		return a.Text(e)
+	}
+	return a.call("float64", e)
 }
 
 // operation returns the parts of the x + y or x += y that is at fault.
@@ -222,8 +263,12 @@ func (a adviser) indexMend(e ast.Expr) string {
 // assigneeMend returns the mend for an integer variable that the statement gives a fraction, or "".
 func (a adviser) assigneeMend(e ast.Expr) string {
 	s, ok := innermost[*ast.AssignStmt](a.Path)
-	if _, isName := e.(*ast.Ident); !ok || !isName || s.Lhs[0] != e || !a.has(e, types.IsInteger) {
+	id, isName := e.(*ast.Ident)
+	if !ok || !isName || s.Lhs[0] != e || !a.has(e, types.IsInteger) {
 		return ""
+	}
+	if v, ok := a.Info.Uses[id].(*types.Var); ok && (v.Kind() == types.ParamVar || v.Kind() == types.ResultVar) {
+		return "to hold fractions, declare it as a float64"
 	}
 	return fmt.Sprintf("to hold fractions, declare it with a point, as in %s := 0.0", a.Text(e))
 }
@@ -266,8 +311,10 @@ func (a adviser) conversion(x ast.Expr) string {
 	switch {
 	case wants("string") && isLiteral(x, token.CHAR):
 		return a.doubleQuotes(x)
+	case wants("float64") && isNamed(a.Info.TypeOf(x), "time", "Duration"):
+		return "its method Seconds gives a number"
 	case wants("float64") && a.has(x, types.IsInteger):
-		return cmp.Or(a.indexMend(x), "write "+a.call("float64", x))
+		return cmp.Or(a.indexMend(x), a.floatMend(x))
 	case wants("int") && a.has(x, types.IsFloat) && a.Info.Types[x].Value == nil:
 		return a.call("int", x) + " drops the fraction"
 	case wants("[]float64") && a.isA(x, "Column"):
@@ -283,7 +330,7 @@ func (a adviser) elements(x ast.Expr) string {
 	index, indexed := innermost[*ast.IndexExpr](a.Path)
 	switch {
 	case a.isA(x, "Column"):
-		return "its numbers are " + a.Text(x) + ".Floats()"
+		return fmt.Sprintf("its values are %s.Floats() or %[1]s.Strings()", a.Text(x))
 	case !a.isA(x, "Table"):
 		return ""
 	case indexed && index.X == x && isLiteral(index.Index, token.STRING):

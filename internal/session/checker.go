@@ -40,14 +40,10 @@ func (k *Checker) Check(count int, code string) ([]Piece, error) {
 }
 
 func (k *Checker) piecesFrom(done int, name, code string) (pieces []Piece, err error) {
-	for from := done; ; {
-		m, found := nextMagic(code, from)
+	for {
+		m, found := nextSureMagic(k.Scope, code, done)
 		if !found {
 			return k.appendGo(pieces, name, code[:done], code[done:])
-		}
-		if m.name == "!" && m.isNegation(k.Scope, code[done:m.start]) {
-			from = m.start + strings.IndexByte(code[m.start:], '!') + 1
-			continue
 		}
 		pieces, err = k.appendGo(pieces, name, code[:done], code[done:m.start])
 		if err != nil {
@@ -72,7 +68,6 @@ func (k *Checker) piecesFrom(done int, name, code string) (pieces []Piece, err e
 			return nil, err
 		}
 		pieces = append(pieces, piece)
-		from = done
 	}
 }
 

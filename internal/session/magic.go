@@ -92,14 +92,10 @@ type magicRun struct {
 
 func (r *magicRun) rest(ctx context.Context) error {
 	code := r.code
-	for from := r.done; ; {
-		m, ok := nextMagic(code, from)
+	for {
+		m, ok := nextSureMagic(r.Scope(), code, r.done)
 		if !ok {
 			return r.goUpTo(ctx, len(code))
-		}
-		if m.name == "!" && m.isNegation(r.Scope(), code[r.done:m.start]) {
-			from = m.start + strings.IndexByte(code[m.start:], '!') + 1
-			continue
 		}
 		if err := r.goUpTo(ctx, m.start); err != nil {
 			return err
@@ -108,8 +104,16 @@ func (r *magicRun) rest(ctx context.Context) error {
 		if err := r.magic(ctx, m); err != nil {
 			return err
 		}
-		from = r.done
 	}
+}
+
+// nextSureMagic is like nextMagic, but passes over a ! that is Go.
+func nextSureMagic(scope *cell.Scope, code string, done int) (magic, bool) {
+	m, ok := nextMagic(code, done)
+	for ok && m.name == "!" && m.isNegation(scope, code[done:m.start]) {
+		m, ok = nextMagic(code, m.start+strings.IndexByte(code[m.start:], '!')+1)
+	}
+	return m, ok
 }
 
 var startsWithCall = regexp.MustCompile(`^[\pL\pN_.]+\(`)
