@@ -137,6 +137,12 @@ def test_an_export_has_the_added_packages(gpnb, built, tmp_path):
     assert str(built.parent) not in (moved / "go.mod").read_text()
     assert run("go", "run", "-trimpath", ".", cwd=moved) == "42\n"
 
+    later = built.parent / "lab/unbuilt.go"
+    later.write_text("package lab\n")
+    refusal = run(gpnb, "export", "a.ipynb", "-o", "written", cwd=tmp_path, ok=False)
+    later.unlink()
+    assert "lab has changed since this gpnb was built" in refusal
+
 
 def test_it_runs_on_slurm(built, tmp_path):
     (tmp_path / "groups.go").write_text("""// %%

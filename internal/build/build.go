@@ -57,7 +57,11 @@ func Program(ctx context.Context, r Request) ([]prelude.Addition, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := prelude.Additions{Base: r.From.Base}
+	digests, err := w.digests(ctx, packages)
+	if err != nil {
+		return nil, err
+	}
+	record := prelude.Additions{Base: r.From.Base, Digests: digests}
 	for _, a := range additions {
 		record.With = append(record.With, a.Addition)
 	}

@@ -13,20 +13,26 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/prelude"
+	"github.com/gpnb/gpnb/internal/source"
 )
 
 // A listed is a package as go list describes it.
 type listed struct {
-	ImportPath, Name  string
-	Export            string // set if it compiles
-	Standard          bool
-	GoFiles, CgoFiles []string
-	Deps              []string
-	Module            *struct{ Path, Version string }
-	Error             *struct{ Pos, Err string }
+	ImportPath, Name, Dir string
+	Export                string // set if it compiles
+	Standard              bool
+	GoFiles, CgoFiles     []string
+	Deps                  []string
+	Module                *listedModule
+	Error                 *struct{ Pos, Err string }
 }
 
-const listedFields = "-json=ImportPath,Name,Standard,GoFiles,CgoFiles,Module,Error"
+type listedModule struct {
+	Path, Version string
+	Replace       *listedModule
+}
+
+const listedFields = "-json=ImportPath,Name,Dir,Standard,GoFiles,CgoFiles,Module,Error"
 
 // find lists packages without reading their imports. It sees their cgo files too.
 func (w *workspace) find(ctx context.Context, patterns []string) ([]listed, error) {
@@ -46,6 +52,25 @@ func (w *workspace) list(ctx context.Context, cgo string, args []string) (packag
 }
 
 func (p listed) needsCgo() bool { return !p.Standard && len(p.CgoFiles) > 0 }
+
+func (p listed) isFromFolder() bool {
+	return p.Module != nil && p.Module.Path != source.Module && p.Module.Replace != nil && p.Module.Replace.Version == ""
+}
+
+// digests returns the checksums of those among some packages, and all that they import, that come from folders.
+func (w *workspace) digests(ctx context.Context, packages []string) (map[string]string, error) {
+	all, err := w.list(ctx, "0", append([]string{"-deps", listedFields}, packages...))
+	if err != nil {
+		return nil, err
+	}
+	digests := map[string]string{}
+	for _, p := range all {
+		if p.isFromFolder() {
+			digests[p.ImportPath], _ = Digest(p.Dir) // a fault in another platform's files is for an export to report
+		}
+	}
+	return digests, nil
+}
 
 func cgoError(importPath string) error {
 	return fmt.Errorf("%s needs cgo, and gpnb is pure Go; look for a pure-Go package that does its job, as modernc.org/sqlite does SQLite's", importPath)

@@ -86,11 +86,7 @@ func (w *workspace) requireFolders(additions []*addition) error {
 		}
 	}
 	for path, dir := range places {
-		if versionIn(file, path) == "" {
-			_, major, _ := module.SplitPathVersion(path)
-			file.AddNewRequire(path, cmp.Or(module.PathMajorPrefix(major), "v0")+".0.0", true)
-		}
-		if err := file.AddReplace(path, "", dir, ""); err != nil {
+		if err := Replace(file, path, module.Version{Path: dir}); err != nil {
 			return err
 		}
 	}
@@ -99,6 +95,15 @@ func (w *workspace) requireFolders(additions []*addition) error {
 		return err
 	}
 	return cmp.Or(os.WriteFile(w.overlay(), text, 0o666), writeModFile(w.module, file))
+}
+
+// Replace makes a go.mod require a module, and take any version of it from elsewhere.
+func Replace(file *modfile.File, path string, with module.Version) error {
+	if versionIn(file, path) == "" {
+		_, major, _ := module.SplitPathVersion(path)
+		file.AddNewRequire(path, cmp.Or(module.PathMajorPrefix(major), "v0")+".0.0", true)
+	}
+	return file.AddReplace(path, "", with.Path, with.Version)
 }
 
 // adoptSettings copies what the go command ignores in a dependency: its replacements and its checksums.

@@ -31,7 +31,7 @@ var (
 // Write puts the program in dir as a module that builds as it stands. It replaces only what an
 // earlier export wrote and nobody has changed since, and returns the edited files that it has kept.
 func (p *Program) Write(dir string) (kept []string, err error) {
-	files, err := p.module(prelude.Added().With)
+	files, err := p.module(prelude.Added())
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (p *Program) Write(dir string) (kept []string, err error) {
 }
 
 // module returns the module's files, by their paths.
-func (p *Program) module(additions []prelude.Addition) (map[string]string, error) {
+func (p *Program) module(added prelude.Additions) (map[string]string, error) {
 	name, library := modulePrefix+p.Name, ""
 	if source.Version() == "" {
 		library = "./" + copiesFolder + "/gpnb"
@@ -49,7 +49,7 @@ func (p *Program) module(additions []prelude.Addition) (map[string]string, error
 		return nil, err
 	}
 	files := maps.Clone(p.Files)
-	own, err := newUserCode(additions, files)
+	own, err := newUserCode(added, files)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func (p *Program) module(additions []prelude.Addition) (map[string]string, error
 		return nil, err
 	}
 	unwanted := kernelModules
-	if len(additions) == 0 {
+	if len(added.With) == 0 {
 		unwanted = slices.Concat(kernelModules, commandModules)
 	}
 	var required []*modfile.Require

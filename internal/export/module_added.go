@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	gobuild "go/build"
 	"io/fs"
 	"maps"
 	"os"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/gpnb/gpnb/internal/build"
 	"github.com/gpnb/gpnb/internal/prelude"
+	"github.com/gpnb/gpnb/internal/shell"
 	"github.com/gpnb/gpnb/internal/source"
 )
 
@@ -28,6 +28,7 @@ type userCode struct {
 	files    map[string]string
 	roots    map[string]string // the folders of modules, by their paths
 	versions map[string]string // of Go, in those that have a go.mod
+	digests  map[string]string // of packages, as they were compiled
 	forks    []*modfile.Replace
 	lost     []prelude.Addition // whose folders are gone
 
@@ -35,9 +36,9 @@ type userCode struct {
 	imports []string          // what those import
 }
 
-func newUserCode(additions []prelude.Addition, files map[string]string) (*userCode, error) {
-	c := &userCode{files: files, roots: map[string]string{}, versions: map[string]string{}, copied: map[string]string{}}
-	for _, a := range additions {
+func newUserCode(added prelude.Additions, files map[string]string) (*userCode, error) {
+	c := &userCode{files: files, digests: added.Digests, roots: map[string]string{}, versions: map[string]string{}, copied: map[string]string{}}
+	for _, a := range added.With {
 		if a.Dir == "" {
 			continue
 		}
@@ -104,9 +105,12 @@ func (c *userCode) copy(importPath string) error {
 	}
 	c.copied[importPath] = modulePath
 	dir := filepath.Join(c.roots[modulePath], strings.TrimPrefix(importPath, modulePath))
-	names, imports, err := packageFiles(dir)
+	names, imports, err := build.PackageFiles(dir)
 	if err != nil {
 		return fmt.Errorf("copying %s: %w", importPath, err)
+	}
+	if err := c.checkUnchanged(importPath, dir); err != nil {
+		return err
 	}
 	for _, name := range names {
 		if err := addFiles(c.files, path.Join(copiesFolder, importPath), dir, name); err != nil {
@@ -122,55 +126,21 @@ func (c *userCode) copy(importPath string) error {
 	return nil
 }
 
-// packageFiles returns what a package is compiled from, on any platform, and what it imports.
-func packageFiles(dir string) (names, imports []string, err error) {
-	for _, goos := range []string{"linux", "darwin", "windows"} {
-		for _, goarch := range []string{"amd64", "arm64"} {
-			platform := gobuild.Default
-			platform.GOOS, platform.GOARCH, platform.CgoEnabled = goos, goarch, false
-			pkg, err := platform.ImportDir(dir, 0)
-			if _, none := errors.AsType[*gobuild.NoGoError](err); err != nil && !none {
-				return nil, nil, err
-			}
-			names = slices.Concat(names, pkg.GoFiles, pkg.SFiles, pkg.HFiles, pkg.SysoFiles)
-			imports = append(imports, pkg.Imports...)
-			for _, pattern := range pkg.EmbedPatterns {
-				embedded, err := embeddedFiles(os.DirFS(dir), pattern)
-				if err != nil {
-					return nil, nil, err
-				}
-				names = append(names, embedded...)
-			}
-		}
+// checkUnchanged refuses a package whose source is not what the cells call.
+func (c *userCode) checkUnchanged(importPath, dir string) error {
+	if c.digests[importPath] == "" { // only other platforms import it
+		return nil
 	}
-	if names == nil {
-		return nil, nil, fmt.Errorf("%s has no Go files", dir)
+	now, err := build.Digest(dir)
+	if err != nil || now == c.digests[importPath] {
+		return err
 	}
-	slices.Sort(names)
-	return slices.Compact(names), imports, nil
-}
-
-// embeddedFiles returns the files that go:embed takes for a pattern. Inside a folder that leaves
-// out hidden ones, unless the pattern begins with all:.
-func embeddedFiles(dir fs.FS, pattern string) (names []string, err error) {
-	pattern, all := strings.CutPrefix(pattern, "all:")
-	matches, err := fs.Glob(dir, pattern)
-	for _, match := range matches {
-		err = cmp.Or(err, fs.WalkDir(dir, match, func(name string, entry fs.DirEntry, err error) error {
-			if err != nil {
-				return err
-			}
-			hidden := !all && name != match && strings.ContainsAny(entry.Name()[:1], "._")
-			if hidden && entry.IsDir() {
-				return fs.SkipDir
-			}
-			if !hidden && entry.Type().IsRegular() {
-				names = append(names, name)
-			}
-			return nil
-		}))
+	self, err := os.Executable()
+	if err != nil {
+		return err
 	}
-	return names, err
+	return fmt.Errorf("%s has changed since this gpnb was built, so the program might not compute what the notebook does; "+
+		"run this, and export again:\n    %s build -o %[2]s", dir, shell.Quote(self))
 }
 
 // require makes a module of each copy, and a go.mod use them.
@@ -183,19 +153,10 @@ func (c *userCode) require(goMod *modfile.File) error {
 		for _, name := range licences {
 			errs = append(errs, addFiles(c.files, folder, c.roots[modulePath], name))
 		}
-		errs = append(errs, replace(goMod, modulePath, module.Version{Path: "./" + folder}))
+		errs = append(errs, build.Replace(goMod, modulePath, module.Version{Path: "./" + folder}))
 	}
 	for _, fork := range c.forks {
-		errs = append(errs, replace(goMod, fork.Old.Path, fork.New))
+		errs = append(errs, build.Replace(goMod, fork.Old.Path, fork.New))
 	}
 	return errors.Join(errs...)
-}
-
-// replace makes a go.mod require a module, and take any version of it from elsewhere.
-func replace(goMod *modfile.File, modulePath string, with module.Version) error {
-	if !slices.ContainsFunc(goMod.Require, func(r *modfile.Require) bool { return r.Mod.Path == modulePath }) {
-		_, major, _ := module.SplitPathVersion(modulePath)
-		goMod.AddNewRequire(modulePath, cmp.Or(module.PathMajorPrefix(major), "v0")+".0.0", true)
-	}
-	return goMod.AddReplace(modulePath, "", with.Path, with.Version)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gpnb/gpnb/internal/build"
 	"github.com/gpnb/gpnb/internal/prelude"
 )
 
@@ -36,7 +37,14 @@ func TestAddedFoldersAreCopiedWithWhatTheyNeedAndNoMore(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	additions := []prelude.Addition{{Path: "local/loose", Dir: filepath.Join(home, "loose")}, {Path: "example.com/m/v2/a", Dir: filepath.Join(home, "m", "a")}}
+	digest, err := build.Digest(filepath.Join(home, "dep"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	additions := prelude.Additions{
+		With:    []prelude.Addition{{Path: "local/loose", Dir: filepath.Join(home, "loose")}, {Path: "example.com/m/v2/a", Dir: filepath.Join(home, "m", "a")}},
+		Digests: map[string]string{"example.com/dep": digest},
+	}
 	p := &Program{Name: "user", Imports: []string{"example.com/m/v2/a", "local/loose"}, Files: map[string]string{
 		"main.go": `package main; import ("example.com/m/v2/a"; "local/loose"); func main() { b, _ := loose.Files.ReadFile("tables/t"); println(a.N, string(b)) }`,
 	}}
@@ -50,6 +58,13 @@ func TestAddedFoldersAreCopiedWithWhatTheyNeedAndNoMore(t *testing.T) {
 		"local/loose/a.go local/loose/a_darwin.go local/loose/go.mod local/loose/tables/t"
 	if got := strings.ReplaceAll(strings.Join(copies, " "), "third_party/", ""); got != want {
 		t.Errorf("it has %s", got)
+	}
+
+	if err := os.WriteFile(filepath.Join(home, "dep", "dep.go"), []byte("package dep\nconst N = 43\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := p.module(additions); err == nil || !strings.Contains(err.Error(), "dep has changed since this gpnb was built") {
+		t.Errorf("with a package edited: %v", err)
 	}
 
 	dir := t.TempDir()

@@ -20,6 +20,9 @@ const LocalPrefix = "local/"
 type Additions struct {
 	Base string     `json:",omitempty"` // the version of the gpnb that it started from
 	With []Addition `json:",omitempty"`
+
+	// Digests has a checksum for each package that came from a folder, by its import path.
+	Digests map[string]string `json:",omitempty"`
 }
 
 // An Addition is one module, package or folder that the user asked for.
