@@ -15,8 +15,8 @@ import (
 
 // These print their number, so the output shows the order of evaluation. The error of the first
 // is left to the notebook's rule.
-const tracers = `func may[T any](n int, v T) (T, error) { fmt.Print(n, " "); return v, nil }
-func say[T any](n int, v T) T { fmt.Print(n, " "); return v }`
+const tracers = `func may[T any](n int, v T) (T, error) { fmt.Println(n); return v, nil }
+func say[T any](n int, v T) T { fmt.Println(n); return v }`
 
 // fallible returns the program with a tracer around each call that is the operand of an operator.
 func (p program) fallible(t *testing.T) program {

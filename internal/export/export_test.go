@@ -59,6 +59,18 @@ func TestTheGuideShowsWhatIsWritten(t *testing.T) {
 	}
 }
 
+func TestNewVariablesAreNamedForWhatTheyHold(t *testing.T) {
+	p := exporttest.Translate(t, `import ("encoding/json"; "os")
+t := gp.Data("iris")
+m := gp.Fit("se", t.Col("Petal.Length"), t.Col("bodyMass"))
+fmt.Println(m.Param("0.sf"), os.ReadFile("in/notes.txt"), json.Marshal(1))`)
+	for _, name := range []string{"petalLengthColumn", "bodyMassColumn", "sfParam", "notesBytes", "data"} {
+		if !strings.Contains(p.Files["main.go"], "\t"+name+", err :=") {
+			t.Errorf("no %s in\n%s", name, p.Files["main.go"])
+		}
+	}
+}
+
 func TestWhatAProgramCannotDoIsNamed(t *testing.T) {
 	p := exporttest.Translate(t, `!rm -r "*/ x"
 ?gp.Fit
@@ -142,14 +154,17 @@ func TestRefusals(t *testing.T) {
 
 func TestProgramsAtTheCommandLine(t *testing.T) {
 	scripts := []string{
-		`// %% tags=["parameters"]
+		`usual := []float64{1, 2, 3}
+// %% tags=["parameters"]
 type level float64
 n, label, wait := 1, "a", time.Second
 var high level // how high
-xs, weights := []float64{1, 2, 3}, map[string]int8{"old": 1}
+xs, weights := usual, map[string]int8{"old": 1}
+var h uint8
 // %%
 func all() { fmt.Println(n, label, wait, high, xs, weights) }
-all()`,
+all()
+fmt.Println(usual, h)`,
 		`import "os"
 %cd data
 %time text := os.ReadFile(
@@ -175,10 +190,14 @@ fmt.Println("went on with", len(study.Y), x)`,
 		for args, want := range map[string]string{
 			"": "1 a 1s 0 [1 2 3] map[old:1]\n",
 			`-n 2 -label b -wait 1m -high -0.5 -xs [7] -weights {"new":2}`: "2 b 1m0s -0.5 [7] map[new:2]\n",
-			"-h":      "how high",
-			"-n 1.5":  `invalid value "1.5" for flag -n`,
-			"n=2":     `unexpected argument "n=2"`,
-			"-xs 1,2": "for flag -xs",
+			"-n -010 -h 09 -xs [7]": "-10 a 1s 0 [7] map[old:1]\n[1 2 3] 9\n",
+			"-h 256":                "not a whole number of type uint8",
+			"-n 0x10":               "not a whole number",
+			"-xs [1,null]":          "it has a null",
+			"-help":                 "how high",
+			"-n 1.5":                `invalid value "1.5" for flag -n`,
+			"n=2":                   `unexpected argument "n=2"`,
+			"-xs 1,2":               "for flag -xs",
 		} {
 			if got := batch.Run(t, 0, ".", strings.Fields(args)...); !strings.Contains(got.Stdout+got.Stderr, want) {
 				t.Errorf("%s gives %+v, not %q", args, got, want)

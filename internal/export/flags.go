@@ -4,14 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"go/types"
-	"slices"
-	"strings"
 
 	"github.com/gpnb/gpnb/internal/parameter"
 )
-
-// flagKinds are the types that package flag parses.
-var flagKinds = []types.BasicKind{types.Bool, types.String, types.Float64, types.Int, types.Int64, types.Uint, types.Uint64}
 
 // flags returns the statements that set a section's parameters from the command line.
 func (t *translator) flags(s *section) string {
@@ -26,10 +21,11 @@ func (t *translator) flags(s *section) string {
 	if definitions == "" {
 		return notes
 	}
-	const parse = "%[1]s.Parse()\nif %[1]s.NArg() > 0 {\nreturn %[2]s.Errorf(\"unexpected argument %%q; -h lists the flags\", %[1]s.Arg(0))\n}\n"
+	const parse = "%[1]s.Parse()\nif %[1]s.NArg() > 0 {\nreturn %[2]s.Errorf(\"unexpected argument %%q; -help lists the flags\", %[1]s.Arg(0))\n}\n"
 	return notes + definitions + fmt.Sprintf(parse, t.names.pkg("flag"), t.names.pkg("fmt"))
 }
 
+// flagFor defines a flag that reads its value as gpnb run -p does.
 func (t *translator) flagFor(p parameter.Parameter) string {
 	v, flag := t.current[p.Object], t.names.pkg("flag")
 	value, address := v.entity.name, "&"+v.entity.name
@@ -41,17 +37,13 @@ func (t *translator) flagFor(p parameter.Parameter) string {
 	switch {
 	case p.IsDuration():
 		return fmt.Sprintf("%s.DurationVar(%s, %q, %s, %q)", flag, address, p.Name(), value, help)
-	case basic != nil && slices.Contains(flagKinds, basic.Kind()):
-		if !types.Identical(p.Type(), basic) {
-			value, address = basic.Name()+"("+value+")", "(*"+basic.Name()+")("+address+")"
-		}
-		return fmt.Sprintf("%s.%sVar(%s, %q, %s, %q)", flag, capitalised(basic.Name()), address, p.Name(), value, help)
+	case basic == nil || basic.Kind() == types.Float32:
+		return fmt.Sprintf("%s(%s, %q, %q)", t.names.helper("jsonFlag"), address, p.Name(), help)
+	case basic.Info()&types.IsInteger != 0:
+		return fmt.Sprintf("%s(%s, %q, %q)", t.names.helper("intFlag"), address, p.Name(), help)
 	}
-	text := numbered("text", func(name string) bool { return !t.names.taken[name] })
-	lines := []string{fmt.Sprintf("%s.Func(%q, %q, func(%s string) error {", flag, p.Name(), help+" (JSON)", text)}
-	if is[*types.Map](p.Type().Underlying()) {
-		lines = append(lines, value+" = nil // or the default's keys would stay")
+	if !types.Identical(p.Type(), basic) {
+		value, address = basic.Name()+"("+value+")", "(*"+basic.Name()+")("+address+")"
 	}
-	lines = append(lines, fmt.Sprintf("return %s.Unmarshal([]byte(%s), %s)", t.names.pkg("encoding/json"), text, address), "})")
-	return strings.Join(lines, "\n")
+	return fmt.Sprintf("%s.%sVar(%s, %q, %s, %q)", flag, capitalised(basic.Name()), address, p.Name(), value, help)
 }

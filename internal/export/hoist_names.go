@@ -39,27 +39,30 @@ func (s *site) suggestName(call *ast.CallExpr, i int, t types.Type) string {
 		noun = sig.Results().At(i).Name()
 	case fn != nil && (strings.HasPrefix(fn.Name(), "Parse") || fn.Name() == "Atoi"):
 		noun = "parsed"
+	case t.String() == "[]byte":
+		noun = "bytes"
 	case fn != nil && pathOf(fn) == "main":
 		noun = fn.Name() + "Result"
 	case fn != nil:
 		noun = fn.Name()
 	}
 	subject := s.subjectOf(call)
-	if subject == "" && noun == "Table" { // table is the package
+	if subject != "" && !strings.EqualFold(subject, noun) {
+		return subject + capitalised(noun)
+	}
+	if noun == "Table" || noun == "bytes" { // those are packages
 		return "data"
 	}
-	if subject == "" || strings.EqualFold(subject, noun) {
-		return uncapitalised(noun)
-	}
-	return subject + capitalised(noun)
+	return uncapitalised(noun)
 }
 
-// plainWords matches a name, or the last part of a key such as "0.sf".
-var plainWords = regexp.MustCompile(`^(?:\w+\.)?([A-Za-z][\w -]{0,19})$`)
+// plainWords matches a name, also in a key such as "0.sf".
+var plainWords = regexp.MustCompile(`^(?:\d+\.)?([A-Za-z][\w .-]{0,19})$`)
 
 // subjectOf returns what a call is about, if a word says it: its file, its only argument or its receiver.
 func (s *site) subjectOf(call *ast.CallExpr) string {
-	if reads := readsLibraryFile(cell.Callee(s.info, call)); reads || len(call.Args) == 1 {
+	fn := cell.Callee(s.info, call)
+	if reads := readsLibraryFile(fn) || readsOtherFile(fn); reads || len(call.Args) == 1 {
 		text, _ := constantString(s.info, call.Args[0])
 		if reads {
 			text = strings.TrimSuffix(path.Base(text), path.Ext(text))
@@ -88,12 +91,15 @@ func (s *site) subjectOf(call *ast.CallExpr) string {
 	return ""
 }
 
+var wordBreak = regexp.MustCompile(`[\W_]+`)
+
 func camelCase(text string) (name string) {
-	for i, word := range strings.Split(slug(text), "-") {
-		if i > 0 && word != "" {
-			word = capitalised(word)
+	for i, word := range wordBreak.Split(text, -1) {
+		if i == 0 {
+			name = uncapitalised(word)
+		} else if word != "" {
+			name += capitalised(word)
 		}
-		name += word
 	}
 	return name
 }

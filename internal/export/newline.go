@@ -3,6 +3,7 @@ package export
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
@@ -10,8 +11,7 @@ import (
 
 // In a notebook each cell's text, and each value shown, begins a line. In a program, a cell that
 // prints 1.5 with no newline would run into the next that prints 2. So where the last print before
-// such a place is not known to end its line, a newline is added. The cells of a script
-// share one stream under gpnb run too, so there only values begin a line.
+// such a place is not known to end its line, a newline is added.
 
 // An ending is how some code leaves the line on standard output.
 type ending int
@@ -43,6 +43,16 @@ func (u *unit) ending(n ast.Node, known map[*version]ending) (last ending) {
 		}
 	})
 	return last
+}
+
+// endingOfMain returns how a whole program leaves the line.
+func (t *translator) endingOfMain(u *unit) ending {
+	for _, v := range u.declares {
+		if v.name == "main" && v.decl != nil && !v.isMethod() {
+			return u.ending(v.decl.Body, t.endings)
+		}
+	}
+	return silent
 }
 
 // definesClosure reports whether a stack is inside a function literal that is kept for later.
@@ -82,20 +92,20 @@ func (u *unit) endingOfCall(call *ast.CallExpr) ending {
 // endLines ends the line, if need be, before each statement of a list that shows a value. With atEnd,
 // it also does so after the last.
 func (t *translator) endLines(u *unit, list []ast.Stmt, atEnd bool) {
-	var opener ast.Stmt
+	opener := -1
 	for i, stmt := range list {
-		if opener != nil && u.shows(stmt) {
-			t.endLine(u, opener, list[i-1])
+		if opener >= 0 && u.shows(stmt) {
+			t.endLine(u, list[opener:i])
 		}
 		switch u.ending(stmt, t.endings) {
 		case open:
-			opener = stmt
+			opener = i
 		case closed:
-			opener = nil
+			opener = -1
 		}
 	}
-	if opener != nil && atEnd && !u.terminates() {
-		t.endLine(u, opener, list[len(list)-1])
+	if opener >= 0 && atEnd && !u.terminates() {
+		t.endLine(u, list[opener:])
 	}
 }
 
@@ -113,9 +123,11 @@ func callIn(stmt ast.Stmt) *ast.CallExpr {
 	return nil
 }
 
-// endLine adds a newline to the print that left the line open, or else prints one after a later statement.
-func (t *translator) endLine(u *unit, opener, after ast.Stmt) {
-	if call := callIn(opener); call != nil && u.endingOfCall(call) == open {
+// endLine ends the line that the first of some statements leaves open. The newline joins that
+// print, unless one of the others may write more.
+func (t *translator) endLine(u *unit, list []ast.Stmt) {
+	mayWrite := slices.ContainsFunc(list[1:], func(stmt ast.Stmt) bool { return !inert(u.Info, stmt, isInserted) })
+	if call := callIn(list[0]); call != nil && u.endingOfCall(call) == open && !mayWrite {
 		format, isLiteral := call.Args[0].(*ast.BasicLit)
 		switch fn := cell.Callee(u.Info, call).Name(); {
 		case fn == "Printf" && isLiteral && format.Value[0] == '"' && !strings.HasSuffix(format.Value, `%"`):
@@ -126,5 +138,5 @@ func (t *translator) endLine(u *unit, opener, after ast.Stmt) {
 			return
 		}
 	}
-	u.surround(after, nil, []string{t.names.pkg("fmt") + ".Println()"})
+	u.surround(list[len(list)-1], nil, []string{t.names.pkg("fmt") + ".Println()"})
 }

@@ -24,8 +24,7 @@ func (t *translator) surveyPaths(u *unit, n ast.Node) {
 		}
 	case *ast.CallExpr:
 		fn := cell.Callee(u.Info, n)
-		opens := pathOf(fn) == "os" && !isMember(fn) && slices.Contains([]string{"Open", "ReadFile", "ReadDir"}, fn.Name())
-		if !opens && !readsLibraryFile(fn) || callsLibrary(u.Info, n.Args[0], "DataFile") {
+		if !readsOtherFile(fn) && !readsLibraryFile(fn) || callsLibrary(u.Info, n.Args[0], "DataFile") {
 			return
 		}
 		path, known := constantString(u.Info, n.Args[0])
@@ -34,6 +33,10 @@ func (t *translator) surveyPaths(u *unit, n ast.Node) {
 			t.addDataFile(path)
 		}
 	}
+}
+
+func readsOtherFile(fn types.Object) bool {
+	return pathOf(fn) == "os" && !isMember(fn) && slices.Contains([]string{"Open", "ReadFile", "ReadDir"}, fn.Name())
 }
 
 func constantString(info *types.Info, e ast.Expr) (string, bool) {

@@ -36,11 +36,12 @@ func (t *translator) write() string {
 			out.body.WriteString("\n\n")
 		}
 	}
-	body := strings.TrimSpace(out.body.String())
+	body := strings.TrimSpace(withoutDirectives(out.body.String()))
 	if !out.returned {
 		body += "\n\nreturn nil"
 	}
-	declarations := strings.Join([]string{t.globals(), t.frame(strings.TrimSpace(body)), strings.Join(out.definitions, "\n\n")}, "\n\n")
+	definitions := withoutDirectives(strings.Join(out.definitions, "\n\n"))
+	declarations := strings.Join([]string{t.globals(), t.frame(strings.TrimSpace(body)), definitions}, "\n\n")
 	return doc + "package main\n\n" + declarations + "\n"
 }
 

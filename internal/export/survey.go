@@ -21,6 +21,7 @@ type unit struct {
 	refers   map[*ast.Ident]*version // declarations included
 	renamed  map[token.Pos]string    // local variables and labels, by where they are declared
 	enclosed bool                    // it defers or returns, so it needs a function of its own
+	last     bool                    // nothing follows it in the program
 	notes    string                  // comments to stand above it
 }
 
@@ -64,6 +65,7 @@ func (t *translator) survey() {
 		}
 	}
 	if last != nil {
+		last.last = true
 		last.enclosed = false // it ends when the program does
 	}
 }

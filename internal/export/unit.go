@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/internal/cell"
-	"github.com/gpnb/gpnb/internal/notebook"
 )
 
 // writeUnit puts a unit's statements in func run, and its definitions after that.
@@ -31,11 +30,14 @@ func (t *translator) writeUnit(out *layout, u *unit) {
 	if u.Stmts == nil {
 		opening = append(opening, t.initialisation(u)...)
 		closing = t.callsOf(u, "main")
+		if !u.last && t.endingOfMain(u) == open {
+			closing = append(closing, t.names.pkg("fmt")+".Println()")
+		}
 	} else {
 		for _, stmt := range u.Stmts.List {
 			t.rewriteDeclaration(u, unlabelled(stmt))
 		}
-		t.endLines(u, slices.DeleteFunc(u.statements(), func(stmt ast.Stmt) bool { return isDefinition(stmt) }), notebook.IsIPYNB(t.file))
+		t.endLines(u, slices.DeleteFunc(u.statements(), func(stmt ast.Stmt) bool { return isDefinition(stmt) }), !u.last)
 	}
 	opening = append(opening, t.callsOf(u, "init")...)
 	out.definitions = append(out.definitions, t.cutDefinitions(u)...)
@@ -231,14 +233,10 @@ func (u *unit) keeps(decl ast.Decl) bool {
 	return kept
 }
 
-// What may begin a file, after comments, but cannot stand in a function.
-var (
-	packageClause   = regexp.MustCompile(`^((?:\s|//.*\n|/\*(?s:.*?)\*/)*)package\s+\w+;?`)
-	buildConstraint = regexp.MustCompile(`^(\s*(?://.*\n\s*)*?)//go:build.*`)
-)
+// packageClause may begin a file, after comments, but cannot stand in a function.
+var packageClause = regexp.MustCompile(`^((?:\s|//.*\n|/\*(?s:.*?)\*/)*)package\s+\w+;?`)
 
 // remainder returns a unit's statements, once its definitions have been cut.
 func (u *unit) remainder() string {
-	text := packageClause.ReplaceAllString(u.all(), "$1")
-	return strings.TrimSpace(buildConstraint.ReplaceAllString(text, "$1"))
+	return strings.TrimSpace(packageClause.ReplaceAllString(u.all(), "$1"))
 }

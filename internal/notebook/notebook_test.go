@@ -111,6 +111,7 @@ func TestOutputsAreWhatAFrontEndIsLeftShowing(t *testing.T) {
 		{"begin 1\nprint a\nupdate 2", "[2 a]", "a\n2\n"},
 		{"begin 1\n// %%\nupdate 2", "[2]", "1\n"},
 		{"print a\nbegin 50%\nerase", "[a]", "a"},
+		{"print a\n// %%\nwarn w\n// %%\nprint b\nprint c\n// %%\nshow d", "[a]", "a\nbc\nd\n"},
 		{"print a\nclear", "[]", "a"},
 		{"print a\nclear wait\nprint b\nclear wait", "[b]", "ab"},
 	} {
@@ -134,7 +135,7 @@ func TestAFailureStopsTheRunUnlessAllowed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	var echo strings.Builder
-	if _, err := run(t, "a.go", script, Options{AllowErrors: true, Stdout: &echo, Stderr: &echo}); err != nil || echo.String() != "ano\nb" {
+	if _, err := run(t, "a.go", script, Options{AllowErrors: true, Stdout: &echo, Stderr: &echo}); err != nil || echo.String() != "ano\n\nb" {
 		t.Errorf("got %q, %v", &echo, err)
 	}
 }

@@ -18,6 +18,7 @@ type recorder struct {
 	mu      sync.Mutex
 	cells   []*cellRecorder
 	midLine bool // stdout's last line is unfinished
+	ownLine bool // its next text is a value, or the first of a cell, and so begins a line
 	stopped bool // goroutines may write on, but the notebook is final
 }
 
@@ -33,6 +34,7 @@ type cellRecorder struct {
 func (r *recorder) begin(c *Cell) *cellRecorder {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.ownLine = true
 	r.cells = append(r.cells, &cellRecorder{recorder: r, cell: c})
 	return r.cells[len(r.cells)-1]
 }
@@ -178,7 +180,10 @@ func (c *cellRecorder) end(result *kernel.Display, err error, allowed bool) {
 func (r *recorder) echo(stream kernel.Stream, text string) {
 	w := r.stderr
 	if stream == kernel.Stdout && text != "" {
-		w, r.midLine = r.stdout, !strings.HasSuffix(text, "\n")
+		if r.ownLine && r.midLine { // or 1.5 and then 2 would read as 1.52
+			text = "\n" + text
+		}
+		w, r.midLine, r.ownLine = r.stdout, !strings.HasSuffix(text, "\n"), false
 	}
 	if w != nil {
 		_, _ = io.WriteString(w, text) // a closed pipe is no fault of the cell's
@@ -187,9 +192,7 @@ func (r *recorder) echo(stream kernel.Stream, text string) {
 
 func (r *recorder) echoDisplay(o *Output) {
 	if text, _ := o.Data.text("text/plain"); text != "" {
-		if r.midLine {
-			text = "\n" + text
-		}
+		r.ownLine = true
 		r.echo(kernel.Stdout, strings.TrimSuffix(text, "\n")+"\n")
 	}
 }
