@@ -11,15 +11,18 @@ import (
 //
 //	goals  = clause { "," clause }
 //	clause = ( "min" | "max" ) result | result ( "<=" | ">=" ) number | result "in" "[" number "," number "]"
-//	result = name | quoted
+//	result = name | quoted | expression
+//
+// An expression is that of a [Formula].
 type Goals []Goal
 
 // A Goal is all that is asked of one result.
 type Goal struct {
-	Name   string
-	Sense  Sense
-	Lo, Hi float64 // its limits, which are infinite unless given
-	Offset int
+	Name    string
+	Formula Node // nil unless the result is an expression; Name is then its text
+	Sense   Sense
+	Lo, Hi  float64 // its limits, which are infinite unless given
+	Offset  int
 }
 
 // A Sense is the sign that turns a result into one to minimise.
@@ -58,13 +61,13 @@ func ParseGoals(source string) (Goals, error) {
 
 func (p *parser) goal() Goal {
 	g := Goal{Lo: math.Inf(-1), Hi: math.Inf(1), Offset: p.pos()}
-	quoted := isQuote(p.peek())
-	g.Name = p.heading(`a goal, such as "min cost" or "purity >= 0.95"`)
-	if sense := senses[strings.ToLower(g.Name)]; sense != 0 && !quoted {
-		g.Sense = sense
-		g.Name = p.heading("a result's name")
+	if word := firstWord(p.rest()); senses[word] != 0 {
+		p.acceptWord(word)
+		g.Sense = senses[word]
+		g.Name, g.Formula = p.result("a result's name")
 		return g
 	}
+	g.Name, g.Formula = p.result(`a goal, such as "min cost" or "purity >= 0.95"`)
 	at := p.pos()
 	switch {
 	case p.acceptOrder('<', '≤'):
@@ -77,12 +80,40 @@ func (p *parser) goal() Goal {
 			p.fail(lo.Offset, "a limit is a number")
 		}
 		g.Lo, g.Hi = lo.Number, hi.Number
+	case p.peek() == '=' && g.Formula != nil:
+		p.fail(at, "give this some room, as in a + b in [99.9,100.1]; or leave one input out, and limit the sum of the rest")
 	case p.peek() == '=':
 		p.fail(at, "a measurement never equals a number; give it room, as in ph in [6.9,7.1]")
 	default:
 		p.fail(at, `write "min" or "max" before %.40q, or a limit such as ">= 0.95" after it`, g.Name)
 	}
 	return g
+}
+
+func firstWord(text string) string { return strings.ToLower(text[:nameLength(text)]) }
+
+// result reads a name, or an expression and then its text too.
+func (p *parser) result(wanted string) (name string, formula Node) {
+	if r := p.peek(); r != '(' && !startsNumber(r) {
+		ahead := *p
+		name = ahead.heading(wanted)
+		if !strings.ContainsRune("+-*/^([", ahead.peek()) {
+			*p = ahead
+			return name, nil
+		}
+	}
+	formula = p.expression()
+	for b, ok := formula.(*Brackets); ok; b, ok = formula.(*Brackets) {
+		formula = b.X
+	}
+	if n, ok := formula.(*Name); ok && n.Level == "" && strings.TrimSpace(n.Text) != "" {
+		return n.Text, nil
+	}
+	name = formula.String()
+	if name[0] == '-' || senses[firstWord(name)] != 0 { // a spreadsheet would compute the one, and the other reads as a sense
+		name = "(" + name + ")"
+	}
+	return name, formula
 }
 
 // acceptOrder reads such as "<=", "≤" or "<", which are all the same to a measurement.
@@ -96,10 +127,12 @@ func (p *parser) acceptOrder(strict, loose rune) bool {
 
 // merge adds a clause to the goal for its result.
 func (p *parser) merge(goals Goals, g Goal) Goals {
-	k := slices.IndexFunc(goals, func(other Goal) bool { return strings.EqualFold(other.Name, g.Name) })
+	k := slices.IndexFunc(goals, func(other Goal) bool {
+		return strings.EqualFold(other.Name, g.Name) && (other.Formula == nil) == (g.Formula == nil)
+	})
 	if k < 0 {
 		k = len(goals)
-		goals = append(goals, Goal{Name: g.Name, Lo: g.Lo, Hi: g.Hi, Offset: g.Offset})
+		goals = append(goals, Goal{Name: g.Name, Formula: g.Formula, Lo: g.Lo, Hi: g.Hi, Offset: g.Offset})
 	}
 	all := &goals[k]
 	if all.Sense != 0 && g.Sense != 0 {
@@ -121,7 +154,10 @@ func (goals Goals) String() string { return join(goals, ", ") }
 
 func (g Goal) String() string {
 	name := Column{Name: g.Name}.String()
-	if senses[strings.ToLower(name)] != 0 {
+	switch {
+	case g.Formula != nil:
+		name = g.Name
+	case senses[strings.ToLower(name)] != 0:
 		name = `"` + name + `"`
 	}
 	var clauses []string

@@ -44,12 +44,16 @@ var (
 		{"Minimise cost,MAX yield, purity>=.95", "min cost, max yield, purity >= 0.95"},
 		{"ph in [6,8], max 'yield %', ph < 7.5, 'yield %' ≥ -1", `ph >= 6, ph <= 7.5, max "yield %", "yield %" >= -1`},
 		{"min max, 'min' <= 1", `min "max", "min" <= 1`},
+		{"max(y), min 3*a+'b c', (3 * a + 'b c') < 9, a+b in [1,2]", `max y, min 3*a + "b c", 3*a + "b c" <= 9, a + b >= 1, a + b <= 2`},
+		{"min max(a,b), (max(a,b)) > 1, -a+s[water] < 0", "min (max(a,b)), (max(a,b)) >= 1, (-a + s[water]) <= 0"},
 	}
 	goalMistakes = []mistake{
 		{"", 0, "empty"},
 		{"yield", 5, `"min" or "max"`},
 		{"max", 3, "a result's name"},
 		{"max a, b = 1", 9, "room"},
+		{"max y, a + b = 1", 13, "leave one input out"},
+		{"max y, a + < 1", 11, "a number, a name"},
 		{"max a, min A", 7, "already"},
 		{"max a, b > 2, b < 1", 14, "no room"},
 		{"b > 2", 0, "all limits"},

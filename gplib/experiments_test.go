@@ -195,7 +195,7 @@ func TestGoalsAndSpacesAreRefusedBeforeAnEvaluation(t *testing.T) {
 		"for solvent must be of type string":         {f: func(a, b, c, d float64) float64 { return 0 }},
 		"returns 2 numbers":                          {func([]float64) []float64 { return []float64{1, 2} }, []gp.Option{reactorGoals}},
 		`write "max" in the goals`:                   {reactor, []gp.Option{reactorGoals, gp.Maximize()}},
-		"must differ":                                {reactor, []gp.Option{gp.Goals("min heat, max b, c > 0")}},
+		"must differ":                                {reactor, []gp.Option{gp.Goals("min status, max b, c > 0")}},
 		"all limits":                                 {reactor, []gp.Option{gp.Goals("c > 0")}},
 		"the choices of solvent":                     {reactor, []gp.Option{reactorGoals, gp.Surrogate("se")}},
 	} {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/report"
+	"github.com/gpnb/gpnb/gplib/internal/sensitivity"
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
@@ -20,8 +21,9 @@ type Effects struct {
 	// Mean, Lower and Upper are the function there, in the units of y.
 	X, Mean, Lower, Upper [][]float64
 
-	columns []cov.Column
-	curves  *chart.MainEffects
+	columns  []cov.Column
+	curves   *chart.MainEffects
+	warnings []string
 }
 
 // Effects returns the function along each input, averaged over the other inputs as they
@@ -40,7 +42,11 @@ func (m *Model) Effects(ctx context.Context, opts ...Option) (*Effects, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &Effects{curves: curves}
+	warnings, err := sensitivity.EffectDoubts(ctx, m.fit)
+	if err != nil {
+		return nil, err
+	}
+	e := &Effects{curves: curves, warnings: warnings}
 	for k := range curves.Len() {
 		j, x, y := curves.Curve(k)
 		e.columns = append(e.columns, m.fit.Cov.Columns[j])
@@ -68,11 +74,18 @@ func (e *Effects) Table() *table.Table {
 		table.Numbers("lower", slices.Concat(e.Lower...)), table.Numbers("upper", slices.Concat(e.Upper...)))
 }
 
-// String returns the table as text.
-func (e *Effects) String() string { return e.Table().String() }
+// Warnings says so if the answer rests on combinations of inputs that are unlike any row.
+func (e *Effects) Warnings() []string { return slices.Clone(e.warnings) }
+
+func (e *Effects) report() report.Report {
+	return report.Report{Table: e.Table(), Warnings: e.warnings}
+}
+
+// String returns the table as text, and any warnings.
+func (e *Effects) String() string { return e.report().Text() }
 
 // HTML returns the table as a notebook shows it.
-func (e *Effects) HTML() string { return e.Table().HTML() }
+func (e *Effects) HTML() string { return e.report().HTML() }
 
 // Plot draws a panel for each input, all on one vertical scale.
 func (e *Effects) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {

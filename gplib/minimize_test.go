@@ -129,8 +129,8 @@ func TestTheLuckiestDrawOfANoisyFunctionIsNotTheBest(t *testing.T) {
 
 func TestFineDetailIsNotTakenForNoise(t *testing.T) {
 	s := minimize(t, func(x float64) float64 { return x*x + 0.1*math.Sin(1e6*x) }, []int{-1, 1}, 25)
-	if distinct := len(slices.Compact(slices.Sorted(slices.Values(s.Y)))); s.SD != 0 || s.Value != floats.Min(s.Y) || distinct != 24 {
-		t.Errorf("want one repeat and the least value seen:\n%v", s)
+	if gap := closestPoints(s.X); s.SD != 0 || s.Value != floats.Min(s.Y) || gap == 0 || gap > 1e-8 {
+		t.Errorf("want a probe that is no repeat, and the least value seen:\n%v", s)
 	}
 }
 

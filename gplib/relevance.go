@@ -27,8 +27,9 @@ type Relevance struct {
 	// NaN if it has none. A long one is often poorly determined.
 	Length, Lower, Upper []float64
 
-	of     *model.Problem
-	params []int // of the lengths, or -1
+	of       *model.Problem
+	params   []int // of the lengths, or -1
+	warnings []string
 }
 
 // Relevance measures how much each input matters to the predictions among the model's own rows.
@@ -50,6 +51,10 @@ func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, erro
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := sensitivity.EffectDoubts(ctx, m.fit)
+	if err != nil {
+		return nil, err
+	}
 	order := list.Indices(len(effects))
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(effects[j], effects[i]) })
 	params := list.Map(order, func(column int) int { return sensitivity.OwnLength(m.fit.Estimate, column) })
@@ -64,7 +69,7 @@ func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, erro
 	return &Relevance{
 		Inputs: cov.Pick(m.Inputs(), order), Effect: cov.Pick(effects, order),
 		Length: lengths(intervals.Mean), Lower: lengths(intervals.Lower), Upper: lengths(intervals.Upper),
-		of: m.fit.Problem, params: params,
+		of: m.fit.Problem, params: params, warnings: warnings,
 	}, nil
 }
 
@@ -80,11 +85,18 @@ func (r *Relevance) Table() *table.Table {
 	return report.Table(nil, columns...)
 }
 
-// String returns the table as text.
-func (r *Relevance) String() string { return r.Table().String() }
+// Warnings says so if the answer rests on combinations of inputs that are unlike any row.
+func (r *Relevance) Warnings() []string { return slices.Clone(r.warnings) }
+
+func (r *Relevance) report() report.Report {
+	return report.Report{Table: r.Table(), Warnings: r.warnings}
+}
+
+// String returns the table as text, and any warnings.
+func (r *Relevance) String() string { return r.report().Text() }
 
 // HTML returns the table as a notebook shows it.
-func (r *Relevance) HTML() string { return r.Table().HTML() }
+func (r *Relevance) HTML() string { return r.report().HTML() }
 
 // Plot draws the effects as bars.
 func (r *Relevance) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {

@@ -2,6 +2,7 @@ package gplib
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
@@ -19,8 +20,9 @@ type Sobol struct {
 	// Total is the share that it takes part in, its interactions included.
 	Total, TotalLower, TotalUpper []float64
 
-	of      *model.Problem
-	indices []sensitivity.Index
+	of       *model.Problem
+	indices  []sensitivity.Index
+	warnings []string
 }
 
 // Sobol returns the first-order and total Sobol indices of the function, without noise and
@@ -45,7 +47,11 @@ func (m *Model) Sobol(ctx context.Context, bounds any, opts ...Option) (*Sobol, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Sobol{Inputs: m.Inputs(), of: m.fit.Problem, indices: indices}
+	warnings, err := sensitivity.SobolDoubts(ctx, m.fit, inputs)
+	if err != nil {
+		return nil, err
+	}
+	r := &Sobol{Inputs: m.Inputs(), of: m.fit.Problem, indices: indices, warnings: warnings}
 	for _, i := range indices {
 		r.First = append(r.First, i.First.Estimate)
 		r.FirstLower = append(r.FirstLower, i.First.Lower)
@@ -69,11 +75,16 @@ func (r *Sobol) Table() *table.Table {
 		report.Rounded("total upper", r.TotalUpper, decimals))
 }
 
-// String returns the table as text.
-func (r *Sobol) String() string { return r.Table().String() }
+// Warnings says so if the answer rests on combinations of inputs that are unlike any row.
+func (r *Sobol) Warnings() []string { return slices.Clone(r.warnings) }
+
+func (r *Sobol) report() report.Report { return report.Report{Table: r.Table(), Warnings: r.warnings} }
+
+// String returns the table as text, and any warnings.
+func (r *Sobol) String() string { return r.report().Text() }
 
 // HTML returns the table as a notebook shows it.
-func (r *Sobol) HTML() string { return r.Table().HTML() }
+func (r *Sobol) HTML() string { return r.report().HTML() }
 
 // Plot draws the indices with their intervals.
 func (r *Sobol) Plot(_ context.Context, opts ...Option) (*figure.Figure, error) {

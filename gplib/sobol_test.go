@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	gp "github.com/gpnb/gpnb/gplib"
@@ -100,6 +101,40 @@ func TestAnIdleInputHasNoShareInAnyModel(t *testing.T) {
 	} {
 		if s := must(m.Sobol(t.Context(), unitSquare)); s.First[0] < 0.95 || s.Total[1] > 0.02 || !(s.TotalUpper[1] > s.TotalLower[1]) {
 			t.Errorf("%s:\n%v", name, s)
+		}
+	}
+}
+
+func TestInputsThatGoTogetherCannotSupportAnAnswer(t *testing.T) {
+	ctx := t.Context()
+	for name, c := range map[string]struct {
+		slack, ripple float64
+		warned        bool
+	}{
+		"a mixture":          {slack: 0.05, ripple: 0.5, warned: true},
+		"independent inputs": {slack: 5, ripple: 0.5},
+		"a plain function":   {slack: 0.3},
+	} {
+		random := rand.New(rand.NewPCG(1, 1))
+		var x [][]float64
+		var y []float64
+		for range 60 {
+			a, b := random.Float64(), random.Float64()
+			x = append(x, []float64{a, b, 2 - a - b + c.slack*random.Float64()})
+			y = append(y, a+c.ripple*math.Sin(6*b)+0.01*random.NormFloat64())
+		}
+		cov := "se(l=20,sf=20)+noise(sn=0.01)"
+		if c.ripple > 0 {
+			cov = "se(l=0.4,sf=1)+noise(sn=0.01)"
+		}
+		m := fit(t, cov, x, y)
+		for _, r := range []interface {
+			Warnings() []string
+			String() string
+		}{must(m.Sobol(ctx, nil)), must(m.Effects(ctx)), must(m.Relevance(ctx))} {
+			if says(r.Warnings(), "unlike any row") != c.warned || strings.Contains(r.String(), "warning:") != c.warned {
+				t.Errorf("%s:\n%v", name, r)
+			}
 		}
 	}
 }

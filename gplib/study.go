@@ -9,7 +9,6 @@ import (
 	"github.com/gpnb/gpnb/gplib/figure"
 	"github.com/gpnb/gpnb/gplib/internal/chart"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/internal/trials"
@@ -26,7 +25,7 @@ import (
 //	"heat in [20,100], layers in 1..8, rate in log[1e-4,1], solvent in {water, ethanol}"
 //
 // f takes a []float64, or one float64, int, string or bool for each input. It returns
-// a float64 for each goal, or a slice of them, and may also return an error. It is
+// a float64 for each measured goal, or a slice of them, and may also return an error. It is
 // called on the caller's goroutine, one point at a time. An error, NaN or an infinity
 // marks the point as failed, and the search steers away from it.
 //
@@ -93,25 +92,6 @@ func NewStudy(ctx context.Context, bounds any, opts ...Option) (*Study, error) {
 	return newStudy(trials.NewStudy(ctx, bounds, s.trialOptions()))
 }
 
-// A Batch is points to evaluate.
-type Batch struct {
-	X        [][]float64      // by row
-	Settings []map[string]any // the same by name, as in [Study.Setting]
-
-	log trials.Log // of these points alone
-}
-
-// Table returns the points.
-func (b *Batch) Table() *table.Table {
-	return report.Table(report.Inputs(b.log.Columns, b.log.Points(b.log.Trials)))
-}
-
-// String returns the table as text.
-func (b *Batch) String() string { return b.Table().String() }
-
-// HTML returns the table as a notebook shows it.
-func (b *Batch) HTML() string { return b.Table().HTML() }
-
 // Ask returns the next n points to evaluate, which keep clear of each other and of
 // those that are pending. It leaves the study as it is, so asking again gives the
 // same points until [Study.Tell] or [Study.Await] has taken them in. A finite space
@@ -120,12 +100,7 @@ func (s *Study) Ask(ctx context.Context, n int, opts ...Option) (*Batch, error) 
 	if err := noOptions("Ask", opts); err != nil {
 		return nil, err
 	}
-	log, err := s.study.Ask(ctx, n)
-	if err != nil {
-		return nil, err
-	}
-	x, _ := log.Plain()
-	return &Batch{X: x, Settings: list.Map(log.Trials, log.Setting), log: log}, nil
+	return newBatch(s.study.Ask(ctx, n))
 }
 
 // rows converts a batch, or points in any form that Predict takes.
@@ -135,7 +110,7 @@ func (s *Study) rows(x any) ([][]float64, error) {
 	switch {
 	case !ok || batch == nil:
 		return s.study.Rows(x)
-	case slices.EqualFunc(batch.log.Columns, s.study.Columns, alike):
+	case slices.EqualFunc(batch.batch.Columns, s.study.Columns, alike):
 		return s.study.Rows(batch.X)
 	}
 	return s.study.Rows(batch.Table()) // another study's, so its names count
@@ -168,6 +143,9 @@ func (s *Study) Tell(ctx context.Context, x, y any, opts ...Option) (*Study, err
 
 // Warnings returns what was done on the user's behalf, and the reasons to doubt the result.
 func (s *Study) Warnings() []string { return s.study.Findings().Warnings }
+
+// Notes returns findings that are no cause for doubt, such as a best point on a bound.
+func (s *Study) Notes() []string { return s.study.Findings().Notes }
 
 // Table returns every point with its result and its status: "done", "pending", or
 // "failed" and why. Under [Goals] it says which are feasible. [Resume] reads it back.

@@ -46,10 +46,15 @@ func Maximize() Option { return set("Maximize", nil, func(s *settings) { s.trial
 
 // Goals says what Minimize or a study seeks, as in "min cost, max yield, purity >= 0.95".
 // Each result gets a model of its own. A function's results are matched to the names in order.
+//
+// A goal may also be an input, or a formula of the inputs, as in "min 3*cement + slag" or
+// "cement + slag <= 500". That is computed, so it takes no result, and no point that is
+// chosen breaks its limits.
 func Goals(text string) Option {
 	goals, err := dsl.ParseGoals(text)
 	return newOption("Goals", text, func(s *settings) error {
 		s.trials.Goals = goals
+		s.trials.GoalText = text
 		return err
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,10 +35,11 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return usagef("--space: %w", err)
 		}
-		opts := []gp.Option{gp.Goals(*goals), gp.Seed(*seed)}
-		if err := opts[0].Err(); err != nil {
+		sought, err := dsl.ParseGoals(*goals)
+		if err != nil {
 			return usagef("--goals: %w", err)
 		}
+		opts := []gp.Option{gp.Goals(*goals), gp.Seed(*seed)}
 		if *n < 1 {
 			return usagef("-n %d: ask for at least one trial", *n)
 		}
@@ -64,6 +66,10 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
+		batch, err = batch.Round(ctx)
+		if err != nil {
+			return err
+		}
 		warnings := slices.Concat(slices.DeleteFunc(sheet.Warnings(), isOfUnreadCell), study.Warnings())
 		if len(batch.X) < *n {
 			warnings = append(warnings, fmt.Sprintf("the space has no more settings to try than these %d", len(batch.X)))
@@ -75,10 +81,56 @@ func suggestCommand(flags *pflag.FlagSet) action {
 		}
 		printWarnings(stderr, warnings)
 		if *asJSON {
-			return newEncoder(stdout).Encode(suggestionsJSON{Suggestions: batch.Settings, Warnings: allWithFlags(warnings)})
+			return newEncoder(stdout).Encode(suggestionsJSON{
+				Suggestions: batch.Settings, Expected: rowsJSON(batch.Expected()), Front: rowsJSON(study.Pareto()),
+				Warnings: allWithFlags(warnings), Notes: allWithFlags(study.Notes()),
+			})
+		}
+		parts := []string{standing(study, sought), batch.String()}
+		if *out != "" {
+			return printParts(stdout, parts)
+		}
+		if err := printParts(stderr, parts); err != nil { // stdout is for the CSV alone
+			return err
 		}
 		return batch.Table().WriteCSV(stdout)
 	}
+}
+
+// standing is a study's summary, with any front, but never the user's whole sheet.
+func standing(study *gp.Study, goals dsl.Goals) string {
+	headline, _, _ := strings.Cut(study.String(), "\n")
+	lines := []string{headline}
+	objectives := slices.DeleteFunc(goals, func(g dsl.Goal) bool { return g.Sense == 0 })
+	if front := study.Pareto(); len(objectives) > 1 && front.Len() > 0 {
+		lines = append(lines, strings.TrimRight(front.String(), "\n"))
+	}
+	for _, note := range study.Notes() {
+		lines = append(lines, "note: "+withFlags(note))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// rowsJSON returns each row of a table by name. A number that is not finite is null.
+func rowsJSON(t *table.Table) []map[string]any {
+	rows := make([]map[string]any, t.Len())
+	for i := range rows {
+		rows[i] = map[string]any{}
+	}
+	for _, c := range t.Columns() {
+		numbers, _ := c.Floats()
+		for i, text := range c.Strings() {
+			switch {
+			case c.Kind() != table.Number:
+				rows[i][c.Name()] = text
+			case math.IsNaN(numbers[i]) || math.IsInf(numbers[i], 0):
+				rows[i][c.Name()] = nil
+			default:
+				rows[i][c.Name()] = numbers[i]
+			}
+		}
+	}
+	return rows
 }
 
 // choicesAsText keeps a choice such as Na from being read as no value.
@@ -102,5 +154,8 @@ func isOfUnreadCell(warning string) bool { return strings.Contains(warning, " is
 
 type suggestionsJSON struct {
 	Suggestions []map[string]any `json:"suggestions"`
+	Expected    []map[string]any `json:"expected"`
+	Front       []map[string]any `json:"front"`
 	Warnings    []string         `json:"warnings"`
+	Notes       []string         `json:"notes"`
 }

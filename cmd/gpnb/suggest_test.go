@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -62,5 +63,31 @@ func TestSuggestReadsAChemistsSheet(t *testing.T) {
 	}
 	if got.exit != 0 || strings.Count(got.stderr, "warning:") != 2 {
 		t.Errorf("%+v", got)
+	}
+}
+
+func TestSuggestWithAnInputAsAGoal(t *testing.T) {
+	dir := withFiles(t, map[string]string{
+		"mixes.csv": "cement,slag,strength\n100,0,11\n150,200,25\n200,50,22\n250,250,37\n300,100,35\n350,0,36\n400,150,47\n120,300,26\n",
+	})
+	args := []string{"suggest", "mixes.csv", "-n", "3", "--space", "cement in [100,500], slag in [0,300]",
+		"--goals", "max strength, min cement, cement + slag <= 500"}
+	got := gpnb(t, dir, append(args, "-o", "next.csv")...)
+	if !strings.HasPrefix(got.stdout, "the front has") || !strings.Contains(got.stdout, "95% intervals") {
+		t.Errorf("%+v", got)
+	}
+	if next := readFile(t, dir, "next.csv"); !regexp.MustCompile(`^cement,slag\n(\d+,\d+\n){3}$`).MatchString(next) {
+		t.Errorf("the file has\n%s", next)
+	}
+	var out struct{ Suggestions, Expected, Front []map[string]float64 }
+	got = gpnb(t, dir, append(args, "--json")...)
+	if err := json.Unmarshal([]byte(got.stdout), &out); err != nil || len(out.Expected) != 3 || len(out.Front) < 3 {
+		t.Fatalf("%+v, %v", got, err)
+	}
+	for i, s := range out.Suggestions {
+		e, want := out.Expected[i], s["cement"]/10+s["slag"]/20
+		if s["cement"]+s["slag"] > 500 || e["cement"] != s["cement"] || e["strength lower"] > want+2 || e["strength upper"] < want-2 {
+			t.Errorf("%v expects %v", s, e)
+		}
 	}
 }

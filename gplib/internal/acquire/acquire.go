@@ -18,13 +18,14 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/list"
 )
 
-// An Outcome is a fitted Gaussian process for one result, with what is asked of it.
+// An Outcome is a fitted Gaussian process for one result, or a known function, with what is asked of it.
 type Outcome struct {
 	*exact.Posterior
-	Spread float64 // the sd of its values
-	Sought bool    // it is an objective, to minimise
-	Lo, Hi float64 // its limits, which may be infinite
-	Bend   *Bend   // nil if its values are proportional to the result's
+	Known  func(u []float64) float64 // nil if there is a posterior
+	Spread float64                   // the sd of its values
+	Sought bool                      // it is an objective, to minimise
+	Lo, Hi float64                   // its limits, which may be infinite
+	Bend   *Bend                     // nil if its values are proportional to the result's
 }
 
 // A Bend is a rising map between a result, in any unit, and the values of its process, in units of their spread.
@@ -37,7 +38,7 @@ func (o Outcome) limited() bool { return !math.IsInf(o.Lo, 0) || !math.IsInf(o.H
 
 // A Search is what is known of a function.
 type Search struct {
-	Space    design.Space
+	design.Domain
 	Features func(us [][]float64) cov.Points // what the processes take for some points
 	Rule     Rule
 	Outcomes []Outcome
@@ -86,9 +87,9 @@ type step struct {
 
 func (s Search) newStep(ctx context.Context) (st step, err error) {
 	st = step{Search: s, w: linalg.NewWorker(1), taken: slices.Concat(s.Done, s.Failed, s.Pending)}
-	st.climber = climber{space: s.Space, barred: st.taken}
+	st.climber = climber{space: s.Space, limits: s.Limits, barred: st.taken}
 	st.turn = len(st.taken) % turns
-	if slices.ContainsFunc(s.Outcomes, Outcome.limited) {
+	if s.Limits != nil || slices.ContainsFunc(s.Outcomes, Outcome.limited) {
 		st.blurs = []float64{1e-2, 1e-3, 1e-4} // along a limit that is well known, the score is a knife's edge
 	}
 	if s.Noisy {
@@ -181,6 +182,10 @@ func (s Search) predict(ctx context.Context, w *linalg.Worker, outcomes []Outcom
 	x := s.Features(us)
 	all := make([]cov.Marginals, len(outcomes))
 	for k, o := range outcomes {
+		if o.Known != nil {
+			all[k] = o.exactly(us)
+			continue
+		}
 		m, err := o.Marginals(ctx, w, cov.Target{Cov: o.Cov, X: x})
 		if err != nil {
 			return nil, err
@@ -191,6 +196,12 @@ func (s Search) predict(ctx context.Context, w *linalg.Worker, outcomes []Outcom
 		all[k] = m
 	}
 	return all, nil
+}
+
+// exactly returns a known outcome at some points, with just enough doubt that its gain keeps a slope.
+func (o Outcome) exactly(us [][]float64) cov.Marginals {
+	sd := 1e-6 * o.Spread
+	return cov.Marginals{Mean: list.Map(us, o.Known), Variance: slices.Repeat([]float64{sd * sd}, len(us))}
 }
 
 // believe returns the outcomes as if the pending and failed points had given just
@@ -207,6 +218,9 @@ func (s Search) believe(ctx context.Context, w *linalg.Worker) ([]Outcome, error
 	}
 	believed := slices.Clone(s.Outcomes)
 	for k, o := range s.Outcomes {
+		if o.Known != nil {
+			continue
+		}
 		m := expected[k]
 		all := exact.Problem{Cov: o.Cov, Y: slices.Concat(o.Y, m.Mean), Known: make([]float64, len(o.Y))}
 		for j, column := range s.Features(extra) {
@@ -238,7 +252,7 @@ func (s Search) leaders(ctx context.Context, w *linalg.Worker) (good, front [][]
 		if i < len(s.Done) {
 			return s.Feasible[i]
 		}
-		return doubts[i] < math.Ln2
+		return doubts[i] < math.Ln2 && s.Holds(us[i])
 	})
 	objectives := s.objectives()
 	if len(feasible) == 0 || len(objectives) == 0 {
@@ -326,12 +340,7 @@ func (s Search) score(w *linalg.Worker, outcomes []Outcome, front [][]float64, m
 		}
 		scores := make([]float64, len(us))
 		for i, u := range us {
-			news := 0.0
-			for _, m := range expected {
-				total := math.Sqrt(m.Variance[i] + m.Noise[i])
-				news = max(news, m.Variance[i]/total/(total+math.Sqrt(m.Noise[i])))
-			}
-			scores[i] = s.allowance(u) + s.feasibility(expected, i) + math.Log(news)
+			scores[i] = s.allowance(u) + s.feasibility(expected, i) + math.Log(s.news(expected, i))
 			if front == nil {
 				continue
 			}
@@ -343,6 +352,17 @@ func (s Search) score(w *linalg.Worker, outcomes []Outcome, front [][]float64, m
 		}
 		return scores, nil
 	}
+}
+
+// news is the greatest 1 − sn/√(sd² + sn²) at point i among the outcomes that are measured, or 1 if none is.
+func (s Search) news(expected []cov.Marginals, i int) (most float64) {
+	for k, m := range expected {
+		if s.Outcomes[k].Known == nil {
+			total := math.Sqrt(m.Variance[i] + m.Noise[i])
+			most = max(most, m.Variance[i]/total/(total+math.Sqrt(m.Noise[i])))
+		}
+	}
+	return cmp.Or(most, 1)
 }
 
 // outerness is a slight penalty near the faces of the cube. A model is always least sure there,

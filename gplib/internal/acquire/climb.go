@@ -20,18 +20,23 @@ type score func(ctx context.Context, us [][]float64, blur float64) ([]float64, e
 
 // A climber finds the top of a score over a space. Its candidates and its discrete
 // steps keep off the barred points; a climb along the real sides may end on one.
+// It never returns a point beyond its limits.
 type climber struct {
 	space  design.Space
+	limits []design.Limit
 	barred [][]float64
 	blurs  []float64 // through which a climb descends, before it takes the score itself
 }
 
+func (c climber) domain() design.Domain { return design.Domain{Space: c.space, Limits: c.limits} }
+
+// fresh reports whether a point may be tried.
 func (c climber) fresh(u []float64) bool {
 	reach := same
 	if !math.IsInf(c.space.Size(), 1) {
 		reach = 0 // a slice may be narrower
 	}
-	return design.Gap(u, c.barred) > reach
+	return design.Gap(u, c.barred) > reach && c.domain().Holds(u)
 }
 
 // candidates scatters points over the cube and, at every scale, about some good ones.
@@ -44,7 +49,7 @@ func (c climber) candidates(good [][]float64, random *rand.Rand) [][]float64 {
 	}
 	d := len(c.space)
 	n := min(600, 150*d)
-	us := design.Uniform(n, d, random)
+	us := c.domain().Fill(c.space.Snap(design.Uniform(n, d, random)), random)
 	for i := range n {
 		u := slices.Clone(good[i%len(good)])
 		reach := 0.5 * math.Pow(1e-3, random.Float64())
@@ -56,9 +61,11 @@ func (c climber) candidates(good [][]float64, random *rand.Rand) [][]float64 {
 		for _, j := range moved {
 			u[j] = clamp(u[j] + reach*random.NormFloat64())
 		}
-		us = append(us, u)
+		if inside := c.domain().Enter(c.space.Snap([][]float64{u})[0]); inside != nil {
+			us = append(us, inside)
+		}
 	}
-	return list.Filter(c.space.Snap(us), c.fresh)
+	return list.Filter(us, c.fresh)
 }
 
 // A spot is a point with its score.
@@ -135,7 +142,7 @@ func (c climber) climb(ctx context.Context, f score, at spot) (spot, error) {
 // relax climbs as if whole numbers were real, and rounds them. That follows a ridge
 // along which several inputs must move together.
 func (c climber) relax(ctx context.Context, f score, at spot) (spot, error) {
-	ordered := list.Where(len(c.space), func(j int) bool { return !c.space[j].Unordered })
+	ordered := c.space.Ordered()
 	if len(ordered) == len(c.space.Reals()) {
 		return at, nil
 	}
@@ -195,13 +202,34 @@ func (c climber) slide(ctx context.Context, f score, u []float64) (spot, error) 
 		}
 		u = top.u
 	}
-	return c.ascend(ctx, f, u, reals, 0)
+	top, err := c.ascend(ctx, f, u, reals, 0)
+	if err != nil || c.domain().Holds(top.u) {
+		return top, err
+	}
+	inside := c.domain().Enter(top.u)
+	if inside == nil {
+		return spot{top.u, math.Inf(-1)}, nil
+	}
+	return c.ascend(ctx, f, inside, nil, 0)
+}
+
+// fenced adds a penalty beyond the limits, which is the steeper the less the blur.
+func (c climber) fenced(f score) score {
+	const narrowest = 1e-4
+	return func(ctx context.Context, us [][]float64, blur float64) ([]float64, error) {
+		scores, err := f(ctx, us, blur)
+		width := max(blur, narrowest)
+		for i := range scores {
+			scores[i] -= c.domain().Breach(us[i]) / (2 * width * width)
+		}
+		return scores, err
+	}
 }
 
 // ascend follows the gradient along some sides.
 func (c climber) ascend(ctx context.Context, f score, u []float64, free []int, blur float64) (spot, error) {
 	const mostSteps, tolerance = 40, 1e-3
-	objective := &differenced{score: f, blur: blur, through: u, free: free}
+	objective := &differenced{score: c.fenced(f), blur: blur, through: u, free: free}
 	if len(free) == 0 {
 		value, err := objective.Value(ctx, nil)
 		return spot{u, value}, err

@@ -52,7 +52,7 @@ func (st step) sweep(ctx context.Context, random *rand.Rand) ([]float64, error) 
 			us = append(us, u)
 		}
 	}
-	us = list.Filter(st.Space.Snap(us), func(u []float64) bool { return design.Gap(u, st.taken) > clearance })
+	us = list.Filter(st.Space.Snap(us), func(u []float64) bool { return design.Gap(u, st.taken) > clearance && st.Holds(u) })
 	spots, err := rate(ctx, st.wary(st.doubting(doubt).score(st.w, st.believed, st.front, boldMargin)), us, 0)
 	if len(spots) == 0 || !(spots[0].value > sweepAbove) {
 		return nil, err

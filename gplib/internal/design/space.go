@@ -42,6 +42,26 @@ func (s Side) Place(u float64) float64 {
 	return s.Lo + u*(s.Hi-s.Lo)
 }
 
+// Between is Place for a side whose ordered values are joined by straight lines.
+func (s Side) Between(u float64) float64 {
+	u = s.clamp(u)
+	if !s.Discrete() || s.Unordered {
+		return s.Place(u)
+	}
+	own := s.Place(u)
+	offset := (u - s.middle(float64(s.slice(u)))) * float64(s.Count)
+	next := s.Place(u + math.Copysign(1, offset)/float64(s.Count))
+	return own + math.Abs(offset)*(next-own)
+}
+
+// clamp keeps u between the places of the side's ends.
+func (s Side) clamp(u float64) float64 {
+	if s.Discrete() {
+		return max(s.middle(0), min(s.middle(float64(s.Count-1)), u))
+	}
+	return max(0, min(1, u))
+}
+
 // Unit is the inverse of Place.
 func (s Side) Unit(v float64) float64 {
 	switch {
@@ -66,6 +86,11 @@ func (s Space) Box() Box {
 // At maps a point of the unit cube into the space.
 func (s Space) At(u []float64) []float64 {
 	return list.Make(len(s), func(j int) float64 { return s[j].Place(u[j]) })
+}
+
+// Between is At, as by [Side.Between].
+func (s Space) Between(u []float64) []float64 {
+	return list.Make(len(s), func(j int) float64 { return s[j].Between(u[j]) })
 }
 
 // Unit is the inverse of At.
@@ -95,6 +120,11 @@ func (s Space) Snap(us [][]float64) [][]float64 {
 
 // Reals returns the places of the sides that are not discrete.
 func (s Space) Reals() []int { return list.Where(len(s), func(j int) bool { return !s[j].Discrete() }) }
+
+// Ordered returns the places of the sides that are not choices.
+func (s Space) Ordered() []int {
+	return list.Where(len(s), func(j int) bool { return !s[j].Unordered })
+}
 
 // Size returns the number of settings, which is +Inf if any side is real.
 func (s Space) Size() float64 {

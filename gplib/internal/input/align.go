@@ -96,8 +96,8 @@ func Align(columns []cov.Column, data any) ([]Column, error) {
 // pickColumns returns the wanted columns if data is a table that has them all, and
 // else nil. Its other columns are left unread, and may hold anything.
 func pickColumns(data any, wanted []string) []*table.Column {
-	t, ok := data.(*table.Table)
-	if !ok || t == nil {
+	t := TableOf(data)
+	if t == nil {
 		return nil
 	}
 	var picked []*table.Column

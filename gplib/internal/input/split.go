@@ -20,6 +20,9 @@ func Split(data any, role string) ([]Column, error) {
 	if isNil(v) {
 		return nil, nil
 	}
+	if t := TableOf(data); t != nil {
+		data = t
+	}
 	switch d := data.(type) {
 	case []float64:
 		return []Column{{Values: slices.Clone(d)}}, nil
@@ -36,6 +39,15 @@ func Split(data any, role string) ([]Column, error) {
 		return splitEach(v, role)
 	}
 	return splitSlices(v, role)
+}
+
+// TableOf returns data if it is a table, or the table of a result such as a batch, and else nil.
+func TableOf(data any) *table.Table {
+	if result, ok := data.(interface{ Table() *table.Table }); ok && !isNil(reflect.ValueOf(data)) {
+		return result.Table()
+	}
+	t, _ := data.(*table.Table)
+	return t
 }
 
 func isNil(v reflect.Value) bool { return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() }

@@ -20,15 +20,15 @@ var Rules = map[string]acquire.Rule{"ei": acquire.ExpectedImprovement, "bound": 
 // errExhausted says that a finite space has no setting left to try.
 var errExhausted = errors.New("every setting in the space is done, failed or pending; widen it or, if the results vary, say so with gp.Noisy")
 
-// Ask returns a log of the next n points alone, or of as many as a finite space has left.
-func (s *Study) Ask(ctx context.Context, n int) (Log, error) {
+// Ask returns the next n points, or as many as a finite space has left.
+func (s *Study) Ask(ctx context.Context, n int) (*Batch, error) {
 	const maxBatch = 200
 	if n < 1 || n > maxBatch {
-		return Log{}, fmt.Errorf("cannot give %d points; ask for 1 to %d", n, maxBatch)
+		return nil, fmt.Errorf("cannot give %d points; ask for 1 to %d", n, maxBatch)
 	}
 	s, err := s.Current(ctx)
 	if err != nil {
-		return Log{}, err
+		return nil, err
 	}
 	defer progress.Report(ctx, progress.Update{Task: "choosing points", Fraction: 1, Done: true})
 	l := s.Log
@@ -39,11 +39,10 @@ func (s *Study) Ask(ctx context.Context, n int) (Log, error) {
 			break
 		}
 		if err != nil {
-			return Log{}, err
+			return nil, err
 		}
 	}
-	l.Trials = l.Trials[len(s.Trials):]
-	return l, nil
+	return s.batch(ctx, l.Trials[len(s.Trials):])
 }
 
 // queueNext adds a point to a log that has the study's trials and perhaps more that
@@ -70,10 +69,10 @@ func (s *Study) queueNext(ctx context.Context, l Log, length int) (_ Log, err er
 // hasLead reports whether the surrogates have anything to follow: a limit that no
 // trial has met yet, or else an objective. A result that is constant has no surrogate.
 func (s *Study) hasLead() bool {
-	lead := false
 	done := s.Those(Trial.Done)
-	for m, g := range s.Goals {
-		switch {
+	lead := len(done) > 0 && s.seeksOnlyKnown()
+	for _, m := range s.measured() {
+		switch g := s.Goals[m]; {
 		case s.Surrogates[m] != nil:
 			lead = lead || g.Sense != 0 || !slices.Contains(s.feasible, true)
 		case len(done) > 0 && !g.Allows(done[0].Y[m]):
@@ -85,7 +84,7 @@ func (s *Study) hasLead() bool {
 
 func (s *Study) search(l Log) acquire.Search {
 	search := acquire.Search{
-		Space:    l.Space,
+		Domain:   l.domain(),
 		Features: l.features(s.options),
 		Rule:     Rules[cmp.Or(s.options.Rule, "ei")],
 		Noisy:    s.repeats(),
@@ -95,8 +94,11 @@ func (s *Study) search(l Log) acquire.Search {
 		Feasible: s.feasible,
 	}
 	for m, surrogate := range s.Surrogates {
-		if surrogate != nil {
+		switch {
+		case surrogate != nil:
 			search.Outcomes = append(search.Outcomes, surrogate.outcome(l.Goals[m]))
+		case l.isKnown(m) && l.Goals[m].Sense != 0:
+			search.Outcomes = append(search.Outcomes, l.knownOutcome(m))
 		}
 	}
 	return search
@@ -108,19 +110,17 @@ func (s *Study) spreading(l Log, size int) []float64 {
 	d, n := len(l.Columns), len(l.Trials)
 	taken := l.units(l.Trials)
 	if n < size {
-		latin := l.Space.Snap(design.Latin(size, d, s.options.random(-1)))
+		random := s.options.random(-1)
+		latin := l.domain().Fill(l.Space.Snap(design.Latin(size, d, random)), random)
 		if u, gap := design.Farthest(latin, taken); gap > 0 {
 			return u
 		}
 	}
-	candidates := l.Space.Every()
-	if candidates == nil {
-		candidates = l.Space.Snap(design.Uniform(1000, d, s.options.random(n)))
-	}
+	candidates := l.domain().Scatter(1000, s.options.random(n))
 	if u, gap := design.Farthest(candidates, taken); gap > 0 {
 		return u
 	}
-	if !s.repeats() {
+	if !s.repeats() || len(candidates) == 0 {
 		return nil
 	}
 	return candidates[n%len(candidates)]

@@ -20,6 +20,8 @@
 //     the best are small, the other two look elsewhere: about the best point of another basin;
 //     or, with up to ten inputs, far along one input from the best; or wherever a value far
 //     below the best may be. When nothing is left, the widest gap is filled.
+//  6. A goal that is an input, or a formula of them, has no model. Points that break its limits are
+//     moved inside them, and a climb pays a penalty beyond them.
 //
 // An integral adds points in rounds, where they most reduce its variance, weighted by the
 // leave-one-out errors nearby; so they gather at kinks and peaks.

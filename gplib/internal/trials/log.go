@@ -31,6 +31,7 @@ type Options struct {
 
 	// For a study.
 	Goals    dsl.Goals
+	GoalText string // that they were parsed from
 	Rule     string // a key of Rules
 	Noisy    *bool  // nil to find out
 	Maximize bool
@@ -87,8 +88,9 @@ func (l Log) failed(x []float64, status string) Trial {
 	return t
 }
 
-// outcome returns the trial that gave y at x.
-func (l Log) outcome(x, y []float64) Trial {
+// outcome returns the trial that gave some measured results at x.
+func (l Log) outcome(x, measured []float64) Trial {
+	y := l.complete(x, measured)
 	for m, v := range y {
 		switch {
 		case math.Abs(v) <= 1e300:
@@ -114,7 +116,8 @@ type Log struct {
 	Goals   dsl.Goals // which name the results
 	Trials  []Trial
 
-	source    string // of the space, if it was given as text
+	known     map[int]design.Limit // by the goal's place
+	source    string               // of the space, if it was given as text
 	textGoals bool
 	warnings  []string
 }
@@ -134,7 +137,8 @@ func (l Log) Feasible(y []float64) bool {
 	return true
 }
 
-func (l Log) outputs() []string { return list.Map(l.Goals, func(g dsl.Goal) string { return g.Name }) }
+// outputs names the results that are measured.
+func (l Log) outputs() []string { return l.goalNames(l.measured()) }
 
 // with adds trials.
 func (l Log) with(more ...Trial) (Log, error) {
@@ -197,19 +201,6 @@ func (l Log) opening() int {
 	return size
 }
 
-// replicates reports whether any point was evaluated twice, and whether its result m differs.
-func (l Log) replicates(m int) (exist, differ bool) {
-	done := l.Those(Trial.Done)
-	slices.SortStableFunc(done, func(p, q Trial) int { return slices.Compare(p.X, q.X) })
-	for i := 1; i < len(done); i++ {
-		if p, q := done[i-1], done[i]; slices.Equal(p.X, q.X) {
-			exist = true
-			differ = differ || math.Abs(p.Y[m]-q.Y[m]) > 1e-13*math.Abs(p.Y[m])
-		}
-	}
-	return exist, differ
-}
-
 // failures describes the trials that failed, or is empty.
 func (l Log) failures() string {
 	failed := l.Those(Trial.Failed)
@@ -236,7 +227,7 @@ func (l Log) ownColumns() []string {
 
 // Sheet returns some trials' points and results, and then any more columns.
 func (l Log) Sheet(trials []Trial, more ...*table.Column) *table.Table {
-	results := list.Make(len(l.Goals), func(m int) *table.Column { return table.Numbers(l.Goals[m].Name, Results(trials, m)) })
+	results := list.Map(l.tabled(), func(m int) *table.Column { return table.Numbers(l.Goals[m].Name, Results(trials, m)) })
 	return report.Table(report.Inputs(l.Columns, l.Points(trials)), append(results, more...)...)
 }
 

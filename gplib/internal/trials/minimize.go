@@ -81,18 +81,13 @@ func (s *Study) step(ctx context.Context, f objective) (*Study, error) {
 	return next, nil
 }
 
-// withPending returns the log with a pending trial. If the model sees noise, which
-// may only be fine detail, that may be a repeat of the best point, to settle the matter.
+// withPending returns the log with a pending trial. That may be a probe for noise.
 func (s *Study) withPending(ctx context.Context) (Log, error) {
 	if slices.ContainsFunc(s.Trials, Trial.Pending) {
 		return s.Log, nil
 	}
-	noisy, known := s.noise(0)
-	if s.probes() && noisy && !known && s.Leader >= 0 && len(s.Trials) >= 2*s.opening() {
-		x := s.Trials[s.Leader].X
-		if len(s.Those(func(t Trial) bool { return slices.Equal(t.X, x) })) == 1 {
-			return s.with(s.pending(x))
-		}
+	if x := s.probe(); x != nil {
+		return s.with(s.pending(x))
 	}
 	return s.queueNext(ctx, s.Log, len(s.Trials)+1)
 }

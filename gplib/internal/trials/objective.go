@@ -27,7 +27,7 @@ var (
 const functionAdvice = "give a func([]float64) float64, or one with an argument for each input and a float64 for each goal; it may also return an error"
 
 // toObjective accepts a function of a slice, or of one value for each input, that
-// returns a number for each goal, or a slice of them, and perhaps an error.
+// returns a number for each measured goal, or a slice of them, and perhaps an error.
 func (l Log) toObjective(f any) (objective, error) {
 	v := reflect.ValueOf(f)
 	if f == nil || v.Kind() == reflect.Func && v.IsNil() {
@@ -51,7 +51,7 @@ func (l Log) toObjective(f any) (objective, error) {
 	case whole:
 	case slices.ContainsFunc(outs, func(out reflect.Type) bool { return out != numberType }):
 		return nil, fmt.Errorf("the function is a %s; %s", t, functionAdvice)
-	case len(outs) != len(l.Goals):
+	case len(outs) != len(l.measured()):
 		return nil, l.miscount(len(outs))
 	}
 	return func(x []float64) ([]float64, error) {
@@ -67,8 +67,8 @@ func (l Log) toObjective(f any) (objective, error) {
 }
 
 func (l Log) miscount(results int) error {
-	return fmt.Errorf("the function returns %s, but the goals are for %d (%s); gp.Goals must name each, in order",
-		phrase.Count(results, "number"), len(l.Goals), phrase.List(l.outputs()))
+	return fmt.Errorf("the function returns %s, but the goals are for %d (%s); gp.Goals must name each, in order, and one that follows from the inputs needs none",
+		phrase.Count(results, "number"), len(l.measured()), phrase.List(l.outputs()))
 }
 
 // arguments returns what turns a point into those of a function of type t.
@@ -136,12 +136,14 @@ func (l Log) evaluate(ctx context.Context, f objective, i int, journal string) (
 	}
 	x := l.Trials[i].X
 	y, err := f(x)
-	if err == nil && len(y) != len(l.Goals) {
-		return l, l.miscount(len(y))
-	}
-	t := l.outcome(x, y)
-	if err != nil {
+	var t Trial
+	switch {
+	case err != nil:
 		t = l.failed(x, fmt.Sprintf("failed: %.200s", strings.Join(strings.Fields(err.Error()), " ")))
+	case len(y) != len(l.measured()):
+		return l, l.miscount(len(y))
+	default:
+		t = l.outcome(x, y)
 	}
 	if t.Failed() && ctx.Err() != nil { // the interrupt may be why, and the point is not to blame
 		return l, ctx.Err()

@@ -89,7 +89,9 @@ func (l *Log) name(o Options, earlier *table.Table) error {
 		wanted = d
 	}
 	if earlier != nil && len(names) < wanted {
-		known := slices.Concat(names, l.outputs(), l.ownColumns())
+		unnamed := list.Make(d, func(j int) string { return input.DefaultName(j, d) }) // a goal may name such an input
+		results := list.Filter(l.outputs(), func(name string) bool { return cov.FindColumn(unnamed, name) < 0 })
+		known := slices.Concat(names, results, l.ownColumns())
 		names = append(names, list.Filter(earlier.Names(), func(name string) bool { return cov.FindColumn(known, name) < 0 })...)
 		if len(names) != wanted {
 			return fmt.Errorf("the table to resume from has the columns %s, where %s and a result are needed; say which with gp.Names or gp.Goals",
@@ -102,8 +104,10 @@ func (l *Log) name(o Options, earlier *table.Table) error {
 	}
 	if !l.textGoals {
 		l.Goals = dsl.Goals{soleGoal(names, d, o.Maximize)}
+	} else if err := l.bindGoals(o.GoalText); err != nil {
+		return err
 	}
-	names = slices.Concat(names[:d], l.outputs())
+	names = slices.Concat(names[:d], l.goalNames(l.tabled()))
 	all := slices.Concat(names, l.ownColumns())
 	folded := slices.Sorted(slices.Values(list.Map(all, near.Fold)))
 	if folded[0] == "" || len(slices.Compact(folded)) != len(all) {

@@ -116,7 +116,7 @@ func (l Log) read(t *table.Table) (Log, error) {
 	if err != nil {
 		return l, err
 	}
-	ys := make([][]float64, len(l.Goals))
+	ys := make([][]float64, len(l.measured()))
 	for m, c := range columns[len(l.Columns):] {
 		ys[m], err = readResults(c)
 		if err != nil {
@@ -125,12 +125,17 @@ func (l Log) read(t *table.Table) (Log, error) {
 	}
 	statuses := readStatuses(t, columns[len(l.Columns):])
 	return l.with(list.Make(t.Len(), func(i int) Trial {
-		trial := Trial{X: xs[i], Y: list.Column(ys, i)}
+		measured := list.Column(ys, i)
+		trial := l.pending(xs[i])
 		switch {
 		case saysFailed(statuses[i]):
 			trial = l.failed(trial.X, strings.TrimSpace(statuses[i]))
-		case trial.Done():
-			trial = l.outcome(trial.X, trial.Y)
+		case !slices.ContainsFunc(measured, math.IsNaN):
+			trial = l.outcome(trial.X, measured)
+		default:
+			for k, m := range l.measured() {
+				trial.Y[m] = measured[k]
+			}
 		}
 		if j := l.beyond(trial); j >= 0 {
 			trial.place = columns[j].Place(i)
@@ -210,13 +215,14 @@ func (l Log) readTold(y any, n int) ([][]float64, error) {
 		}
 		y = picked.Columns()
 	}
+	wanted := len(l.measured())
 	results, err := input.Split(y, "y")
-	switch wrong := len(results) != len(l.Goals) || slices.ContainsFunc(results, func(c input.Column) bool { return c.Texts != nil }); {
+	switch wrong := len(results) != wanted || slices.ContainsFunc(results, func(c input.Column) bool { return c.Texts != nil }); {
 	case err != nil:
 		return nil, err
-	case n == 1 && len(results) == 1 && results[0].Len() == len(l.Goals) && results[0].Texts == nil:
+	case n == 1 && len(results) == 1 && results[0].Len() == wanted && results[0].Texts == nil:
 		return [][]float64{results[0].Values}, nil
-	case wrong && len(l.Goals) == 1:
+	case wrong && wanted == 1:
 		return nil, errors.New("y must be one column of numbers, with NaN for an evaluation that failed")
 	case wrong:
 		return nil, fmt.Errorf("y must have a row for each point, with numbers for %s, and NaN for an evaluation that failed", phrase.List(l.outputs()))

@@ -20,7 +20,7 @@ import (
 // A Study is a search for the settings that best meet some goals. It is immutable.
 type Study struct {
 	Log
-	Surrogates []*Surrogate // one for each goal, which is nil until two of its results differ
+	Surrogates []*Surrogate // one for each goal, which is nil if that is known, or until two of its results differ
 
 	// Front is the feasible trials that no other beats in every objective, the best in the
 	// first objective first. That is the Leader, which is else −1. A noisy result
@@ -66,9 +66,6 @@ func (s *Study) Current(ctx context.Context) (*Study, error) {
 // Sign is −1 if the highest value of result m is sought, and else 1.
 func (l Log) Sign(m int) float64 { return sign(l.Goals[m]) }
 
-// probes reports whether one evaluation may be repeated, to find out if the function is noisy.
-func (l Log) probes() bool { return l.source == "" && !l.textGoals }
-
 // Shares of the spread of a result, above which its fitted noise is taken for real.
 // With no repeat to settle the matter, it takes more.
 const faintNoise, plainNoise = 5 * usualNoise, 0.03
@@ -76,6 +73,9 @@ const faintNoise, plainNoise = 5 * usualNoise, 0.03
 // noise reports whether result m is noisy, and whether that is known or only the model's
 // guess. On a grid no two points are close, so noise looks like detail, and it makes no guess.
 func (s *Study) noise(m int) (noisy, known bool) {
+	if s.isKnown(m) {
+		return false, true
+	}
 	if stated := s.options.Noisy; stated != nil {
 		return *stated, true
 	}
@@ -164,14 +164,14 @@ func (s *Study) Findings() model.Findings {
 		if placed := list.Filter(outside[1:], func(t Trial) bool { return t.place != "" }); placed != nil {
 			others = fmt.Sprintf("; see also %.1000s", strings.Join(list.Map(placed, func(t Trial) string { return t.place }), "; "))
 		}
-		found.Warn("%s outside the bounds, the first at %s, may inform the model but cannot be the best%s", phrase.Count(len(outside), "trial"), first, others)
+		found.Warn("%s outside the bounds, the first at %s, may inform the model but cannot be among the best%s", phrase.Count(len(outside), "trial"), first, others)
 	}
 	done := s.Those(Trial.Done)
 	if len(done) >= s.opening() && !slices.Contains(s.feasible, true) {
 		found.Warn("no trial has met every limit yet, so the search is for one that does")
 	}
 	for m, g := range s.Goals {
-		if len(done) > 1 && dist.Constant(Results(done, m)) && !s.hasLead() {
+		if len(done) > 1 && !s.isKnown(m) && dist.Constant(Results(done, m)) && !s.hasLead() {
 			found.Warn("%s is %g at every point so far, so there is nothing to follow, and the points only fill the box", g.Name, done[0].Y[m])
 		}
 		if s.Surrogates[m] != nil {
@@ -189,6 +189,8 @@ func (s *Study) notes() []string {
 	leader := s.Trials[s.Leader]
 	for m, g := range s.Goals {
 		switch _, known := s.noise(m); {
+		case s.estimates(m) && len(s.Objectives()) > 1:
+			found.Note("%s is taken to be noisy, so the front is chosen by the model's estimates, though it lists the results as measured", g.Name)
 		case s.estimates(m):
 			found.Note("%s is taken to be noisy, so the best point is the one that the model expects most of; its own result was %.6g",
 				g.Name, leader.Y[m])
@@ -196,8 +198,8 @@ func (s *Study) notes() []string {
 			found.Note("%s is taken to be exact, though it is rough; if it varies at one setting, say so with gp.Noisy", g.Name)
 		}
 	}
-	if float64(len(s.Trials)) >= s.Space.Size() && !s.repeats() {
-		found.Note("the space has only %s, and none is tried twice", phrase.Count(int(s.Space.Size()), "setting"))
+	if size := s.domain().Size(); float64(len(s.Trials)) >= size && !s.repeats() {
+		found.Note("the space has only %s, and none is tried twice", phrase.Count(int(size), "setting"))
 		return found.Notes
 	}
 	if len(s.Trials) <= s.opening() {

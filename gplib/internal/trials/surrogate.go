@@ -106,10 +106,10 @@ func (c *contest) enterForms(ctx context.Context, straight warp) error {
 	return c.enter(ctx, c.form, smoothTerm, c.best.warp, max(someNoise, c.best.noise))
 }
 
-// fitSurrogate returns the likeliest model of result m; nil until two of its values differ.
+// fitSurrogate returns the likeliest model of result m; nil if it is known, or until two of its values differ.
 func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, error) {
 	y := Results(l.Those(Trial.Done), m)
-	if dist.Constant(y) {
+	if l.isKnown(m) || dist.Constant(y) {
 		return nil, nil
 	}
 	tried := warps(y, l.Goals[m])
@@ -165,15 +165,24 @@ func (s *Surrogate) outcome(g dsl.Goal) acquire.Outcome {
 
 // At returns the result's median and its interval, in its own units.
 func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
-	p, err := s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
+	p, err := s.predict(ctx, x, level)
 	if err != nil {
 		return nil, nil, nil, err
 	}
-	middle = list.Map(p.Latent.Mean, s.warp.back)
-	lower = list.Map(p.Latent.Lower, s.warp.back)
-	upper = list.Map(p.Latent.Upper, s.warp.back)
+	middle, lower, upper = s.unwarp(p.Latent)
+	return middle, lower, upper, nil
+}
+
+func (s *Surrogate) predict(ctx context.Context, x cov.Points, level float64) (*model.Predictive, error) {
+	return s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
+}
+
+func (s *Surrogate) unwarp(b model.Band) (middle, lower, upper []float64) {
+	middle = list.Map(b.Mean, s.warp.back)
+	lower = list.Map(b.Lower, s.warp.back)
+	upper = list.Map(b.Upper, s.warp.back)
 	if s.warp.unit < 0 {
 		lower, upper = upper, lower
 	}
-	return middle, lower, upper, nil
+	return middle, lower, upper
 }
