@@ -57,7 +57,7 @@ func TestMinimizeBranin(t *testing.T) {
 
 func TestASlantedBowlIsSettledSoonAfterItsCoefficientsAre(t *testing.T) {
 	f := func(a, b, c float64) float64 {
-		return math.Pow(a+b-0.9, 2) + 3*math.Pow(a-c-0.1, 2) + 0.2*math.Pow(b+c-0.8, 2) + 0.1*math.Pow(c-0.3, 2)
+		return floats.Dot([]float64{1, 3, 0.2, 0.1}, squares([]float64{a + b - 0.9, a - c - 0.1, b + c - 0.8, c - 0.3}))
 	}
 	if s := minimize(t, f, slices.Repeat([][]float64{{0, 1}}, 3), 19); s.Value > 1e-5 {
 		t.Error(s)
