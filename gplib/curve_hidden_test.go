@@ -48,3 +48,46 @@ func TestAWeakPlanetIsNotMadeEccentric(t *testing.T) {
 	near(t, "the period", must(m.Param("mean.P")), 0.41, 0.005)
 	near(t, "the eccentricity", must(m.Param("mean.e")), 0, 0.4)
 }
+
+func TestACurveAFewNatsBehindIsNamed(t *testing.T) {
+	warnings := func(weaker float64) []string {
+		r := rand.New(rand.NewPCG(3, 1))
+		var x, y []float64
+		for range 50 {
+			time := 40 * r.Float64()
+			x = append(x, time)
+			y = append(y, math.Sin(2*math.Pi*time/3)+weaker*math.Sin(2*math.Pi*time/1.3)+0.2*r.NormFloat64())
+		}
+		return fit(t, "noise", x, y, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P in [1,5]"), gp.BestFit()).Warnings()
+	}
+	wantMessage(t, warnings(0.85), "another curve is only 3.", "P=1.30")
+	if clear := warnings(0.3); says(clear, "behind") {
+		t.Errorf("a far weaker cycle is named: %q", clear)
+	}
+}
+
+func TestAPeriodThatLeavesItsStartAndAParameterAtItsLimitSaySo(t *testing.T) {
+	x := steps(60, 0.5)
+	y := noisy(x, 0.1, func(v float64) float64 { return math.Sin(2 * math.Pi * v / 3) })
+	m := fit(t, "sho(p~6)+noise", x, y, gp.BestFit())
+	wantMessage(t, m.Warnings(), "0.p started at 6 and ended at", "p in [5.4,6.6]")
+
+	m = fit(t, "sho(p~3.1)+noise", x, y, gp.BestFit())
+	wantMessage(t, m.Notes(), "0.q ran to the limit")
+	if status := must(m.Table().Col("status")).Strings(); !slices.Equal(status, []string{"fitted", "at limit", "fitted", "fitted"}) || m.Warnings() != nil {
+		t.Error(m)
+	}
+	if m := fit(t, "sho(p~3.1,q in [1,50])+noise", x, y, gp.BestFit()); says(m.Notes(), "limit") {
+		t.Errorf("a bound is taken for a limit:\n%v", m)
+	}
+}
+
+func TestTheGridOfACurveResolvesTheMeansCycle(t *testing.T) {
+	const period = 0.41
+	x, y := nightly(t, 1)
+	m := fit(t, "se(l=10,sf=16)+noise(sn=3)", x, y, gp.Mean("6*sin(2*pi*x/P) where P=0.41"))
+	grid := must(must(m.Derivative(t.Context())).Table().Col("x"))
+	if at := must(grid.Floats()); at[1]-at[0] > period/20 {
+		t.Errorf("the step is %g", at[1]-at[0])
+	}
+}

@@ -47,7 +47,9 @@ func (e *Embedding) Columns() []string { return obs.Names(e.embedding.Data.Colum
 func (e *Embedding) Cov() string { return e.embedding.Cov.Format(e.embedding.Theta, 0) }
 
 // Params returns the parameters of the covariance, left to right.
-func (e *Embedding) Params() []Param { return listParams(e.embedding.Params(), e.embedding.Theta) }
+func (e *Embedding) Params() []Param {
+	return listParams(e.embedding.Params(), e.embedding.Theta, nil, nil)
+}
 
 // Param returns one number by its key, as [Model.Param] does.
 func (e *Embedding) Param(key string) (float64, error) {

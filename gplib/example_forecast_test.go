@@ -27,6 +27,13 @@ func ExampleForecast() {
 	// Output: [26 38 47 27], and 140 in all
 }
 
+func ExampleBacktestForecast() {
+	sales := []float64{10, 22, 31, 12, 14, 25, 35, 16, 17, 30, 38, 19, 22, 33, 43, 24}
+	b := must(gp.BacktestForecast(context.Background(), nil, sales, gp.Seasons(4), gp.Horizon(2), gp.Cuts(13)))
+	fmt.Println(b.N, b.MAE < b.NaiveMAE)
+	// Output: 2 true
+}
+
 func ExampleForecastBy() {
 	quarter, sales, shop := twoShops()
 	for _, s := range must(gp.ForecastBy(context.Background(), quarter, sales, shop, gp.Horizon(1))).List() {

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -92,6 +93,12 @@ func TestColumnsOfWildlyDifferentScale(t *testing.T) {
 	if !slices.Equal(r.Inputs, []string{"x0", "x1", "x2"}) || r.Effect[0] < 0.8 || r.Effect[2] > 0.01 || !(r.Lower[0] < r.Length[0] && r.Length[0] < r.Upper[0]) {
 		t.Errorf("relevance:\n%v", r)
 	}
+	summary, length := m.Table(), m.Params()[0]
+	if r.Lower[0] != length.Lower[0] || r.Upper[0] != length.Upper[0] ||
+		must(r.Table().Col("upper")).Strings()[0] != must(summary.Col("97.5%")).Strings()[0] {
+		t.Errorf("the intervals differ:\n%v\n%v\n%v", r, summary, length)
+	}
+	near(t, "the lower end", length.Lower[0], must(strconv.ParseFloat(must(summary.Col("2.5%")).Strings()[0], 64)), 0.05)
 	wantMessage(t, fit(t, "se+noise", x, y).Warnings(), "try se(ard)")
 }
 

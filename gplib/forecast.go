@@ -21,6 +21,9 @@ import (
 	"github.com/gpnb/gpnb/gplib/table"
 )
 
+// ErrNoFuture is wrapped by the error of a forecast that lacks the future values of its regressors.
+var ErrNoFuture = forecast.ErrNoFuture
+
 // Forecast says what comes next in a series:
 //
 //	f := gp.Forecast(t.Col("date"), t.Col("sales"), gp.Horizon("6w"))
@@ -31,7 +34,8 @@ import (
 // and, for a y that is never negative, over fitting y itself, its root and its logarithm.
 //
 // A forecast with regressors needs their future values: give them with [At], or as further
-// rows whose y is missing. [Mean] writes a formula of them, and [Transform] fixes the transform.
+// rows whose y is missing. Each gets a coefficient, and its square another if its effect is clearly
+// bent. [Mean] writes a formula of them instead, and [Transform] fixes the transform.
 //
 // Options: [Horizon], [At], [Level], [Seasons], [Transform], [Mean], [Seed].
 func Forecast(ctx context.Context, x, y any, opts ...Option) (*ForecastResult, error) {
@@ -49,6 +53,8 @@ func Forecast(ctx context.Context, x, y any, opts ...Option) (*ForecastResult, e
 // A ForecastResult is the forecast of one series. It is immutable.
 type ForecastResult struct {
 	ForecastValues
+	// HeldOut scores the forecast, if [At] gave a table that has values of y too; else it is nil.
+	HeldOut *ForecastScore
 
 	forecaster *forecast.Forecaster
 	query      forecast.Query
@@ -107,9 +113,11 @@ func newForecastResult(ctx context.Context, r forecast.Request, e *forecast.Esti
 	if err != nil {
 		return nil, err
 	}
-	q.At = nil
 	outcome := forecast.Outcome{Estimate: e, Prediction: p}
-	return &ForecastResult{ForecastValues: newForecastValues(r, outcome), forecaster: f, query: q, outcome: outcome}, nil
+	result := &ForecastResult{ForecastValues: newForecastValues(r, outcome), forecaster: f, query: q, outcome: outcome}
+	result.query.At = nil
+	result.HeldOut = result.score(result.heldOut(q.At))
+	return result, nil
 }
 
 // Forecast returns the forecast of other rows, or with another level. Nothing is fitted again.
@@ -201,9 +209,15 @@ func (f *ForecastResult) each(ctx context.Context, read func(dist.Distribution) 
 	return list.Map(all, read), err
 }
 
-// Table returns the times and any regressors, with the mean, median, sd, lower and upper.
-func (f *ForecastResult) Table() *table.Table {
-	return forecastTable(f.forecaster.Request, f.outcome.Prediction, table.Numbers)
+// Table returns the times and any regressors, with the mean, median, sd, lower and upper, and any values that were held out.
+func (f *ForecastResult) Table() *table.Table { return f.table(table.Numbers) }
+
+func (f *ForecastResult) table(values columnMaker) *table.Table {
+	t := forecastTable(f.forecaster.Request, f.outcome.Prediction, values)
+	if f.HeldOut == nil {
+		return t
+	}
+	return report.Table(t.Columns(), values("observed", f.observed()))
 }
 
 func forecastTable(r forecast.Request, p *forecast.Prediction, values columnMaker) *table.Table {
@@ -217,8 +231,22 @@ func (f *ForecastResult) report() report.Report {
 	if periods := f.outcome.Estimate.Periods(); len(periods) > 0 {
 		seasons = "a season of " + strings.Join(list.Map(periods, c.PeriodText), " and of ")
 	}
+	lines := []string{
+		fmt.Sprintf("%s: %s in %s, with %s; the intervals hold %s", r.Output, phrase.Count(f.Len(), "row"), c, seasons, phrase.Percent(p.Level)),
+	}
+	if f.HeldOut != nil {
+		lines = append(lines, f.HeldOut.line())
+	}
+	shown := f.Table()
+	if least := slices.Min(p.SD); least > 0 && floats.Norm(p.Median, math.Inf(1)) > 1e3*least {
+		shown = f.table(func(name string, values []float64) *table.Column { return report.ToErrors(name, values, p.SD) })
+	}
+	return report.Report{Lines: lines, Table: shown, Warnings: f.Warnings(), Notes: f.Notes()}
+}
+
+func (f *ForecastResult) modelReport() report.Report {
 	best := f.Models[0]
-	models := fmt.Sprintf("the model above has the mean %q and the transform %q", best.Mean, best.Transform)
+	models := fmt.Sprintf("the model has the mean %q and the transform %q", best.Mean, best.Transform)
 	if len(f.Models) > 1 {
 		others := list.Map(f.Models[1:], func(m ForecastModel) string {
 			if m.SkipsLast {
@@ -228,26 +256,18 @@ func (f *ForecastResult) report() report.Report {
 		})
 		models += fmt.Sprintf("; it has %.0f%% of the weight, and its like %s the rest", 100*best.Weight, strings.Join(others, " and "))
 	}
-	shown := f.Table()
-	if least := slices.Min(p.SD); least > 0 && floats.Norm(p.Median, math.Inf(1)) > 1e3*least {
-		shown = forecastTable(r, p, func(name string, values []float64) *table.Column { return report.ToErrors(name, values, p.SD) })
-	}
-	return report.Report{
-		Code: best.Cov, Table: shown, Warnings: f.Warnings(), Notes: f.Notes(),
-		Lines: []string{
-			models,
-			fmt.Sprintf("%s: %s in %s, with %s; the intervals hold %s", r.Output, phrase.Count(f.Len(), "row"), c, seasons, phrase.Percent(p.Level)),
-		},
-	}
+	return report.Report{Code: best.Cov, Lines: []string{models}}
 }
 
-// String returns the model and the table as text, with any warnings.
-func (f *ForecastResult) String() string { return f.report().Text() }
+// String returns the table as text, with any warnings, and then the model.
+func (f *ForecastResult) String() string { return f.report().Text() + "\n\n" + f.modelReport().Text() }
 
-// HTML returns the model and the table as a notebook shows them.
-func (f *ForecastResult) HTML() string { return f.report().HTML() }
+// HTML returns the table as a notebook shows it, with the model folded away below.
+func (f *ForecastResult) HTML() string {
+	return f.report().HTML() + f.modelReport().Folded("the model", false)
+}
 
-// Plot draws the latest rows of the series, and the fan of the forecast.
+// Plot draws the latest rows of the series, the fan of the forecast, and any values that were held out.
 //
 // Options: [Range], [Level].
 func (f *ForecastResult) Plot(ctx context.Context, opts ...Option) (*figure.Figure, error) {
@@ -256,5 +276,5 @@ func (f *ForecastResult) Plot(ctx context.Context, opts ...Option) (*figure.Figu
 		return nil, err
 	}
 	s.Level = q.Level
-	return chart.Forecast(ctx, f.forecaster, f.outcome.Prediction.X, s.Options)
+	return chart.Forecast(ctx, f.forecaster, f.outcome.Prediction.X, f.observed(), s.Options)
 }

@@ -46,11 +46,38 @@ func (f *ForecastResult) Backtest(ctx context.Context, opts ...Option) (*Forecas
 	if err != nil {
 		return nil, err
 	}
+	return s.backtestForecast(ctx, f.forecaster, q)
+}
+
+// BacktestForecast is [ForecastResult.Backtest] without the forecast, so it needs no future values of the regressors.
+//
+// Options: [Cuts], [Horizon], [Level], [Seasons], [Transform], [Mean], [Seed], [On], [Jobs], [JobFolder].
+func BacktestForecast(ctx context.Context, x, y any, opts ...Option) (*ForecastBacktest, error) {
+	s, q, err := askAgain("BacktestForecast", forecast.Query{}, opts)
+	if err != nil {
+		return nil, err
+	}
+	r, err := s.forecastSettings().Read(x, y)
+	if err != nil {
+		return nil, err
+	}
+	e, err := r.Fit(ctx) // for the seasons, which the naive forecast repeats
+	if err != nil {
+		return nil, err
+	}
+	f, err := e.Resume(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	return s.backtestForecast(ctx, f, q)
+}
+
+func (s settings) backtestForecast(ctx context.Context, f *forecast.Forecaster, q forecast.Query) (*ForecastBacktest, error) {
 	on, err := s.tasks.cluster(model.Functions{})
 	if err != nil {
 		return nil, err
 	}
-	b, err := f.forecaster.Backtest(ctx, s.cuts, q.Horizon, q.Level, on)
+	b, err := f.Backtest(ctx, s.cuts, q.Horizon, q.Level, on)
 	if err != nil {
 		return nil, err
 	}
@@ -93,9 +120,13 @@ func (b *ForecastBacktest) report() report.Report {
 	r := b.test.Request
 	return report.Report{Table: b.Table(), Warnings: b.Warnings(), Lines: []string{
 		fmt.Sprintf("%s, from %s to %s", phrase.Count(len(b.Cuts), "cut"), r.TimeText(b.Cuts[0]), r.TimeText(b.Cuts[len(b.Cuts)-1])),
-		fmt.Sprintf("over all leads: MAE %.4g, where the %s forecast has %.4g, and %.0f%% inside their %s intervals",
-			b.MAE, b.test.NaiveName(), b.NaiveMAE, 100*b.Coverage, phrase.Percent(b.test.Level)),
+		"over all leads: " + b.verdict(b.test.NaiveName(), b.test.Level),
 	}}
+}
+
+func (s LeadScore) verdict(naive string, level float64) string {
+	return fmt.Sprintf("MAE %.4g, where the %s forecast has %.4g, and %.0f%% inside their %s intervals",
+		s.MAE, naive, s.NaiveMAE, 100*s.Coverage, phrase.Percent(level))
 }
 
 // String returns the scores as text.

@@ -28,10 +28,11 @@ type ForecastPart struct {
 	Along                string // what X is: the time, or for a season the place in it, such as the month
 	X                    []float64
 	Median, Lower, Upper []float64
+	Latest               []float64 // a season's median as it stands at the last row; nil for other parts
 }
 
 // Components splits the series as the model with the most weight does. A season is folded to its period, and
-// is as it stands at the last row. The other parts are given at up to 2,000 of the rows.
+// averaged over the rows. The other parts are given at up to 2,000 of the rows.
 //
 // Options: [Level].
 func (f *ForecastResult) Components(ctx context.Context, opts ...Option) (*ForecastComponents, error) {
@@ -46,7 +47,7 @@ func (f *ForecastResult) Components(ctx context.Context, opts ...Option) (*Forec
 	return &ForecastComponents{of: f.forecaster.Request, parts: parts, Parts: list.Map(parts, func(p forecast.Part) ForecastPart {
 		return ForecastPart{
 			Name: p.Name, Along: p.Along.Name, X: slices.Clone(p.X),
-			Median: slices.Clone(p.Median), Lower: slices.Clone(p.Lower), Upper: slices.Clone(p.Upper),
+			Median: slices.Clone(p.Median), Lower: slices.Clone(p.Lower), Upper: slices.Clone(p.Upper), Latest: slices.Clone(p.Latest),
 		}
 	})}, nil
 }

@@ -92,6 +92,53 @@ func TestABacktestSeesOnlyThePast(t *testing.T) {
 	allNear(t, "errors", []float64{b.Leads[1].MAE, b.Leads[1].NaiveMAE}, []float64{math.Abs(past.Median[1] - y[41]), math.Abs(y[29] - y[41])}, 1e-9)
 }
 
+func TestRowsThatWereHeldOutAreScoredAndDrawn(t *testing.T) {
+	ctx, y := t.Context(), monthlySales(43)
+	y[41] = math.NaN()
+	all := must(table.New(table.Times("month", monthStarts(43)), table.Numbers("sales", y)))
+	train, test := all.Head(40), all.Tail(3)
+	f := forecastOf(t, must(train.Col("month")), must(train.Col("sales")), gp.At(test))
+	mae := (math.Abs(f.Median[0]-y[40]) + math.Abs(f.Median[2]-y[42])) / 2
+	naive := (math.Abs(y[28]-y[40]) + math.Abs(y[30]-y[42])) / 2
+	later := must(f.Forecast(ctx, gp.Horizon(1)))
+	for _, s := range []*gp.ForecastScore{f.HeldOut, must(later.Score(ctx, test, y[40:]))} {
+		allNear(t, "the score", []float64{float64(s.N), s.MAE, s.NaiveMAE}, []float64{2, mae, naive}, 1e-9)
+		near(t, "the last observation", must(must(s.Table().Col("observed")).Floats())[2], y[42], 0)
+		wantWords(t, s, nil, "held out")
+	}
+	wantWords(t, later, nil, "!held out")
+	if text := f.String(); !strings.HasPrefix(text, "sales: 40 rows") || !strings.Contains(text, "on 2 rows held out") || !strings.Contains(text, f.Cov()) {
+		t.Errorf("the answer does not come first, with the model after it:\n%s", text)
+	}
+	_, err := f.Score(ctx, test, y[:2])
+	wantError(t, err, "3 rows but y has 2")
+	_, err = f.Score(ctx, monthStarts(42)[41:], y[41:42])
+	wantError(t, err, "nothing to score")
+}
+
+func TestABacktestNeedsNoFutureRegressors(t *testing.T) {
+	ctx, price := t.Context(), noisy(steps(30, 1), 1, func(float64) float64 { return 5 })
+	x := must(table.New(table.Numbers("day", steps(30, 1)), table.Numbers("price", price)))
+	y := each(price, func(p float64) float64 { return -3*p + math.Sin(1000*p)/10 })
+	if _, err := gp.Forecast(ctx, x, y); !errors.Is(err, gp.ErrNoFuture) {
+		t.Errorf("the forecast's error is %v", err)
+	}
+	got := must(gp.BacktestForecast(ctx, x, y, gp.Horizon(1), gp.Cuts(25)))
+	want := must(forecastOf(t, x, y, gp.At([]float64{30, 5})).Backtest(ctx, gp.Cuts(25)))
+	if got.LeadScore != want.LeadScore || got.MAE > 0.5 {
+		t.Errorf("got\n%v\nwant\n%v", got, want)
+	}
+}
+
+func TestADriftingWeekIsDrawnOnAverageAndAsItEnds(t *testing.T) {
+	const n = 420
+	y := noisy(steps(n, 1), 1, func(day float64) float64 { return (1 + 3*day/n) * math.Cos(2*math.Pi*day/7) })
+	parts := must(forecastOf(t, everySoLong(n, 24*time.Hour), y, gp.Seasons("1w")).Components(t.Context()))
+	week := parts.Parts[1]
+	allNear(t, "Monday", []float64{week.Median[0], week.Latest[0]}, []float64{2.5, 4}, 0.2)
+	wantWords(t, parts, nil, "Mon", "Sun", "at the last row")
+}
+
 func TestTheForecastsModelIsOneThatAUserCouldWrite(t *testing.T) {
 	ctx := t.Context()
 	const n, ahead = 120, 5
@@ -131,6 +178,7 @@ func TestABentEffectGetsItsSquare(t *testing.T) {
 	if f.Models[0].Mean != "temp + temp^2" || math.Abs(f.Mean[0]+30) > 3 || !says(f.Warnings(), `ignored: "strike"`) {
 		t.Error(f)
 	}
+	wantMessage(t, f.Notes(), `its square too: "temp"`)
 }
 
 func TestForecastsDoNotDependOnUnitsOrderOrThreads(t *testing.T) {

@@ -97,7 +97,7 @@ func (g *Groups) group(k int) Group {
 		Name: saved.Name, Len: e.Len(), Transform: e.TransformName(),
 		Cov: e.Format(e.Theta, 0), Method: f.Model.Method, Likelihood: e.Likelihood.String(), Classes: slices.Clone(e.Spec.Classes),
 		LogEvidence: g.set.LogEvidence(k), EvidenceKind: EvidenceKind(f.Evidence),
-		Params: listParams(e.Params, e.Theta), DF: degreesOfFreedom(e), Evaluations: e.Evaluations,
+		Params: estimatedParams(e), DF: degreesOfFreedom(e), Evaluations: e.Evaluations,
 		Warnings: slices.Clone(f.Warnings), Notes: slices.Clone(e.Findings.Notes), Seconds: f.Seconds,
 	}
 	group.Mean = e.Mean.Name()

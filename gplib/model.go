@@ -79,13 +79,21 @@ type Param struct {
 	Values []float64 // one, or one for each column or level
 	Labels []string  // of the columns or levels; nil for a single number
 	Fixed  bool
+	// Lower and Upper are the summary's 95% interval of each value, unrounded. Both ends of a fixed
+	// one are its value. They are nil for a [BestFit].
+	Lower, Upper []float64
 }
 
 // Params returns the parameters: the covariance's left to right, and then those of
 // the likelihood, the mean and the transform. Times count in days.
-func (m *Model) Params() []Param { return listParams(m.fit.Params, m.fit.Theta) }
+func (m *Model) Params() []Param { return estimatedParams(m.fit.Estimate) }
 
-func listParams(all []param.Param, theta []float64) []Param {
+func estimatedParams(e *model.Estimate) []Param {
+	lower, upper := e.Intervals()
+	return listParams(e.Params, e.Theta, lower, upper)
+}
+
+func listParams(all []param.Param, theta, lower, upper []float64) []Param {
 	var params []Param
 	for i, p := range all {
 		if p.Element <= 0 {
@@ -93,6 +101,15 @@ func listParams(all []param.Param, theta []float64) []Param {
 		}
 		last := &params[len(params)-1]
 		last.Values = append(last.Values, theta[i])
+		switch {
+		case lower == nil:
+		case p.Fixed:
+			last.Lower = append(last.Lower, theta[i])
+			last.Upper = append(last.Upper, theta[i])
+		default:
+			last.Lower = append(last.Lower, lower[i])
+			last.Upper = append(last.Upper, upper[i])
+		}
 		if p.Element >= 0 {
 			last.Labels = append(last.Labels, p.Label)
 		}

@@ -140,6 +140,9 @@ var accepted = map[string][]string{
 
 	"Forecast":                  forecastOptions,
 	"ForecastBy":                slices.Concat(forecastOptions, taskOptions),
+	"BacktestForecast":          append([]string{"Cuts", "Horizon", "Level", "Seasons", "Transform", "Mean", "Seed"}, taskOptions...),
+	"ForecastScore.Plot":        {"Range", "Level"},
+	"ForecastResult.Score":      {"Level"},
 	"ForecastResult.Forecast":   aheadOptions,
 	"ForecastResult.Add":        aheadOptions,
 	"ForecastResult.Plot":       {"Range", "Level"},

@@ -23,11 +23,11 @@ type Relevance struct {
 	// explains everything, and 0 for one that does not matter. For classes it
 	// is the change in their probabilities.
 	Effect []float64
-	// Length is the input's shortest length scale of its own, with a 95% interval;
-	// NaN if it has none. A long one is often poorly determined.
+	// Length is the input's shortest length scale of its own; NaN if it has none. A long one is often poorly
+	// determined. Its 95% interval is the summary's or, for a [BestFit], that of [Model.StandardErrors].
 	Length, Lower, Upper []float64
 
-	of       *model.Problem
+	of       *model.Estimate
 	params   []int // of the lengths, or -1
 	warnings []string
 }
@@ -47,9 +47,13 @@ func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, erro
 	if err != nil {
 		return nil, err
 	}
-	intervals, err := sensitivity.StandardErrors(ctx, m.fit, model.DefaultLevel)
-	if err != nil {
-		return nil, err
+	lower, upper := m.fit.Intervals()
+	if lower == nil {
+		curvature, err := sensitivity.StandardErrors(ctx, m.fit, model.DefaultLevel)
+		if err != nil {
+			return nil, err
+		}
+		lower, upper = curvature.Lower, curvature.Upper
 	}
 	warnings, err := sensitivity.EffectDoubts(ctx, m.fit)
 	if err != nil {
@@ -68,19 +72,25 @@ func (m *Model) Relevance(ctx context.Context, opts ...Option) (*Relevance, erro
 	}
 	return &Relevance{
 		Inputs: cov.Pick(m.Inputs(), order), Effect: cov.Pick(effects, order),
-		Length: lengths(intervals.Mean), Lower: lengths(intervals.Lower), Upper: lengths(intervals.Upper),
-		of: m.fit.Problem, params: params, warnings: warnings,
+		Length: lengths(m.fit.Theta), Lower: lengths(lower), Upper: lengths(upper),
+		of: m.fit.Estimate, params: params, warnings: warnings,
 	}, nil
 }
 
 // Table returns each input with its effect and length.
 func (r *Relevance) Table() *table.Table {
-	lengths := func(name string, values []float64) *table.Column {
-		return table.Texts(name, list.Make(len(values), func(k int) string { return r.of.ValueText(r.params[k], values[k]) }))
+	lengths := func(name string, values []float64, text func(i int, v float64) string) *table.Column {
+		return table.Texts(name, list.Make(len(values), func(k int) string {
+			if r.params[k] < 0 {
+				return ""
+			}
+			return text(r.params[k], values[k])
+		}))
 	}
 	columns := []*table.Column{table.Texts("input", r.Inputs), report.Rounded("effect", r.Effect, 3)}
 	if slices.Max(r.params) >= 0 {
-		columns = append(columns, lengths("length", r.Length), lengths("lower", r.Lower), lengths("upper", r.Upper))
+		columns = append(columns,
+			lengths("length", r.Length, r.of.ValueText), lengths("lower", r.Lower, r.of.EndText), lengths("upper", r.Upper, r.of.EndText))
 	}
 	return report.Table(nil, columns...)
 }

@@ -127,3 +127,6 @@ func (s *Surface) Save(path string) error { return saveTable(path, s.Table()) }
 
 // Save writes [Total.Table] to a .csv file, as [Prediction.Save] does.
 func (t *Total) Save(path string) error { return saveTable(path, t.Table()) }
+
+// Save writes [ForecastScore.Table] to a .csv file, as [Prediction.Save] does.
+func (s *ForecastScore) Save(path string) error { return saveTable(path, s.Table()) }

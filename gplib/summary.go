@@ -2,7 +2,6 @@ package gplib
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -25,7 +24,7 @@ func (m *Model) Table() *table.Table { return paramTable(m.fit.Estimate) }
 func paramTable(e *model.Estimate) *table.Table {
 	columns := append(paramNames(e.Problem),
 		table.Texts("value", e.ValueTexts(e.Theta)),
-		table.Texts("status", list.Make(len(e.Params), e.Status)))
+		table.Texts("status", e.Statuses()))
 	if classes := e.ParamClasses(); classes != nil {
 		columns = append(columns, table.Texts("class", classes))
 	}
@@ -33,28 +32,14 @@ func paramTable(e *model.Estimate) *table.Table {
 	case e.Chains != nil:
 		columns = append(columns, chainColumns(e)...)
 	case e.Average != nil:
-		columns = append(columns, intervalEnd("2.5%", e, e.Average.Lower), intervalEnd("97.5%", e, e.Average.Upper))
+		lower, upper := e.Intervals()
+		columns = append(columns, intervalEnd("2.5%", e, lower), intervalEnd("97.5%", e, upper))
 	}
 	return report.Table(nil, columns...)
 }
 
-// intervalEnd shows one end of each fitted parameter's interval, in no more digits than the draws can tell.
 func intervalEnd(name string, e *model.Estimate, ends []float64) *table.Column {
-	return table.Texts(name, list.Make(len(ends), func(i int) string {
-		if e.Params[i].Fixed {
-			return ""
-		}
-		return e.ValueText(i, roundedTo(ends[i], e.Average.Upper[i]-e.Average.Lower[i]))
-	}))
-}
-
-// roundedTo keeps two digits of v, or those that show a tenth of a width, if they are more.
-func roundedTo(v, width float64) float64 {
-	unit := math.Pow(10, math.Floor(math.Log10(min(math.Abs(v), width)))-1)
-	if !(unit > 0) {
-		return v
-	}
-	return unit * math.Round(v/unit)
+	return table.Texts(name, list.Make(len(ends), func(i int) string { return e.EndText(i, ends[i]) }))
 }
 
 func paramNames(p *model.Problem) []*table.Column {

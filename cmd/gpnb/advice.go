@@ -11,7 +11,7 @@ var flagsFor = map[string]string{
 	"Likelihood": "--likelihood", "Transform": "--transform", "Trials": "--trials", "Errors": "--errors", "PerClass": "--per-class",
 	"Mean": "--mean", "Method": "--method", "Inducing": "--inducing", "Thorough": "--thorough",
 	"BestFit": "--best-fit", "Bayes": "--bayes", "Level": "--level", "At": "--at", "Horizon": "--horizon", "Seasons": "--season",
-	"Folds": "--folds", "By": "--fold-by", "Blocks": "--fold-blocks", "ForecastBy": "--by",
+	"Folds": "--folds", "By": "--fold-by", "Blocks": "--fold-blocks", "ForecastBy": "--by", "BacktestForecast": "--backtest",
 	"Bases": "--bases", "Budget": "--budget", "TimeLimit": "--time-limit", "Iterations": "--iterations", "NoScale": "--no-scale",
 	"Map": "--map", "Show": "--show", "Above": "--above", "Directions": "--directions", "Cutoff": "--cutoff", "Bins": "--bins",
 	"Goals": "--goals", "Noisy": "--noisy",

@@ -106,7 +106,7 @@ func (f *fitFlags) run(ctx context.Context, args []string, stdout, stderr io.Wri
 	}
 	opts := f.options()
 	on, err := f.cluster.options()
-	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.picture.check(), f.variogram.check(), f.check(on != nil))
+	err = cmp.Or(checkOptions(append(opts, f.predicted.option())), err, f.folds.check(), f.picture.check(f.predicted.csv), f.variogram.check(), f.check(on != nil))
 	if err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (f *fitFlags) fitOne(ctx context.Context, j *fitJob, on []gp.Option, stdout
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
-		if err := f.predicted.write(out.prediction); err != nil {
+		if err := f.predicted.write(ctx, out.prediction, f.picture.above); err != nil {
 			return err
 		}
 	}
@@ -231,7 +231,7 @@ func (f *fitFlags) finishGroups(ctx context.Context, out *groupsOutput, points a
 		if err != nil {
 			return err
 		}
-		if err := f.predicted.write(out.predictions); err != nil {
+		if err := f.predicted.writeGroups(ctx, out.predictions, f.picture.above); err != nil {
 			return err
 		}
 	}

@@ -37,16 +37,16 @@ func forecastCommand(flags *pflag.FlagSet) action {
 		"the time and then any regressors, `DATE,COL,...` (default: the first column of dates, or else the first column; no regressors)")
 	flags.StringVarP(&f.y, "output", "y", "", "the `COL` to forecast (default: the last that no other flag names)")
 	flags.StringVar(&f.horizon, "horizon", "", "how far ahead: a number of steps, or a `SPAN` such as 6w or 18mo (default: by the season)")
-	flags.StringVar(&f.at, "at", "", "forecast the rows of a file, which hold any regressors, or some times: `FILE|V,V,...`")
+	flags.StringVar(&f.at, "at", "", "forecast some times, or the rows of a file, which hold any regressors and any y to score: `FILE|V,V,...`")
 	flags.StringSliceVar(&f.seasons, "season", nil, "the seasons, as steps or as spans such as 1w: `S,...` or none (default: by the calendar)")
 	flags.StringVar(&f.transform, "transform", "", "fit only this `TRANSFORM` of y, such as log or none (default: average over those that suit)")
-	flags.StringVar(&f.mean, "mean", "", "a `FORMULA` of the regressors (default: their sum)")
+	flags.StringVar(&f.mean, "mean", "", "a `FORMULA` of the regressors (default: their sum, with the square of any whose effect is bent)")
 	f.predicted = newPredictionFlags(flags)
 	flags.IntVar(&f.seed, "seed", 1, "the seed `N` of the draws")
 	flags.StringVar(&f.by, "by", "", "forecast one series for each value of `COL`")
 	flags.StringVar(&f.from, "from", "", "start from the forecast saved in `FILE`; DATA, if given, holds new rows")
 	flags.BoolVar(&f.total, "total", false, "also give the sum over the horizon")
-	flags.BoolVar(&f.backtest, "backtest", false, "also forecast from ten earlier times, and give the errors by lead")
+	flags.BoolVar(&f.backtest, "backtest", false, "also forecast from ten earlier times, and give the errors by lead; do only that if the regressors' future is unknown")
 	flags.StringVar(&f.plot, "plot", "", "draw the forecast in a .png, .svg or .pdf `FILE`")
 	flags.StringVar(&f.components, "components", "", "draw the trend and the seasons in such a `FILE`")
 	flags.StringVar(&f.save, "save", "", "save the forecast and its series in `FILE`")
@@ -162,6 +162,9 @@ func (f *forecastFlags) forecast(ctx context.Context, args []string, on []gp.Opt
 	began := time.Now()
 	out := &forecastOutput{warnings: j.warnings}
 	out.forecast, err = j.forecastOne(ctx)
+	if errors.Is(err, gp.ErrNoFuture) && f.wantsOnlyBacktest() {
+		return f.backtestAlone(ctx, j, on, stdout, stderr)
+	}
 	if err != nil {
 		return err
 	}
@@ -170,6 +173,24 @@ func (f *forecastFlags) forecast(ctx context.Context, args []string, on []gp.Opt
 		return err
 	}
 	return out.print(stdout, stderr, f.json)
+}
+
+// wantsOnlyBacktest reports whether no flag but --backtest needs a forecast of the future.
+func (f *forecastFlags) wantsOnlyBacktest() bool {
+	return f.backtest && !f.total && cmp.Or(f.from, f.predicted.csv, f.save, f.components) == ""
+}
+
+// backtestAlone also draws the backtest in the place of the forecast.
+func (f *forecastFlags) backtestAlone(ctx context.Context, j *forecastJob, on []gp.Option, stdout, stderr io.Writer) error {
+	b, err := gp.BacktestForecast(ctx, j.x, j.y, slices.Concat(j.opts, on)...)
+	if err != nil {
+		return fmt.Errorf("--backtest: %w", err)
+	}
+	picture := pictureFlags{file: f.plot}
+	if err := picture.draw(ctx, b); err != nil {
+		return err
+	}
+	return printBacktest(stdout, stderr, b, slices.Concat(j.warnings, b.Warnings()), f.json)
 }
 
 // write makes the files that the flags name.

@@ -58,6 +58,22 @@ func TestForecastOneSeries(t *testing.T) {
 	}
 }
 
+func TestForecastScoresAndBacktestsWithRegressors(t *testing.T) {
+	dir := folder(t, "d.csv", "day,price,y\n1,4,9\n2,5,7\n3,4,8\n4,6,5\n5,5,7\n6,4,9\n", "test.csv", "day,price,y\n7,6,20\n")
+	const line = "forecast d.csv -x day,price "
+	f := forecasts(t, dir, line+"--at test.csv")[0]
+	if f.HeldOut == nil || f.HeldOut.MAE != 20-f.Predictions[0].Median {
+		t.Errorf("%+v", f)
+	}
+	f = forecasts(t, dir, line+"--horizon 2 --backtest --plot b.svg")[0]
+	if len(f.Predictions) > 0 || len(f.Backtest.Leads) != 2 || !strings.Contains(readFile(t, dir, "b.svg"), "each cut") {
+		t.Errorf("%+v", f)
+	}
+	if got := gpnb(t, dir, strings.Fields(line+"--backtest -o f.csv")...); got.exit == exitOK || !strings.Contains(got.stderr, "future values") {
+		t.Errorf("-o has nothing to write, and gives %+v", got)
+	}
+}
+
 func TestForecastManySeries(t *testing.T) {
 	dir := folder(t, "d.csv", shopsCSV(0, 30, "007", "8")+"9,2020-01-01,5\n")
 	all := forecasts(t, dir, "forecast d.csv --by shop --horizon 2 -o out.csv")

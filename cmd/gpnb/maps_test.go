@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -41,5 +43,30 @@ func TestFitMapsPlacesAndWritesTheirVariogram(t *testing.T) {
 		if got := gpnb(t, dir, append([]string{"fit", "data.csv"}, flags...)...); got.exit != exitUsage || !strings.Contains(got.stderr, want) {
 			t.Errorf("%q: got %+v", flags, got)
 		}
+	}
+}
+
+func TestChancesAndIntervalsAreWrittenAsNumbers(t *testing.T) {
+	dir := folder(t, "d.csv", "g,x,y\na,1,2\na,2,4\na,3,3\nb,1,12\nb,2,14\nb,3,13\n")
+	const fit = "fit d.csv -x x -y y -c se(l=1,sf=1)+noise --at 2 -o p.csv --above 8 "
+	for flags, want := range map[string][]float64{"": {0.5}, "--by g": {0, 1}} {
+		got := gpnb(t, dir, strings.Fields(fit+flags)...)
+		rows := strings.Split(strings.TrimSpace(readFile(t, dir, "p.csv")), "\n")
+		if got.exit != exitOK || !strings.HasSuffix(rows[0], ",upper,above_8") || len(rows) != 1+len(want) {
+			t.Fatalf("%q gives %+v and %q", flags, got, rows)
+		}
+		for i, row := range rows[1:] {
+			chance, err := strconv.ParseFloat(row[1+strings.LastIndex(row, ","):], 64)
+			if err != nil || math.Abs(chance-want[i]) > 0.05 {
+				t.Errorf("%q gives %s, want a chance of %g", flags, row, want[i])
+			}
+		}
+	}
+	var j modelJSON
+	if err := json.Unmarshal([]byte(gpnb(t, dir, strings.Fields(fit+"--json")...).stdout), &j); err != nil {
+		t.Fatal(err)
+	}
+	if sn := j.Parameters["1.sn"].(float64); j.Lower["1.sn"].(float64) >= sn || j.Upper["1.sn"].(float64) <= sn || j.Lower["0.l"] != 1.0 {
+		t.Errorf("%+v", j)
 	}
 }

@@ -40,6 +40,8 @@ type (
 		LogEvidence  float64           `json:"log_evidence"`
 		EvidenceKind gp.EvidenceKind   `json:"evidence_kind"`
 		Parameters   map[string]any    `json:"parameters"` // a number or a list
+		Lower        map[string]any    `json:"parameters_lower,omitempty"`
+		Upper        map[string]any    `json:"parameters_upper,omitempty"`
 		Mean         string            `json:"mean"`
 		Coefficients []coefficientJSON `json:"coefficients"`
 		Evaluations  int               `json:"evaluations"`
@@ -166,12 +168,19 @@ func newModelJSON(g gp.Group) *modelJSON {
 		Cov: g.Cov, Method: g.Method, Likelihood: g.Likelihood, Transform: g.Transform, DF: g.DF, Classes: g.Classes,
 		N: g.Len, LogEvidence: g.LogEvidence, EvidenceKind: g.EvidenceKind,
 		Mean: g.Mean, Coefficients: newCoefficientsJSON(g.Coefficients),
-		Parameters: map[string]any{}, Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: allWithFlags(g.Notes),
+		Parameters: map[string]any{}, Lower: map[string]any{}, Upper: map[string]any{},
+		Evaluations: g.Evaluations, Seconds: g.Seconds, Notes: allWithFlags(g.Notes),
 	}
 	for _, p := range g.Params {
-		j.Parameters[p.Key] = p.Values
-		if p.Labels == nil {
-			j.Parameters[p.Key] = p.Values[0]
+		shaped := func(values []float64) any {
+			if p.Labels == nil {
+				return values[0]
+			}
+			return values
+		}
+		j.Parameters[p.Key] = shaped(p.Values)
+		if p.Lower != nil {
+			j.Lower[p.Key], j.Upper[p.Key] = shaped(p.Lower), shaped(p.Upper)
 		}
 	}
 	if c := g.Chains; c != nil {

@@ -34,6 +34,7 @@ type (
 		Notes       []string            `json:"notes"`
 		Predictions []forecastRowJSON   `json:"predictions"`
 		Total       *summaryJSON        `json:"total,omitempty"`
+		HeldOut     *leadJSON           `json:"held_out,omitempty"`
 		Backtest    *backtestJSON       `json:"backtest,omitempty"`
 	}
 	forecastModelJSON struct {
@@ -133,13 +134,33 @@ func (o *forecastOutput) json(warnings []string) forecastJSON {
 	if t := o.total; t != nil {
 		j.Total = &summaryJSON{t.Mean, t.Median, t.SD, t.Lower, t.Upper}
 	}
-	if b := o.backtest; b != nil {
-		j.Backtest = &backtestJSON{leadJSON: leadJSON(b.LeadScore), Cuts: len(b.Cuts)}
-		for _, lead := range b.Leads {
-			j.Backtest.Leads = append(j.Backtest.Leads, leadJSON(lead))
-		}
+	if f.HeldOut != nil {
+		j.HeldOut = new(leadJSON(f.HeldOut.LeadScore))
+	}
+	if o.backtest != nil {
+		j.Backtest = newBacktestJSON(o.backtest)
 	}
 	return j
+}
+
+func newBacktestJSON(b *gp.ForecastBacktest) *backtestJSON {
+	j := &backtestJSON{leadJSON: leadJSON(b.LeadScore), Cuts: len(b.Cuts)}
+	for _, lead := range b.Leads {
+		j.Leads = append(j.Leads, leadJSON(lead))
+	}
+	return j
+}
+
+// printBacktest prints one that has no forecast.
+func printBacktest(stdout, stderr io.Writer, b *gp.ForecastBacktest, warnings []string, asJSON bool) error {
+	notes := []string{"the regressors have no future values, so there is only the backtest"}
+	printWarnings(stderr, warnings)
+	if asJSON {
+		return newEncoder(stdout).Encode(forecastJSON{
+			Warnings: allWithFlags(warnings), Notes: notes, Predictions: []forecastRowJSON{}, Backtest: newBacktestJSON(b),
+		})
+	}
+	return printParts(stdout, []string{withWholeTable(b) + "\nnote: " + notes[0]})
 }
 
 // printMany leaves the table cut to its ends if a file has the whole.

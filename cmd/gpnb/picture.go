@@ -35,7 +35,7 @@ func (p *pictureFlags) declare(flags *pflag.FlagSet, subject string) {
 	flags.StringVar(&p.phase, "phase", "", "fold the plot at `PERIOD[,ORIGIN]`, or with "+eachCycle+" at the model's own cycles")
 	flags.StringSliceVar(&p.plane, "map", nil, "draw a map over the inputs `COL,COL` (default: over any that are plainly places)")
 	flags.StringSliceVar(&p.show, "show", nil, "what the map shows, `WHAT,...`: mean, median, sd, lower, upper, components or sample")
-	flags.Float64SliceVar(&p.above, "above", nil, "map the chance that y is above each of `V,...`")
+	flags.Float64SliceVar(&p.above, "above", nil, "map, and write with -o, the chance that y is above each of `V,...`")
 	flags.Lookup("above").DefValue = ""
 }
 
@@ -85,11 +85,11 @@ func (p *pictureFlags) mapOptions() (opts []gp.Option, err error) {
 	if p.show != nil {
 		opts = append(opts, gp.Show(p.show...))
 	}
+	if opts != nil && p.file == "" {
+		return nil, usagef("--map and --show say what to draw; add --plot FILE")
+	}
 	for _, v := range p.above {
 		opts = append(opts, gp.Above(v))
-	}
-	if opts != nil && p.file == "" {
-		return nil, usagef("--map, --show and --above say what to draw; add --plot FILE")
 	}
 	return opts, nil
 }
@@ -102,8 +102,11 @@ func (p *pictureFlags) mapsPrediction(predicted *gp.Prediction) bool {
 	return p.plane != nil || predicted.IsMap()
 }
 
-// check refuses flags that make no picture.
-func (p *pictureFlags) check() error {
+// check refuses flags that make no picture, and no column in a file of predictions, which may be "".
+func (p *pictureFlags) check(predictions string) error {
+	if p.above != nil && p.file == "" && predictions == "" {
+		return usagef("--above gives a map or a column; add --plot FILE, or -o FILE")
+	}
 	_, err := p.options()
 	return err
 }

@@ -26,7 +26,7 @@ func predictCommand(flags *pflag.FlagSet) action {
 			return err
 		}
 		level := predicted.option()
-		err := cmp.Or(checkOptions([]gp.Option{level}), picture.check())
+		err := cmp.Or(checkOptions([]gp.Option{level}), picture.check(predicted.csv))
 		switch {
 		case *at != "":
 			err = cmp.Or(err, picture.checkForPrediction())
@@ -42,6 +42,9 @@ func predictCommand(flags *pflag.FlagSet) action {
 			f := &forecastFlags{flags: flags, from: args[0], at: *at, predicted: predicted, plot: picture.file, json: *asJSON, read: read}
 			if err := picture.checkForPrediction(); err != nil {
 				return err
+			}
+			if picture.above != nil {
+				return usagef("--above is for a model, and %s holds a forecast; leave it out", args[0])
 			}
 			return f.forecast(ctx, nil, nil, stdout, stderr)
 		}
@@ -64,7 +67,7 @@ func predictCommand(flags *pflag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			if err := predicted.write(out.predictions); err != nil {
+			if err := predicted.writeGroups(ctx, out.predictions, picture.above); err != nil {
 				return err
 			}
 			return out.print(stdout, stderr, *asJSON)
@@ -74,7 +77,7 @@ func predictCommand(flags *pflag.FlagSet) action {
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
-		if err := predicted.write(out.prediction); err != nil {
+		if err := predicted.write(ctx, out.prediction, picture.above); err != nil {
 			return err
 		}
 		if err := picture.draw(ctx, out.prediction); err != nil {

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
@@ -24,20 +27,42 @@ func newPredictionFlags(flags *pflag.FlagSet) *predictionFlags {
 
 func (p *predictionFlags) option() gp.Option { return gp.Level(p.level) }
 
-// write saves the table of a prediction, or of those of groups, if that was asked for.
-func (p *predictionFlags) write(predicted interface{ Table() *table.Table }) error {
+// write saves the table of a prediction, if that was asked for, with the chance of exceeding each of some values.
+func (p *predictionFlags) write(ctx context.Context, predicted *gp.Prediction, above []float64) error {
+	return p.save(ctx, predicted.Table(), []*gp.Prediction{predicted}, above)
+}
+
+// writeGroups is write for the predictions of groups.
+func (p *predictionFlags) writeGroups(ctx context.Context, predicted *gp.GroupPredictions, above []float64) error {
+	made := slices.DeleteFunc(slices.Clone(predicted.Predictions), func(one *gp.Prediction) bool { return one == nil })
+	return p.save(ctx, predicted.Table(), made, above)
+}
+
+// save writes a table whose rows are those of some predictions.
+func (p *predictionFlags) save(ctx context.Context, t *table.Table, predictions []*gp.Prediction, above []float64) (err error) {
 	if p.csv == "" {
 		return nil
 	}
-	t := predicted.Table()
-	names := t.Names()
-	if names[len(names)-1] != "median" { // of classes
-		return t.Save(p.csv)
+	if names := t.Names(); names[len(names)-1] == "median" { // and so not of classes
+		inputs := names[:slices.Index(names, "mean")]
+		t, err = t.Select(slices.Concat(inputs, []string{"mean", "median", "sd", "lower", "upper"})...)
+		if err != nil {
+			return err
+		}
 	}
-	inputs := names[:slices.Index(names, "mean")]
-	t, err := t.Select(slices.Concat(inputs, []string{"mean", "median", "sd", "lower", "upper"})...)
-	if err != nil {
-		return err
+	for _, v := range above {
+		var chances []float64
+		for _, predicted := range predictions {
+			own, err := predicted.Above(ctx, v)
+			if err != nil {
+				return fmt.Errorf("--above: %w", err)
+			}
+			chances = append(chances, own...)
+		}
+		t, err = t.With(table.Numbers("above_"+strconv.FormatFloat(v, 'f', -1, 64), chances))
+		if err != nil {
+			return err
+		}
 	}
 	return t.Save(p.csv)
 }

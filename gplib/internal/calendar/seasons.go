@@ -109,6 +109,23 @@ func (c Calendar) Cycle(period float64) (name string, place func(t float64) floa
 	return name, func(t float64) float64 { return local(t + c.ahead) }
 }
 
+// The names of the places in a week and in a year.
+var (
+	Weekdays = []string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}
+	Months   = []string{"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"}
+)
+
+// PlaceNames returns the names of the places 1, 2 and so on that [Calendar.Cycle] gives, or nil.
+func (c Calendar) PlaceNames(period float64) []string {
+	switch {
+	case c.Dated && period == Week:
+		return Weekdays
+	case c.Dated && period == Year:
+		return Months
+	}
+	return nil
+}
+
 func (c Calendar) localCycle(period float64) (name string, place func(t float64) float64) {
 	const monday = 4                    // the first after 1970-01-01
 	within := func(t float64) float64 { // a time that rounding has left just short of a cycle begins the next

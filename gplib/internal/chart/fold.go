@@ -7,12 +7,12 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/gpnb/gpnb/gplib/figure"
+	"github.com/gpnb/gpnb/gplib/internal/calendar"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -118,8 +118,7 @@ func newDial(c model.Cycle, column cov.Column, middle float64) dial {
 	is := func(period float64) bool {
 		return column.Time && math.IsNaN(c.Origin) && math.Abs(c.Period/period-1) < 0.003
 	}
-	named := func(origin float64, label, names string) dial {
-		words := strings.Fields(names)
+	named := func(origin float64, label string, words []string) dial {
 		return dial{origin, func(phase float64) float64 { return phase*float64(len(words)) - 0.5 }, label,
 			func(f *figure.Figure) *figure.Figure { return f.XNames(words...) }}
 	}
@@ -130,13 +129,13 @@ func newDial(c model.Cycle, column cov.Column, middle float64) dial {
 	switch {
 	case is(daysInYear):
 		newYear := time.Date(days.Time(middle).Year(), 1, 1, 0, 0, 0, 0, time.UTC)
-		return named(days.Of(newYear), "time of year", "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec")
+		return named(days.Of(newYear), "time of year", calendar.Months)
 	case is(7):
 		start := monday + 7*math.Floor((middle-monday)/7)
 		if middle == math.Floor(middle) { // whole dates stand over their names
 			start -= 0.5
 		}
-		return named(start, "day of the week", "Mon Tue Wed Thu Fri Sat Sun")
+		return named(start, "day of the week", calendar.Weekdays)
 	case is(1):
 		return scaled(math.Floor(middle), "hour of the day, UTC", 24)
 	}

@@ -3,6 +3,7 @@ package chart
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/figure"
@@ -14,14 +15,15 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 )
 
-// Forecast draws the latest rows of a series, and the fan of its forecast.
-func Forecast(ctx context.Context, f *forecast.Forecaster, x cov.Points, o Options) (*figure.Figure, error) {
+// Forecast draws the latest rows of a series, the fan of its forecast at x, and any values that were observed there.
+func Forecast(ctx context.Context, f *forecast.Forecaster, x cov.Points, observed []float64, o Options) (*figure.Figure, error) {
 	const innerLevel = 0.5
 	r := f.Request
 	if err := CheckRanges(f.Members[0].Problem, o.Ranges); err != nil {
 		return nil, err
 	}
-	x = x.Pick(kalman.Order(x[0]))
+	order := kalman.Order(x[0])
+	x = x.Pick(order)
 	p, err := f.Predict(ctx, x, o.Level)
 	if err != nil {
 		return nil, err
@@ -39,6 +41,9 @@ func Forecast(ctx context.Context, f *forecast.Forecaster, x cov.Points, o Optio
 		bands = []figure.Layer{fan(p).Label(phrase.Percent(innerLevel) + " and " + phrase.Percent(o.Level) + " bands"), fan(inner)}
 	}
 	picture := figure.New(rowsFrom(r, from).Label("data")).Add(bands...).Add(medianLine(p).Label("median"))
+	if observed != nil {
+		picture = picture.Add(figure.Points(x[0], cov.Pick(observed, order)).Dark().Label("held out"))
+	}
 	outliers := r.Rows.Pick(list.Filter(f.Estimate.Outliers, func(row int) bool { return r.Times()[row] >= from }))
 	if outliers.Len() > 0 {
 		picture = picture.Add(figure.Points(outliers.X[0], outliers.Y).Color(1).Label("outlier, left out"))
@@ -115,13 +120,45 @@ func Parts(r forecast.Request, parts []forecast.Part) *figure.Figure {
 		if k == 0 {
 			panel = figure.New(figure.Line(r.Times(), r.Rows.Y).Color(greyColour).Thin()).YLabel(r.Output)
 		}
-		panel = panel.Add(figure.Band(p.X, p.Lower, p.Upper).Color(0), figure.Line(p.X, p.Median).Color(0))
-		if len(p.X) <= fewPoints && k > 0 {
-			panel = panel.Add(figure.Points(p.X, p.Median).Color(0))
+		x := partPlaces(p)
+		panel = panel.Add(figure.Band(x, p.Lower, p.Upper).Color(0))
+		median := figure.Line(x, p.Median).Color(0)
+		if hasDrifted(p) {
+			panel = panel.Add(median.Label("on average"), figure.Line(x, p.Latest).Color(1).Dashed().Label("at the last row"))
+		} else {
+			panel = panel.Add(median)
+		}
+		if len(x) <= fewPoints && k > 0 {
+			panel = panel.Add(figure.Points(x, p.Median).Color(0))
+		}
+		if p.Places != nil {
+			return panel.XNames(p.Places...).Title(p.Name)
 		}
 		return Along(panel, p.Along).Title(p.Name)
 	})
 	return figure.Grid(min(2, len(panels)), panels...)
+}
+
+// partPlaces puts a whole day or month over its name, and spreads the times within one about it.
+func partPlaces(p forecast.Part) []float64 {
+	if p.Places == nil {
+		return p.X
+	}
+	first := 1.0
+	if slices.ContainsFunc(p.X, func(x float64) bool { return x != math.Trunc(x) }) {
+		first = 1.5
+	}
+	return list.Map(p.X, func(x float64) float64 { return x - first })
+}
+
+// hasDrifted reports whether a season now lies outside the band of its average.
+func hasDrifted(p forecast.Part) bool {
+	for i, v := range p.Latest {
+		if v < p.Lower[i] || v > p.Upper[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // Leads draws a backtest's forecasts over the data, and below them its error and its coverage by lead.

@@ -21,6 +21,8 @@ var checks = []check{
 	quick(unsuitedColumns),
 	quick(places),
 	quick(atBounds),
+	quick(atLimits),
+	quick(strayedCycles),
 	quick(irrelevantColumns),
 	quick(idleSummands),
 	quick(weakRandomEffects),

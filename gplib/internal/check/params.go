@@ -1,6 +1,7 @@
 package check
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -43,6 +44,29 @@ func atBounds(f *model.Fit, found *model.Findings) {
 		} else if f.Params[i].Role == param.Order && f.Theta[i] > 0.99*param.MostOrder {
 			found.Note("%s is as high as a fit takes it, so the data cannot tell that term from se", f.Params[i])
 		}
+	}
+}
+
+// atLimits passes over the roles whose limits have notes of their own, as when a term or a column is switched off.
+func atLimits(f *model.Fit, found *model.Findings) {
+	explained := []param.Role{param.Amplitude, param.Variance, param.Length, param.Order}
+	for _, i := range f.AtLimits() {
+		if !slices.Contains(explained, f.Params[i].Role) {
+			found.Note("%s ran to the limit of the search, so its value is no estimate", f.Params[i])
+		}
+	}
+}
+
+// strayedCycles warns of a period that ended on another peak than that of its start, which users take for a known value.
+func strayedCycles(f *model.Fit, found *model.Findings) {
+	const far, room = 1.4, 0.1 // a ratio short of 3:2, and a share of the start
+	for i, p := range f.Cov.Params {
+		if !p.Role.Cyclic() || !p.HasValue() || p.Leader != i || math.Abs(math.Log(f.Theta[i]/p.Value)) < math.Log(far) {
+			continue
+		}
+		found.Warn("%s started at %s and ended at %s, on another cycle; to keep it near its start, write %s in [%s,%s]",
+			p.Param, f.ValueText(i, p.Value), f.ValueText(i, f.Theta[i]),
+			p.Name, f.ValueText(i, (1-room)*p.Value), f.ValueText(i, (1+room)*p.Value))
 	}
 }
 

@@ -114,6 +114,21 @@ func (s *Space) Len() int { return len(s.Coordinates) }
 // Of returns the coordinate of parameter i, or -1 if it is fixed.
 func (s *Space) Of(i int) int { return s.of[i] }
 
+// AtLimits returns the places in theta of the parameters that are on a wall of the box which is no bound of their own.
+func (s *Space) AtLimits(theta []float64) (places []int) {
+	const tolerance = 1e-6
+	for k, c := range s.Coordinates {
+		p, value := s.params[c.Param], theta[c.Param]
+		u := c.at(value)
+		_, bounded := p.AtBound(value)
+		onWall := math.Abs(u-s.Lo[k]) < tolerance || math.Abs(u-s.Hi[k]) < tolerance
+		if onWall && !bounded && value > p.Lo && value < p.Hi {
+			places = append(places, c.Param)
+		}
+	}
+	return places
+}
+
 // SliderEnds returns a range for coordinate k that suits a slider which stands at value.
 func (s *Space) SliderEnds(k int, value float64) (lo, hi float64) {
 	c := s.Coordinates[k]

@@ -32,10 +32,7 @@ type Trial struct {
 // Backtest forecasts up to a horizon from each cut or, with none, from about ten in the later half of the rows.
 func (f *Forecaster) Backtest(ctx context.Context, cuts []float64, horizon calendar.Length, level float64, on task.Cluster) (*Backtest, error) {
 	r, c := f.Request, f.Request.Calendar()
-	b := &Backtest{Request: r, Level: level}
-	if periods := lasting(f.Estimate.Seasons); len(periods) > 0 {
-		b.Period = periods[0]
-	}
+	b := f.newBacktest(level)
 	ahead, err := r.next(horizon)
 	if err != nil {
 		return nil, err
@@ -63,6 +60,27 @@ func (f *Forecaster) Backtest(ctx context.Context, cuts []float64, horizon calen
 		b.Trials[i].Prediction = o.Prediction
 		return nil
 	})
+}
+
+func (f *Forecaster) newBacktest(level float64) *Backtest {
+	b := &Backtest{Request: f.Request, Level: level}
+	if periods := lasting(f.Estimate.Seasons); len(periods) > 0 {
+		b.Period = periods[0]
+	}
+	return b
+}
+
+// Score compares a prediction with what was observed, where that is not NaN. It also names the naive forecast.
+func (f *Forecaster) Score(p *Prediction, observed []float64) (s Score, naive string) {
+	b, step := f.newBacktest(p.Level), f.Request.Calendar().Step
+	trial := Trial{Prediction: p, Y: observed}
+	for i, t := range p.X[0] {
+		trial.Naive = append(trial.Naive, f.Request.naive(t, b.Period, step))
+		if !math.IsNaN(observed[i]) {
+			s.add(trial, i)
+		}
+	}
+	return s.averaged(), b.NaiveName()
 }
 
 // origins returns how many rows each forecast sees. The last forecast ends with the data, and the others

@@ -33,6 +33,9 @@ func (f *fitter) findings() model.Findings {
 	if constant := obs.Names(cov.Pick(f.Columns, f.regressors(false))); len(constant) > 0 && f.Mean == "" {
 		found.Warn("a regressor that has never changed has no known effect, and is ignored: %s", phrase.List(constant))
 	}
+	if bent := obs.Names(cov.Pick(f.Columns, f.Curved)); len(bent) > 0 {
+		found.Note("a regressor whose effect is clearly bent gets its square too: %s; gp.Mean sets the formula", phrase.List(bent))
+	}
 	for _, period := range lasting(f.Seasons) {
 		if f.Last()-times[0]+f.calendar.Step < 1.9*period {
 			found.Warn("the season of %s has been seen less than twice, so it is hard to tell from the trend", f.calendar.PeriodText(period))

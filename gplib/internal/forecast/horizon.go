@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -16,6 +17,9 @@ import (
 
 // MaxHorizon is the most rows that a forecast may have.
 const MaxHorizon = 50_000
+
+// ErrNoFuture begins the refusal to forecast without the regressors' values.
+var ErrNoFuture = errors.New("the forecast needs the future values")
 
 // A Query says which rows to forecast: the user's own, or those up to a horizon. With
 // neither, they are the awaited rows, or the usual number.
@@ -71,8 +75,8 @@ func (r Request) future(horizon calendar.Length) (cov.Points, error) {
 	case r.Awaited != nil && r.Awaited.Len() >= len(times):
 		return after(r.Awaited, r.Last()).Slice(0, len(times)), nil
 	}
-	return nil, fmt.Errorf("the forecast needs the future values of %s; give those rows with gp.At, or put them in the data with y left empty",
-		phrase.List(obs.Names(r.Columns[1:])))
+	return nil, fmt.Errorf("%w of %s; give those rows with gp.At, or put them in the data with y left empty; gp.BacktestForecast alone needs none",
+		ErrNoFuture, phrase.List(obs.Names(r.Columns[1:])))
 }
 
 func (r Request) checkFuture(x cov.Points) error {

@@ -21,9 +21,13 @@ type Part struct {
 	Along                cov.Column // the time, or the place in a season
 	X                    []float64
 	Median, Lower, Upper []float64
+
+	// Of a season:
+	Latest []float64 // the median as it stands at the last row
+	Places []string  // the names of X = 1, 2 and so on, if they have any
 }
 
-// Parts returns the trend, each season as it stands at the last row, what the regressors add, and the short swings.
+// Parts returns the trend, each season averaged over the rows, what the regressors add, and the short swings.
 func (f *Forecaster) Parts(ctx context.Context, level float64) ([]Part, error) {
 	const mostRows = 2000
 	b := f.Members[0]
@@ -60,7 +64,11 @@ func (f *Forecaster) Parts(ctx context.Context, level float64) ([]Part, error) {
 	floats.AddConst(average, whole.Lower)
 	floats.AddConst(average, whole.Upper)
 	none := func(int) float64 { return 0 }
-	parts := slices.Concat([]Part{over("trend", whole, none, none)}, f.patterns(trend[len(trend)-1], level))
+	patterns, err := f.patterns(ctx, series, trend[len(trend)-1], level)
+	if err != nil {
+		return nil, err
+	}
+	parts := slices.Concat([]Part{over("trend", whole, none, none)}, patterns)
 	if len(b.rows.Basis) > 1 {
 		withOffset := func(i int) float64 { return trend[i] + offset[rows[i]] - average }
 		parts = append(parts, over("regressors", bands[structural.MeanPart], withOffset, lessTrend))
@@ -89,11 +97,23 @@ func (b *Bound) part(band model.Band, base, zero func(i int) float64) Part {
 }
 
 // patterns folds each season to its period. A harmonic counts towards the shortest period in which it repeats,
-// so that a week's pattern is how its days differ from the usual day.
-func (f *Forecaster) patterns(trend, level float64) []Part {
+// so that a week's pattern is how its days differ from the usual day. A season that drifts is known
+// far better on average than at any one time, so the band is that of its average.
+func (f *Forecaster) patterns(ctx context.Context, series *structural.Series, trend, level float64) ([]Part, error) {
 	const mostPoints = 400
 	b, seasons, c := f.Members[0], f.Estimate.Seasons, f.Request.Calendar()
 	periods := lasting(seasons)
+	if len(periods) == 0 {
+		return nil, nil
+	}
+	var averages []*structural.Filter
+	for _, d := range b.Draws {
+		average, err := b.form.MeanSeasons(ctx, series, d.Theta)
+		if err != nil {
+			return nil, err
+		}
+		averages = append(averages, average)
+	}
 	owner := func(season, harmonic int) int {
 		return slices.IndexFunc(periods, func(period float64) bool {
 			cycles := float64(harmonic) * period / seasons[season].Period
@@ -112,11 +132,15 @@ func (f *Forecaster) patterns(trend, level float64) []Part {
 		name, place := c.Cycle(period)
 		slices.SortFunc(times, func(s, t float64) int { return cmp.Compare(place(s), place(t)) })
 		at := b.form.NewSeries(structural.Rows{T: times}, last)
-		draws := list.Map(f.filters[0], func(filter *structural.Filter) structural.Marginals {
-			return filter.Pattern(at, func(season, harmonic int) bool { return owner(season, harmonic) == k })
-		})
-		p := b.part(b.band(draws, level), func(int) float64 { return trend }, func(int) float64 { return b.warp.Back(trend) })
+		pattern := func(filters []*structural.Filter) Part {
+			draws := list.Map(filters, func(filter *structural.Filter) structural.Marginals {
+				return filter.Pattern(at, func(season, harmonic int) bool { return owner(season, harmonic) == k })
+			})
+			return b.part(b.band(draws, level), func(int) float64 { return trend }, func(int) float64 { return b.warp.Back(trend) })
+		}
+		p := pattern(averages)
 		p.Name, p.Along, p.X = "season of "+c.PeriodText(period), cov.Column{Name: name}, list.Map(times, place)
+		p.Latest, p.Places = pattern(f.filters[0]).Median, c.PlaceNames(period)
 		return p
-	})
+	}), nil
 }

@@ -87,6 +87,9 @@ func (e *Estimate) FinestStep() float64 {
 			step = min(step, e.Theta[i]/perLength)
 		}
 	}
+	for _, c := range e.Mean.Cycles(e.Rows.X, e.Theta) {
+		step = min(step, c.Period/perCycle)
+	}
 	return step
 }
 
@@ -103,6 +106,23 @@ func (e *Estimate) OverChains(statistic func(chains [][]float64) float64) []floa
 		}
 		return statistic(e.ParamChains(i))
 	})
+}
+
+// Intervals returns the ends of each parameter's 95% interval; NaN for a fixed one, and nil for a best fit.
+func (e *Estimate) Intervals() (lower, upper []float64) {
+	switch {
+	case e.Chains != nil:
+		return e.Quantiles(0.025), e.Quantiles(0.975)
+	case e.Average == nil:
+		return nil, nil
+	}
+	lower, upper = slices.Clone(e.Average.Lower), slices.Clone(e.Average.Upper)
+	for i, p := range e.Params {
+		if p.Fixed {
+			lower[i], upper[i] = math.NaN(), math.NaN()
+		}
+	}
+	return lower, upper
 }
 
 // Quantiles returns a quantile of the draws of each parameter.

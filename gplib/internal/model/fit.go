@@ -85,6 +85,10 @@ func (p *Problem) Fit(ctx context.Context, on task.Cluster) (*Fit, error) {
 	if e.misledBy(copies) {
 		return p.fitWithout(ctx, copies, on)
 	}
+	for _, other := range o.otherCurves {
+		e.Findings.Warn("another curve is only %.1f nats behind, and may lead under another covariance: %s",
+			max(0, e.Value-other.Value), e.MeanText(other.Theta, 4))
+	}
 	jitterShare := solver.Absorb(e.Theta)
 	if jitterShare > 0.5 && !dist.Constant(p.Rows.Y) {
 		e.Findings.Note("the noise is as small as rounding allows beside the prior sd; " +

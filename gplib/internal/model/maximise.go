@@ -21,6 +21,8 @@ type optimum struct {
 	search  fit.Problem
 	solver  *infer.Solver
 	result  *fit.Result
+
+	otherCurves []fit.Optimum // too far behind to be rivals, but not to be ruled out
 }
 
 // maximise searches from each start of the mean, and keeps the best. A start gets a
@@ -48,6 +50,7 @@ func (p *Problem) maximise(ctx context.Context) (optimum, error) {
 			return first, err
 		}
 	}
+	c.best.otherCurves = c.otherCurves()
 	return c.best, nil
 }
 
@@ -57,6 +60,7 @@ type contest struct {
 	tried   []*mean.Design
 	best    optimum
 	weakest fit.Optimum
+	ends    []fit.Optimum // of all the searches
 }
 
 // try searches from some designs, and passes over any that fail.
@@ -75,6 +79,7 @@ func (c *contest) try(ctx context.Context, designs []*mean.Design) error {
 }
 
 func (c *contest) enter(o optimum) {
+	c.ends = append(append(c.ends, o.result.Optimum), o.result.Rivals...)
 	if c.best.result == nil {
 		c.best, c.weakest = o, o.result.Optimum
 		return
@@ -88,6 +93,32 @@ func (c *contest) enter(o optimum) {
 	o.result.Value = min(o.result.Value, c.best.result.Value)
 	c.best.result = c.best.result.Against(o.result, c.best.search)
 	c.best.dropTwins()
+}
+
+// otherCurves returns the best ends whose curves are unlike those of the optimum and its rivals. Their margin
+// is wider than a rival's, since a curve gains as much by taking up a cycle that the covariance cannot.
+func (c *contest) otherCurves() (others []fit.Optimum) {
+	const margin, most = 5, 2 // nats, and curves
+	best := c.best.result
+	named := append([]fit.Optimum{best.Optimum}, best.Rivals...)
+	slices.SortStableFunc(c.ends, func(a, b fit.Optimum) int { return cmp.Compare(b.Value, a.Value) })
+	for _, e := range c.ends {
+		alike := func(o fit.Optimum) bool { return c.best.problem.sameShape(e.Theta, o.Theta) }
+		if e.Value > best.Value-margin && len(others) < most && !slices.ContainsFunc(named, alike) {
+			named = append(named, e)
+			others = append(others, e)
+		}
+	}
+	return others
+}
+
+// sameShape is looser than sameCurve: it parts two periods, but not two estimates of one amplitude.
+func (p *Problem) sameShape(a, b []float64) bool {
+	const share = 0.7 // of the larger curve's spread
+	first := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(a))
+	second := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(b))
+	gap := floats.SubTo(make([]float64, len(first)), first, second)
+	return dist.SD(gap) <= share*max(dist.SD(first), dist.SD(second))
 }
 
 // dropTwins drops the rivals that are the optimum under other values of the mean's parameters,

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
@@ -46,8 +47,28 @@ func (p *Problem) Owner(i int) string {
 	return "mean"
 }
 
-// Status says how parameter i got its value.
-func (p *Problem) Status(i int) string {
+// AtLimits returns the places in theta of the fitted numbers that ran as far as a search goes.
+func (e *Estimate) AtLimits() []int {
+	if len(e.Free()) == 0 {
+		return nil
+	}
+	search, err := e.search()
+	if err != nil { // a Go function that fails is reported by whatever needs its values
+		return nil
+	}
+	return fit.NewSpace(search).AtLimits(e.Theta)
+}
+
+// Statuses say how each parameter got its value.
+func (e *Estimate) Statuses() []string {
+	statuses := list.Make(len(e.Params), e.status)
+	for _, i := range e.AtLimits() {
+		statuses[i] = "at limit"
+	}
+	return statuses
+}
+
+func (p *Problem) status(i int) string {
 	switch q := p.Params[i]; {
 	case q.Pinned:
 		return "pinned"
@@ -85,4 +106,21 @@ func (p *Problem) text(i int, v float64, difference bool) string {
 // ValueTexts writes a value for each parameter.
 func (p *Problem) ValueTexts(values []float64) []string {
 	return list.Make(len(values), func(i int) string { return p.ValueText(i, values[i]) })
+}
+
+// EndText writes one end of the interval of parameter i, in no more digits than the draws of an average can tell.
+func (e *Estimate) EndText(i int, end float64) string {
+	if e.Average != nil {
+		end = roundedTo(end, e.Average.Upper[i]-e.Average.Lower[i])
+	}
+	return e.ValueText(i, end)
+}
+
+// roundedTo keeps two digits of v, or those that show a tenth of a width, if they are more.
+func roundedTo(v, width float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(min(math.Abs(v), width)))-1)
+	if !(unit > 0) {
+		return v
+	}
+	return unit * math.Round(v/unit)
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
@@ -110,6 +111,42 @@ func TestTheSmootherEqualsTheDenseEngine(t *testing.T) {
 	mean, variance, _ := f.dense.LeaveOneOut(ctx, w)
 	want := list.Make(len(mean), func(i int) float64 { return (f.past.Y[i] - mean[i]) / math.Sqrt(variance[i]) })
 	near(t, "outliers", must(outliers, err), want, 1e-8)
+}
+
+// The average at phase 0 has the covariance S(t) times the mean of exp(−|t−tᵢ|/l) with the row at t.
+func TestTheMeanSeasonsEqualTheDenseAnswer(t *testing.T) {
+	f, ctx := newFixture(t), t.Context()
+	times, n := f.x[0], f.x.Len()
+	dense := linalg.New(n, n)
+	evaluator := f.cov.Evaluator(linalg.NewWorker(1), f.x)
+	evaluator.Set(list.Map(f.cov.Params, func(p cov.Param) float64 { return p.Value }))
+	must(0, evaluator.Fill(ctx, dense))
+	symmetric := mat.NewSymDense(n, nil)
+	for i := range n {
+		for j := range i + 1 {
+			symmetric.SetSym(i, j, dense.At(i, j))
+		}
+	}
+	average := must(f.form.MeanSeasons(ctx, f.past, f.theta))
+	for k, season := range f.form.Seasons {
+		own := f.theta[SeasonAt(k):]
+		variances := make([]float64, 2*season.Harmonics)
+		setHarmonics(variances, own[SeasonSize], own[SeasonDecay])
+		cross, prior := mat.NewVecDense(n, nil), 0.0
+		for i, time := range times {
+			kept := dist.Mean(list.Map(times, func(u float64) float64 { return math.Exp(-math.Abs(u-time) / own[SeasonLength]) }))
+			shape := floats.Sum(list.Make(season.Harmonics, func(h int) float64 {
+				return variances[2*h] * math.Cos(2*math.Pi*float64(h+1)*time/season.Period)
+			}))
+			cross.SetVec(i, kept*shape)
+			prior += kept * square(own[SeasonSize]) / float64(n)
+		}
+		var weights mat.VecDense
+		must(0, weights.SolveVec(symmetric, cross))
+		got := average.Pattern(f.form.NewSeries(Rows{T: []float64{0}}, 0), func(s, _ int) bool { return s == k })
+		want := []float64{floats.Dot(weights.RawVector().Data, f.past.Y), prior - mat.Dot(&weights, cross)}
+		near(t, "the mean and the variance", slices.Concat(got.Mean, got.Variance), want, 1e-9)
+	}
 }
 
 // A shift that is free to take any size lowers the misfit by its z².
