@@ -131,14 +131,14 @@ func TestFitByRefuses(t *testing.T) {
 		by   any
 		opts []gp.Option
 	}{
-		"x has 6 rows but by has 2":     {"se", []int{1, 2}, nil},
-		"no groups":                     {"se", make([]string, 6), nil},
-		"by must be one column":         {"se", []any{by, by}, nil},
-		`"-1": x has no column "depth"`: {"se[depth]", by, nil},
-		"errors has 2":                  {"se", by, []gp.Option{gp.Errors([]int{1, 2})}},
-		`the term "mine" is Go code`:    {"mine", by, []gp.Option{term, gp.On("slurm")}},
-		"the mean function is Go code":  {"se", by, []gp.Option{gp.MeanFunc(slices.Max), gp.On("slurm")}},
-		`add gp.On("slurm")`:            {"se", by, []gp.Option{gp.Jobs(3)}},
+		"x has 6 rows but by has 2":          {"se", []int{1, 2}, nil},
+		"no groups":                          {"se", make([]string, 6), nil},
+		"by must be one column":              {"se", []any{by, by}, nil},
+		`"-1": x has no column "depth"`:      {"se[depth]", by, nil},
+		"errors has 2":                       {"se", by, []gp.Option{gp.Errors([]int{1, 2})}},
+		`the term "mine" is a Go function`:   {"mine", by, []gp.Option{term, gp.On("slurm")}},
+		"the mean function is a Go function": {"se", by, []gp.Option{gp.MeanFunc(slices.Max), gp.On("slurm")}},
+		`add gp.On("slurm")`:                 {"se", by, []gp.Option{gp.Jobs(3)}},
 	} {
 		_, err := gp.FitBy(t.Context(), c.cov, x, y, c.by, c.opts...)
 		wantError(t, err, want)

@@ -324,7 +324,7 @@ fmt.Println(gp.FitBy("se+noise", x, y, by, on, gp.Jobs(2)).String() == gp.FitBy(
 _, err := gp.FitBy("se+noise", x, y, by, on, gp.MeanFunc(func(x []float64) float64 { return x[0] }))
 fmt.Println(err)
 `)
-	if out := s.run("run cells.go"); !strings.HasPrefix(out.stdout, "true\nthe mean function is Go code") || len(s.jobs()) != 2 {
+	if out := s.run("run cells.go"); !strings.HasPrefix(out.stdout, "true\nthe mean function is a Go function") || len(s.jobs()) != 2 {
 		t.Errorf("got %+v and the jobs %v", out, s.jobs())
 	}
 }
