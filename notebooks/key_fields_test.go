@@ -111,7 +111,7 @@ var planetKey = key{
 var experimentKey = key{
 	claims: func(s *student) {
 		s.finds(`done.Len()`, 18, 18)
-		s.finds(`next.Len()`, 4, 4)
+		s.finds(`len(next.Settings)`, 4, 4)
 		s.finds(`hidden.RMSE / done.Summarize("sd(yield)").Col("sd yield").Floats()[0]`, 0, 0.33)
 		s.finds(`hidden.Coverage`, 0.88, 1)
 	},
@@ -130,7 +130,7 @@ var experimentKey = key{
 			if err := os.WriteFile(path, []byte(filled), 0o666); err != nil {
 				s.t.Fatal(err)
 			}
-			s.rerun("read", "model", "answer")
+			s.rerun("read", "model", "check")
 			s.finds(`done.Len()`, 19, 19)
 			s.finds(`study.Value`, 79.3, 79.3)
 		}},

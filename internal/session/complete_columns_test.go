@@ -70,7 +70,7 @@ func TestColumnsComplete(t *testing.T) {
 func TestEveryOptionThatNamesAColumnCompletesIt(t *testing.T) {
 	s := blankSession(t)
 	speaksOfColumns := regexp.MustCompile(`\b(columns?|inputs?)\b`)
-	takesOtherText := []string{"Mean", "Names", "Missing"}
+	takesOtherText := []string{"Mean", "Goals", "Names", "Missing"}
 	checked := 0
 	for _, pkg := range []string{"gp", "table"} {
 		for _, obj := range members(cell.Sight{Object: s.Scope().Lookup(pkg)}) {
