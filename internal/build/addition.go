@@ -87,7 +87,7 @@ func parse(arg string, isStandard func(string) bool) (*addition, error) {
 		return nil, fmt.Errorf("there is no folder %s", dir)
 	case prelude.Unimportable(root) != "":
 		return nil, fmt.Errorf("%q cannot be added: %s", arg, prelude.Unimportable(root))
-	case query != "" && (isStandard(root) || within(root, source.Module)):
+	case query != "" && (isStandard(root) || source.Within(root, source.Module)):
 		return nil, fmt.Errorf("%s takes no version; leave out @%s", importPath, query)
 	case !strings.Contains(first, ".") && !isStandard(root):
 		return nil, fmt.Errorf("%s is not a folder here, a standard package, or a module such as modernc.org/sqlite", arg)
@@ -148,9 +148,4 @@ func moduleOf(dir string) (*localModule, error) {
 		break
 	}
 	return &localModule{path: prelude.LocalPrefix + notInPaths.ReplaceAllString(filepath.Base(dir), "_"), dir: dir}, nil
-}
-
-// within reports whether importPath is root or lies under it.
-func within(importPath, root string) bool {
-	return importPath == root || strings.HasPrefix(importPath, root+"/")
 }

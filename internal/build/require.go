@@ -37,7 +37,7 @@ func (w *workspace) require(ctx context.Context, additions []*addition) error {
 			next, _, _ := strings.Cut(rest, "/")
 			return ok && !semver.IsValid(next) // a major version is a module of its own
 		})
-		if a.query != "" || !has && !w.isStandard(root) && !within(root, source.Module) {
+		if a.query != "" || !has && !w.isStandard(root) && !source.Within(root, source.Module) {
 			queries = append(queries, a.Path+"@"+cmp.Or(a.query, "latest"))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/internal/cell"
+	"github.com/gpnb/gpnb/internal/source"
 )
 
 // Go makes the calls in an expression from left to right, so moving one call out means moving
@@ -50,7 +51,7 @@ func onlyComputes(fn *types.Func) bool {
 	case matPath:
 		return slices.Contains([]string{"At", "AtVec", "Dims", "Len", "T"}, fn.Name())
 	default:
-		return within(path, libraryPath)
+		return source.Within(path, libraryPath)
 	}
 }
 

@@ -72,7 +72,7 @@ func (p *Program) module(added prelude.Additions) (map[string]string, error) {
 	}
 	var required []*modfile.Require
 	for _, r := range goMod.Require {
-		provides := func(importPath string) bool { return within(importPath, r.Mod.Path) }
+		provides := func(importPath string) bool { return source.Within(importPath, r.Mod.Path) }
 		if !slices.Contains(unwanted, r.Mod.Path) || slices.ContainsFunc(imports, provides) {
 			required = append(required, &modfile.Require{Mod: r.Mod, Indirect: !slices.ContainsFunc(p.Imports, provides)})
 		}
@@ -88,15 +88,14 @@ func (p *Program) module(added prelude.Additions) (map[string]string, error) {
 
 // addLibrary adds to files, under a folder, the packages of gpnb's that some imports need.
 func addLibrary(files map[string]string, folder string, imports []string) error {
-	staging, err := os.MkdirTemp("", "gpnb-export-")
+	library, err := source.Packages(imports)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(staging)
-	if err := source.WritePackages(staging, imports); err != nil {
-		return err
+	for name, content := range library {
+		files[path.Join(folder, name)] = string(content)
 	}
-	return addFiles(files, folder, staging, ".")
+	return nil
 }
 
 // addFiles adds to files, under a folder, a file of dir or all that one of its folders holds.

@@ -90,13 +90,13 @@ func (c *userCode) addModule(modulePath, root string) (*modfile.File, error) {
 // copy copies a package and those that it imports, if they are the user's.
 func (c *userCode) copy(importPath string) error {
 	for _, a := range c.lost {
-		if within(importPath, a.Path) {
+		if source.Within(importPath, a.Path) {
 			return fmt.Errorf("the program needs %s, which is gone; put it back, or build gpnb again with its new place", a)
 		}
 	}
 	var modulePath string
 	for candidate := range c.roots {
-		if within(importPath, candidate) && len(candidate) > len(modulePath) {
+		if source.Within(importPath, candidate) && len(candidate) > len(modulePath) {
 			modulePath = candidate
 		}
 	}

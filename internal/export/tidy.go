@@ -126,7 +126,7 @@ func (t *translator) importBlock(d *draft, file *ast.File, blank []string) strin
 			i.name = ""
 		}
 		group := 0
-		if within(i.path, source.Module) {
+		if source.Within(i.path, source.Module) {
 			group = 2
 		} else if !isStandard(i.path) {
 			group = 1
@@ -143,9 +143,6 @@ func (t *translator) importBlock(d *draft, file *ast.File, blank []string) strin
 func isStandard(importPath string) bool {
 	first, _, _ := strings.Cut(importPath, "/")
 	return !strings.Contains(first, ".") && !slices.ContainsFunc(prelude.Added().With, func(a prelude.Addition) bool {
-		return a.Dir != "" && within(a.Path, first)
+		return a.Dir != "" && source.Within(a.Path, first)
 	})
 }
-
-// within reports whether importPath is root or lies under it.
-func within(importPath, root string) bool { return strings.HasPrefix(importPath+"/", root+"/") }

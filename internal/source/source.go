@@ -21,6 +21,11 @@ import (
 // Module is the path of gpnb's module.
 const Module = "github.com/gpnb/gpnb"
 
+// Within reports whether importPath is root or lies under it.
+func Within(importPath, root string) bool {
+	return importPath == root || strings.HasPrefix(importPath, root+"/")
+}
+
 // A tree holds the content of files by their paths from the module's root.
 type tree map[string][]byte
 
@@ -34,17 +39,17 @@ func WriteModule(dir string) error {
 	return files.write(dir)
 }
 
-// WritePackages is like [WriteModule], but for a module of only those packages that the imports
-// need, on any platform. An import from another module needs none.
-func WritePackages(dir string, imports []string) error {
+// Packages returns, by their paths, the files of a module with only those packages that the
+// imports need, on any platform. An import from another module needs none.
+func Packages(imports []string) (map[string][]byte, error) {
 	files, err := embedded()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	needed := map[string]bool{}
 	for _, importPath := range imports {
 		if err := files.need(importPath, needed); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	chosen := tree{"LICENSE": files["LICENSE"], "go.mod": files["go.mod"], "go.sum": files["go.sum"]}
@@ -58,7 +63,7 @@ func WritePackages(dir string, imports []string) error {
 			chosen[name] = content
 		}
 	}
-	return chosen.write(dir)
+	return chosen, nil
 }
 
 func embedded() (tree, error) {
@@ -93,7 +98,7 @@ func (t tree) packages() map[string]bool {
 
 // need marks the folders of a package and of all that it imports from this module.
 func (t tree) need(importPath string, needed map[string]bool) error {
-	if importPath != Module && !strings.HasPrefix(importPath, Module+"/") {
+	if !Within(importPath, Module) {
 		return nil
 	}
 	dir := path.Join(".", strings.TrimPrefix(importPath, Module))

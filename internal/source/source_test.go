@@ -74,9 +74,17 @@ func TestTheModuleHasAllThatBuildsTheProgram(t *testing.T) {
 	}
 }
 
+func writePackages(dir string, imports []string) error {
+	files, err := Packages(imports)
+	if err != nil {
+		return err
+	}
+	return tree(files).write(dir)
+}
+
 func TestPackagesComeWithWhatTheyNeedAndNoMore(t *testing.T) {
 	dir := t.TempDir()
-	if err := WritePackages(dir, []string{"fmt", Module + "/gplib"}); err != nil {
+	if err := writePackages(dir, []string{"fmt", Module + "/gplib"}); err != nil {
 		t.Fatal(err)
 	}
 	checkInputs(t, dir, Module+"/gplib")
@@ -85,14 +93,14 @@ func TestPackagesComeWithWhatTheyNeedAndNoMore(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-	if err := WritePackages(t.TempDir(), []string{Module + "/nothing"}); err == nil {
+	if err := writePackages(t.TempDir(), []string{Module + "/nothing"}); err == nil {
 		t.Error("wrote a package that does not exist")
 	}
 }
 
 func TestADependentModuleBuilds(t *testing.T) {
 	dir := t.TempDir()
-	if err := WritePackages(filepath.Join(dir, "copy"), []string{Module + "/dsl"}); err != nil {
+	if err := writePackages(filepath.Join(dir, "copy"), []string{Module + "/dsl"}); err != nil {
 		t.Fatal(err)
 	}
 	goMod, goSum, err := Dependent("example.com/user", "./copy")
