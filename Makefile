@@ -9,6 +9,9 @@ PYTHON := $(PEERS)/bin/python
 DATA ?= $(GPNB_DATA)
 export GPNB_DATA := $(DATA)
 
+# A folder that keeps the results of the optimisers' peers, which take hours, for later runs.
+KEEP ?=
+
 BENCHES := $(addprefix bench-,kernel loops metropolis exact optima honesty cases calibration read classify embed large spatial models search structure minimize optimise experts groups explore forecast)
 
 .PHONY: gpnb test test-go test-jupyter test-browser test-export test-slurm test-build test-release test-race notebooks manual dist lint generate difftest fuzz peers forecast-priors bench $(BENCHES)
@@ -129,7 +132,7 @@ bench-spatial: gpnb peers .tools/r/ready
 	$(PYTHON) bench/spatial.py ./gpnb .tools/r/bin/Rscript $(ARGS)
 
 bench-optimise: .tools/optimisers/ready
-	go run ./bench/optimise $(ARGS)
+	go run ./bench/optimise -keep "$(KEEP)" $(ARGS)
 
 .PRECIOUS: .tools/%/ready
 .tools/%/ready: scripts/python-env.sh

@@ -21,7 +21,6 @@ type TermInfo struct {
 	Params  []ParamInfo // in positional order
 
 	ReadsColumns bool // with no brackets it reads the columns of x, as noise does not
-	RandomEffect bool // it is drawn afresh for each level of a column
 }
 
 // ParamInfo describes a parameter of a term.
@@ -33,7 +32,7 @@ func Terms() []TermInfo {
 		params := list.Map(k.Params, func(s cov.Spec) ParamInfo { return ParamInfo{Name: s.Name, Doc: s.Doc} })
 		return TermInfo{
 			Name: k.Name, Aliases: slices.Clone(k.Aliases), Doc: k.Doc, Formula: k.Formula, Params: params,
-			ReadsColumns: k.ReadsColumns(), RandomEffect: k.IsRandomEffect(),
+			ReadsColumns: k.ReadsColumns(),
 		}
 	})
 }
@@ -58,8 +57,21 @@ func Likelihoods() []LikelihoodInfo {
 // Transforms returns the choices of [Transform].
 func Transforms() []string { return warp.Names() }
 
+// MeanInfo describes a word that [Mean] takes.
+type MeanInfo struct {
+	Name    string
+	Aliases []string
+	Doc     string
+
+	ReadsColumns bool // it varies with every numeric column of x
+}
+
 // Means returns the words that [Mean] takes, besides formulas.
-func Means() []string { return mean.Names() }
+func Means() []MeanInfo {
+	return list.Map(mean.Catalog, func(k *mean.Kind) MeanInfo {
+		return MeanInfo{Name: k.Name, Aliases: slices.Clone(k.Aliases), Doc: k.Doc, ReadsColumns: k.ReadsColumns}
+	})
+}
 
 // A FunctionInfo describes a function of the expression language.
 type FunctionInfo struct {

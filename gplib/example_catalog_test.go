@@ -25,8 +25,14 @@ func ExampleFunctions() {
 }
 
 func ExampleMeans() {
-	fmt.Println(gp.Means())
-	// Output: [centre zero constant linear quadratic shares]
+	for _, m := range gp.Means() {
+		if m.ReadsColumns {
+			fmt.Println(m.Name)
+		}
+	}
+	// Output:
+	// linear
+	// quadratic
 }
 
 func ExampleMethods() {

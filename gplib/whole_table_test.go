@@ -1,7 +1,10 @@
 package gplib_test
 
 import (
+	"bytes"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -37,10 +40,24 @@ func TestUnreadColumnsCostNoRows(t *testing.T) {
 	}
 }
 
+func TestUnreadColumnsAreNotSaved(t *testing.T) {
+	d := newTrial(24)
+	path := filepath.Join(t.TempDir(), "model.gpnb")
+	if err := fit(t, "se[year]+noise", d.table(), d.y, gp.BestFit()).Save(path); err != nil {
+		t.Fatal(err)
+	}
+	saved := must(os.ReadFile(path))
+	for _, name := range d.table().Names() {
+		if got := bytes.Contains(saved, []byte(`"`+name+`"`)); got != (name == "year") {
+			t.Errorf("the file holds %s: %v", name, got)
+		}
+	}
+}
+
 func TestColumnsThatMayBeReadStayInputs(t *testing.T) {
 	d := newTrial(24)
 	x := must(d.table().Select("year", "dose"))
-	for _, c := range [][2]string{{"se[year]+noise", "centre"}, {"iid[year]+noise", "linear"}, {"se+noise", "dose"}, {"se[0]+noise", "dose"}} {
+	for _, c := range [][2]string{{"iid[year]+noise", "linear"}, {"se+noise", "dose"}, {"se[0]+noise", "dose"}} {
 		m := fit(t, c[0], x, d.y, gp.Mean(c[1]), gp.BestFit())
 		_, err := m.Predict(t.Context(), [][]float64{{2000, 3}})
 		if err != nil {

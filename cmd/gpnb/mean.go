@@ -11,12 +11,31 @@ import (
 )
 
 func meanUsage() string {
-	return "the `MEAN`: a formula such as \"dose + trt + offset(log(n))\", or " + oneOf(gp.Means())
+	return "the `MEAN`: a formula such as \"dose + trt + offset(log(n))\", or " + meanChoices()
+}
+
+func meanChoices() string {
+	var names []string
+	for _, m := range gp.Means() {
+		names = append(names, m.Name)
+	}
+	return oneOf(names)
+}
+
+// meanWord looks up a --mean that is no formula.
+func meanWord(flag string) (_ gp.MeanInfo, found bool) {
+	word := strings.ToLower(strings.TrimSpace(flag))
+	for _, m := range gp.Means() {
+		if m.Name == word || slices.Contains(m.Aliases, word) {
+			return m, true
+		}
+	}
+	return gp.MeanInfo{}, false
 }
 
 // meanColumns returns those that a formula in --mean names. The flag is known to be valid.
 func meanColumns(data *table.Table, mean string) ([]*table.Column, error) {
-	if mean == "" || slices.Contains(append(gp.Means(), "center"), strings.ToLower(strings.TrimSpace(mean))) {
+	if _, isWord := meanWord(mean); isWord || mean == "" {
 		return nil, nil
 	}
 	formula, err := dsl.ParseFormula(mean)
@@ -31,7 +50,7 @@ func meanColumns(data *table.Table, mean string) ([]*table.Column, error) {
 	name := u.Unknown[0]
 	_, unknown := data.Col(name.Text)
 	if name == formula.Body {
-		return nil, usagef("there is no mean %.40q, and %v. Write a formula in those, or choose from %s", name.Text, unknown, oneOf(gp.Means()))
+		return nil, usagef("there is no mean %.40q, and %v. Write a formula in those, or choose from %s", name.Text, unknown, meanChoices())
 	}
 	message := fmt.Sprintf(`%v. A parameter is declared at the end, as in "where %.40s"`, unknown, name.Text)
 	return nil, &dsl.Error{Source: mean, Offset: name.Offset, Message: message}

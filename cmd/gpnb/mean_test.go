@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"math"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -66,5 +68,27 @@ func TestAColumnThatIsNotReadCostsNoRows(t *testing.T) {
 	out := gpnb(t, dir, "fit", "gaps.csv", "-c", "se[t]+noise", "--best-fit", "--at", "2.5")
 	if out.exit != 0 || !strings.Contains(out.stdout, "for 4 rows") {
 		t.Errorf("%+v", out)
+	}
+}
+
+func TestAColumnThatIsNotReadIsNotSaved(t *testing.T) {
+	dir := folder(t, "trial.csv", "name,t,number,y\nAnon1,1,770011,1.1\nAnon2,2,770022,1.9\nAnon3,3,770033,3.2\nAnon4,4,770044,3.9\n", "at.csv", "t\n2.5\n")
+	for _, mean := range []string{"centre", "Constant", "t"} {
+		decodeFit(t, dir, "fit", "trial.csv", "-c", "se[t]+noise", "--mean", mean, "--best-fit", "--save", "m.gpnb")
+		saved, err := os.ReadFile(filepath.Join(dir, "m.gpnb"))
+		if err != nil || strings.Contains(string(saved), "Anon") || strings.Contains(string(saved), `"number"`) {
+			t.Errorf("with the mean %s, the file is %s: %v", mean, saved, err)
+		}
+		if p := decodeFit(t, dir, "predict", "m.gpnb", "--at", "at.csv").Predictions; math.Abs(p[0]["mean"]-2.5) > 0.2 {
+			t.Errorf("with the mean %s, the prediction is %v", mean, p)
+		}
+	}
+}
+
+func TestALinearMeanReadsTheColumnsThatNoTermNames(t *testing.T) {
+	dir := folder(t, "plane.csv", "a,b,y\n1,0,1\n2,1,12\n3,0,3\n4,1,14\n5,2,25\n")
+	p := decodeFit(t, dir, "fit", "plane.csv", "-c", "se[a](1,1e-3)+noise(0.01)", "--mean", "linear", "--at", "2,3").Predictions
+	if len(p) != 1 || math.Abs(p[0]["mean"]-32) > 0.01 {
+		t.Errorf("the prediction is %v, want 32", p)
 	}
 }

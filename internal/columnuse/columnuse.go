@@ -13,16 +13,9 @@ import (
 type Use struct {
 	Find func(name string) int // returns the place of a column, or −1
 
-	Named        []int       // in the order of their first mention
-	Open         bool        // the model may read others
-	RandomEffect bool        // the covariance has one
-	Unknown      []*dsl.Name // in expressions: neither a column nor a parameter
-}
-
-// A Term says how a kind of term reads columns.
-type Term struct {
-	ReadsColumns bool // with no brackets
-	RandomEffect bool
+	Named   []int       // in the order of their first mention
+	Open    bool        // the model may read others
+	Unknown []*dsl.Name // in expressions: neither a column nor a parameter
 }
 
 // Add notes a column. One that is given by its place has no name.
@@ -36,21 +29,17 @@ func (u *Use) Add(name string) {
 	}
 }
 
-// AddCovariance notes what the terms of a string read. One that kind does not know
-// may read anything, and so may a string with a mistake, which is left for the fit.
-func (u *Use) AddCovariance(source string, kind func(name string) (t Term, known bool)) {
+// AddCovariance notes what the terms of a string read. readsColumns tells whether a term with no
+// brackets may read any. So may a string with a mistake, which is left for the fit.
+func (u *Use) AddCovariance(source string, readsColumns func(term string) bool) {
 	tree, err := dsl.Parse(source)
 	if err != nil {
 		u.Open = true
 		return
 	}
 	dsl.WalkTerms(tree, func(t *dsl.Term) {
-		k, known := kind(t.Name)
-		if len(t.Columns) == 0 && (!known || k.ReadsColumns) {
+		if len(t.Columns) == 0 && readsColumns(t.Name) {
 			u.Open = true
-		}
-		if k.RandomEffect {
-			u.RandomEffect = true
 		}
 		for _, c := range t.Columns {
 			if c.Expression == nil {

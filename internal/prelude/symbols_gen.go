@@ -690,6 +690,7 @@ func symbolsOf(importPath string) []symbol {
 			{"Maximize", github_com_gpnb_gpnb_gplib.Maximize},
 			{"Mean", github_com_gpnb_gpnb_gplib.Mean},
 			{"MeanFunc", github_com_gpnb_gpnb_gplib.MeanFunc},
+			{"MeanInfo", (*github_com_gpnb_gpnb_gplib.MeanInfo)(nil)},
 			{"MeanOnly", github_com_gpnb_gpnb_gplib.MeanOnly},
 			{"Means", github_com_gpnb_gpnb_gplib.Means},
 			{"Method", github_com_gpnb_gpnb_gplib.Method},

@@ -29,7 +29,9 @@ func meanWords(text string, columns func() []string) []kernel.Match {
 	}
 	matches := append(columnWords(columns()), functionWords()...)
 	if before == "" {
-		matches = append(matches, matchesOf("text", gplib.Means())...)
+		for _, m := range gplib.Means() {
+			matches = append(matches, matchesOf("text", []string{m.Name})...)
+		}
 	}
 	return matches
 }

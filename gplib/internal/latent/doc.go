@@ -19,7 +19,7 @@
 // 2C + 3 under the softmax. The sparse one takes O(n C²m²), and climbs on one minibatch of
 // the rows; its posterior uses them all. It does not infer each row's noise.
 //
-// Under the softmax, expectation propagation understates the evidence by about 0.05 nats for
+// Under the softmax, expectation propagation understates the evidence a little for
 // each row whose class is in doubt. Over a run of zero counts, Laplace's method leaves the
 // variance of the log rate far too large.
 package latent

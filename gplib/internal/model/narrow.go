@@ -5,14 +5,13 @@ import (
 
 	"github.com/gpnb/gpnb/dsl"
 	"github.com/gpnb/gpnb/gplib/internal/cov"
-	"github.com/gpnb/gpnb/gplib/internal/input"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/columnuse"
 )
 
-// Narrow returns the named columns of x, if it is a table and the model names all that it reads. Without
-// a formula or a random effect the rest stay inputs, unless they would cost rows. Mistakes are left for the fit.
+// Narrow returns the named columns of x, if it is a table and the model names all that it reads.
+// The rest cost no rows, are not asked for in a prediction, and stay out of a saved file. Mistakes are left for the fit.
 func (r Reader) Narrow(covariance string, x any) any {
 	t, ok := x.(*table.Table)
 	if !ok || t == nil || r.Spec.Functions.Mean != nil {
@@ -21,9 +20,9 @@ func (r Reader) Narrow(covariance string, x any) any {
 	names := t.Names()
 	u := columnuse.Use{Find: func(name string) int { return cov.FindColumn(names, name) }}
 	for _, part := range SplitCovs(covariance) {
-		u.AddCovariance(part, termUse)
+		u.AddCovariance(part, readsColumns)
 	}
-	isFormula := addMean(&u, r.Spec.Mean)
+	addMean(&u, r.Spec.Mean)
 	for _, name := range r.MeanOnly {
 		u.Add(name)
 	}
@@ -31,42 +30,27 @@ func (r Reader) Narrow(covariance string, x any) any {
 		return x
 	}
 	slices.Sort(u.Named)
-	named := cov.Pick(t.Columns(), u.Named)
-	costsRows := func(c *table.Column) bool {
-		if slices.Contains(named, c) || !slices.Contains(t.DataNames(), c.Name()) {
-			return false
-		}
-		columns, err := input.Columns(c, "x")
-		return err != nil || input.RequireComplete(columns) != nil
-	}
-	if !isFormula && !u.RandomEffect && !slices.ContainsFunc(t.Columns(), costsRows) {
-		return x
-	}
-	return named
+	return cov.Pick(t.Columns(), u.Named)
 }
 
-func termUse(name string) (_ columnuse.Term, known bool) {
-	kind := cov.Find(name)
-	if kind == nil { // a term in Go
-		return columnuse.Term{}, false
-	}
-	return columnuse.Term{ReadsColumns: kind.ReadsColumns(), RandomEffect: kind.IsRandomEffect()}, true
+func readsColumns(term string) bool {
+	kind := cov.Find(term) // nil for a term in Go
+	return kind == nil || kind.ReadsColumns()
 }
 
-// addMean notes the columns that a mean reads, and reports whether it is a formula.
-func addMean(u *columnuse.Use, text string) (isFormula bool) {
+// addMean notes the columns that a mean reads.
+func addMean(u *columnuse.Use, text string) {
 	if text == "" {
-		return false
+		return
 	}
 	if kind, _ := mean.Find(text); !kind.IsFormula() {
 		u.Open = u.Open || kind.ReadsColumns
-		return false
+		return
 	}
 	formula, err := dsl.ParseFormula(text)
 	if err != nil {
 		u.Open = true
-		return true
+		return
 	}
 	u.AddFormula(formula)
-	return true
 }
