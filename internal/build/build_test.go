@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,14 @@ import (
 )
 
 // These tests stop short of linking a gpnb, which tests/check_build.py does.
+
+// The tests run offline, and the go tool reads modules that compiling gpnb does not fetch.
+func TestMain(m *testing.M) {
+	if out, err := exec.Command("go", "mod", "download").CombinedOutput(); err != nil {
+		log.Fatalf("go mod download: %v\n%s", err, out)
+	}
+	m.Run()
+}
 
 // inFolder moves to a new folder with some files, and checks at the end that no scratch folder is left.
 func inFolder(t *testing.T, files map[string]string) {
