@@ -49,20 +49,41 @@ func TestAWeakPlanetIsNotMadeEccentric(t *testing.T) {
 	near(t, "the eccentricity", must(m.Param("mean.e")), 0, 0.4)
 }
 
-func TestACurveAFewNatsBehindIsNamed(t *testing.T) {
-	warnings := func(weaker float64) []string {
-		r := rand.New(rand.NewPCG(3, 1))
-		var x, y []float64
-		for range 50 {
-			time := 40 * r.Float64()
-			x = append(x, time)
-			y = append(y, math.Sin(2*math.Pi*time/3)+weaker*math.Sin(2*math.Pi*time/1.3)+0.2*r.NormFloat64())
-		}
-		return fit(t, "noise", x, y, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P in [1,5]"), gp.BestFit()).Warnings()
+// oneOfTwoCycles fits one sine to the sum of two, with periods of 3 and 1.3.
+func oneOfTwoCycles(t *testing.T, weaker float64, opts ...gp.Option) *gp.Model {
+	r := rand.New(rand.NewPCG(3, 1))
+	var x, y []float64
+	for range 50 {
+		time := 40 * r.Float64()
+		x = append(x, time)
+		y = append(y, math.Sin(2*math.Pi*time/3)+weaker*math.Sin(2*math.Pi*time/1.3)+0.2*r.NormFloat64())
 	}
+	return fit(t, "noise", x, y, append(opts, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P in [1,5]"))...)
+}
+
+func TestACurveAFewNatsBehindIsNamed(t *testing.T) {
+	warnings := func(weaker float64) []string { return oneOfTwoCycles(t, weaker, gp.BestFit()).Warnings() }
 	wantMessage(t, warnings(0.85), "another curve is only 3.", "P=1.30")
 	if clear := warnings(0.3); says(clear, "behind") {
 		t.Errorf("a far weaker cycle is named: %q", clear)
+	}
+}
+
+func TestARivalCurveIsInTheBand(t *testing.T) {
+	m := oneOfTwoCycles(t, 0.92)
+	wantMessage(t, m.Warnings(), "a rival optimum")
+	// Here one cycle is at its top and the other at its bottom. Either alone has a latent sd of 0.16.
+	if p := must(m.Predict(t.Context(), 21.76)); p.LatentSD[0] < 0.6 {
+		t.Errorf("the prediction is\n%v\n%v", p, m)
+	}
+}
+
+func TestOfACycleAndItsAliasesTheSlowestIsFitted(t *testing.T) {
+	x := steps(30, 1)
+	y := noisy(x, 0.1, func(v float64) float64 { return math.Sin(2 * math.Pi * v / 4) })
+	for _, bounds := range []string{"", " in [0.7,5]", " in [0.2,10]"} {
+		m := fit(t, "noise", x, y, gp.Mean("K*sin(2*pi*(x-t0)/P) where K, t0, P"+bounds), gp.BestFit())
+		near(t, "the period"+bounds, must(m.Param("mean.P")), 4, 0.02)
 	}
 }
 

@@ -23,7 +23,7 @@ func optimum(f *model.Fit, found *model.Findings) {
 		}
 		rival := f.Pasteable(r.Theta, 4)
 		if f.Mean.Fitted() {
-			rival += " with the mean " + f.MeanText(r.Theta, 4)
+			rival = "the mean " + f.MeanText(r.Theta, 4) + ", with " + rival
 		}
 		found.Warn(format, f.Value-r.Value, rival)
 	}

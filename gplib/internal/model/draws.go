@@ -97,7 +97,7 @@ func (e Estimate) averaged(ctx context.Context, s *infer.Solver) (*Estimate, err
 	if err != nil {
 		return nil, err
 	}
-	e.Average, err = fit.Average(ctx, target, &e.Result)
+	e.Average, err = e.averageCurves(ctx, target)
 	if err != nil {
 		return nil, infer.ExplainSingular(err)
 	}

@@ -6,12 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
-	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
-	"github.com/gpnb/gpnb/gplib/internal/linalg"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 )
 
@@ -112,15 +108,6 @@ func (c *contest) otherCurves() (others []fit.Optimum) {
 	return others
 }
 
-// sameShape is looser than sameCurve: it parts two periods, but not two estimates of one amplitude.
-func (p *Problem) sameShape(a, b []float64) bool {
-	const share = 0.7 // of the larger curve's spread
-	first := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(a))
-	second := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(b))
-	gap := floats.SubTo(make([]float64, len(first)), first, second)
-	return dist.SD(gap) <= share*max(dist.SD(first), dist.SD(second))
-}
-
 // dropTwins drops the rivals that are the optimum under other values of the mean's parameters,
 // as when two epochs are whole periods apart.
 func (o optimum) dropTwins() {
@@ -132,16 +119,6 @@ func (o optimum) dropTwins() {
 	o.result.Rivals = slices.DeleteFunc(o.result.Rivals, func(r fit.Optimum) bool {
 		return p.sameCurve(best, r.Theta) && space.SameCovariance(best, r.Theta)
 	})
-}
-
-// sameCurve reports whether the mean is much the same at two values of theta.
-func (p *Problem) sameCurve(a, b []float64) bool {
-	const share = 0.2 // of the curve's spread, or of what it leaves of y if that is less
-	curve := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(a))
-	gap := p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(b))
-	floats.Sub(gap, curve)
-	left := floats.SubTo(make([]float64, len(curve)), p.Likelihood.Sketch(p.Modelled.Y), curve)
-	return linalg.RMS(gap) <= share*min(dist.SD(curve), dist.SD(left))
 }
 
 // sameHeight is a gain, in nats, for which the likelier start is not given up.

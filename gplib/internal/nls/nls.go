@@ -35,6 +35,7 @@ type Curve struct {
 
 	random   *rand.Rand
 	sample   []int // the rows on which guesses are tried
+	richest  int   // the curve's column with the most values, or −1
 	summands []dsl.Node
 	parts    map[dsl.Node]*expr.Expr
 	probes   []probe
@@ -49,6 +50,7 @@ func New(f *mean.Formula, x cov.Points, y, errors []float64, seed uint64) *Curve
 	if len(y) > mostRows {
 		c.sample = slices.Sorted(slices.Values(c.random.Perm(len(y))[:mostRows]))
 	}
+	c.richest = c.richestColumn()
 	n := f.Curve.Syntax()
 	for sum, ok := n.(*dsl.Binary); ok && sum.Op == '+'; sum, ok = n.(*dsl.Binary) {
 		c.summands = append(c.summands, sum.Y)
@@ -59,6 +61,14 @@ func New(f *mean.Formula, x cov.Points, y, errors []float64, seed uint64) *Curve
 	c.angles = c.findAngles()
 	c.probes = c.newProbes()
 	return c
+}
+
+func (c *Curve) richestColumn() int {
+	if len(c.Curve.Variables()) == 0 {
+		return -1
+	}
+	count := func(j int) int { return len(slices.Compact(dist.Sorted(cov.Pick(c.x[j], c.sample)))) }
+	return slices.MaxFunc(c.Curve.Variables(), func(a, b int) int { return count(a) - count(b) })
 }
 
 // part returns a part of the curve as an expression of its own.
@@ -98,7 +108,7 @@ func (c *Curve) Starts(regressors linalg.Span, place mean.Place) ([]mean.Start, 
 	plain := c.plainView(c.sample, regressors)
 	found := c.searches(plain)
 	// Differences between neighbours hide whatever varies slowly, as a covariance may.
-	if len(c.sample) >= rowsToDifference && len(free) > 0 && c.Curve.Variables() != nil {
+	if len(c.sample) >= rowsToDifference && len(free) > 0 && c.richest >= 0 {
 		found = append(found, c.searches(c.differencedView(regressors))...)
 	}
 	whole := plain
@@ -173,7 +183,7 @@ func (c *Curve) search(v *view, given []float64, free []int) []end {
 				others := values(c.Curve, c.x, ends[0].psi)
 				floats.Sub(others, values(c.part(s), c.x, ends[0].psi))
 				left := v.unexplained(c.y, others)
-				ends = ranked(append(ends, c.descendFromBest(v, c.newGuesser(left), partial, free)...))
+				ends = c.ranked(v, append(ends, c.descendFromBest(v, c.newGuesser(left), partial, free)...))
 			}
 		}
 	}
@@ -199,23 +209,47 @@ func (c *Curve) descendFromBest(v *view, g *guesser, given []float64, free []int
 			guesses = append(guesses, c.solveLinear(v, e, linear))
 		}
 	}
-	return ranked(list.Map(list.First(ranked(guesses), descents), func(e end) end { return c.descend(v, e.psi, free) }))
+	return c.ranked(v, list.Map(list.First(c.ranked(v, guesses), descents), func(e end) end { return c.descend(v, e.psi, free) }))
 }
 
 // sameCost is the ratio within which two ends draw one curve.
 const sameCost = 1 + 1e-6
 
-// ranked sorts ends by their cost. Of those that draw the best curve it puts first the one
-// with the fewest negative parameters, as an amplitude or a width is expected to be positive.
-func ranked(ends []end) []end {
-	slices.SortStableFunc(ends, func(a, b end) int { return cmp.Compare(a.cost, b.cost) })
-	negatives := func(e end) int { return len(list.Filter(e.psi, math.Signbit)) }
-	best := len(list.Filter(ends, func(e end) bool { return e.cost <= sameCost*ends[0].cost }))
-	slices.SortStableFunc(ends[:best], func(a, b end) int { return negatives(a) - negatives(b) })
+// ranked sorts ends by their cost. Of those that draw the best curve it puts first the slowest, since on an even
+// grid a cycle and its aliases agree at every row; and then the one with the fewest negative parameters,
+// as an amplitude or a width is expected to be positive.
+func (c *Curve) ranked(v *view, ends []end) []end {
+	const sameSlope = 1.01
 	if len(ends) == 0 {
 		return nil
 	}
+	slices.SortStableFunc(ends, func(a, b end) int { return cmp.Compare(a.cost, b.cost) })
+	best := list.Filter(ends, func(e end) bool { return e.cost <= sameCost*ends[0].cost })
+	if len(best) < 2 {
+		return ends
+	}
+	slopes := list.Map(best, func(e end) float64 { return c.steepness(v.x, e.psi) })
+	order := list.Indices(len(best))
+	demerits := list.Map(order, func(i int) int {
+		if slopes[i] > sameSlope*slices.Min(slopes) {
+			return math.MaxInt
+		}
+		return len(list.Filter(best[i].psi, math.Signbit))
+	})
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(demerits[a], demerits[b]) })
+	copy(ends, cov.Pick(best, order))
 	return ends
+}
+
+// steepness is how far the curve moves for a small step along its richest column.
+func (c *Curve) steepness(x cov.Points, psi []float64) float64 {
+	if c.richest < 0 {
+		return 0
+	}
+	step := 1e-6 * (slices.Max(x[c.richest]) - slices.Min(x[c.richest]))
+	moved := slices.Clone(x)
+	moved[c.richest] = list.Map(x[c.richest], func(v float64) float64 { return v + step })
+	return floats.Distance(values(c.Curve, moved, psi), values(c.Curve, x, psi), 2)
 }
 
 // alike reports whether two sets of values draw much the same curve, or the same summands.

@@ -42,11 +42,9 @@ func (c *Curve) plainView(rows []int, regressors linalg.Span) *view {
 // differencedView takes second differences along the curve's richest column, which hide whatever
 // varies slowly (Gasser, Sroka and Jennen-Steinmetz 1986). It trusts them less across wide gaps.
 func (c *Curve) differencedView(regressors linalg.Span) *view {
-	count := func(j int) int { return len(slices.Compact(dist.Sorted(cov.Pick(c.x[j], c.sample)))) }
-	column := slices.MaxFunc(c.Curve.Variables(), func(a, b int) int { return count(a) - count(b) })
 	n := len(c.sample)
-	v := &view{rows: cov.Pick(c.sample, c.x.Pick(c.sample).Order(column)), weights: make([]float64, n), earlier: make([]float64, n)}
-	t := cov.Pick(c.x[column], v.rows)
+	v := &view{rows: cov.Pick(c.sample, c.x.Pick(c.sample).Order(c.richest)), weights: make([]float64, n), earlier: make([]float64, n)}
+	t := cov.Pick(c.x[c.richest], v.rows)
 	usual := dist.Median(list.Make(n-2, func(i int) float64 { return t[i+2] - t[i] }))
 	for i := 1; i < n-1; i++ {
 		before, after := t[i]-t[i-1], t[i+1]-t[i]

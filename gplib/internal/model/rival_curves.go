@@ -1,0 +1,88 @@
+package model
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/gpnb/gpnb/gplib/internal/dist"
+	"github.com/gpnb/gpnb/gplib/internal/fit"
+	"github.com/gpnb/gpnb/gplib/internal/linalg"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+)
+
+// sameCurve reports whether the mean is much the same at two values of theta.
+func (p *Problem) sameCurve(a, b []float64) bool {
+	const share = 0.2 // of the curve's spread, or of what it leaves of y if that is less
+	curve := p.curveAt(a)
+	gap := floats.SubTo(make([]float64, len(curve)), p.curveAt(b), curve)
+	left := floats.SubTo(make([]float64, len(curve)), p.Likelihood.Sketch(p.Modelled.Y), curve)
+	return linalg.RMS(gap) <= share*min(dist.SD(curve), dist.SD(left))
+}
+
+// sameShape is looser than sameCurve: it parts two periods, but not two estimates of one amplitude.
+func (p *Problem) sameShape(a, b []float64) bool {
+	const share = 0.7 // of the larger curve's spread
+	first, second := p.curveAt(a), p.curveAt(b)
+	gap := floats.SubTo(make([]float64, len(first)), first, second)
+	return dist.SD(gap) <= share*max(dist.SD(first), dist.SD(second))
+}
+
+func (p *Problem) curveAt(theta []float64) []float64 {
+	return p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(theta))
+}
+
+// unlikeCurves returns the rivals whose curves have other shapes than the optimum's, and than each other's.
+func (e *Estimate) unlikeCurves() []fit.Optimum {
+	if !e.Mean.Fitted() {
+		return nil
+	}
+	curves := []fit.Optimum{e.Optimum}
+	for _, r := range e.Rivals {
+		if !slices.ContainsFunc(curves, func(o fit.Optimum) bool { return e.sameShape(o.Theta, r.Theta) }) {
+			curves = append(curves, r)
+		}
+	}
+	return curves[1:]
+}
+
+// averageCurves averages about the optimum and about each unlike curve, and weights those by their evidences.
+// One average would not reach them all, as the default priors of a curve lie close about it.
+func (e *Estimate) averageCurves(ctx context.Context, target fit.Problem) (*fit.Averaged, error) {
+	all, err := fit.Average(ctx, target, &e.Result)
+	rivals := e.unlikeCurves()
+	if err != nil || len(rivals) == 0 {
+		return all, err
+	}
+	draws := [][]Draw{all.Draws}
+	for _, r := range rivals {
+		a, err := fit.Average(ctx, target, &fit.Result{Optimum: r})
+		if err != nil {
+			return nil, err
+		}
+		odds := math.Exp(r.Value - e.Value)
+		draws = append(draws, list.Map(a.Draws, func(d Draw) Draw { return Draw{Theta: d.Theta, Weight: odds * d.Weight} }))
+		for i := range all.Lower { // a rival has more weight than an interval leaves out
+			all.Lower[i] = min(all.Lower[i], a.Lower[i])
+			all.Upper[i] = max(all.Upper[i], a.Upper[i])
+		}
+		all.Evaluations += a.Evaluations
+	}
+	all.Draws = normalised(interleaved(draws))
+	return all, nil
+}
+
+// interleaved takes from each list in turn, so that the first few draws still stand for all.
+func interleaved(lists [][]Draw) (all []Draw) {
+	longest := slices.Max(list.Map(lists, func(draws []Draw) int { return len(draws) }))
+	for i := range longest {
+		for _, draws := range lists {
+			if i < len(draws) {
+				all = append(all, draws[i])
+			}
+		}
+	}
+	return all
+}
