@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
 	"github.com/gpnb/gpnb/gplib/internal/report"
 	"github.com/gpnb/gpnb/gplib/internal/trials"
@@ -57,8 +56,7 @@ func (b *Batch) Expected() *table.Table {
 func (b *Batch) report() report.Report {
 	r := report.Report{Table: b.beside(list.Map(b.batch.Expected, expectationColumn)...)}
 	if slices.ContainsFunc(b.batch.Expected, func(e trials.Expectation) bool { return e.Lower != nil }) {
-		r.Lines = []string{fmt.Sprintf("%s to try, with the results expected and their %s intervals",
-			phrase.Count(len(b.X), "setting"), phrase.Percent(model.DefaultLevel))}
+		r.Lines = []string{fmt.Sprintf("%s to try, with the results expected and their 95%% intervals", phrase.Count(len(b.X), "setting"))}
 	}
 	return r
 }

@@ -138,6 +138,46 @@ func TestBatchesOfNoisyGoalsWithFailures(t *testing.T) {
 	}
 }
 
+func TestANoisyFrontHasEachSettingOnceWithItsEstimate(t *testing.T) {
+	var x, y [][]float64
+	for i := range 24 {
+		at := float64(i%6) / 5
+		x = append(x, []float64{at})
+		y = append(y, []float64{at + []float64{0.3, -0.3, 0.1, -0.1}[(i+i/6)%4]})
+	}
+	s := must(gp.NewStudy(t.Context(), "x in [0,1]", gp.Goals("min x, max y")))
+	front := must(s.Tell(t.Context(), x, y)).Pareto()
+	allNear(t, "the settings", column(front, "x"), []float64{0, 0.2, 0.4, 0.6, 0.8, 1}, 0)
+	allNear(t, "the estimates", column(front, "y estimate"), column(front, "x"), 0.1)
+}
+
+// The best model's own 95% intervals hold under 80% of these results.
+func TestABatchsIntervalsHoldItsResults(t *testing.T) {
+	ctx := t.Context()
+	var inside, all float64
+	for seed := range 4 {
+		s := must(gp.NewStudy(ctx, "a in [-5,10], b in [0,15]", gp.Goals("min y"), gp.Seed(seed)))
+		for range 7 {
+			batch := must(s.Ask(ctx, 4))
+			var y []float64
+			for i, x := range batch.X {
+				y = append(y, functions.BraninHoo{}.Func(x))
+				if len(s.X) < 7 { // the opening
+					continue
+				}
+				all++
+				if e := batch.Expected(); column(e, "y lower")[i] <= y[i] && y[i] <= column(e, "y upper")[i] {
+					inside++
+				}
+			}
+			s = must(s.Tell(ctx, batch, y))
+		}
+	}
+	if inside < 0.88*all {
+		t.Errorf("%g of %g results are in their intervals", inside, all)
+	}
+}
+
 func TestTheBestOfManyBasinsIsFound(t *testing.T) {
 	if s := minimize(t, functions.Levy{}.Func, slices.Repeat([][]float64{{-10, 10}}, 4), 60); s.Value > 0.5 { // the basins far from the best are above 1
 		t.Error(s.Best, s.Value)

@@ -152,8 +152,9 @@ func (s *Study) Notes() []string { return s.study.Findings().Notes }
 func (s *Study) Table() *table.Table { return s.study.Table() }
 
 // Pareto returns the front: the feasible trials that no other beats in every objective,
-// in order of the first. Noisy results are compared by their estimates. [Study.Plot] draws it.
-func (s *Study) Pareto() *table.Table { return s.study.Sheet(cov.Pick(s.study.Trials, s.study.Front)) }
+// in order of the first, with each setting once. A noisy result is compared by its estimate, which
+// gets a column such as "yield estimate". [Study.Plot] draws the front.
+func (s *Study) Pareto() *table.Table { return s.study.Pareto() }
 
 func (s *Study) report() report.Report {
 	log, found := s.study.Log, s.study.Findings()

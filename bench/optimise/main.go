@@ -1,6 +1,7 @@
 // Optimise runs gp.Minimize beside Optuna's TPE and GP samplers and BoTorch's defaults,
 // with equal budgets, and prints Markdown tables. Arguments pick problems by a part of
-// their name, or "speed" for the time of one suggestion. It fails if a target is missed.
+// their name, "coverage" for the honesty of a batch's intervals, or "speed" for the time of
+// one suggestion. It fails if a target is missed.
 package main
 
 import (
@@ -121,6 +122,9 @@ func main() {
 	flag.Parse()
 	names := strings.Split(*methods, ",")
 	missed := compare(names)
+	if wanted("coverage") {
+		coverage()
+	}
 	if wanted("speed") {
 		missed = append(missed, speeds(names)...)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/design"
 	"github.com/gpnb/gpnb/gplib/internal/list"
-	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -21,7 +20,7 @@ type Batch struct {
 }
 
 // An Expectation is what one goal should come to at each point: the median of
-// a new result, with its interval at the default level.
+// a new result, with its 95% interval.
 type Expectation struct {
 	Name                string
 	Value, Lower, Upper []float64 // the ends are nil for a formula, which is exact
@@ -37,11 +36,11 @@ func (s *Study) batch(ctx context.Context, points []Trial) (*Batch, error) {
 		case s.isKnown(m):
 			e.Value = list.Map(points, func(t Trial) float64 { return s.computed(m, t.X) })
 		case surrogate != nil && len(s.Those(Trial.Done)) >= s.opening():
-			p, err := surrogate.predict(progress.With(ctx, nil), s.Points(points), model.DefaultLevel)
+			var err error
+			e.Value, e.Lower, e.Upper, err = surrogate.expect(progress.With(ctx, nil), s.Points(points))
 			if err != nil {
 				return nil, err
 			}
-			e.Value, e.Lower, e.Upper = surrogate.unwarp(p.Observed)
 		default:
 			continue
 		}

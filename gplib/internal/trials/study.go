@@ -14,6 +14,7 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/model"
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 	"github.com/gpnb/gpnb/gplib/internal/phrase"
+	"github.com/gpnb/gpnb/gplib/table"
 	"github.com/gpnb/gpnb/internal/progress"
 )
 
@@ -22,14 +23,15 @@ type Study struct {
 	Log
 	Surrogates []*Surrogate // one for each goal, which is nil if that is known, or until two of its results differ
 
-	// Front is the feasible trials that no other beats in every objective, the best in the
-	// first objective first. That is the Leader, which is else −1. A noisy result
+	// Front is the feasible trials that no other beats in every objective, one for each setting,
+	// the best in the first objective first. That is the Leader, which is else −1. A noisy result
 	// counts as its surrogate's estimate, here and in the leader's Value.
 	Front     []int
 	Leader    int
 	Value, SD float64
 
-	feasible []bool // for each trial that is done
+	feasible []bool      // for each trial that is done
+	assessed [][]float64 // for each goal, its values or estimates on the front
 	options  Options
 	stale    bool // an interrupt left the surrogates behind the trials
 }
@@ -139,11 +141,26 @@ func (s Study) ranked(ctx context.Context) (_ *Study, err error) {
 	front := cov.Pick(contenders, acquire.Front(list.Map(contenders, func(i int) []float64 {
 		return list.Map(objectives, func(m int) float64 { return s.Sign(m) * values[m][i] })
 	})))
+	front = list.Filter(front, func(i int) bool {
+		return i == front[slices.IndexFunc(front, func(k int) bool { return slices.Equal(done[k].X, done[i].X) })]
+	})
 	s.Front = cov.Pick(rows, front)
+	s.assessed = list.Map(values, func(v []float64) []float64 { return cov.Pick(v, front) })
 	s.Leader = s.Front[0]
 	s.Value = values[objectives[0]][front[0]]
 	s.SD = sds[objectives[0]][front[0]]
 	return &s, nil
+}
+
+// Pareto returns the front's points and results, and then the estimates by which it was chosen.
+func (s *Study) Pareto() *table.Table {
+	var estimates []*table.Column
+	for m, values := range s.assessed {
+		if s.estimates(m) {
+			estimates = append(estimates, table.Numbers(s.Goals[m].Name+" estimate", values))
+		}
+	}
+	return s.Sheet(cov.Pick(s.Trials, s.Front), estimates...)
 }
 
 // Findings returns what a user should know of the study.
@@ -190,7 +207,7 @@ func (s *Study) notes() []string {
 	for m, g := range s.Goals {
 		switch _, known := s.noise(m); {
 		case s.estimates(m) && len(s.Objectives()) > 1:
-			found.Note("%s is taken to be noisy, so the front is chosen by the model's estimates, though it lists the results as measured", g.Name)
+			found.Note("%s is taken to be noisy, so the front is chosen by the model's estimates", g.Name)
 		case s.estimates(m):
 			found.Note("%s is taken to be noisy, so the best point is the one that the model expects most of; its own result was %.6g",
 				g.Name, leader.Y[m])

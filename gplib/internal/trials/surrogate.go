@@ -24,6 +24,14 @@ type Surrogate struct {
 	warp     warp
 	noise    float64 // as a share of the spread of the values; 0 if rounding may be all of it
 	features func(rows [][]float64) cov.Points
+	others   []entrant // those of its contest that cannot be ruled out
+}
+
+// An entrant is a model in a contest.
+type entrant struct {
+	fit      *model.Fit
+	warp     warp
+	evidence float64
 }
 
 // A form writes a covariance from the name of its stationary term.
@@ -48,6 +56,9 @@ const roughTerm, smoothTerm = "matern52", "se"
 // clearEvidence is the lead, in nats, that a noisy model needs over an exact one before its noise is believed.
 const clearEvidence = 3
 
+// decisiveEvidence is the lead that rules a model out.
+const decisiveEvidence = 5
+
 // A contest keeps the likeliest of the models that it has fitted to one result.
 type contest struct {
 	frame   frame
@@ -58,6 +69,7 @@ type contest struct {
 	form     form
 	evidence float64 // of the result in its own units, with the priors
 	exact    float64 // the best evidence of a model that sees no noise
+	near     []entrant
 }
 
 // enter fits a model from some starts of its noise.
@@ -76,6 +88,8 @@ func (c *contest) enter(ctx context.Context, shape form, term string, w warp, no
 		c.form = shape
 		c.evidence = evidence
 	}
+	c.near = append(c.near, entrant{f, w, evidence})
+	c.near = slices.DeleteFunc(c.near, func(e entrant) bool { return e.evidence < c.evidence-decisiveEvidence })
 	return nil
 }
 
@@ -121,12 +135,14 @@ func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, er
 	if err := c.enterWarps(ctx, tried); err != nil {
 		return nil, err
 	}
+	plain := entrant{fit: c.best.fit, warp: c.best.warp} // it assumes least, so it is never ruled out
 	if o.Surrogate == "" && len(y) >= l.opening() {
 		if err := c.enterForms(ctx, tried[0]); err != nil {
 			return nil, err
 		}
 	}
 	best := c.best
+	best.others = append(c.near, plain)
 	if c.evidence-c.exact < clearEvidence {
 		best.noise = 0
 	}
@@ -161,28 +177,4 @@ func (s *Surrogate) outcome(g dsl.Goal) acquire.Outcome {
 		}
 	}
 	return o
-}
-
-// At returns the result's median and its interval, in its own units.
-func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
-	p, err := s.predict(ctx, x, level)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	middle, lower, upper = s.unwarp(p.Latent)
-	return middle, lower, upper, nil
-}
-
-func (s *Surrogate) predict(ctx context.Context, x cov.Points, level float64) (*model.Predictive, error) {
-	return s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
-}
-
-func (s *Surrogate) unwarp(b model.Band) (middle, lower, upper []float64) {
-	middle = list.Map(b.Mean, s.warp.back)
-	lower = list.Map(b.Lower, s.warp.back)
-	upper = list.Map(b.Upper, s.warp.back)
-	if s.warp.unit < 0 {
-		lower, upper = upper, lower
-	}
-	return middle, lower, upper
 }

@@ -1,0 +1,54 @@
+package trials
+
+import (
+	"context"
+
+	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
+	"github.com/gpnb/gpnb/gplib/internal/model"
+	"github.com/gpnb/gpnb/gplib/internal/obs"
+)
+
+// At returns the result's median and its interval, in its own units.
+func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
+	p, err := s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	middle, lower, upper = s.warp.backBand(p.Latent)
+	return middle, lower, upper, nil
+}
+
+// expect returns the median of a new result at some points that a search chose, and an interval that holds
+// it about 95 times in 100. The surrogate's own would hold it some 78 times: it is the best fit of the best of
+// several forms, and a search goes where that flatters. So this spans the 99% intervals of all plausible forms.
+func (s *Surrogate) expect(ctx context.Context, x cov.Points) (middle, lower, upper []float64, err error) {
+	query := model.Query{X: s.features(obs.ByRow(x)), Level: 0.99}
+	p, err := s.fit.Predict(ctx, query)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	middle, lower, upper = s.warp.backBand(p.Observed)
+	for _, other := range s.others {
+		p, err := other.fit.Predict(ctx, query)
+		if err != nil {
+			return nil, nil, nil, err
+		}
+		_, from, to := other.warp.backBand(p.Observed)
+		for i := range middle {
+			lower[i] = min(lower[i], from[i])
+			upper[i] = max(upper[i], to[i])
+		}
+	}
+	return middle, lower, upper, nil
+}
+
+func (w warp) backBand(b model.Band) (middle, lower, upper []float64) {
+	middle = list.Map(b.Mean, w.back)
+	lower = list.Map(b.Lower, w.back)
+	upper = list.Map(b.Upper, w.back)
+	if w.unit < 0 {
+		lower, upper = upper, lower
+	}
+	return middle, lower, upper
+}
