@@ -114,6 +114,8 @@ func (m points) coats(s style, crowding float64) []coat {
 	switch {
 	case m.valued && s.onHeat && radius > 1.2:
 		return []coat{{radius + 1.4, translucent(ink, 0.8)}, {radius + 0.9, white}, {radius + 0.1, s.color}}
+	case m.valued && radius > 2: // without a rim, yellow is lost on white
+		return []coat{{radius + 0.7, translucent(ink, 0.6)}, {radius + 0.1, s.color}}
 	case m.valued:
 		return []coat{{radius + 0.2, s.color}}
 	case s.onHeat && radius > 1.2:

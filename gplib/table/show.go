@@ -177,14 +177,18 @@ func (t *Table) HTML() string {
 }
 
 func (v view) writeRow(b *strings.Builder, i int, tag, style string) {
+	const longText = 36 // longer text wraps, so that it does not push the numbers out of sight
 	b.WriteString("<tr>")
 	for _, c := range v.cols {
 		align := "right"
 		if c.left {
 			align = "left"
 		}
-		fmt.Fprintf(b, `<%s style="text-align:%s;padding:.25em .75em;white-space:nowrap%s">%s</%[1]s>`,
-			tag, align, style, escape(c.cells[i]))
+		wrap := "white-space:nowrap"
+		if screenWidth(c.cells[i]) > longText {
+			wrap = "white-space:normal;overflow-wrap:anywhere;min-width:14em"
+		}
+		fmt.Fprintf(b, `<%s style="text-align:%s;padding:.25em .75em;%s%s">%s</%[1]s>`, tag, align, wrap, style, escape(c.cells[i]))
 	}
 	b.WriteString("</tr>")
 }

@@ -191,17 +191,21 @@ func fold(ctx context.Context, f *model.Fit, c model.Cycle, o Options) (top, res
 	rest := floats.SubTo(make([]float64, len(y)), y, show(folded.Signal))
 
 	grid := list.Map(folded.Phases, d.place)
+	points, byLevel := foldPoints(f.Problem, rows, x, len(folded.Shapes) == 0)
+	style := func(l figure.Layer) figure.Layer { return l.Color(0) }
+	if byLevel { // the levels keep the colours that other plots give them
+		style = figure.Layer.Dark
+	}
 	var under, over []figure.Layer
 	for k, shape := range folded.Shapes {
 		over = append(over, figure.Line(grid, show(shape)).Color(k).Label("from "+startText(column, folded.Starts[k], c.Period)))
 	}
 	if over == nil && !folded.Empty {
-		over = []figure.Layer{figure.Line(grid, show(folded.Mean)).Color(0).Label("cycle")}
+		over = []figure.Layer{style(figure.Line(grid, show(folded.Mean))).Label("cycle")}
 		if slices.Max(folded.SD) > 0 {
-			under = []figure.Layer{figure.Band(grid, show(folded.Lower), show(folded.Upper)).Color(0).Label(phrase.Percent(o.Level) + " interval")}
+			under = []figure.Layer{style(figure.Band(grid, show(folded.Lower), show(folded.Upper))).Label(phrase.Percent(o.Level) + " interval")}
 		}
 	}
-	points := foldPoints(f.Problem, rows, x, len(folded.Shapes) == 0)
 	top = figure.New(slices.Concat(under, points(y, true), over)...)
 	residuals = figure.New(points(rest, false)...).Add(guide(figure.HLine(0)))
 	if len(x) > manyRows {
@@ -238,7 +242,7 @@ func startText(column cov.Column, start, period float64) string {
 }
 
 // foldPoints returns a way to draw rows, with their error bars. If it may, it colours them by a column of few levels.
-func foldPoints(p *model.Problem, rows obs.Rows, x []float64, coloured bool) func(y []float64, labelled bool) []figure.Layer {
+func foldPoints(p *model.Problem, rows obs.Rows, x []float64, coloured bool) (draw func(y []float64, labelled bool) []figure.Layer, byLevel bool) {
 	const mostBars = 500
 	groups, column := [][]int{list.Indices(len(x))}, -1
 	for j := range rows.X {
@@ -252,7 +256,7 @@ func foldPoints(p *model.Problem, rows obs.Rows, x []float64, coloured bool) fun
 		for k, group := range groups {
 			style, label := figure.Layer.Dark, "data"
 			if column >= 0 {
-				style = func(l figure.Layer) figure.Layer { return l.Color(k + 1).Marker(k) }
+				style = func(l figure.Layer) figure.Layer { return l.Color(k).Marker(k) }
 				label = obs.ValueText(p.Cov.Columns[column], rows.X[column][group[0]])
 			}
 			at, heights := cov.Pick(x, group), cov.Pick(y, group)
@@ -266,7 +270,7 @@ func foldPoints(p *model.Problem, rows obs.Rows, x []float64, coloured bool) fun
 			layers = append(layers, points)
 		}
 		return layers
-	}
+	}, column >= 0
 }
 
 // phaseBins has one for each phase if the rows fall on only a few, as hours do in a day.

@@ -210,7 +210,7 @@ func basins(ctx context.Context, s *trials.Study, m int) (*figure.Figure, error)
 	levels := list.Map([]float64{0.02, 0.1, 0.3}, func(share float64) float64 {
 		return sorted[int(math.Abs(share+min(0, s.Sign(m)))*float64(len(sorted)))]
 	})
-	f := figure.New(grid.heat(middle).Grey().Label("model of "+s.Goals[m].Name), grid.contours(middle, levels).Color(5).Thin())
+	f := figure.New(grid.heat(middle).Grey().Label("model of "+s.Goals[m].Name), grid.contours(middle, levels).Color(2).Thin())
 	within, beyond := byLimits(s)
 	if x := s.Points(within); x.Len() > 0 {
 		f = f.Add(figure.Points(x[0], x[1]).Color(0).Label("done"))

@@ -21,6 +21,9 @@ func (c *Covariance) LaTeX() string {
 		if t.Kind.latexWhere != "" {
 			definitions = append(definitions, t.expand(t.Kind.latexWhere))
 		}
+		if _, byPeriod := t.params["p"]; byPeriod && strings.Contains(t.Kind.latex, `\nu_{#}`) {
+			definitions = append(definitions, t.expand(`\nu_{#}=1/p_{#}`))
+		}
 	}
 	const distance = `r_{#}=\left\|\frac{@-@'}{l_{#}}\right\|`
 	const turnedDistance = `r_{#}=\left\|\frac{R(-\phi_{#})(@-@')}{l_{#}}\right\|`

@@ -59,8 +59,11 @@ func (r Report) HTML() string {
 	if r.Lines != nil {
 		fmt.Fprintf(&b, block, "", strings.Join(list.Map(r.Lines, html.EscapeString), "<br>"))
 	}
-	for _, t := range r.tables() {
-		b.WriteString(t.HTML())
+	if r.Table != nil {
+		b.WriteString(r.Table.HTML())
+	}
+	if r.Second != nil {
+		b.WriteString(`<div style="margin-top:1em">` + r.Second.HTML() + "</div>")
 	}
 	for _, w := range r.Warnings {
 		fmt.Fprintf(&b, block, "border-left:3px solid #e69f00;padding-left:0.6em", "<b>Warning:</b> "+breakable(w))
@@ -92,7 +95,7 @@ func (r Report) Folded(title string, open bool) string {
 // breakable escapes text, and lets a long covariance string in it wrap between
 // its terms instead of in the middle of a number.
 func breakable(text string) string {
-	const longLine = 40 // as narrow as beside a picture
+	const longLine = 25 // as narrow as beside a picture
 	text = html.EscapeString(text)
 	if len(text) <= longLine {
 		return text
