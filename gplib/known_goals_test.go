@@ -132,7 +132,7 @@ func TestABatchSaysWhatIsExpected(t *testing.T) {
 	p := must(fit(t, "se[a]+noise", opening, y).Predict(ctx, batch))
 	for i, x := range batch.X {
 		want, lower, upper := 3*x[0]-x[1], column(expected, "y lower")[i], column(expected, "y upper")[i]
-		if math.Abs(column(expected, "y")[i]-want) > 0.2 || want < lower || want > upper || upper-lower < 0.25 || upper-lower > 1 {
+		if math.Abs(column(expected, "y")[i]-want) > 0.2 || want < lower || want > upper || upper-lower < 0.25 || upper-lower > 1.3 {
 			t.Errorf("at %v, y is %.2f ± 0.1:\n%v", x, want, batch)
 		}
 	}

@@ -2,6 +2,8 @@ package trials
 
 import (
 	"context"
+	"math"
+	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/list"
@@ -24,18 +26,18 @@ func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle
 // several forms, and a search goes where that flatters. So this spans the 99% intervals of all plausible forms.
 func (s *Surrogate) expect(ctx context.Context, x cov.Points) (middle, lower, upper []float64, err error) {
 	query := model.Query{X: s.features(obs.ByRow(x)), Level: 0.99}
-	p, err := s.fit.Predict(ctx, query)
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	middle, lower, upper = s.warp.backBand(p.Observed)
-	for _, other := range s.others {
-		p, err := other.fit.Predict(ctx, query)
+	lower = slices.Repeat([]float64{math.Inf(1)}, x.Len())
+	upper = slices.Repeat([]float64{math.Inf(-1)}, x.Len())
+	for _, e := range s.plausible {
+		p, err := e.fit.Predict(ctx, query)
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		_, from, to := other.warp.backBand(p.Observed)
-		for i := range middle {
+		median, from, to := e.warp.backBand(p.Observed)
+		if e.fit == s.fit {
+			middle = median
+		}
+		for i := range median {
 			lower[i] = min(lower[i], from[i])
 			upper[i] = max(upper[i], to[i])
 		}

@@ -20,11 +20,11 @@ import (
 
 // A Surrogate is a study's model of one warped result.
 type Surrogate struct {
-	fit      *model.Fit
-	warp     warp
-	noise    float64 // as a share of the spread of the values; 0 if rounding may be all of it
-	features func(rows [][]float64) cov.Points
-	others   []entrant // those of its contest that cannot be ruled out
+	fit       *model.Fit
+	warp      warp
+	noise     float64 // as a share of the spread of the values; 0 if rounding may be all of it
+	features  func(rows [][]float64) cov.Points
+	plausible []entrant // those of its contest that cannot be ruled out, itself among them
 }
 
 // An entrant is a model in a contest.
@@ -142,7 +142,7 @@ func (l Log) fitSurrogate(ctx context.Context, m int, o Options) (*Surrogate, er
 		}
 	}
 	best := c.best
-	best.others = append(c.near, plain)
+	best.plausible = append(slices.DeleteFunc(c.near, func(e entrant) bool { return e.fit == plain.fit }), plain)
 	if c.evidence-c.exact < clearEvidence {
 		best.noise = 0
 	}
