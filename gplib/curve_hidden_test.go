@@ -78,6 +78,17 @@ func TestARivalCurveIsInTheBand(t *testing.T) {
 	}
 }
 
+func TestANearAliasIsARival(t *testing.T) {
+	// At whole times, periods of 4 and 0.8 give the same rows. These times are too near to those to tell.
+	x := each(steps(30, 1), func(v float64) float64 { return v + 0.002*math.Sin(17*v) })
+	y := noisy(x, 0.1, func(v float64) float64 { return math.Sin(2 * math.Pi * v / 4) })
+	m := fit(t, "noise", x, y, gp.Mean("K*sin(2*pi*x/P) where K in [0,inf], P in [0.7,5]"))
+	wantMessage(t, m.Warnings(), "a rival optimum")
+	if p := must(m.Predict(t.Context(), 0.6)); p.Lower[0] > -0.9 || p.Upper[0] < 0.7 {
+		t.Errorf("one curve gives 0.81 and the other -1, but the prediction is\n%v\n%v", p, m)
+	}
+}
+
 func TestOfACycleAndItsAliasesTheSlowestIsFitted(t *testing.T) {
 	x := steps(30, 1)
 	y := noisy(x, 0.1, func(v float64) float64 { return math.Sin(2 * math.Pi * v / 4) })

@@ -82,6 +82,20 @@ func (f *Formula) OffsetAt(x cov.Points) []float64 { return valuesOf(f.offset, x
 // CurveAt returns the sum of the summands that have parameters.
 func (f *Formula) CurveAt(x cov.Points, psi []float64) []float64 { return valuesOf(f.Curve, x, psi) }
 
+// Between moves each row an uneven part of the way to the next, in the curve's columns.
+// There a cycle parts from its aliases, which agree with it on an even grid.
+func (f *Formula) Between(x cov.Points) cov.Points {
+	moved := slices.Clone(x)
+	for _, j := range f.Curve.Variables() {
+		moved[j] = slices.Clone(x[j])
+		for i := range len(x[j]) - 1 {
+			_, part := math.Modf(float64(i+1) * math.Phi)
+			moved[j][i] += part * (x[j][i+1] - x[j][i])
+		}
+	}
+	return moved
+}
+
 // valuesOf takes nil for 0.
 func valuesOf(e *expr.Expr, x cov.Points, psi []float64) []float64 {
 	values := make([]float64, x.Len())

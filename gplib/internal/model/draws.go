@@ -28,7 +28,7 @@ func (e *Estimate) Draws(most int) []Draw {
 	case e.Chains != nil:
 		return e.chainDraws(most)
 	case e.Average != nil:
-		return heaviest(e.Average.Draws, most)
+		return leading(e.Average.Draws, most)
 	}
 	return []Draw{{Theta: e.Theta, Weight: 1}}
 }
@@ -52,8 +52,8 @@ func (e *Estimate) chainDraws(most int) []Draw {
 	return list.Map(chosen, func(i int) Draw { return Draw{Theta: all[i], Weight: 1 / float64(len(chosen))} })
 }
 
-// heaviest returns the first draws of an average, which share the weight of the rest.
-func heaviest(draws []Draw, most int) []Draw {
+// leading returns the first draws of an average, which share the weight of the rest.
+func leading(draws []Draw, most int) []Draw {
 	if most == 0 || most >= len(draws) {
 		return draws
 	}
@@ -138,7 +138,7 @@ func (p *Problem) centringHidesSpread() bool {
 		!slices.ContainsFunc(p.Params, func(q param.Param) bool { return q.Prior != nil })
 }
 
-// keptPosteriors are those of the heaviest draws of an average, each made when it is first needed.
+// keptPosteriors are those of the first draws of an average, each made when it is first needed.
 type keptPosteriors struct {
 	sync.Mutex
 	posteriors []infer.Posterior

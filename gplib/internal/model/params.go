@@ -111,7 +111,8 @@ func (p *Problem) ValueTexts(values []float64) []string {
 // EndText writes one end of the interval of parameter i, in no more digits than the draws of an average can tell.
 func (e *Estimate) EndText(i int, end float64) string {
 	if e.Average != nil {
-		end = roundedTo(end, e.Average.Upper[i]-e.Average.Lower[i])
+		width := e.Average.Upper[i] - e.Average.Lower[i]
+		end = roundedTo(end, min(width, 10*math.Abs(end-e.Theta[i]))) // never past the optimum
 	}
 	return e.ValueText(i, end)
 }

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/gpnb/gpnb/gplib/internal/cov"
 	"github.com/gpnb/gpnb/gplib/internal/dist"
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/linalg"
@@ -16,22 +17,25 @@ import (
 // sameCurve reports whether the mean is much the same at two values of theta.
 func (p *Problem) sameCurve(a, b []float64) bool {
 	const share = 0.2 // of the curve's spread, or of what it leaves of y if that is less
-	curve := p.curveAt(a)
-	gap := floats.SubTo(make([]float64, len(curve)), p.curveAt(b), curve)
+	curve := p.curveAt(p.Rows.X, a)
+	gap := floats.SubTo(make([]float64, len(curve)), p.curveAt(p.Rows.X, b), curve)
 	left := floats.SubTo(make([]float64, len(curve)), p.Likelihood.Sketch(p.Modelled.Y), curve)
-	return linalg.RMS(gap) <= share*min(dist.SD(curve), dist.SD(left))
+	return linalg.RMS(gap) <= share*min(dist.SD(curve), dist.SD(left)) && p.sameShape(a, b)
 }
 
 // sameShape is looser than sameCurve: it parts two periods, but not two estimates of one amplitude.
 func (p *Problem) sameShape(a, b []float64) bool {
 	const share = 0.7 // of the larger curve's spread
-	first, second := p.curveAt(a), p.curveAt(b)
-	gap := floats.SubTo(make([]float64, len(first)), first, second)
-	return dist.SD(gap) <= share*max(dist.SD(first), dist.SD(second))
+	differ := func(x cov.Points) bool {
+		first, second := p.curveAt(x, a), p.curveAt(x, b)
+		gap := floats.SubTo(make([]float64, len(first)), first, second)
+		return dist.SD(gap) > share*max(dist.SD(first), dist.SD(second))
+	}
+	return !differ(p.Rows.X) && !differ(p.Mean.Formula.Between(p.Rows.X))
 }
 
-func (p *Problem) curveAt(theta []float64) []float64 {
-	return p.Mean.Formula.CurveAt(p.Rows.X, p.Mean.Psi(theta))
+func (p *Problem) curveAt(x cov.Points, theta []float64) []float64 {
+	return p.Mean.Formula.CurveAt(x, p.Mean.Psi(theta))
 }
 
 // unlikeCurves returns the rivals whose curves have other shapes than the optimum's, and than each other's.

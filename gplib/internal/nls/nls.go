@@ -253,14 +253,25 @@ func (c *Curve) steepness(x cov.Points, psi []float64) float64 {
 }
 
 // alike reports whether two sets of values draw much the same curve, or the same summands.
+// Aliases count as alike only if no row tells them apart.
 func (c *Curve) alike(v *view, a, b []float64) bool {
-	const wholeShare, summandShare = 0.02, 0.5
+	const exactShare, wholeShare, summandShare = 1e-3, 0.02, 0.5
 	within := func(e *expr.Expr, share float64) bool {
-		first, second := v.see(values(e, v.x, a)), v.see(values(e, v.x, b))
-		return floats.Distance(first, second, 2) <= share*max(floats.Norm(first, 2), floats.Norm(second, 2))
+		return !apart(v.see(values(e, v.x, a)), v.see(values(e, v.x, b)), share)
+	}
+	if within(c.Curve, exactShare) {
+		return true
+	}
+	between := c.Between(v.x)
+	if apart(values(c.Curve, between, a), values(c.Curve, between, b), summandShare) {
+		return false
 	}
 	return within(c.Curve, wholeShare) ||
 		!slices.ContainsFunc(c.summands, func(s dsl.Node) bool { return !within(c.part(s), summandShare) })
+}
+
+func apart(a, b []float64, share float64) bool {
+	return floats.Distance(a, b, 2) > share*max(floats.Norm(a, 2), floats.Norm(b, 2))
 }
 
 func values(e *expr.Expr, x cov.Points, psi []float64) []float64 {

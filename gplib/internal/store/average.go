@@ -14,7 +14,7 @@ import (
 
 // An Average is the weighted draws of the parameters, and the 95% interval of each.
 type Average struct {
-	Weights []float64              `json:"weights"` // the heaviest first
+	Weights []float64              `json:"weights"` // the first few are a fair rough answer
 	Draws   map[string][][]float64 `json:"draws"`   // by key, element and draw
 	Lower   map[string][]float64   `json:"lower"`
 	Upper   map[string][]float64   `json:"upper"`

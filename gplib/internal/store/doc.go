@@ -30,8 +30,8 @@
 //	output, y     the name of y and its values; with trials, the shares that succeeded
 //	extras        further numbers for each row: errors and trials
 //	inducing      the points by column, whether they were given, and the count asked for
-//	average       weights, the heaviest first; draws by key, element and draw; and the lower
-//	              and upper ends of each parameter's interval
+//	average       weights; draws by key, element and draw; and the lower and upper
+//	              ends of each parameter's interval
 //	chains        from NUTS: log_evidence, divergences, and draws by key, element, chain and draw
 //
 // It also has its warnings and notes. With neither average nor chains, predictions are at the
