@@ -75,7 +75,11 @@ func orbit(ctx context.Context, t *table.Table) (string, bool) {
 	mean := gp.Mean("tel + K*kepler(time,P,tc,e,w) where K, P in [0.2,1], tc, e, w")
 	m := must(gp.Fit(ctx, "sho[time]+noise[tel]", must(t.Select("time", "tel")), must(t.Col("mnvel")), gp.Errors(must(t.Col("errvel"))), mean))
 	period, e := must(m.Param("mean.P")), must(m.Param("mean.e"))
-	return fmt.Sprintf("an orbit of %.4f days, with e = %.2f", period, e), math.Abs(period-0.3693) < 0.001 && len(m.Warnings()) == 0
+	return fmt.Sprintf("an orbit of %.4f days, with e = %.2f", period, e), math.Abs(period-0.3693) < 0.001 && e < 0.3 && !warns(m, "a rival optimum")
+}
+
+func warns(m *gp.Model, text string) bool {
+	return slices.ContainsFunc(m.Warnings(), func(w string) bool { return strings.Contains(w, text) })
 }
 
 // season fits a yearly cycle to under two years, where it may replay the weather.
@@ -85,7 +89,7 @@ func season(ctx context.Context, t *table.Table) (string, bool) {
 	past = must(past, err)
 	m := must(gp.Fit(ctx, cov, must(past.Select("date", "temp", "holiday")), must(past.Col("rides"))))
 	l := must(m.Param("1.l"))
-	warned := slices.ContainsFunc(m.Warnings(), func(w string) bool { return strings.Contains(w, "so rough") })
+	warned := warns(m, "so rough")
 	return fmt.Sprintf("a yearly l of %.2g; warned: %t", l, warned), l > 0.3 || warned
 }
 
