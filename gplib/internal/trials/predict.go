@@ -13,19 +13,21 @@ import (
 
 // At returns the result's median and its interval, in its own units.
 func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
-	p, err := s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: level})
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	middle, lower, upper = s.warp.backBand(p.Latent)
-	return middle, lower, upper, nil
+	return s.span(ctx, x, level, func(p *model.Predictive) model.Band { return p.Latent })
 }
 
-// expect returns the median of a new result at some points that a search chose, and an interval that holds
-// it about 95 times in 100. The surrogate's own would hold it some 78 times: it is the best fit of the best of
-// several forms, and a search goes where that flatters. So this spans the 99% intervals of all plausible forms.
+// expect returns the median of a new result at points that a search chose, and an interval that holds it
+// about 95 times in 100. That takes a higher level, since a search goes where its model flatters.
 func (s *Surrogate) expect(ctx context.Context, x cov.Points) (middle, lower, upper []float64, err error) {
-	query := model.Query{X: s.features(obs.ByRow(x)), Level: 0.99}
+	return s.span(ctx, x, 0.99, func(p *model.Predictive) model.Band { return p.Observed })
+}
+
+// span returns the surrogate's median, and an interval that spans those of all the plausible models.
+// Its own would be too sure: it is the best fit of the best of several forms.
+func (s *Surrogate) span(
+	ctx context.Context, x cov.Points, level float64, band func(*model.Predictive) model.Band,
+) (middle, lower, upper []float64, err error) {
+	query := model.Query{X: s.features(obs.ByRow(x)), Level: level}
 	lower = slices.Repeat([]float64{math.Inf(1)}, x.Len())
 	upper = slices.Repeat([]float64{math.Inf(-1)}, x.Len())
 	for _, e := range s.plausible {
@@ -33,7 +35,7 @@ func (s *Surrogate) expect(ctx context.Context, x cov.Points) (middle, lower, up
 		if err != nil {
 			return nil, nil, nil, err
 		}
-		median, from, to := e.warp.backBand(p.Observed)
+		median, from, to := e.warp.backBand(band(p))
 		if e.fit == s.fit {
 			middle = median
 		}
