@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gpnb/gpnb/gplib/internal/cov"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/param"
 )
 
@@ -140,23 +141,16 @@ func (g *guesser) cycles(c *choice) [][]float64 {
 	var lists [][]float64
 	for _, j := range p.Columns()[:min(mostColumns, len(p.Columns()))] {
 		for _, s := range g.spectra(j) {
-			lists = append(lists, g.candidates(s))
+			lists = append(lists, list.First(g.candidates(s), mostRanks))
 		}
 	}
-	var frequencies []float64
-	for rank := range mostRanks {
-		for _, list := range lists {
-			if rank < len(list) {
-				frequencies = append(frequencies, list[rank])
-			}
-		}
-	}
+	frequencies := list.Interleave(lists...)
 	if len(frequencies) > 0 {
 		frequencies = slices.Insert(frequencies, min(3, len(frequencies)), frequencies[0]/2)
 		frequencies = slices.Insert(frequencies, min(6, len(frequencies)), frequencies[0]/3)
 	}
 	if g.quality(c.params[0]) >= 0 {
-		frequencies = interleave(frequencies, g.broadPeaks(c))
+		frequencies = list.Interleave(frequencies, g.broadPeaks(c))
 	}
 	frequencies = append(frequencies, slowest/g.axis(c.params[0]).Span)
 	if !p.Unconstrained() {
@@ -174,15 +168,6 @@ func (g *guesser) broadPeaks(c *choice) []float64 {
 		frequencies = append(frequencies, 1/period[0])
 	}
 	return frequencies
-}
-
-// interleave takes from a and b in turn.
-func interleave(a, b []float64) (both []float64) {
-	for k := range max(len(a), len(b)) {
-		both = append(both, a[min(k, len(a)):min(k+1, len(a))]...)
-		both = append(both, b[min(k, len(b)):min(k+1, len(b))]...)
-	}
-	return both
 }
 
 // cyclesWithin returns the best frequencies inside the user's bounds or near

@@ -26,14 +26,5 @@ func Peaks(column, y []float64, lo, hi float64) []float64 {
 		inside := func(cycles float64) bool { return cycles >= lo*s.span && cycles <= hi*s.span }
 		return list.First(list.Filter(peaks(power, len(power)), inside), each)
 	}
-	ranked := [][]float64{allowed(power), allowed(prominence(power))}
-	var cycles []float64
-	for k := range each {
-		for _, r := range ranked {
-			if k < len(r) {
-				cycles = append(cycles, r[k])
-			}
-		}
-	}
-	return s.distinct(cycles)
+	return s.distinct(list.Interleave(allowed(power), allowed(prominence(power))))
 }

@@ -64,3 +64,19 @@ func Column[T any](rows [][]T, j int) []T {
 
 // First returns at most the first n values.
 func First[T any](values []T, n int) []T { return values[:min(len(values), n)] }
+
+// Interleave takes a value from each list in turn, until all are spent.
+func Interleave[T any](lists ...[]T) (all []T) {
+	longest := 0
+	for _, values := range lists {
+		longest = max(longest, len(values))
+	}
+	for i := range longest {
+		for _, values := range lists {
+			if i < len(values) {
+				all = append(all, values[i])
+			}
+		}
+	}
+	return all
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpnb/gpnb/gplib/internal/fit"
 	"github.com/gpnb/gpnb/gplib/internal/infer"
+	"github.com/gpnb/gpnb/gplib/internal/list"
 	"github.com/gpnb/gpnb/gplib/internal/mean"
 )
 
@@ -93,19 +94,13 @@ func (c *contest) enter(o optimum) {
 
 // otherCurves returns the best ends whose curves are unlike those of the optimum and its rivals. Their margin
 // is wider than a rival's, since a curve gains as much by taking up a cycle that the covariance cannot.
-func (c *contest) otherCurves() (others []fit.Optimum) {
+func (c *contest) otherCurves() []fit.Optimum {
 	const margin, most = 5, 2 // nats, and curves
 	best := c.best.result
 	named := append([]fit.Optimum{best.Optimum}, best.Rivals...)
 	slices.SortStableFunc(c.ends, func(a, b fit.Optimum) int { return cmp.Compare(b.Value, a.Value) })
-	for _, e := range c.ends {
-		alike := func(o fit.Optimum) bool { return c.best.problem.sameShape(e.Theta, o.Theta) }
-		if e.Value > best.Value-margin && len(others) < most && !slices.ContainsFunc(named, alike) {
-			named = append(named, e)
-			others = append(others, e)
-		}
-	}
-	return others
+	near := list.Filter(c.ends, func(e fit.Optimum) bool { return e.Value > best.Value-margin })
+	return list.First(c.best.problem.unlikeCurves(near, named...), most)
 }
 
 // dropTwins drops the rivals that are the optimum under other values of the mean's parameters,

@@ -38,27 +38,27 @@ func (p *Problem) curveAt(x cov.Points, theta []float64) []float64 {
 	return p.Mean.Formula.CurveAt(x, p.Mean.Psi(theta))
 }
 
-// unlikeCurves returns the rivals whose curves have other shapes than the optimum's, and than each other's.
-func (e *Estimate) unlikeCurves() []fit.Optimum {
-	if !e.Mean.Fitted() {
-		return nil
-	}
-	curves := []fit.Optimum{e.Optimum}
-	for _, r := range e.Rivals {
-		if !slices.ContainsFunc(curves, func(o fit.Optimum) bool { return e.sameShape(o.Theta, r.Theta) }) {
-			curves = append(curves, r)
+// unlikeCurves returns the candidates whose curves have other shapes than the known ones, and than each other's.
+func (p *Problem) unlikeCurves(candidates []fit.Optimum, known ...fit.Optimum) []fit.Optimum {
+	curves := slices.Clone(known)
+	for _, c := range candidates {
+		if !slices.ContainsFunc(curves, func(o fit.Optimum) bool { return p.sameShape(c.Theta, o.Theta) }) {
+			curves = append(curves, c)
 		}
 	}
-	return curves[1:]
+	return curves[len(known):]
 }
 
 // averageCurves averages about the optimum and about each unlike curve, and weights those by their evidences.
 // One average would not reach them all, as the default priors of a curve lie close about it.
 func (e *Estimate) averageCurves(ctx context.Context, target fit.Problem) (*fit.Averaged, error) {
 	all, err := fit.Average(ctx, target, &e.Result)
-	rivals := e.unlikeCurves()
-	if err != nil || len(rivals) == 0 {
+	if err != nil || !e.Mean.Fitted() {
 		return all, err
+	}
+	rivals := e.unlikeCurves(e.Rivals, e.Optimum)
+	if len(rivals) == 0 {
+		return all, nil
 	}
 	draws := [][]Draw{all.Draws}
 	for _, r := range rivals {
@@ -74,19 +74,6 @@ func (e *Estimate) averageCurves(ctx context.Context, target fit.Problem) (*fit.
 		}
 		all.Evaluations += a.Evaluations
 	}
-	all.Draws = normalised(interleaved(draws))
+	all.Draws = normalised(list.Interleave(draws...)) // so the first few still stand for all
 	return all, nil
-}
-
-// interleaved takes from each list in turn, so that the first few draws still stand for all.
-func interleaved(lists [][]Draw) (all []Draw) {
-	longest := slices.Max(list.Map(lists, func(draws []Draw) int { return len(draws) }))
-	for i := range longest {
-		for _, draws := range lists {
-			if i < len(draws) {
-				all = append(all, draws[i])
-			}
-		}
-	}
-	return all
 }
