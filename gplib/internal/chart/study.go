@@ -201,7 +201,7 @@ func cut(ctx context.Context, s *trials.Study, m, j int, level float64) (*figure
 // basins draws the surrogate of result m over two inputs, with the trials.
 func basins(ctx context.Context, s *trials.Study, m int) (*figure.Figure, error) {
 	grid := planeOver(s.Columns, s.Box)
-	middle, _, _, err := s.Surrogates[m].At(ctx, grid.points(), model.DefaultLevel)
+	middle, err := s.Surrogates[m].Median(ctx, grid.points())
 	if err != nil {
 		return nil, err
 	}

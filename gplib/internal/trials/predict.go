@@ -11,6 +11,15 @@ import (
 	"github.com/gpnb/gpnb/gplib/internal/obs"
 )
 
+// Median returns the result's median, in its own units. It consults one model, where an interval consults several.
+func (s *Surrogate) Median(ctx context.Context, x cov.Points) ([]float64, error) {
+	p, err := s.fit.Predict(ctx, model.Query{X: s.features(obs.ByRow(x)), Level: model.DefaultLevel})
+	if err != nil {
+		return nil, err
+	}
+	return list.Map(p.Latent.Mean, s.warp.back), nil
+}
+
 // At returns the result's median and its interval, in its own units.
 func (s *Surrogate) At(ctx context.Context, x cov.Points, level float64) (middle, lower, upper []float64, err error) {
 	return s.span(ctx, x, level, func(p *model.Predictive) model.Band { return p.Latent })

@@ -106,14 +106,35 @@ func (s *Study) estimates(m int) bool {
 	return noisy && s.Surrogates[m] != nil
 }
 
-// assess returns result m of some trials or, if it is noisy, its estimate with an sd.
-func (s *Study) assess(ctx context.Context, trials []Trial, m int) (values, sds []float64, err error) {
+// assess returns result m of some trials or, if it is noisy, its estimate.
+func (s *Study) assess(ctx context.Context, trials []Trial, m int) ([]float64, error) {
 	if !s.estimates(m) {
-		return Results(trials, m), make([]float64, len(trials)), nil
+		return Results(trials, m), nil
+	}
+	return s.Surrogates[m].Median(progress.With(ctx, nil), s.Points(trials))
+}
+
+// doubt returns the sd of a trial's estimate of result m, or 0 if that is exact.
+func (s *Study) doubt(ctx context.Context, t Trial, m int) (float64, error) {
+	if !s.estimates(m) {
+		return 0, nil
 	}
 	oneSD := math.Erf(1 / math.Sqrt2)
-	values, lower, upper, err := s.Surrogates[m].At(progress.With(ctx, nil), s.Points(trials), oneSD)
-	return values, list.Make(len(values), func(i int) float64 { return (upper[i] - lower[i]) / 2 }), err
+	_, lower, upper, err := s.Surrogates[m].At(progress.With(ctx, nil), s.Points([]Trial{t}), oneSD)
+	if err != nil {
+		return 0, err
+	}
+	return (upper[0] - lower[0]) / 2, nil
+}
+
+// firstOfEachSetting leaves out those of some rows that repeat an earlier one's point.
+func firstOfEachSetting(trials []Trial, rows []int) (first []int) {
+	for _, i := range rows {
+		if !slices.ContainsFunc(first, func(k int) bool { return slices.Equal(trials[k].X, trials[i].X) }) {
+			first = append(first, i)
+		}
+	}
+	return first
 }
 
 // ranked returns the study with its front. A trial is feasible if both its results and their estimates are.
@@ -125,9 +146,9 @@ func (s Study) ranked(ctx context.Context) (_ *Study, err error) {
 		return &s, nil
 	}
 	done := cov.Pick(s.Trials, rows)
-	values, sds := make([][]float64, len(s.Goals)), make([][]float64, len(s.Goals))
+	values := make([][]float64, len(s.Goals))
 	for m := range s.Goals {
-		values[m], sds[m], err = s.assess(ctx, done, m)
+		values[m], err = s.assess(ctx, done, m)
 		if err != nil {
 			return nil, err
 		}
@@ -141,14 +162,15 @@ func (s Study) ranked(ctx context.Context) (_ *Study, err error) {
 	front := cov.Pick(contenders, acquire.Front(list.Map(contenders, func(i int) []float64 {
 		return list.Map(objectives, func(m int) float64 { return s.Sign(m) * values[m][i] })
 	})))
-	front = list.Filter(front, func(i int) bool {
-		return i == front[slices.IndexFunc(front, func(k int) bool { return slices.Equal(done[k].X, done[i].X) })]
-	})
+	front = firstOfEachSetting(done, front)
 	s.Front = cov.Pick(rows, front)
 	s.assessed = list.Map(values, func(v []float64) []float64 { return cov.Pick(v, front) })
 	s.Leader = s.Front[0]
 	s.Value = values[objectives[0]][front[0]]
-	s.SD = sds[objectives[0]][front[0]]
+	s.SD, err = s.doubt(ctx, s.Trials[s.Leader], objectives[0])
+	if err != nil {
+		return nil, err
+	}
 	return &s, nil
 }
 
